@@ -1,0 +1,15 @@
+# Each tests/unit/NAME.c is a cmocka program. pytest runs those and every other test.
+
+PYTEST ?= pytest-3
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/test_%,$(call sources_in,tests/unit)))
+UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
+
+.PHONY: test unit-tests
+
+$(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(BUILD)/libhalfstep.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lcmocka -lmpfr -lgmp -lm -pthread -o $@
+
+unit-tests: $(UNIT_TESTS)
+
+test: all unit-tests ## run the tests; PYTEST_FLAGS='-k NAME' picks some
+	HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini $(PYTEST_FLAGS) tests
