@@ -1,0 +1,11 @@
+/* The optional parts of the architecture. A set of them is a mask of 1 << Feature. */
+#pragma once
+
+typedef enum Feature {
+    FEATURE_FP16, FEATURE_FHM, FEATURE_DOTPROD, FEATURE_FCMA, FEATURE_JSCVT, FEATURE_BF16, FEATURE_I8MM,
+    FEATURE_RDM, FEATURE_CRC, FEATURE_LSE, FEATURE_LOR, FEATURE_RCPC, FEATURE_PAN, FEATURE_UAO, FEATURE_RAS,
+    FEATURE_DPB, FEATURE_SSBS, FEATURE_AES, FEATURE_SHA2, FEATURE_COUNT,
+} Feature;
+
+/* As it is written after "+" in --cpu. */
+const char *feature_name(Feature feature);

@@ -1,0 +1,153 @@
+/* The state of the processor. */
+#pragma once
+
+#include <setjmp.h>
+
+#include "decoder/op.h"
+#include "fp/fp.h"
+#include "isa/system/state.h"
+
+typedef union Vec {
+    uint8_t u8[16];
+    uint16_t u16[8];
+    uint32_t u32[4];
+    uint64_t u64[2];
+} Vec;
+
+/* Each is 0 or 1. */
+typedef struct Flags {
+    uint8_t n, z, c, v;
+} Flags;
+
+typedef struct Registers {
+    Flags flags;
+    uint8_t q, ge; /* AArch32's sticky saturation bit, and its four GE bits */
+    uint8_t qc;    /* FPSR.QC */
+    uint8_t fp_nzcv; /* AArch32's FPSCR<31:28> */
+    FpEnv fp;   /* FPCR, and the flags of FPSR */
+    FpEnv neon; /* the standard FPSCR value; its flags are part of FPSR too */
+    uint64_t x[REG_SLOTS]; /* those of the current mode; zero-extended in AArch32 */
+    _Alignas(16) uint32_t vector_words[32 * 4];
+    /* These three are stale while a block runs. */
+    uint64_t pc;
+    uint8_t isa;
+    uint8_t it_state;
+    bool exclusive_open;
+    uint64_t exclusive_address;
+} Registers;
+
+enum { MAX_ACCESSES = 80, MAX_SYSTEM_WRITES = 16 };
+
+typedef struct Access {
+    uint64_t address, physical, value;
+    uint8_t size;
+    bool is_write, is_device;
+    int16_t vector_byte;
+} Access;
+
+/* What the careful copy of an operation did. Everything before `system_writes` is cleared at each step. */
+typedef struct Activity {
+    uint64_t general_read, general_written; /* by slot */
+    uint64_t vector_read[2], vector_written[2]; /* by 32-bit word */
+    const char *exception;
+    bool skipped, branched, semihosting, unspecified, wrote_pstate, wrote_fpsr, wrote_fpcr;
+    unsigned system_write_count, access_count;
+    int system_writes[MAX_SYSTEM_WRITES]; /* indices in the system register table */
+    Access accesses[MAX_ACCESSES];
+} Activity;
+
+enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
+
+/* The host memory behind virtual pages. No two pages of a 4 GiB range collide, and the host commits only
+ * the parts that are touched. An empty entry is zero, which matches nothing: page 0 can only be in entry 0,
+ * which is emptied differently. */
+enum { TLB_ENTRIES = 1 << (32 - PAGE_BITS), TLB_MAX_FILLS = 1 << 17 };
+
+typedef struct TlbEntry {
+    uint64_t page;
+    uintptr_t offset; /* host address minus virtual address */
+} TlbEntry;
+
+typedef struct Tlb {
+    TlbEntry read[TLB_ENTRIES], write[TLB_ENTRIES];
+    uint32_t filled[TLB_MAX_FILLS]; /* so that a flush costs what was used */
+    unsigned fill_count;
+} Tlb;
+
+/* Where indirect branches have led. */
+enum { JUMP_CACHE_ENTRIES = 1 << 14 };
+
+typedef struct JumpTarget {
+    uint64_t address; /* with bit 0 set for T32 */
+    const Op *op;
+} JumpTarget;
+
+/* Why control came back to the run loop from the middle of an operation. */
+typedef enum Escape {
+    ESCAPE_NONE,
+    ESCAPE_RETRY,     /* a fast handler met something that needs the careful copy */
+    ESCAPE_EXCEPTION, /* an exception was taken */
+    ESCAPE_HALT,      /* the guest cannot go on */
+} Escape;
+
+/* How a chain of blocks ended. */
+typedef enum Departure {
+    DEPART_BEFORE,   /* `op` has not been executed */
+    DEPART_DIRECT,   /* `op` branched to its immediate */
+    DEPART_INDIRECT, /* `op` branched to `target` */
+} Departure;
+
+/* The state of a chain of blocks. */
+typedef struct Chain {
+    int64_t budget; /* instructions left; checked at each branch */
+    const Op *last_branch;
+    JumpTarget *jumps; /* for the current context */
+    const Op *op;
+    uint64_t target;
+    Departure departure;
+    bool running;
+    const struct Origin *origins; /* one for each of `ops` */
+    const Op *ops;
+} Chain;
+
+struct Cpu {
+    Chain chain;
+    Registers regs;
+    SystemState sys;
+    uint64_t steps;       /* taken so far, which is also the clock; stale while a block runs */
+    uint64_t next_event;  /* the step count at which the board next wants attention */
+    uint64_t next_pc;     /* during a careful step, where execution goes on */
+    uint32_t opcode;      /* of that step, */
+    uint8_t opcode_size;  /* and its size in bytes */
+    uint32_t features;    /* a bit for each Feature */
+    bool strict;
+    bool bare;            /* the board has no MMU, devices or firmware, and every vector is taken */
+    bool checks_unaligned; /* an unaligned access might fault, so it is left to the careful copy */
+    bool mappings_changed; /* code may no longer be where it was decoded from */
+    Activity activity;
+    jmp_buf escape;
+    char halt_reason[512];
+    Tlb tlb;
+};
+
+/* Stops the guest, as it was before this step, with a reason in plain words. */
+_Noreturn void cpu_halt(Cpu *cpu, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
+/* Gives `op` up, before it has changed any register, so that the run loop executes it carefully. */
+_Noreturn void cpu_retry_carefully(Cpu *cpu, const Op *op) __attribute__((cold));
+
+uint32_t cpu_fpcr(const Cpu *cpu);
+uint32_t cpu_fpsr(const Cpu *cpu);
+uint32_t cpu_fpscr(const Cpu *cpu);
+void cpu_set_fpcr(Cpu *cpu, uint32_t value);
+void cpu_set_fpsr(Cpu *cpu, uint32_t value);
+void cpu_set_fpscr(Cpu *cpu, uint32_t value);
+
+INLINE unsigned pack_flags(Flags flags)
+{
+    return flags.n << 3 | flags.z << 2 | flags.c << 1 | flags.v;
+}
+
+INLINE Flags unpack_flags(unsigned nzcv)
+{
+    return (Flags){bit(nzcv, 3), bit(nzcv, 2), bit(nzcv, 1), bit(nzcv, 0)};
+}

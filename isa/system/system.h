@@ -1,0 +1,64 @@
+/* What the rest of the simulator asks of the system level. */
+#pragma once
+
+#include "isa/cpu.h"
+
+/* ---- Reset and PSTATE */
+
+/* Resets regs and sys to start at `el`, which is then the highest level. `warm` also enables FP. */
+void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm);
+/* Sets the features and ID registers from NAME[+feature][+nofeature], or writes why it cannot. */
+bool cpu_set_model(Cpu *cpu, const char *description, char *error, size_t error_size);
+/* PSTATE as an SPSR would hold it, or the CPSR. Setting it switches banked registers and may change state. */
+uint64_t cpu_pstate(const Cpu *cpu);
+bool cpu_set_pstate(Cpu *cpu, uint64_t value);
+
+/* Everything in `sys` that the ops of a block depend on. */
+enum {
+    CONTEXT_PRIVILEGED = 1,
+    CONTEXT_FP_ENABLED = 2, /* no FP or SIMD instruction can trap */
+    CONTEXT_CHECKS_SP = 4,  /* using a misaligned SP as a base faults */
+    CONTEXT_COUNT = 8,
+    CONTEXT_ILLEGAL = CONTEXT_COUNT, /* PSTATE.IL is set, so no block may run */
+};
+unsigned cpu_context(const Cpu *cpu);
+
+/* ---- Exceptions. Each raise either enters the handler and escapes with ESCAPE_EXCEPTION, with regs.pc at
+ * the vector, or halts because there is no handler. They are for careful steps only. */
+
+typedef enum AccessKind { ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH } AccessKind;
+
+/* `why` completes "undefined instruction: ". */
+_Noreturn void raise_undefined(Cpu *cpu, const char *why);
+_Noreturn void raise_alignment_fault(Cpu *cpu, uint64_t address, unsigned alignment, AccessKind kind);
+_Noreturn void raise_external_abort(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind kind);
+_Noreturn void raise_illegal_state(Cpu *cpu);
+_Noreturn void raise_sp_alignment_fault(Cpu *cpu);
+_Noreturn void raise_interrupt(Cpu *cpu, bool fiq);
+/* Raises the trap, if any, that an FP or SIMD instruction takes in this state. */
+void check_fp_enabled(Cpu *cpu);
+
+/* ---- Address translation */
+
+typedef struct Translation {
+    uint64_t physical;
+    bool is_device_memory; /* by its attributes, or because the MMU is off */
+} Translation;
+
+/* Raises the abort if the access is not allowed. */
+Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivileged);
+/* The same with no side effect: false where translate() would abort. */
+bool try_translate(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical);
+/* For the debugger and semihosting: ignores permissions. */
+bool translate_for_debug(Cpu *cpu, uint64_t address, uint64_t *physical);
+/* Called for each unaligned data access, after translation. Faults or halts if it is not allowed. */
+void check_unaligned_access(Cpu *cpu, uint64_t address, unsigned size, AccessKind kind, Translation where);
+
+/* ---- System and banked registers by index, for the debugger and traces. These never trap. */
+
+int system_register_count(void);
+/* Null if the current execution state has no such register. */
+const char *system_register_name(const Cpu *cpu, int index);
+unsigned system_register_bytes(int index);
+uint64_t system_register_peek(Cpu *cpu, int index);
+bool system_register_poke(Cpu *cpu, int index, uint64_t value);

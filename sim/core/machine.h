@@ -1,0 +1,56 @@
+/* A machine: the processor and everything around it. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "sim/core/blocks.h"
+#include "sim/core/breakpoints.h"
+#include "sim/core/memory.h"
+#include "sim/devices/devices.h"
+#include "sim/devices/semihosting.h"
+
+#define VIRT_RAM_BASE UINT64_C(0x40000000)
+#define VIRT_RAM_SIZE (UINT64_C(256) << 20)
+
+/* Whether the machine can go on. A checkpoint copies it. */
+typedef struct RunState {
+    bool exited;
+    int exit_status;
+    bool has_branched;
+    uint64_t last_branch;
+} RunState;
+
+struct HalfstepMachine {
+    Cpu cpu;
+    RunState state;
+    Memory memory;
+    BlockCache blocks;
+    Breakpoints breakpoints;
+    Devices devices;
+    Semihosting semihosting;
+    struct History *history; /* null unless it is being recorded */
+    HalfstepConsole console;
+    HalfstepReset reset;
+    bool uses_host_paths;
+    bool host_failed; /* the current step ends the run with HALFSTEP_HOST_ERROR */
+    atomic_bool interrupt_requested;
+    HalfstepObserver observer;
+    void *observer_context;
+    HalfstepStep last_step;
+    int last_system_writes[MAX_SYSTEM_WRITES];
+    char error[1024];
+};
+
+INLINE HalfstepMachine *machine_of(Cpu *cpu)
+{
+    return (HalfstepMachine *)cpu;
+}
+
+/* Sets halfstep_error() and returns false. */
+bool machine_fail(HalfstepMachine *machine, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Ends the run once the current step is complete. */
+void machine_exit(HalfstepMachine *machine, int status);
+
+/* The guest's console, for semihosting and the UART alike. Reading returns as HalfstepConsole.read does. */
+void console_write(HalfstepMachine *machine, const void *bytes, size_t size);
+ptrdiff_t console_read(HalfstepMachine *machine, void *bytes, size_t size, bool wait);

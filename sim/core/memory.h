@@ -1,0 +1,46 @@
+/* The physical address space: RAM and devices. */
+#pragma once
+
+#include "halfstep.h"
+#include "isa/cpu.h"
+
+enum { MAX_REGIONS = 4096 };
+#define MAX_RAM_BYTES (UINT64_C(16) << 30)
+
+/* What is known of each page of RAM. */
+typedef struct PageState {
+    uint32_t code;  /* 0, or 1 + its index among the block cache's code pages */
+    uint32_t epoch; /* Memory.epoch when it was last written; 0 if it never was */
+} PageState;
+
+typedef struct Region {
+    uint64_t base, size;
+    uint8_t *host; /* null for a device */
+    PageState *pages;
+    HalfstepDevice device;
+} Region;
+
+typedef struct Memory {
+    Region *regions; /* in order of address */
+    unsigned count;
+    uint64_t ram_bytes;
+    /* Starts at 1. Whoever advances it must flush the TLB, so that each page's next write is seen. */
+    uint32_t epoch;
+    /* If set, called just before a page is first written in an epoch. */
+    void (*before_first_write)(HalfstepMachine *machine, uint64_t physical_page, const uint8_t *host);
+} Memory;
+
+/* Makes sure that the range is RAM, adding whole pages wherever there is nothing yet. */
+bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size);
+void memory_free(Memory *memory);
+/* The region that holds an address, or null. Valid until a region is added. */
+const Region *memory_find(const Memory *memory, uint64_t physical);
+/* The state of a page of RAM, or null. */
+PageState *memory_page_state(const Memory *memory, uint64_t physical);
+
+/* These reach RAM only, and do nothing unless all of the range is RAM. Writing drops stale blocks. */
+bool memory_read(HalfstepMachine *machine, uint64_t physical, void *bytes, size_t size);
+bool memory_write(HalfstepMachine *machine, uint64_t physical, const void *bytes, size_t size);
+/* The same at virtual addresses, ignoring permissions. */
+bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size);
+bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size);

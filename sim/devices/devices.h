@@ -1,0 +1,16 @@
+/* The built-in devices of the virt board. */
+#pragma once
+
+#include "halfstep.h"
+
+/* Plain data, so that a checkpoint can copy it. */
+typedef struct Devices {
+    bool irq;
+} Devices;
+
+/* Maps the devices. Called once, and only for the virt board. */
+bool devices_attach(HalfstepMachine *machine);
+void devices_reset(HalfstepMachine *machine);
+/* Called before a step once cpu.steps has reached cpu.next_event. Sets the next next_event, which depends
+ * on guest state alone, and raises any interrupt that is due. */
+void devices_attend(HalfstepMachine *machine);

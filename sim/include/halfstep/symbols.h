@@ -1,0 +1,58 @@
+/* A program's symbols, source lines and call frames. Every look-up accepts null and then finds nothing. */
+#ifndef HALFSTEP_SYMBOLS_H
+#define HALFSTEP_SYMBOLS_H
+
+#include "../halfstep.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct HalfstepSymbols HalfstepSymbols;
+
+/* Null if `path` is null or not a readable ELF file. Strings last until the symbols are closed. */
+HalfstepSymbols *halfstep_symbols_open(const char *path);
+void halfstep_symbols_close(HalfstepSymbols *symbols);
+
+typedef struct HalfstepSymbol {
+    const char *name;
+    uint64_t address, size; /* without the Thumb bit */
+    bool is_code;
+} HalfstepSymbol;
+
+bool halfstep_symbol_named(HalfstepSymbols *symbols, const char *name, HalfstepSymbol *found);
+bool halfstep_symbol_at(HalfstepSymbols *symbols, uint64_t address, HalfstepSymbol *found);
+/* Lists them in order of address: false once `index` is past the last. */
+bool halfstep_symbol_by_index(HalfstepSymbols *symbols, size_t index, HalfstepSymbol *found);
+
+typedef struct HalfstepLine {
+    const char *file; /* as the compiler was given it */
+    const char *folder; /* where it was compiled, or null */
+    int line;
+    bool starts_here; /* the address is the first of a statement */
+} HalfstepLine;
+
+bool halfstep_line_at(HalfstepSymbols *symbols, uint64_t address, HalfstepLine *found);
+/* The first address of `line`, or of the next line that has code. `file` may leave out folders. */
+bool halfstep_line_address(HalfstepSymbols *symbols, const char *file, int line, uint64_t *address);
+
+/* Writes "0x40000124 <main+0x14> at demo.c:12", or as much of it as is known. */
+void halfstep_describe_address(HalfstepSymbols *symbols, uint64_t address, char *text, size_t size);
+
+/* What the mapping symbols say is at an address: false for data. `isa` is left alone where none applies. */
+bool halfstep_code_at(HalfstepSymbols *symbols, uint64_t address, HalfstepIsa *isa);
+
+typedef struct HalfstepFrame {
+    uint64_t pc; /* in a caller, the return address */
+    uint64_t cfa; /* the stack pointer at the frame's entry, or 0 if unknown */
+} HalfstepFrame;
+
+/* Unwinds with DWARF call-frame information, innermost first. Returns the count, at least 1. */
+size_t halfstep_backtrace(HalfstepMachine *machine, HalfstepSymbols *symbols, HalfstepFrame *frames, size_t max);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
