@@ -1,0 +1,1 @@
+"""One module for each table that `make bench` prints, in alphabetical order."""
