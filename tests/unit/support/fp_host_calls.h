@@ -1,0 +1,124 @@
+/* Runs a call on the host kernels and holds them to their contract. A header, because only *_avx2.c files
+ * can compile it. */
+#pragma once
+
+#include "fp/host/host.h"
+#include "tests/unit/support/fp_calls.h"
+
+#include <cpuid.h>
+#include <stdio.h>
+
+/* For main and whatever else runs before the CPU has been checked. */
+#define ANY_X86 __attribute__((target("arch=x86-64")))
+
+ANY_X86 static inline bool host_has_kernels(void)
+{
+    unsigned eax, ebx, ecx = 0, edx;
+    __cpuid(1, eax, ebx, ecx, edx);
+    return ecx & bit_F16C && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi2");
+}
+
+INLINE bool host_convert(FpFormat from, unsigned lanes, const FpCall *call, __m128i x, __m128i *out,
+                         FpEnv *env)
+{
+    if (call->rounding != env->rounding)
+        return false;
+    if (call->result_format == FP_HALF && from != FP_HALF)
+        return fp_host_convert(FP_HALF, from, lanes, x, out, env);
+    if (call->result_format == FP_SINGLE && from != FP_SINGLE && lanes <= 4)
+        return fp_host_convert(FP_SINGLE, from, lanes, x, out, env);
+    return call->result_format == FP_DOUBLE && from != FP_DOUBLE && lanes <= 2 &&
+           fp_host_convert(FP_DOUBLE, from, lanes, x, out, env);
+}
+
+/* Builds each lane's FpOrder from the three relations. */
+INLINE bool host_compare(FpFormat format, unsigned lanes, __m128i x, __m128i y, __m128i *out, FpEnv *env)
+{
+    FpOrder order;
+    if (lanes == 1)
+        return fp_host_compare(format, x, y, &order, env) &&
+               fp_host_deliver(format, 1, _mm_cvtsi32_si128(order), out);
+    __m128i equal, greater, not_less;
+    if (!fp_host_compare_lanes(format, lanes, x, y, FP_HOST_EQUAL, &equal, env) ||
+        !fp_host_compare_lanes(format, lanes, x, y, FP_HOST_GREATER, &greater, env) ||
+        !fp_host_compare_lanes(format, lanes, x, y, FP_HOST_GREATER_OR_EQUAL, &not_less, env))
+        return false;
+    *out = (equal & fp_host_splat(format, FP_EQUAL)) | (greater & fp_host_splat(format, FP_GREATER)) |
+           (~not_less & fp_host_keep(format, lanes, fp_host_splat(format, FP_LESS)));
+    return true;
+}
+
+INLINE bool host_kernel(FpFormat format, unsigned lanes, const FpCall *call, const __m128i in[3],
+                        __m128i *out, FpEnv *env)
+{
+    switch (call->operation) {
+    case FP_OP_ADD: return fp_host_add(format, lanes, in[0], in[1], out, env);
+    case FP_OP_SUB: return fp_host_sub(format, lanes, in[0], in[1], out, env);
+    case FP_OP_MUL:
+    case FP_OP_MULX: return fp_host_mul(format, lanes, in[0], in[1], out, env);
+    case FP_OP_DIV: return fp_host_div(format, lanes, in[0], in[1], out, env);
+    case FP_OP_SQRT: return fp_host_sqrt(format, lanes, in[0], out, env);
+    case FP_OP_MUL_ADD: return fp_host_mul_add(format, lanes, in[0], in[1], in[2], call->how, out, env);
+    case FP_OP_MUL_ADD_WIDENING:
+        return format == FP_HALF && lanes <= 4 &&
+               fp_host_mul_add_widening(lanes, in[0], in[1], in[2], out, env);
+    case FP_OP_EXTREMUM: return fp_host_extremum(format, lanes, in[0], in[1], call->which, out, env);
+    case FP_OP_COMPARE: return host_compare(format, lanes, in[0], in[1], out, env);
+    case FP_OP_ROUND_TO_INTEGRAL:
+        return fp_host_round_to_integral(format, lanes, in[0], call->rounding, call->signals, out, env);
+    case FP_OP_CONVERT: return host_convert(format, lanes, call, in[0], out, env);
+    case FP_OP_TO_FIXED: return fp_host_to_fixed(call->fixed, format, lanes, in[0], call->rounding, out, env);
+    case FP_OP_FROM_FIXED: return fp_host_from_fixed(format, call->fixed, lanes, in[0], out, env);
+    default: return false;
+    }
+}
+
+static inline bool host_perform(unsigned lanes, const FpCall *call, const __m128i in[3], __m128i *out,
+                                FpEnv *env)
+{
+    switch (fp_width(call->format) + lanes) {
+    case 16 + 1: return host_kernel(FP_HALF, 1, call, in, out, env);
+    case 16 + 2: return host_kernel(FP_HALF, 2, call, in, out, env);
+    case 16 + 4: return host_kernel(FP_HALF, 4, call, in, out, env);
+    case 16 + 8: return host_kernel(FP_HALF, 8, call, in, out, env);
+    case 32 + 1: return host_kernel(FP_SINGLE, 1, call, in, out, env);
+    case 32 + 2: return host_kernel(FP_SINGLE, 2, call, in, out, env);
+    case 32 + 4: return host_kernel(FP_SINGLE, 4, call, in, out, env);
+    case 64 + 1: return host_kernel(FP_DOUBLE, 1, call, in, out, env);
+    default: return host_kernel(FP_DOUBLE, 2, call, in, out, env);
+    }
+}
+
+typedef enum HostVerdict { HOST_AGREES, HOST_REFUSES, HOST_IS_WRONG } HostVerdict;
+
+/* One call for each lane; they differ only in their operands. `garbage` fills the unused lanes. */
+static inline HostVerdict host_check(unsigned lanes, const FpCall *calls, FpEnv env, uint128 garbage)
+{
+    __m128i in[3] = {0}, out = (__m128i)garbage;
+    for (unsigned position = 0; position < calls->operand_count; position++) {
+        uint128 packed = garbage << position;
+        for (unsigned lane = lanes; lane--;)
+            packed = packed << fp_operand_width(calls, position) | calls[lane].operands[position];
+        in[position] = (__m128i)packed;
+    }
+    FpEnv after = env;
+    if (!host_perform(lanes, calls, in, &out, &after))
+        return after.flags == env.flags && (uint128)out == garbage ? HOST_REFUSES : HOST_IS_WRONG;
+
+    uint128 results = (uint128)out;
+    FpOutcome want[8];
+    unsigned flags = 0, width = fp_result_width(calls);
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        want[lane] = fp_perform(&calls[lane], env);
+        flags |= want[lane].flags;
+    }
+    for (unsigned lane = 0; lane < lanes; lane++, results >>= width) {
+        FpOutcome got = {results & ones(width), after.flags};
+        if (!fp_outcomes_agree(&calls[lane], env, got, (FpOutcome){want[lane].result, flags}))
+            return HOST_IS_WRONG;
+    }
+    if (results)
+        fprintf(stderr, "FpOperation %d leaves bits above its %u lanes\n", calls->operation, lanes);
+    return results ? HOST_IS_WRONG : HOST_AGREES;
+}

@@ -1,0 +1,7 @@
+/* What a call should give, worked out with MPFR and sharing no arithmetic with fp/. */
+#pragma once
+
+#include "tests/unit/support/fp_calls.h"
+
+/* Covers every operation but the two estimates and the reciprocal exponent. */
+FpOutcome fp_oracle(const FpCall *call, FpEnv env);

@@ -1,0 +1,89 @@
+/* Seeded random calls in every format and mode, against MPFR. */
+#include "tests/unit/support/fp_oracle.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static void ignore(FpListener *listener __attribute__((unused)), const FpEvent *event __attribute__((unused)))
+{
+}
+
+static void check_operations(FpOperation first, FpOperation last, unsigned rounds)
+{
+    uint64_t seed = first;
+    FpListener listener = {ignore};
+    for (FpOperation operation = first; operation <= last; operation++) {
+        for (unsigned round = 0; round < rounds; round++) {
+            FpEnv env = fp_random_env(&seed);
+            FpCall call = fp_random_call(operation, FP_HALF + round % 3, &env, &seed);
+            fp_random_operands(&call, &seed);
+            FpOutcome want = fp_oracle(&call, env);
+            assert_true(fp_outcomes_agree(&call, env, fp_perform(&call, env), want));
+            env.listener = &listener; /* which selects the watched copy */
+            assert_true(fp_outcomes_agree(&call, env, fp_perform(&call, env), want));
+        }
+    }
+}
+
+static void basic_arithmetic(void **state __attribute__((unused)))
+{
+    check_operations(FP_OP_ADD, FP_OP_SQRT, 90000);
+}
+
+static void multiply_accumulate(void **state __attribute__((unused)))
+{
+    check_operations(FP_OP_MUL_ADD, FP_OP_MUL_ADD, 400000);
+    check_operations(FP_OP_MUL_ADD_WIDENING, FP_OP_BFLOAT_DOT_ADD, 40000);
+    check_operations(FP_OP_RECIPROCAL_STEP, FP_OP_RECIPROCAL_SQRT_STEP, 60000);
+}
+
+static void comparison(void **state __attribute__((unused)))
+{
+    check_operations(FP_OP_EXTREMUM, FP_OP_COMPARE, 60000);
+}
+
+static void conversion(void **state __attribute__((unused)))
+{
+    check_operations(FP_OP_ROUND_TO_INTEGRAL, FP_OP_TO_JAVASCRIPT_INT, 120000);
+}
+
+static double value_of(FpFormat format, uint64_t x)
+{
+    FpCall widen = {FP_OP_CONVERT, format, FP_DOUBLE, .operand_count = 1, .operands = {x}};
+    uint64_t pattern = fp_oracle(&widen, (FpEnv){0}).result;
+    double value;
+    memcpy(&value, &pattern, sizeof value);
+    return value;
+}
+
+static void estimates_have_eight_good_bits(void **state __attribute__((unused)))
+{
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 30000; round++) {
+        FpFormat format = FP_HALF + round % 3;
+        uint64_t least = fp_smallest_normal(format) / 4; /* whose reciprocal is the largest that is finite */
+        uint64_t x = least + fp_random(&seed) % (fp_infinity(format, false) - least);
+        FpEnv env = {.rounding = round & 3};
+        double value = value_of(format, x);
+        assert_true(fabs(value_of(format, fp_reciprocal_estimate(format, x, &env)) * value - 1) < 0x1p-8);
+        assert_true(fabs(value_of(format, fp_reciprocal_sqrt_estimate(format, x, &env)) * sqrt(value) - 1) <
+                    0x1p-8);
+        assert_int_equal(env.flags, 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(basic_arithmetic),
+        cmocka_unit_test(multiply_accumulate),
+        cmocka_unit_test(comparison),
+        cmocka_unit_test(conversion),
+        cmocka_unit_test(estimates_have_eight_good_bits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
