@@ -36,9 +36,10 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Kernels: " + ", ".join(KERNELS))
     parser.add_argument("patterns", nargs="*", type=pattern, metavar="PATTERN",
                         help="measure only the kernels, groups and sections whose names match")
-    parser.add_argument("-n", "--repeats", type=count, default=3, metavar="N", help="take the best of N runs (3)")
+    parser.add_argument("-n", "--repeats", type=count, default=3, metavar="N",
+                        help="take the best of N runs (3)")
     parser.add_argument("--work", type=count, default=100, metavar="PERCENT",
-                        help="scale the kernels' work (100); in a short run, QEMU's start-up flatters halfstep")
+                        help="scale the kernels' work (100); QEMU's start-up distorts short runs")
     parser.add_argument("--halfstep", type=Path, default=ROOT / "build/halfstep", metavar="FILE")
     parser.add_argument("--folder", type=Path, default=ROOT / "build/bench", metavar="DIR",
                         help="where to build the kernels (build/bench)")
@@ -69,7 +70,8 @@ def measure_all(session: Session) -> dict[str, Table]:
 
 def main() -> None:
     options = parse_arguments()
-    session = Session(options.halfstep.resolve(), options.folder, options.repeats, options.work, options.patterns)
+    session = Session(options.halfstep.resolve(), options.folder, options.repeats, options.work,
+                      options.patterns)
     session.folder.mkdir(parents=True, exist_ok=True)
     if options.build_only:
         for kernel in KERNELS.values():

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from benchmarks.catalogue import ROOT
@@ -81,16 +82,19 @@ class Session:
     def wants(self, *names: str) -> bool:
         return not self.patterns or any(pattern.search(name) for pattern in self.patterns for name in names)
 
+    def on_halfstep(self, program: Path, *options: str | Path) -> Command:
+        return [self.halfstep, "run", *options, program]
+
     def best(self, *commands: Command, at_least: int = 1) -> list[Run]:
         """The fastest run of each command. They take turns, so that a busy spell slows them all alike."""
         turns = [[run_once(command) for command in commands] for _ in range(max(self.repeats, at_least))]
-        return [min(runs, key=lambda run: run.seconds) for runs in zip(*turns)]
+        return [min(runs, key=attrgetter("seconds")) for runs in zip(*turns)]
 
     def beside_qemu(self, program: Path, at_least: int = 1) -> tuple[Run, Run]:
         """The best runs of a program on halfstep and on QEMU, which must print the same."""
         if sys.stderr.isatty():
             print(f"{program.stem}\033[K", end="\r", file=sys.stderr)
-        ours, qemu = self.best([self.halfstep, "run", "--stats", program], on_qemu(program), at_least=at_least)
+        ours, qemu = self.best(self.on_halfstep(program, "--stats"), on_qemu(program), at_least=at_least)
         if sys.stderr.isatty():
             print("\033[K", end="", file=sys.stderr, flush=True)
         if ours.stdout != qemu.stdout or not ours.stdout:

@@ -25,8 +25,10 @@ def add_group(table: Table, group: Group, ratios: list[float]) -> None:
         return verdict(f"{target:g}x", mean >= target) if target and whole else ""
 
     label = f"**{group.name}**" + ("" if whole else f" ({len(ratios)} of {len(group.kernels)})")
-    table.rows.append([label, "", "", "", f"**{times(mean)}**", against(group.must_reach), against(group.aim)])
-    table.figures.append({"group": group.name, "ratio": mean, "must_reach": group.must_reach, "aim": group.aim})
+    table.rows.append([label, "", "", "", f"**{times(mean)}**",
+                       against(group.must_reach), against(group.aim)])
+    table.figures.append({"group": group.name, "ratio": mean,
+                          "must_reach": group.must_reach, "aim": group.aim})
 
 
 def measure(session: Session) -> Table | None:

@@ -13,7 +13,7 @@ def measure(session: Session) -> Table | None:
         plain = kernel.without_mmu
         if not plain or not session.wants(kernel.name):
             continue
-        off, on = session.best(*([session.halfstep, "run", each.build(session.folder, session.work_percent)]
+        off, on = session.best(*(session.on_halfstep(each.build(session.folder, session.work_percent))
                                  for each in (plain, kernel)))
         if on.stdout != off.stdout:
             raise BenchmarkError(f"{plain.name} printed {off.stdout!r}, but {on.stdout!r} with the MMU on")
