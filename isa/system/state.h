@@ -1,9 +1,43 @@
 /* The privileged state of the processor. It is plain data, so that a checkpoint can copy it. */
 #pragma once
 
-#include "fp/base.h"
+#include "decoder/system_registers.h"
+
+/* An exception that was taken, remembered so that a halt in its handler can be explained. */
+typedef struct TakenException {
+    bool is_open; /* there has been no exception return since */
+    uint64_t pc;
+    char cause[200];
+} TakenException;
+
+/* Recognises a handler that faults over and over while nothing changes. */
+typedef struct FaultStreak {
+    uint64_t step, fingerprint;
+    unsigned length;
+} FaultStreak;
 
 typedef struct SystemState {
+    uint32_t pstate; /* mode, masks and other controls, laid out as in an SPSR; the flags are in Registers */
+    uint8_t model;
+    uint8_t highest_el;
+    bool highest_is_aarch32;
+    bool sctlr_was_written;
+    bool irq_line, fiq_line;
+    bool event; /* the Event Register of WFE */
+
+    /* cpu_refresh() derives these from the rest. */
     uint8_t el;
-    uint64_t storage[255];
+    uint8_t context;
+    uint8_t memory_view; /* what the TLB was filled for */
+    bool secure_bank;    /* which copies of the banked registers are in `reg` */
+
+    uint64_t reg[SYS_COUNT];
+    uint64_t other_bank[SYS_COUNT];
+
+    uint64_t skipped_ticks;      /* of the system counter, while waiting for interrupts */
+    uint64_t monitors_step;      /* when the performance counters were last brought up to date */
+    uint64_t wait_pc, wait_step; /* the last WFI or WFE */
+    const char *why_illegal;     /* what set PSTATE.IL */
+    TakenException latest, earlier;
+    FaultStreak streak;
 } SystemState;

@@ -22,6 +22,12 @@ enum {
     CONTEXT_ILLEGAL = CONTEXT_COUNT, /* PSTATE.IL is set, so no block may run */
 };
 unsigned cpu_context(const Cpu *cpu);
+/* Derives the context and checks_unaligned anew. Needed after a change to `strict`. */
+void cpu_refresh(Cpu *cpu);
+/* Whether LDTR and its kin are checked as EL0 accesses in this state. */
+bool unprivileged_access_applies(const Cpu *cpu);
+/* Guest time: one for each step, plus what was skipped while waiting for interrupts. */
+uint64_t cpu_nanoseconds(const Cpu *cpu);
 
 /* ---- Exceptions. Each raise either enters the handler and escapes with ESCAPE_EXCEPTION, with regs.pc at
  * the vector, or halts because there is no handler. They are for careful steps only. */
@@ -37,6 +43,8 @@ _Noreturn void raise_sp_alignment_fault(Cpu *cpu);
 _Noreturn void raise_interrupt(Cpu *cpu, bool fiq);
 /* Raises the trap, if any, that an FP or SIMD instruction takes in this state. */
 void check_fp_enabled(Cpu *cpu);
+/* Restores the CPSR from the SPSR and branches, by setting next_pc. */
+void aarch32_exception_return(Cpu *cpu, uint32_t address);
 
 /* ---- Address translation */
 

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "halfstep.h"
+#include "sim/devices/gic.h"
+#include "sim/devices/uart.h"
 
 /* Plain data, so that a checkpoint can copy it. */
 typedef struct Devices {
-    bool irq;
+    Gic gic;
+    Uart uart;
 } Devices;
 
 /* Maps the devices. Called once, and only for the virt board. */

@@ -1,0 +1,68 @@
+#include "decoder/system_registers.h"
+
+#include <stdio.h>
+
+#include "decoder/features.h"
+
+#define A64(op0, op1, crn, crm, op2) (SPACE_A64 | SYSTEM_ENCODING(op0, op1, crn, crm, op2))
+#define CP15(op1, crn, crm, op2) (SPACE_COPROCESSOR | SYSTEM_ENCODING(3, op1, crn, crm, op2))
+#define CP14(op1, crn, crm, op2) (SPACE_COPROCESSOR | SYSTEM_ENCODING(2, op1, crn, crm, op2))
+#define CP15_WIDE(op1, crm) (SPACE_COPROCESSOR_WIDE | SYSTEM_ENCODING(3, 0, op1, crm, 0))
+#define BANKED(is_spsr, sysm) (SPACE_BANKED | (is_spsr) << 5 | (sysm))
+#define VFP(number) (SPACE_VFP | (number))
+#define UNENCODED(number) (SPACE_UNENCODED | (number))
+
+#define ACCESS(read, write) .read_level = (read), .write_level = (write)
+#define RW(level) ACCESS(level, level)
+#define RO(level) ACCESS(level, NO_LEVEL)
+#define WO(level) ACCESS(NO_LEVEL, level)
+#define VIEW(id) .view_of = (id)
+#define NEEDS(feature) .features = 1u << (feature)
+
+const SystemRegister system_registers[SYS_COUNT] = {
+#define REGISTER(id, text, code, ...) [id] = {.name = text, .encoding = code, __VA_ARGS__},
+#include "decoder/system_registers.def"
+#undef REGISTER
+};
+
+SystemRegisterId find_system_register(uint32_t encoding)
+{
+    /* clang-format off */
+    switch (encoding) {
+#define REGISTER(id, text, code, ...) case code: return id;
+#include "decoder/system_registers.def"
+#undef REGISTER
+    default: return SYS_NONE;
+    }
+    /* clang-format on */
+}
+
+static const SystemOperation operations[] = {
+#define OPERATION(text, code, lowest, ...) {.name = text, .encoding = code, .level = lowest, __VA_ARGS__},
+#define DOES(what, control) .action = (what), .gate = (control)
+#define TRANSLATES(how) .action = ACTION_TRANSLATE, .translation = (how), .has_operand = true
+#define OPERAND .has_operand = true
+#include "decoder/system_operations.def"
+};
+
+const SystemOperation *find_system_operation(uint32_t encoding)
+{
+    for (size_t i = 0; i < COUNT(operations); i++)
+        if (operations[i].encoding == encoding)
+            return &operations[i];
+    return NULL;
+}
+
+void describe_system_encoding(uint32_t encoding, char *text, size_t size)
+{
+    unsigned op0 = bits(encoding, 15, 14), op1 = bits(encoding, 13, 11), crn = bits(encoding, 10, 7);
+    unsigned crm = bits(encoding, 6, 3), op2 = bits(encoding, 2, 0);
+    switch (encoding & SPACE_MASK) {
+    case SPACE_A64: snprintf(text, size, "S%u_%u_C%u_C%u_%u", op0, op1, crn, crm, op2); break;
+    case SPACE_COPROCESSOR:
+        snprintf(text, size, "p%u, %u, c%u, c%u, %u", 12 + op0, op1, crn, crm, op2);
+        break;
+    case SPACE_COPROCESSOR_WIDE: snprintf(text, size, "p%u, %u, c%u", 12 + op0, crn, crm); break;
+    default: snprintf(text, size, "number %u", encoding & 0xffff); break;
+    }
+}

@@ -1,0 +1,103 @@
+/* The table of system registers and system operations, which drives access, disassembly, the debugger and
+ * traces alike. */
+#pragma once
+
+#include "fp/base.h"
+
+typedef enum SystemRegisterId {
+    SYS_NONE,
+#define REGISTER(id, ...) id,
+#include "decoder/system_registers.def"
+#undef REGISTER
+    SYS_COUNT
+} SystemRegisterId;
+
+/* An encoding is a space, above the 16 bits op0:op1:CRn:CRm:op2 of an MRS. The coprocessor spaces put the
+ * low two bits of the coprocessor's number in the place of op0. */
+enum {
+    SPACE_A64 = 0,
+    SPACE_COPROCESSOR = 1 << 16,
+    SPACE_COPROCESSOR_WIDE = 2 << 16,
+    SPACE_BANKED = 3 << 16,
+    SPACE_VFP = 4 << 16,
+    SPACE_UNENCODED = 5 << 16,
+    SPACE_MASK = 7 << 16,
+};
+
+#define SYSTEM_ENCODING(op0, op1, crn, crm, op2) ((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
+
+/* The controls that can deny an access which the exception level alone would allow. */
+typedef enum Gate {
+    GATE_NONE,
+    GATE_FP,
+    GATE_FP_CONTROL,
+    GATE_MASKS,
+    GATE_MEMORY_CONTROL,
+    GATE_AUXILIARY,
+    GATE_FEATURE_ID,
+    GATE_CACHE_ID,
+    GATE_CACHE_TYPE,
+    GATE_FREQUENCY,
+    GATE_PHYSICAL_COUNT,
+    GATE_VIRTUAL_COUNT,
+    GATE_PHYSICAL_TIMER,
+    GATE_VIRTUAL_TIMER,
+    GATE_SECURE_TIMER,
+    GATE_MONITORS,
+    GATE_TLB,
+    GATE_SET_WAY,
+    GATE_COHERENCY,
+    GATE_UNIFICATION,
+    GATE_ZERO,
+    GATE_WFI,
+    GATE_WFE,
+} Gate;
+
+enum { NO_LEVEL = 4 };
+
+/* A view shares the state, gate, feature and openness of the register that it looks at. */
+typedef struct SystemRegister {
+    const char *name;
+    uint32_t encoding;
+    uint8_t read_level, write_level; /* the lowest exception level that may, or NO_LEVEL */
+    uint16_t view_of;                /* a SystemRegisterId */
+    uint64_t writable;               /* 0 if every bit is */
+    uint32_t features;
+    uint8_t gate;
+    bool upper;       /* it views bits 63:32 */
+    bool banked;      /* it has a Secure and a Non-secure copy when EL3 uses AArch32 */
+    bool unspecified; /* the architecture does not say what it reads as */
+    bool vendor;      /* assemblers know it only by its encoding */
+} SystemRegister;
+
+extern const SystemRegister system_registers[SYS_COUNT];
+
+SystemRegisterId find_system_register(uint32_t encoding);
+
+typedef enum SystemAction {
+    ACTION_NOTHING,    /* there are no caches or predictors to maintain */
+    ACTION_CLEAN,      /* by address, so it can fault */
+    ACTION_INVALIDATE, /* the same, but it needs write permission */
+    ACTION_ZERO,
+    ACTION_INVALIDATE_TLB,
+    ACTION_TRANSLATE,
+} SystemAction;
+
+/* For ACTION_TRANSLATE. */
+enum { AT_LEVEL = 3, AT_WRITE = 4, AT_PAN = 8, AT_BOTH_STAGES = 16 };
+
+/* An alias of SYS, or its counterpart among the MCR instructions. */
+typedef struct SystemOperation {
+    const char *name;
+    uint32_t encoding;
+    uint8_t level, action, gate;
+    bool has_operand;
+    uint8_t translation;
+    uint32_t features;
+} SystemOperation;
+
+/* Null if there is none. */
+const SystemOperation *find_system_operation(uint32_t encoding);
+
+/* Writes the operands by which assemblers name any encoding: "S3_0_C15_C2_0" or "p15, 0, c1, c0, 0". */
+void describe_system_encoding(uint32_t encoding, char *text, size_t size);

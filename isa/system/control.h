@@ -1,0 +1,197 @@
+/* The bits of PSTATE and the control registers, and the questions that they answer. */
+#pragma once
+
+#include "decoder/features.h"
+#include "isa/system/system.h"
+
+enum {
+    PSTATE_SP = 1,
+    PSTATE_AARCH32 = 1 << 4,
+    PSTATE_MODE = 0x1f,
+    PSTATE_T = 1 << 5,
+    PSTATE_F = 1 << 6,
+    PSTATE_I = 1 << 7,
+    PSTATE_A = 1 << 8,
+    PSTATE_D = 1 << 9,
+    PSTATE_AIF = PSTATE_A | PSTATE_I | PSTATE_F,
+    PSTATE_DAIF = PSTATE_D | PSTATE_AIF,
+    PSTATE_SSBS = 1 << 12,
+    PSTATE_IL = 1 << 20,
+    PSTATE_PAN = 1 << 22,
+    PSTATE_UAO = 1 << 23,
+    CPSR_E = 1 << 9,
+    CPSR_SSBS = 1 << 23,
+    CPSR_IT = 0x0600fc00,
+};
+
+typedef enum Mode {
+    MODE_USR = 0x10,
+    MODE_FIQ = 0x11,
+    MODE_IRQ = 0x12,
+    MODE_SVC = 0x13,
+    MODE_MON = 0x16,
+    MODE_ABT = 0x17,
+    MODE_HYP = 0x1a,
+    MODE_UND = 0x1b,
+    MODE_SYS = 0x1f,
+} Mode;
+
+/* Bit positions. */
+enum {
+    SCTLR_M = 0,
+    SCTLR_A = 1,
+    SCTLR_SA = 3,
+    SCTLR_SA0 = 4,
+    SCTLR_UMA = 9,
+    SCTLR_V = 13,
+    SCTLR_DZE = 14,
+    SCTLR_UCT = 15,
+    SCTLR_NTWI = 16,
+    SCTLR_NTWE = 18,
+    SCTLR_WXN = 19,
+    SCTLR_UWXN = 20,
+    SCTLR_SPAN = 23,
+    SCTLR_E0E = 24,
+    SCTLR_EE = 25,
+    SCTLR_UCI = 26,
+    SCTLR_TRE = 28,
+    SCTLR_AFE = 29,
+    SCTLR_TE = 30,
+    SCTLR_DSSBS32 = 31,
+    SCTLR_DSSBS = 44,
+};
+enum {
+    HCR_VM = 0,
+    HCR_FMO = 3,
+    HCR_IMO = 4,
+    HCR_VF = 6,
+    HCR_VI = 7,
+    HCR_DC = 12,
+    HCR_TWI = 13,
+    HCR_TWE = 14,
+    HCR_TID2 = 17,
+    HCR_TID3 = 18,
+    HCR_TSC = 19,
+    HCR_TACR = 21,
+    HCR_TSW = 22,
+    HCR_TPC = 23,
+    HCR_TPU = 24,
+    HCR_TTLB = 25,
+    HCR_TVM = 26,
+    HCR_TGE = 27,
+    HCR_TDZ = 28,
+    HCR_HCD = 29,
+    HCR_TRVM = 30,
+    HCR_RW = 31,
+};
+enum {
+    SCR_NS = 0,
+    SCR_IRQ = 1,
+    SCR_FIQ = 2,
+    SCR_EA = 3,
+    SCR_SMD = 7,
+    SCR_HCE = 8,
+    SCR_RW = 10,
+    SCR_ST = 11,
+    SCR_TWI = 12,
+    SCR_TWE = 13,
+};
+enum { CPTR_TFP = 10, CPTR_TCPAC = 31, FPEXC_EN = 30, NSACR_CP10 = 10, TTBCR_EAE = 31 };
+
+INLINE bool cpu_implements(const Cpu *cpu, Feature feature)
+{
+    return bit(cpu->features, feature);
+}
+
+INLINE bool in_aarch32(const Cpu *cpu)
+{
+    return cpu->sys.pstate & PSTATE_AARCH32;
+}
+
+/* PSTATE.M, which in AArch64 is the exception level and the choice of SP. */
+INLINE unsigned current_mode(const Cpu *cpu)
+{
+    return cpu->sys.pstate & PSTATE_MODE;
+}
+
+INLINE bool scr_bit(const Cpu *cpu, unsigned position)
+{
+    return cpu->sys.highest_el == 3 && bit(cpu->sys.reg[SYS_SCR_EL3], position);
+}
+
+INLINE bool el2_is_enabled(const Cpu *cpu)
+{
+    return cpu->sys.highest_el == 2 || scr_bit(cpu, SCR_NS);
+}
+
+INLINE bool hcr_bit(const Cpu *cpu, unsigned position)
+{
+    return el2_is_enabled(cpu) && bit(cpu->sys.reg[SYS_HCR_EL2], position);
+}
+
+INLINE bool is_secure(const Cpu *cpu)
+{
+    return cpu->sys.highest_el == 3 && (cpu->sys.el == 3 || !scr_bit(cpu, SCR_NS));
+}
+
+/* The level whose registers control memory at `el`. AArch32's Secure modes use the Secure copies of EL1's. */
+INLINE unsigned regime_of(const Cpu *cpu, unsigned el)
+{
+    return el == 0 || (el == 3 && cpu->sys.highest_is_aarch32) ? 1 : el;
+}
+
+/* The copy that `el`, 1 to 3, has of an EL1 register. */
+INLINE SystemRegisterId at_level(SystemRegisterId el1_register, unsigned el)
+{
+    return el1_register + el - 1;
+}
+
+INLINE uint64_t sctlr_for(const Cpu *cpu, unsigned el)
+{
+    return cpu->sys.reg[at_level(SYS_SCTLR_EL1, regime_of(cpu, el))];
+}
+
+INLINE bool mmu_is_on(const Cpu *cpu, unsigned el)
+{
+    return !cpu->bare && bit(sctlr_for(cpu, el), SCTLR_M) && !(el < 2 && hcr_bit(cpu, HCR_TGE));
+}
+
+/* ---- pstate.c */
+
+/* For `el` from 1 to 3. */
+bool level_uses_aarch32(const Cpu *cpu, unsigned el);
+/* The exception level of a value of PSTATE.M, or -1 if this processor has no such mode. */
+int level_of_mode(const Cpu *cpu, unsigned mode);
+/* Sets the mode, masks and controls from an SPSR-like value, and switches the banked registers. */
+void set_pstate_controls(Cpu *cpu, uint32_t value);
+/* The same, and also the flags, instruction set and IT state. */
+void set_whole_pstate(Cpu *cpu, uint32_t value);
+/* Which register r8 to r14 is in a mode. */
+SystemRegisterId banked_register(unsigned mode, unsigned number);
+/* SYS_NONE if the mode has no SPSR. */
+SystemRegisterId spsr_of_mode(unsigned mode);
+/* The slot of Registers.x that holds a banked register or stack pointer just now, or -1. */
+int live_slot(const Cpu *cpu, SystemRegisterId id);
+/* Forgets every cached translation, of code and data. */
+void forget_translations(Cpu *cpu);
+/* Whether the guest has itself asked for SP alignment faults, and can take them. */
+bool guest_checks_sp(const Cpu *cpu);
+
+/* ---- registers.c. These do not check whether the access is allowed. */
+
+uint64_t read_system_register(Cpu *cpu, SystemRegisterId id);
+/* Records the write among the step's activity. Halts if the value asks for what is not simulated. */
+void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value);
+/* The register at the end of a chain of views. */
+SystemRegisterId underlying_register(SystemRegisterId id);
+
+/* ---- models.c */
+
+void set_id_registers(Cpu *cpu);
+uint64_t selected_cache_geometry(const Cpu *cpu);
+unsigned physical_address_bits(const Cpu *cpu);
+
+/* ---- monitors.c */
+
+uint64_t read_monitor(Cpu *cpu, SystemRegisterId id);
+void write_monitor(Cpu *cpu, SystemRegisterId id, uint64_t value);

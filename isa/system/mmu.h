@@ -1,0 +1,69 @@
+/* Stage 1 address translation. A walk has no side effect, so the debugger can show one too. */
+#pragma once
+
+#include "isa/system/system.h"
+
+typedef enum FaultType {
+    FAULT_NONE,
+    FAULT_ADDRESS_SIZE,
+    FAULT_TRANSLATION,
+    FAULT_ACCESS_FLAG,
+    FAULT_PERMISSION,
+    FAULT_DOMAIN,
+    FAULT_EXTERNAL_ON_WALK,
+    FAULT_EXTERNAL,
+    FAULT_ALIGNMENT,
+    FAULT_DEBUG,
+} FaultType;
+
+typedef struct Fault {
+    FaultType type;
+    uint8_t level, domain;
+    const char *why;
+} Fault;
+
+typedef enum TableFormat { FORMAT_NONE, FORMAT_SHORT, FORMAT_LONG, FORMAT_AARCH64 } TableFormat;
+
+enum { MAY_READ = 1 << ACCESS_READ, MAY_WRITE = 1 << ACCESS_WRITE, MAY_FETCH = 1 << ACCESS_FETCH };
+
+typedef struct Lookup {
+    uint8_t level;
+    uint32_t index;
+    uint64_t address, descriptor;
+    const char *kind; /* "table", "block", "page", "invalid"... */
+} Lookup;
+
+typedef struct Walk {
+    TableFormat format; /* FORMAT_NONE with the MMU off */
+    SystemRegisterId root;
+    unsigned granule_bits, lookup_count;
+    Lookup lookups[4];
+    Fault fault; /* its level and domain are those of the last lookup, even if there is no fault */
+    /* The rest holds if there is no fault. */
+    uint64_t physical;
+    unsigned size_bits;
+    uint8_t privileged, user; /* MAY_READ and so on */
+    uint8_t attributes;       /* as in a MAIR */
+    uint8_t shareability;
+    bool is_global, is_manager;
+} Walk;
+
+Walk walk_tables(Cpu *cpu, unsigned el, uint64_t address);
+Fault access_fault(const Cpu *cpu, const Walk *walk, AccessKind kind, unsigned el, bool pan);
+/* Replaces the top byte if TCR says that it is a tag. */
+uint64_t strip_tag(const Cpu *cpu, unsigned el, uint64_t address);
+
+INLINE bool is_device_memory(const Walk *walk)
+{
+    return walk->attributes >> 4 == 0;
+}
+
+const char *fault_name(FaultType type);
+uint32_t long_fault_status(Fault fault);
+uint32_t short_fault_status(Fault fault);
+
+/* For the walkers. Reading returns false, having set the fault, if there is no memory. */
+void walk_long_tables(Cpu *cpu, unsigned regime, uint64_t address, Walk *walk);
+void walk_short_tables(Cpu *cpu, uint32_t address, Walk *walk);
+Lookup *read_descriptor(Cpu *cpu, Walk *walk, unsigned level, uint64_t table, uint32_t index);
+void fail_walk(Walk *walk, FaultType type, const char *why);

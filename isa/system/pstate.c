@@ -1,0 +1,306 @@
+/* Reset, PSTATE, and the registers that are banked by mode. */
+#include <string.h>
+
+#include "isa/memory.h"
+#include "isa/system/control.h"
+#include "isa/system/timer.h"
+#include "isa/system/traps.h"
+
+bool level_uses_aarch32(const Cpu *cpu, unsigned el)
+{
+    const SystemState *sys = &cpu->sys;
+    if (in_aarch32(cpu) ? el <= sys->el : el >= sys->el)
+        return in_aarch32(cpu);
+    if (sys->highest_is_aarch32 || el >= sys->highest_el)
+        return sys->highest_is_aarch32;
+    if (sys->highest_el == 3 && !scr_bit(cpu, SCR_RW))
+        return true;
+    return el == 1 && el2_is_enabled(cpu) && !hcr_bit(cpu, HCR_RW);
+}
+
+int level_of_mode(const Cpu *cpu, unsigned mode)
+{
+    bool el3_is_aarch32 = cpu->sys.highest_el == 3 && cpu->sys.highest_is_aarch32;
+    int el;
+    switch (mode) {
+    case 0x0:
+    case MODE_USR: return 0;
+    case 0x4 ... 0x5:
+    case 0x8 ... 0x9:
+    case 0xc ... 0xd: el = mode >> 2; break;
+    case MODE_FIQ ... MODE_SVC:
+    case MODE_ABT:
+    case MODE_UND:
+    case MODE_SYS: return el3_is_aarch32 && !scr_bit(cpu, SCR_NS) ? 3 : 1;
+    case MODE_HYP: el = 2; break;
+    case MODE_MON: return el3_is_aarch32 ? 3 : -1;
+    default: return -1;
+    }
+    return el <= cpu->sys.highest_el ? el : -1;
+}
+
+SystemRegisterId banked_register(unsigned mode, unsigned number)
+{
+    bool is_sp = number == REG_SP32;
+    if (mode == MODE_FIQ)
+        return SYS_R8_FIQ + number - 8;
+    if (number < REG_SP32)
+        return SYS_R8_USR + number - 8;
+    switch (mode) {
+    case MODE_IRQ: return is_sp ? SYS_SP_IRQ : SYS_LR_IRQ;
+    case MODE_SVC: return is_sp ? SYS_SP_SVC : SYS_LR_SVC;
+    case MODE_ABT: return is_sp ? SYS_SP_ABT : SYS_LR_ABT;
+    case MODE_UND: return is_sp ? SYS_SP_UND : SYS_LR_UND;
+    case MODE_MON: return is_sp ? SYS_SP_MON : SYS_LR_MON;
+    case MODE_HYP: return is_sp ? SYS_SP_HYP : SYS_LR_USR;
+    default: return is_sp ? SYS_SP_USR : SYS_LR_USR;
+    }
+}
+
+SystemRegisterId spsr_of_mode(unsigned mode)
+{
+    switch (mode) {
+    case MODE_FIQ: return SYS_SPSR_FIQ32;
+    case MODE_IRQ: return SYS_SPSR_IRQ32;
+    case MODE_SVC: return SYS_SPSR_SVC;
+    case MODE_ABT: return SYS_SPSR_ABT32;
+    case MODE_UND: return SYS_SPSR_UND32;
+    case MODE_MON: return SYS_SPSR_MON;
+    case MODE_HYP: return SYS_SPSR_HYP;
+    default: return SYS_NONE;
+    }
+}
+
+/* Where a slot of Registers.x is kept while another mode is current. */
+static SystemRegisterId home_of_slot(unsigned mode, unsigned slot)
+{
+    if (mode & PSTATE_AARCH32)
+        return banked_register(mode, slot);
+    if (slot == REG_SP)
+        return mode & PSTATE_SP ? SYS_SP_EL0 + (mode >> 2) : SYS_SP_EL0;
+    return SYS_R8_USR + slot - 8;
+}
+
+static unsigned last_slot(unsigned mode)
+{
+    return mode & PSTATE_AARCH32 ? REG_LR32 : REG_SP;
+}
+
+int live_slot(const Cpu *cpu, SystemRegisterId id)
+{
+    if ((id < SYS_SP_EL0 || id > SYS_SP_EL3) && (id < SYS_R8_USR || id > SYS_SP_MON))
+        return -1;
+    unsigned mode = current_mode(cpu);
+    for (unsigned slot = 8; slot <= last_slot(mode); slot++)
+        if (home_of_slot(mode, slot) == id)
+            return slot;
+    return -1;
+}
+
+static void switch_banks(Cpu *cpu, unsigned from, unsigned to)
+{
+    uint64_t *x = cpu->regs.x, *reg = cpu->sys.reg;
+    unsigned first = (from | to) & PSTATE_AARCH32 ? 8 : REG_SP;
+    for (unsigned slot = first; slot <= last_slot(from); slot++)
+        reg[home_of_slot(from, slot)] = x[slot];
+    for (unsigned slot = first; slot <= last_slot(to); slot++)
+        x[slot] = reg[home_of_slot(to, slot)];
+    if (to & PSTATE_AARCH32)
+        for (unsigned slot = 0; slot <= REG_LR32; slot++)
+            x[slot] = (uint32_t)x[slot];
+}
+
+static void swap_security_banks(SystemState *sys)
+{
+    SystemRegisterId previous = SYS_NONE;
+    for (SystemRegisterId id = 1; id < SYS_COUNT; id++) {
+        SystemRegisterId state = system_registers[id].view_of;
+        if (!system_registers[id].banked || state == previous) /* the halves of a register are neighbours */
+            continue;
+        uint64_t held = sys->reg[state];
+        sys->reg[state] = sys->other_bank[state];
+        sys->other_bank[state] = held;
+        previous = state;
+    }
+    sys->secure_bank = !sys->secure_bank;
+}
+
+void forget_translations(Cpu *cpu)
+{
+    tlb_flush(cpu);
+    cpu->mappings_changed = true;
+}
+
+/* Zero while the MMU is off. */
+enum { VIEW_REGIME = 3, VIEW_SECURE = 4, VIEW_USER = 8, VIEW_PAN = 16 };
+
+static void refresh_memory_view(Cpu *cpu)
+{
+    SystemState *sys = &cpu->sys;
+    unsigned old = sys->memory_view, view = 0;
+    if (mmu_is_on(cpu, sys->el)) {
+        view = regime_of(cpu, sys->el) | (sys->secure_bank ? VIEW_SECURE : 0);
+        view |= sys->el == 0 ? VIEW_USER : sys->pstate & PSTATE_PAN ? VIEW_PAN : 0;
+    }
+    sys->memory_view = view;
+    if ((old ^ view) & (VIEW_REGIME | VIEW_SECURE))
+        forget_translations(cpu);
+    else if (view & ~old) /* with no restriction added, whatever was allowed still is */
+        tlb_flush(cpu);
+}
+
+static bool sp_check_is_enabled(const Cpu *cpu)
+{
+    return !in_aarch32(cpu) && bit(sctlr_for(cpu, cpu->sys.el), cpu->sys.el ? SCTLR_SA : SCTLR_SA0);
+}
+
+bool guest_checks_sp(const Cpu *cpu)
+{
+    SystemRegisterId vbar = at_level(SYS_VBAR_EL1, regime_of(cpu, cpu->sys.el));
+    return cpu->sys.sctlr_was_written && (cpu->bare || cpu->sys.reg[vbar]);
+}
+
+void cpu_refresh(Cpu *cpu)
+{
+    SystemState *sys = &cpu->sys;
+    sys->el = level_of_mode(cpu, current_mode(cpu));
+    if (sys->secure_bank != (sys->highest_is_aarch32 && !cpu->bare && is_secure(cpu)))
+        swap_security_banks(sys);
+    refresh_memory_view(cpu);
+    cpu->checks_unaligned = cpu->strict || bit(sctlr_for(cpu, sys->el), SCTLR_A);
+    bool checks_sp = sp_check_is_enabled(cpu) && (cpu->strict || guest_checks_sp(cpu));
+    sys->context = (sys->el ? CONTEXT_PRIVILEGED : 0) | (fp_denial(cpu, true).why ? 0 : CONTEXT_FP_ENABLED) |
+                   (checks_sp ? CONTEXT_CHECKS_SP : 0);
+    if (sys->pstate & PSTATE_IL)
+        sys->context = CONTEXT_ILLEGAL;
+    cpu->next_event = 0;
+}
+
+unsigned cpu_context(const Cpu *cpu)
+{
+    return cpu->sys.context;
+}
+
+bool unprivileged_access_applies(const Cpu *cpu)
+{
+    return regime_of(cpu, cpu->sys.el) == 1 && (in_aarch32(cpu) || !(cpu->sys.pstate & PSTATE_UAO));
+}
+
+void set_pstate_controls(Cpu *cpu, uint32_t value)
+{
+    bool aarch32 = value & PSTATE_AARCH32;
+    uint32_t kept = PSTATE_MODE | PSTATE_IL | (aarch32 ? PSTATE_AIF : PSTATE_DAIF);
+    if (cpu_implements(cpu, FEATURE_PAN))
+        kept |= PSTATE_PAN;
+    if (cpu_implements(cpu, FEATURE_UAO) && !aarch32)
+        kept |= PSTATE_UAO;
+    if (cpu_implements(cpu, FEATURE_SSBS))
+        kept |= aarch32 ? CPSR_SSBS : PSTATE_SSBS;
+    if (current_mode(cpu) != (value & PSTATE_MODE))
+        switch_banks(cpu, current_mode(cpu), value & PSTATE_MODE);
+    cpu->sys.pstate = value & kept;
+    cpu->activity.wrote_pstate = true;
+    cpu_refresh(cpu);
+}
+
+void set_whole_pstate(Cpu *cpu, uint32_t value)
+{
+    Registers *regs = &cpu->regs;
+    uint32_t aarch32_only = value & PSTATE_AARCH32 ? value : 0;
+    regs->flags = unpack_flags(value >> 28);
+    regs->q = bit(aarch32_only, 27);
+    regs->ge = bits(aarch32_only, 19, 16);
+    regs->isa = !aarch32_only ? ISA_A64 : value & PSTATE_T ? ISA_T32 : ISA_A32;
+    regs->it_state = regs->isa == ISA_T32 ? bits(value, 15, 10) << 2 | bits(value, 26, 25) : 0;
+    if ((regs->it_state & 0xf) == 0)
+        regs->it_state = 0;
+    set_pstate_controls(cpu, value);
+}
+
+uint64_t cpu_pstate(const Cpu *cpu)
+{
+    const Registers *regs = &cpu->regs;
+    uint32_t value = pack_flags(regs->flags) << 28 | cpu->sys.pstate;
+    if (in_aarch32(cpu))
+        value |= regs->q << 27 | (regs->it_state & 3) << 25 | regs->ge << 16 | regs->it_state >> 2 << 10 |
+                 (regs->isa == ISA_T32 ? PSTATE_T : 0);
+    return value;
+}
+
+bool cpu_set_pstate(Cpu *cpu, uint64_t value)
+{
+    SystemState *sys = &cpu->sys;
+    unsigned mode = value & PSTATE_MODE;
+    bool aarch32 = mode & PSTATE_AARCH32, was_aarch32 = sys->highest_is_aarch32;
+    /* A change of execution state from outside carries the levels above along with it. */
+    if (aarch32 != in_aarch32(cpu) || mode == MODE_MON)
+        sys->highest_is_aarch32 = aarch32 && mode != MODE_USR;
+    else if (aarch32 && mode != MODE_USR && !level_uses_aarch32(cpu, 1))
+        sys->highest_is_aarch32 = true;
+    if (level_of_mode(cpu, mode) < 0) {
+        sys->highest_is_aarch32 = was_aarch32;
+        return false;
+    }
+    sys->why_illegal = NULL;
+    set_whole_pstate(cpu, value);
+    return true;
+}
+
+static void reset_system_registers(Cpu *cpu, bool warm)
+{
+    uint64_t *reg = cpu->sys.reg;
+    bool aarch32 = cpu->sys.highest_is_aarch32;
+    reg[SYS_SCTLR_EL1] = 0x00c50838;
+    reg[SYS_SCTLR_EL2] = 0x30c50830;
+    reg[SYS_SCTLR_EL3] = 0x00c50838;
+    reg[SYS_CPTR_EL2] = 0x33ff;
+    reg[SYS_CNTHCTL_EL2] = 3;
+    reg[SYS_CNTFRQ_EL0] = TIMER_FREQUENCY;
+    reg[SYS_OSLSR_EL1] = 0xa;
+    if (warm) {
+        reg[SYS_CPACR_EL1] = aarch32 ? 0xf00000 : 0x300000;
+        reg[SYS_FPEXC32_EL2] = 1 << FPEXC_EN;
+    }
+    if (cpu->sys.highest_el < 3 || !aarch32)
+        reg[SYS_NSACR] = 0xc00;
+    set_id_registers(cpu);
+    reg[SYS_VMPIDR_EL2] = reg[SYS_MPIDR_EL1];
+    cpu->sys.other_bank[SYS_SCTLR_EL1] = reg[SYS_SCTLR_EL1];
+}
+
+/* The bare board has every level, since a trace may start anywhere. Those above the first stay out of the
+ * way. */
+static void open_all_levels(Cpu *cpu, unsigned first_el)
+{
+    uint64_t *reg = cpu->sys.reg;
+    cpu->sys.highest_el = 3;
+    reg[SYS_HCR_EL2] = UINT64_C(1) << HCR_RW;
+    reg[SYS_SCR_EL3] = 1 << SCR_RW | 1 << SCR_HCE;
+    if (first_el < 3 || !cpu->sys.highest_is_aarch32)
+        reg[SYS_SCR_EL3] |= 1 << SCR_NS;
+    reg[SYS_NSACR] = 0xc00;
+}
+
+void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm)
+{
+    SystemState *sys = &cpu->sys;
+    bool aarch32 = isa != ISA_A64;
+    uint8_t model = sys->model;
+    memset(sys, 0, sizeof *sys);
+    memset(&cpu->regs, 0, sizeof cpu->regs);
+    sys->model = model;
+    sys->highest_el = el;
+    sys->highest_is_aarch32 = aarch32;
+    sys->monitors_step = cpu->steps;
+    reset_system_registers(cpu, warm);
+    if (cpu->bare)
+        open_all_levels(cpu, el);
+    sys->secure_bank = aarch32 && el == 3 && !cpu->bare;
+    cpu_set_fpscr(cpu, 0);
+    cpu->regs.pc = entry;
+    if (aarch32)
+        set_whole_pstate(cpu, PSTATE_AIF | (el == 2 ? MODE_HYP : MODE_SVC) | (isa == ISA_T32 ? PSTATE_T : 0));
+    else
+        set_whole_pstate(cpu, PSTATE_DAIF | el << 2 | PSTATE_SP);
+    forget_translations(cpu);
+}
