@@ -66,3 +66,20 @@ void describe_system_encoding(uint32_t encoding, char *text, size_t size)
     default: snprintf(text, size, "number %u", encoding & 0xffff); break;
     }
 }
+
+void name_system_encoding(uint32_t encoding, char *text, size_t size)
+{
+    const SystemRegister *row = &system_registers[find_system_register(encoding)];
+    const SystemOperation *operation = find_system_operation(encoding);
+    const char *name = operation   ? operation->name
+                       : row->name ? row->name
+                                   : system_registers[row->view_of].name;
+    if (!name) {
+        describe_system_encoding(encoding, text, size);
+        return;
+    }
+    snprintf(text, size, "%s", name);
+    for (; *text; text++)
+        if (*text >= 'a' && *text <= 'z')
+            *text += 'A' - 'a';
+}

@@ -101,3 +101,5 @@ const SystemOperation *find_system_operation(uint32_t encoding);
 
 /* Writes the operands by which assemblers name any encoding: "S3_0_C15_C2_0" or "p15, 0, c1, c0, 0". */
 void describe_system_encoding(uint32_t encoding, char *text, size_t size);
+/* Writes the name of the register or operation, or failing that the operands. */
+void name_system_encoding(uint32_t encoding, char *text, size_t size);
