@@ -1,10 +1,34 @@
-# libhalfstep: everything below the front ends.
+# libhalfstep: everything below the front ends, with the sources that are generated from the tables.
 
-LIBRARY_OBJECTS := $(call objects_of,$(call sources_in,fp decoder isa sim/core sim/devices))
+TABLEGEN = PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=scripts $(PYTHON) -m tablegen
+TABLEGEN_INPUTS := $(shell find decoder/tables isa/fast_paths) $(shell find fp decoder isa -name '*.h') \
+	$(wildcard scripts/tablegen/*.py)
+
+$(BUILD)/generated/sources.mk: $(TABLEGEN_INPUTS)
+	$(TABLEGEN) sources $(@D)
+
+ifneq ($(filter-out clean help dist uninstall,$(or $(MAKECMDGOALS),all)),)
+include $(BUILD)/generated/sources.mk
+endif
+
+GENERATED_OBJECTS := $(patsubst %.c,$(BUILD)/generated/%.o,$(filter-out $(if $(HOST_PATHS),,%_avx2.c),$(GENERATED)))
+LIBRARY_OBJECTS := $(GENERATED_OBJECTS) $(call objects_of,$(call sources_in,fp decoder isa sim/core sim/devices))
 LIBRARY_LIBS := -ldw -lelf
+
+# Handlers are a few instructions long, so the guards that some distributions turn on would cost a good part
+# of each. Full debug information for them would double the time of a build.
+GENERATED_CFLAGS := -fno-stack-protector $(if $(HOST_PATHS),-fcf-protection=none) $(if $(filter -g,$(CFLAGS)),-g1)
+
+$(GENERATED_OBJECTS): %.o: %.c
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(GENERATED_CFLAGS) -MMD -MP -c $< -o $@
 
 all: $(BUILD)/libhalfstep.a
 
 $(BUILD)/libhalfstep.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	$(AR) rcs $@ $^
+
+.PHONY: instruction-list
+instruction-list: ## rewrite docs/instructions.md from the tables
+	$(TABLEGEN) list >$(BUILD)/instructions.md
+	cp $(BUILD)/instructions.md docs/instructions.md

@@ -1,0 +1,164 @@
+"""Writes the C that decodes and prints each entry, and the trees over the entries."""
+
+import ast
+import json
+
+from .entries import NUMBER_SLOTS, REGISTER_SLOTS, TRAITS, Entry
+from .expressions import Expr, TableError
+from .listing import entry_name
+from .syntax import Choice, Printer, Syntax, printers
+from .tables import errors_at
+from .tree import SPACES, Branch, build_tree, in_priority_order
+from .variants import variant_expressions
+
+UNUSED = "__attribute__((unused))"
+
+
+def table_symbol(table: str) -> str:
+    return "entries_" + table.replace("/", "_")
+
+
+class EntryWriter:
+    def __init__(self, entry: Entry, includes: set[str]):
+        self.entry = entry
+        self.includes = includes
+
+    def include(self, function: str) -> tuple[str, ...]:
+        declared = self.entry.headers.decoder_functions.get(function)
+        if declared is None:
+            raise TableError(f"no header under decoder/ declares {function}()")
+        self.includes.add(declared.header)
+        return declared.parameters
+
+    def c(self, value: ast.expr | Expr) -> str:
+        expression = value if isinstance(value, Expr) else self.entry.expression(value)
+        for function in expression.functions:
+            self.include(function)
+        return expression.c
+
+    def call(self, function: str, given: list[ast.expr], supplied: dict[str, str]) -> str:
+        """Parameters that are neither supplied nor given take the value of their own name."""
+        pending = list(given)
+        arguments = [supplied.get(name) or self.c(pending.pop(0) if pending else ast.Name(name))
+                     for name in self.include(function)]
+        if pending:
+            raise TableError(f"too many arguments for {function}()")
+        return f"{function}({', '.join(arguments)})"
+
+    def register(self, slot: str) -> str | None:
+        """A register operand is numbered by the slot_ function that goes with its printer."""
+        functions = self.entry.headers.decoder_functions
+        supplied = {"insn": "insn", "written": str(int(slot in "de"))}
+        given = self.entry.attributes.arguments.get(slot)
+        if isinstance(given, ast.Call) and (name := f"slot_{ast.unparse(given.func)}") in functions:
+            return self.call(name, given.args, supplied)
+        if given is not None:
+            return self.c(given)
+        for printer in printers(self.entry.syntax):
+            name = f"slot_{printer.name}"
+            if name in functions and printer.arguments and ast.unparse(printer.arguments[0]) == slot:
+                wanted = [parameter for parameter in functions[name].parameters if parameter not in supplied]
+                return self.call(name, printer.arguments[:len(wanted)], supplied)
+        if slot in self.entry.pattern.fields:
+            raise TableError(f"say what kind of register '{slot}' is, as in {slot}=reg({slot})")
+        return None
+
+    def fields(self) -> list[str]:
+        pattern = self.entry.pattern
+        return [f"{UNUSED} const int64_t field_{name} = {pattern.extraction(name)};" for name in pattern.fields]
+
+    def checks(self) -> list[str]:
+        entry, attributes = self.entry, self.entry.attributes
+        lines = ["if (word >> 28 == 15) return NOT_THIS_ENTRY;"] if entry.is_conditional else []
+        lines += [f"if ({self.c(test)} == 0) return NOT_THIS_ENTRY;" for test in attributes.when]
+        lines += [f"if ({self.c(test)} != 0) return UNALLOCATED;" for test in attributes.undefined]
+        lines += [f"if ({self.c(test)} != 0) insn->features |= 1u << {name};" for name, test in attributes.needs]
+        tests = [(name, f"{self.c(test)} != 0") for name, test in attributes.unpredictable]
+        if entry.pattern.should_mask:
+            test = f"(word & {entry.pattern.should_mask:#x}) != {entry.pattern.should_value:#x}"
+            tests.append(("UNPREDICTABLE_SHOULD_BE", test))
+        return lines + [f"if ({test}) insn->unpredictable |= 1u << {name};" for name, test in tests]
+
+    def assignments(self) -> list[str]:
+        entry, attributes = self.entry, self.entry.attributes
+        values = {"operation": f"&operation_{entry.operation.name}", "uses_fp": str(int(attributes.uses_fp))}
+        members = [f"variant.form.{name}" for name in entry.headers.form_members]
+        members += [f"variant.parameters[{i}]" for i in range(len(entry.operation.parameters))]
+        values |= {member: self.c(e) for member, e in zip(members, variant_expressions(entry)) if e.python != "0"}
+        values |= {f"op.{slot}": number for slot in REGISTER_SLOTS if (number := self.register(slot))}
+        for slot in NUMBER_SLOTS:
+            if slot in attributes.arguments or slot in attributes.lets or slot in entry.pattern.fields:
+                values[f"op.{slot}"] = self.c(attributes.arguments.get(slot, ast.Name(slot)))
+        values |= {name: self.c(attributes.arguments[name]) for name in TRAITS if name in attributes.arguments}
+        if "target" in values:
+            values["has_target"] = "1"
+        # The casts keep compilers quiet about products used as booleans and constants that are cut short.
+        return [f"insn->{member} = (__typeof__(insn->{member}))({value});" for member, value in values.items()]
+
+    def printing(self, syntax: Syntax) -> str:
+        code = []
+        for part in syntax:
+            if isinstance(part, Choice):
+                cases = (f"case {i}: {self.printing(option)} break;" for i, option in enumerate(part.options))
+                code.append(f"switch ({self.c(part.selector)}) {{ {' '.join(cases)} }}")
+            elif isinstance(part, Printer):
+                code.append(self.call(f"print_{part.name}", part.arguments, {"out": "out", "insn": "insn"}) + ";")
+            else:
+                code.append(f"print_string(out, {json.dumps(part)});")
+        return " ".join(code)
+
+    def functions(self, number: int) -> list[str]:
+        aliases = [f"if ({self.c(test)} != 0) {{ {self.printing(syntax)} return; }}"
+                   for test, syntax in self.entry.attributes.aliases]
+        return [
+            f"/* {self.entry.place} */",
+            f"static Match decode_{number}(Insn *insn, {UNUSED} uint32_t word)",
+            "{", *self.fields(), *self.checks(), *self.assignments(), "return MATCHED;", "}",
+            f"static void print_{number}(Text *out, {UNUSED} const Insn *insn, {UNUSED} uint32_t word)",
+            "{", *self.fields(), *aliases, self.printing(self.entry.syntax), "}", "",
+        ]
+
+
+def table_source(entries: list[Entry]) -> str:
+    includes = {"decoder/entry.h", "decoder/fields.h"}
+    functions, rows = [], []
+    for number, entry in enumerate(entries):
+        with errors_at(entry.place):
+            functions += EntryWriter(entry, includes).functions(number)
+            rows.append(f"{{{entry.pattern.mask:#x}, {entry.pattern.value:#x}, decode_{number}, print_{number}, "
+                        f"{json.dumps(entry_name(entry))}}},")
+    operations = sorted({entry.operation.name for entry in entries})
+    return "\n".join([
+        *(f'#include "{header}"' for header in sorted(includes)),
+        *(f"extern const Operation operation_{name};" for name in operations),
+        *functions, f"const Entry {table_symbol(entries[0].table)}[] = {{", *rows, "};", "",
+    ])
+
+
+def trees_source(tables: dict[str, list[Entry]]) -> str:
+    entries = [entry for table in tables.values() for entry in table]
+    numbers = {entry: number for number, entry in enumerate(entries)}
+    nodes, candidates = [""] * len(SPACES), ["NO_MORE_CANDIDATES"]
+
+    def place(tree: Branch | list[Entry], position: int) -> None:
+        if isinstance(tree, Branch):
+            first = len(nodes)
+            nodes[position] = f"{{{first}, {tree.shift}, {(1 << tree.width) - 1}}}"
+            nodes.extend("" for _ in tree.children)
+            for offset, child in enumerate(tree.children):
+                place(child, first + offset)
+        else:
+            nodes[position] = f"{{{len(candidates) if tree else 0}, 0, 0}}"
+            candidates.extend([*(str(numbers[entry]) for entry in tree), "NO_MORE_CANDIDATES"] if tree else [])
+
+    for position, space in enumerate(SPACES):
+        place(build_tree(in_priority_order([e for e in entries if e.encoding_space == space])), position)
+    return "\n".join([
+        '#include "decoder/entry.h"',
+        *(f"extern const Entry {table_symbol(table)}[];" for table in tables),
+        "const Entry *const all_entries[] = {",
+        *(f"&{table_symbol(table)}[{i}]," for table, rows in tables.items() for i in range(len(rows))), "};",
+        f"const int entry_count = {len(entries)};",
+        "const DecodeNode decode_nodes[] = {", ",\n".join(nodes), "};",
+        "const uint16_t decode_candidates[] = {", ",\n".join(candidates), "};", "",
+    ])

@@ -1,0 +1,49 @@
+"""Reads isa/fast_paths: the variants that only the block builder asks for, and those that are fused."""
+
+import ast
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+
+from .expressions import TableError, evaluate_source
+from .headers import Headers
+from .tables import errors_at, logical_lines, parse_call
+from .variants import Variant, variant_names
+
+Specialisation = tuple[str, Variant]
+
+
+@dataclass
+class FastPaths:
+    extra: list[Specialisation] = field(default_factory=list)
+    pairs: list[tuple[Specialisation, Specialisation]] = field(default_factory=list)
+
+
+def expand(text: str, headers: Headers) -> list[Specialisation]:
+    """Each argument is a value, or a tuple or range of values."""
+    operation, arguments = parse_call(text, headers)
+    given = {name: evaluate_source(ast.unparse(node), headers.constants) for name, node in arguments.items()}
+    values = [given.get(name, 0) for name in variant_names(operation, headers)]
+    return [(operation.name, variant) for variant in product(*([v] if isinstance(v, int) else v for v in values))]
+
+
+def read_fast_paths(root: Path, headers: Headers) -> FastPaths:
+    paths = FastPaths()
+    sets: dict[str, list[Specialisation]] = {}
+    current = paths.extra
+    for number, text in logical_lines(root / "isa/fast_paths"):
+        with errors_at(f"isa/fast_paths:{number}"):
+            match text.split():
+                case ["set", name]:
+                    current = sets[name] = []
+                case ["fuse", first, "then", second] if first in sets and second in sets:
+                    paths.pairs += product(sets[first], sets[second])
+                case [name] if name in sets:
+                    current += sets[name]
+                case _ if text[0].isspace():
+                    current += expand(text, headers)
+                case _:
+                    raise TableError("expected 'set NAME', 'fuse SET then SET' or an indented member")
+    paths.extra = [member for members in sets.values() for member in members]
+    paths.pairs = sorted(set(paths.pairs))
+    return paths

@@ -1,0 +1,81 @@
+"""What the tables can refer to, read from the C headers so that it is declared only once."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .expressions import TableError
+
+MARKED = re.compile(r"^(OPERATION|BRANCH|COMPACT|SYSTEM|TWIN)\s[^(]*?(\w+)\(([^)]*)\)", re.M)
+FUNCTION = re.compile(r"^[A-Za-z_][\w *]*?[ *](\w+)\(([^)]*)\)\s*[;{]", re.M)
+MAX_PARAMETERS = 8
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    header: str
+    parameters: tuple[str, ...]
+    kind: str = ""
+
+
+@dataclass
+class Headers:
+    constants: dict[str, int] = field(default_factory=dict)
+    operations: dict[str, Function] = field(default_factory=dict)
+    twins: dict[str, Function] = field(default_factory=dict)
+    decoder_functions: dict[str, Function] = field(default_factory=dict)
+    form_members: tuple[str, ...] = ()
+
+
+def parameter_names(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"(\w+)\s*(?:,|$)", text))
+
+
+def read_enums(text: str, constants: dict[str, int]) -> None:
+    """An enumerator whose value needs a C compiler is left out, with those counted on from it."""
+    for body in re.findall(r"\benum\s*\w*\s*\{([^}]*)\}", text):
+        value: int | None = -1
+        for item in filter(None, map(str.strip, body.split(","))):
+            name, _, given = map(str.strip, item.partition("="))
+            if given:
+                try:
+                    value = int(eval(given, {"__builtins__": {}}, constants))
+                except (NameError, SyntaxError, TypeError):
+                    value = None
+            elif value is not None:
+                value += 1
+            if value is not None:
+                constants[name] = value
+
+
+def read_operations(text: str, header: str, headers: Headers) -> None:
+    for kind, name, parameters in MARKED.findall(text):
+        names = parameter_names(parameters)
+        if names[:3] != ("cpu", "op", "f") or len(names) > 3 + MAX_PARAMETERS:
+            raise TableError(f"{header}: {name} must take cpu, op, f and at most {MAX_PARAMETERS} more")
+        known = headers.twins if kind == "TWIN" else headers.operations
+        key = name.removesuffix("_twin")
+        if key in known:
+            raise TableError(f"{header}: {name} is also in {known[key].header}")
+        known[key] = Function(name, header, names[3:], kind)
+
+
+def read_headers(root: Path) -> Headers:
+    headers = Headers()
+    for folder in ("fp", "decoder", "isa"):
+        for path in sorted((root / folder).rglob("*.h")):
+            header = str(path.relative_to(root))
+            text = re.sub(r"/\*.*?\*/|//[^\n]*", "", path.read_text(encoding="utf-8"), flags=re.S)
+            read_enums(text, headers.constants)
+            if folder == "isa":
+                read_operations(text, header, headers)
+            elif folder == "decoder" or header == "fp/base.h":
+                for name, parameters in FUNCTION.findall(text):
+                    headers.decoder_functions[name] = Function(name, header, parameter_names(parameters))
+            if form := re.search(r"struct Form \{([^}]*)\}", text):
+                headers.form_members = tuple(re.findall(r"(\w+);", form[1]))
+    for name, twin in headers.twins.items():
+        if name not in headers.operations or headers.operations[name].parameters != twin.parameters:
+            raise TableError(f"{twin.header}: {twin.name} has no operation with the same parameters")
+    return headers
