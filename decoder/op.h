@@ -16,7 +16,10 @@ enum { REG_LR32 = 14, REG_PC32 = 15, REG_SP32 = 13, REG_LR = 30, REG_SP = 31, RE
  * file: A64's Vn and AArch32's Qn are 4n, Dn is 2n and Sn is n. */
 struct Op {
     Handler run;
-    const Op *link; /* where a direct branch leads, once that is known */
+    union {
+        const Op *link;              /* where a direct branch leads */
+        const struct Origin *origin; /* what an unspecialised op is */
+    };
     int64_t imm;
     uint8_t d, e;     /* registers written (and perhaps read) */
     uint8_t n, m, a;  /* registers read */
@@ -47,7 +50,7 @@ typedef struct Variant {
 
 typedef struct Operation Operation; /* isa/operation.h */
 
-typedef enum Shift { SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR, SHIFT_RRX, SHIFT_NONE } Shift;
+typedef enum Shift { SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR } Shift;
 
 typedef enum Condition {
     COND_EQ, COND_NE, COND_CS, COND_CC, COND_MI, COND_PL, COND_VS, COND_VC,

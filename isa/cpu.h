@@ -14,9 +14,9 @@ typedef union Vec {
     uint64_t u64[2];
 } Vec;
 
-/* Each is 0 or 1. */
+/* Each is 0 or 1. The gaps stop compilers from spending shifts on merging four stores into one. */
 typedef struct Flags {
-    uint8_t n, z, c, v;
+    _Alignas(2) uint8_t n, z, c, v;
 } Flags;
 
 typedef struct Registers {
@@ -51,6 +51,8 @@ typedef struct Activity {
     uint64_t vector_read[2], vector_written[2]; /* by 32-bit word */
     const char *exception;
     bool skipped, branched, semihosting, unspecified, wrote_pstate, wrote_fpsr, wrote_fpcr;
+    bool computed_fp;      /* the flags in regs.fp and regs.neon are only those of this step, */
+    uint8_t earlier_fp_flags; /* and these are the rest */
     unsigned system_write_count, access_count;
     int system_writes[MAX_SYSTEM_WRITES]; /* indices in the system register table */
     Access accesses[MAX_ACCESSES];
@@ -59,8 +61,8 @@ typedef struct Activity {
 enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
 
 /* The host memory behind virtual pages. No two pages of a 4 GiB range collide, and the host commits only
- * the parts that are touched. An empty entry is zero, which matches nothing: page 0 can only be in entry 0,
- * which is emptied differently. */
+ * the parts that are touched. An empty entry is zero, which matches nothing: page 0 is looked for only in
+ * the first entry and, by an access that wraps, the last, and those two are emptied differently. */
 enum { TLB_ENTRIES = 1 << (32 - PAGE_BITS), TLB_MAX_FILLS = 1 << 17 };
 
 typedef struct TlbEntry {
@@ -92,9 +94,9 @@ typedef enum Escape {
 
 /* How a chain of blocks ended. */
 typedef enum Departure {
+    DEPART_DIRECT,   /* `last_branch` went to its own target */
+    DEPART_INDIRECT, /* `last_branch` went to `target` */
     DEPART_BEFORE,   /* `op` has not been executed */
-    DEPART_DIRECT,   /* `op` branched to its immediate */
-    DEPART_INDIRECT, /* `op` branched to `target` */
 } Departure;
 
 /* The state of a chain of blocks. */
@@ -106,8 +108,6 @@ typedef struct Chain {
     uint64_t target;
     Departure departure;
     bool running;
-    const struct Origin *origins; /* one for each of `ops` */
-    const Op *ops;
 } Chain;
 
 struct Cpu {
@@ -117,6 +117,7 @@ struct Cpu {
     uint64_t steps;       /* taken so far, which is also the clock; stale while a block runs */
     uint64_t next_event;  /* the step count at which the board next wants attention */
     uint64_t next_pc;     /* during a careful step, where execution goes on */
+    uint64_t direct_target; /* where it leads if it is a direct branch, with bit 0 set for T32 */
     uint32_t opcode;      /* of that step, */
     uint8_t opcode_size;  /* and its size in bytes */
     uint32_t features;    /* a bit for each Feature */

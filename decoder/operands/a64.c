@@ -39,6 +39,32 @@ void print_extended(Text *out, unsigned option, unsigned amount, bool sf, bool n
         print_format(out, " #%u", amount);
 }
 
+void print_offset(Text *out, int64_t offset)
+{
+    if (offset)
+        print_format(out, ", #%d", (int)offset);
+}
+
+void print_indexed(Text *out, int64_t offset, unsigned mode)
+{
+    if (mode & 1) {
+        print_format(out, mode == 1 ? "], #%d" : ", #%d]!", (int)offset);
+        return;
+    }
+    print_offset(out, offset);
+    print_string(out, "]");
+}
+
+void print_scaled(Text *out, unsigned option, bool s, unsigned size)
+{
+    if (option != 3)
+        print_extended(out, option, 0, true, false);
+    else if (s)
+        print_string(out, ", lsl");
+    if (s)
+        print_format(out, " #%u", size);
+}
+
 void print_prefetch(Text *out, unsigned operation)
 {
     static const char *const kinds[] = {"pld", "pli", "pst"};

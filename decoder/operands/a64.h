@@ -30,6 +30,12 @@ INLINE unsigned slot_base(Insn *insn, unsigned reg)
 void print_shifted(Text *out, unsigned shift, unsigned amount);
 /* ", sxtw #2". Next to the stack pointer, the extension that changes nothing is written as lsl. */
 void print_extended(Text *out, unsigned option, unsigned amount, bool sf, bool near_sp);
+/* ", #8", or nothing for 0. */
+void print_offset(Text *out, int64_t offset);
+/* The rest of an address, with its closing bracket: post-indexed if `mode` is 1, pre-indexed if it is 3. */
+void print_indexed(Text *out, int64_t offset, unsigned mode);
+/* The extension of an index register, which `s` scales by the size of the access. */
+void print_scaled(Text *out, unsigned option, bool s, unsigned size);
 void print_prefetch(Text *out, unsigned operation);
 
 /* DecodeBitMasks for a logical immediate, or 0 if the fields encode none. */

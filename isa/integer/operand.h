@@ -1,0 +1,73 @@
+/* The flexible operand of data-processing instructions and of addresses. */
+#pragma once
+
+#include "isa/registers.h"
+
+typedef enum Source {
+    /* Register m shifted by `amount`, which is 1 to 32 in AArch32. Numbered as Shift is. */
+    SOURCE_LSL,
+    SOURCE_LSR,
+    SOURCE_ASR,
+    SOURCE_ROR,
+    /* AArch32: register m shifted by the low byte of register a. */
+    SOURCE_LSL_BY_REGISTER,
+    SOURCE_LSR_BY_REGISTER,
+    SOURCE_ASR_BY_REGISTER,
+    SOURCE_ROR_BY_REGISTER,
+    SOURCE_RRX,
+    SOURCE_REGISTER,
+    SOURCE_IMMEDIATE,
+    SOURCE_ROTATED_IMMEDIATE, /* AArch32: its top bit is also the carry */
+    /* A64: register m extended, and then shifted left by `amount`. */
+    SOURCE_UXTW,
+    SOURCE_SXTW,
+    SOURCE_EXTENDED, /* as the option field in `index` says */
+} Source;
+
+/* Only AArch32's logical instructions use the carry; elsewhere the compiler drops it. */
+typedef struct Operand {
+    uint64_t value;
+    bool carry;
+} Operand;
+
+INLINE uint64_t rotate_right(uint64_t value, unsigned amount, Form f)
+{
+    uint32_t word = (uint32_t)value;
+    return f.sf ? value >> (amount & 63) | value << (-amount & 63) : word >> (amount & 31) | word << (-amount & 31);
+}
+
+/* `amount` is below 64. The carry means something only for 32 bits, and an amount other than 0. */
+INLINE Operand shift_value(uint64_t value, Shift shift, unsigned amount, Form f)
+{
+    int64_t extended = signed_reg_value(value, f);
+    switch (shift) {
+    case SHIFT_LSL: return (Operand){to_reg_width(value << amount, f), bit(value << amount, 32)};
+    case SHIFT_LSR: return (Operand){value >> amount, bit(value << 1, amount)};
+    case SHIFT_ASR: return (Operand){to_reg_width(extended >> amount, f), bit((uint64_t)extended << 1, amount)};
+    default: return (Operand){rotate_right(value, amount, f), bit(rotate_right(value, amount, f), 31)};
+    }
+}
+
+INLINE Operand read_operand(Cpu *cpu, const Op *op, Source source, Form f)
+{
+    bool carry = cpu->regs.flags.c;
+    if (source == SOURCE_IMMEDIATE || source == SOURCE_ROTATED_IMMEDIATE)
+        return (Operand){to_reg_width(op->imm, f), source == SOURCE_IMMEDIATE ? carry : bit(op->imm, 31)};
+    uint64_t value = read_reg(cpu, op->m, f);
+    if (source <= SOURCE_ROR)
+        return shift_value(value, (Shift)source, op->amount, f);
+    if (source <= SOURCE_ROR_BY_REGISTER) {
+        unsigned amount = (uint8_t)read_reg(cpu, op->a, f);
+        unsigned limited = source == SOURCE_ROR_BY_REGISTER ? amount & 31 : amount < 63 ? amount : 63;
+        Operand shifted = shift_value(value, (Shift)(source - SOURCE_LSL_BY_REGISTER), limited, f);
+        return (Operand){shifted.value, amount ? shifted.carry : carry};
+    }
+    if (source == SOURCE_RRX)
+        return (Operand){(uint64_t)carry << 31 | value >> 1, value & 1};
+    if (source == SOURCE_REGISTER)
+        return (Operand){value, carry};
+    unsigned width = source == SOURCE_EXTENDED ? 8u << (op->index & 3) : 32;
+    bool sign = source == SOURCE_EXTENDED ? bit(op->index, 2) : source == SOURCE_SXTW;
+    value = sign ? (uint64_t)sign_extend(value, width) : value & ones(width);
+    return (Operand){to_reg_width(value << op->amount, f), carry};
+}

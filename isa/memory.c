@@ -1,0 +1,94 @@
+#include "isa/memory.h"
+
+#include "isa/board.h"
+
+/* No masked address looks like this, as elements are at most 16 bytes. */
+enum { NO_PAGE = 0xf00 };
+
+void tlb_flush(Cpu *cpu)
+{
+    Tlb *tlb = &cpu->tlb;
+    for (unsigned i = 0; i < tlb->fill_count; i++)
+        tlb->read[tlb->filled[i]].page = tlb->write[tlb->filled[i]].page = 0;
+    tlb->fill_count = 0;
+    tlb->read[0].page = tlb->read[TLB_ENTRIES - 1].page = NO_PAGE;
+    tlb->write[0].page = tlb->write[TLB_ENTRIES - 1].page = NO_PAGE;
+}
+
+static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind kind)
+{
+    Tlb *tlb = &cpu->tlb;
+    uint64_t page = address & -(uint64_t)PAGE_BYTES;
+    uint32_t index = (uint32_t)address >> PAGE_BITS;
+    TlbEntry *entry = kind == ACCESS_WRITE ? &tlb->write[index] : &tlb->read[index];
+    if (entry->page == page)
+        return;
+    uint8_t *host = board_direct_page(cpu, page, physical & -(uint64_t)PAGE_BYTES, kind);
+    if (!host)
+        return;
+    if (tlb->fill_count == TLB_MAX_FILLS)
+        tlb_flush(cpu);
+    tlb->filled[tlb->fill_count++] = index;
+    *entry = (TlbEntry){page, (uintptr_t)host - page};
+}
+
+/* The part of an access that lies in one page. */
+typedef struct Stretch {
+    uint64_t address, physical;
+    unsigned count;
+} Stretch;
+
+static Stretch translate_stretch(Cpu *cpu, uint64_t address, unsigned count, unsigned size, bool unaligned,
+                                 AccessKind kind, Form f)
+{
+    unsigned room = PAGE_BYTES - address % PAGE_BYTES;
+    Translation where = translate(cpu, address, kind, f.unprivileged);
+    if (unaligned)
+        check_unaligned_access(cpu, address, 1u << size, kind, where);
+    return (Stretch){address, where.physical, count < room ? count : room};
+}
+
+/* `phase` is how far into an element the stretch starts. */
+static void move_stretch(Cpu *cpu, Stretch stretch, uint8_t *bytes, unsigned element, unsigned phase,
+                         AccessKind kind)
+{
+    Activity *activity = &cpu->activity;
+    for (unsigned done = 0, width; done < stretch.count; done += width) {
+        /* An element that two pages share goes a byte at a time, but is recorded as one access. */
+        bool starts_element = ((done + phase) & (element - 1)) == 0;
+        width = starts_element && done + element <= stretch.count ? element : 1;
+        Access *access = &activity->accesses[activity->access_count];
+        *access = (Access){.address = stretch.address + done, .physical = stretch.physical + done,
+                           .size = width, .is_write = kind == ACCESS_WRITE, .vector_byte = -1};
+        if (access->is_write)
+            memcpy(&access->value, bytes + done, width);
+        if (!board_access(cpu, access))
+            raise_external_abort(cpu, access->address, access->physical, kind);
+        if (!access->is_write)
+            memcpy(bytes + done, &access->value, width);
+        if (!starts_element)
+            access[-1].value |= access->value << 8 * (access[-1].size++ & 7);
+        else if (activity->access_count < MAX_ACCESSES - 1)
+            activity->access_count++;
+    }
+}
+
+void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
+                      Form f)
+{
+    if (cpu->chain.running)
+        cpu_retry_carefully(cpu, cpu->chain.op);
+    address = wrap_address(address, f);
+    bool unaligned = (address & ones(size)) != 0;
+    Stretch parts[2] = {translate_stretch(cpu, address, count, size, unaligned, kind, f)};
+    if (parts[0].count < count) {
+        uint64_t rest = wrap_address(address + parts[0].count, f);
+        parts[1] = translate_stretch(cpu, rest, count - parts[0].count, size, unaligned, kind, f);
+    }
+    unsigned element = size > 3 ? 8 : 1u << size;
+    for (unsigned i = 0, done = 0; done < count; done += parts[i++].count) {
+        move_stretch(cpu, parts[i], (uint8_t *)bytes + done, element, done & (element - 1), kind);
+        if (!f.unprivileged)
+            tlb_fill(cpu, parts[i].address, parts[i].physical, kind);
+    }
+}

@@ -1,0 +1,111 @@
+/* Accessors for memory. A fast handler goes straight to host memory or gives the op up; the careful copy
+ * translates, checks, reaches devices and records each element. */
+#pragma once
+
+#include <string.h>
+
+#include "isa/registers.h"
+#include "isa/system/system.h"
+
+/* Forgets every page that fast handlers may reach directly. */
+void tlb_flush(Cpu *cpu);
+/* Moves up to a page of bytes as elements of 1 << size bytes. It aborts before moving any that translation
+ * forbids. */
+void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
+                      Form f);
+
+INLINE uint64_t wrap_address(uint64_t address, Form f)
+{
+    return f.aarch32 ? (uint32_t)address : address;
+}
+
+INLINE void write_base(Cpu *cpu, unsigned slot, uint64_t address, Form f)
+{
+    write_x(cpu, slot, wrap_address(address, f), f);
+}
+
+/* For fast handlers only: the host memory behind `count` bytes, in elements of 1 << size. */
+INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
+                         AccessKind kind, Form f)
+{
+    const uint64_t page_mask = -(uint64_t)PAGE_BYTES, misalignment = ones(size);
+    const TlbEntry *table = kind == ACCESS_WRITE ? cpu->tlb.write : cpu->tlb.read;
+    address = wrap_address(address, f);
+    const TlbEntry *entry = &table[(uint32_t)address >> PAGE_BITS];
+    /* One comparison finds the page, and shows that the elements are aligned and end within it. */
+    if (UNLIKELY(entry->page != ((address + count - (1u << size)) & (page_mask | misalignment)))) {
+        uint64_t last = address + count - 1;
+        const TlbEntry *next = &table[(uint32_t)last >> PAGE_BITS];
+        if (count == 1 || entry->page != (address & page_mask) || next->page != (last & page_mask) ||
+            next->offset != entry->offset || (cpu->checks_unaligned && (address & misalignment)))
+            cpu_retry_carefully(cpu, op);
+    }
+    return (void *)(uintptr_t)(address + entry->offset);
+}
+
+INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, unsigned count, unsigned size, Form f)
+{
+    if (f.careful)
+        access_carefully(cpu, address, bytes, count, size, ACCESS_READ, f);
+    else if (f.unprivileged)
+        cpu_retry_carefully(cpu, op);
+    else
+        memcpy(bytes, host_memory(cpu, op, address, count, size, ACCESS_READ, f), count);
+}
+
+INLINE void store_bytes(Cpu *cpu, const Op *op, uint64_t address, const void *bytes, unsigned count, unsigned size,
+                        Form f)
+{
+    if (f.careful)
+        access_carefully(cpu, address, (void *)bytes, count, size, ACCESS_WRITE, f);
+    else if (f.unprivileged)
+        cpu_retry_carefully(cpu, op);
+    else
+        memcpy(host_memory(cpu, op, address, count, size, ACCESS_WRITE, f), bytes, count);
+}
+
+/* One element of 1 << f.size bytes, at most 8, extended as f.sign says. */
+INLINE uint64_t load(Cpu *cpu, const Op *op, uint64_t address, Form f)
+{
+    uint64_t value = 0;
+    switch (f.size) {
+    case 0: {
+        uint8_t narrow;
+        load_bytes(cpu, op, address, &narrow, 1, 0, f);
+        return f.sign ? (uint64_t)(int8_t)narrow : narrow;
+    }
+    case 1: {
+        uint16_t narrow;
+        load_bytes(cpu, op, address, &narrow, 2, 1, f);
+        return f.sign ? (uint64_t)(int16_t)narrow : narrow;
+    }
+    case 2: {
+        uint32_t narrow;
+        load_bytes(cpu, op, address, &narrow, 4, 2, f);
+        return f.sign ? (uint64_t)(int32_t)narrow : narrow;
+    }
+    default: load_bytes(cpu, op, address, &value, 8, 3, f); return value;
+    }
+}
+
+INLINE void store(Cpu *cpu, const Op *op, uint64_t address, uint64_t value, Form f)
+{
+    store_bytes(cpu, op, address, &value, 1u << (f.size & 3), f.size & 3, f);
+}
+
+/* For the instructions that fault on a misaligned address whatever SCTLR.A says. */
+INLINE void require_alignment(Cpu *cpu, const Op *op, uint64_t address, unsigned alignment, AccessKind kind, Form f)
+{
+    if (LIKELY((address & (alignment - 1)) == 0))
+        return;
+    if (!f.careful || cpu->chain.running)
+        cpu_retry_carefully(cpu, op);
+    raise_alignment_fault(cpu, wrap_address(address, f), alignment, kind);
+}
+
+/* Says which lane of which vector register this instruction's access number `access` belongs to. */
+INLINE void note_lane_access(Cpu *cpu, unsigned access, unsigned slot, unsigned lane, Form f)
+{
+    if (f.careful)
+        cpu->activity.accesses[access].vector_byte = (int16_t)(4 * slot + (lane << f.size));
+}

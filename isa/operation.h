@@ -1,0 +1,72 @@
+/* How operations are declared, and what is generated from them. */
+#pragma once
+
+#include "isa/cpu.h"
+
+/* Each marks a function of (Cpu *cpu, const Op *op, Form f, up to eight small parameters).
+ *
+ * OPERATION  is compiled once for each variant that the tables use, and once carefully.
+ * BRANCH     is the same, and returns the op to run next.
+ * COMPACT    has only the careful copy, which blocks call too. For rare instructions that cannot fault.
+ * SYSTEM     always runs as a step of its own, with the PC and the clock up to date.
+ * TWIN       NAME_twin is NAME in the host's SIMD instructions, in a file named *_avx2.h. It returns
+ *            false, having changed nothing, to leave a case to NAME.
+ *
+ * An operation makes all its memory accesses before it writes any register: it may be abandoned at any
+ * access, for an abort or to be run again carefully. */
+#define OPERATION INLINE
+#define BRANCH INLINE
+#define COMPACT INLINE
+#define SYSTEM
+#define TWIN INLINE
+
+#define HIDDEN __attribute__((visibility("hidden")))
+#ifdef __x86_64__
+#define ON_X86_64(handler) handler
+#else
+#define ON_X86_64(handler) NULL
+#endif
+
+typedef enum OperationKind { KIND_OPERATION, KIND_BRANCH, KIND_COMPACT, KIND_SYSTEM } OperationKind;
+
+typedef struct Specialisation {
+    Variant variant;
+    Handler portable, twin;
+} Specialisation;
+
+struct Operation {
+    const char *name;
+    OperationKind kind;
+    int set_flags; /* the position of the parameter of that name, or -1 */
+    void (*careful)(Cpu *cpu, const Op *op, const Variant *variant);
+    const Specialisation *specialisations; /* in memcmp order */
+    unsigned specialisation_count;
+};
+
+/* One handler that does the work of two consecutive ops. The list ends with nulls. */
+typedef struct FusedPair {
+    Handler first, second, both;
+} FusedPair;
+
+extern const FusedPair fused_pairs[];
+
+/* What is known of an op but seldom needed while it runs. */
+typedef struct Origin {
+    uint64_t address;
+    uint64_t target; /* of a direct branch, with bit 0 set for T32 */
+    const Operation *operation;
+    Variant variant;
+    uint8_t isa, it_state;
+} Origin;
+
+/* The handler of an op that has none of its own: it calls the careful copy. */
+HIDDEN void run_unspecialised(Cpu *cpu, const Op *op);
+/* Running this returns to the run loop. */
+HIDDEN extern const Op chain_end;
+
+INLINE Form careful_form(const Variant *variant)
+{
+    Form form = variant->form;
+    form.careful = true;
+    return form;
+}

@@ -1,0 +1,85 @@
+/* Accessors for the general registers and the flags. In the careful copy they record what they touch. */
+#pragma once
+
+#include "isa/operation.h"
+
+INLINE unsigned reg_bits(Form f)
+{
+    return f.sf ? 64 : 32;
+}
+
+INLINE uint64_t to_reg_width(uint64_t value, Form f)
+{
+    return f.sf ? value : (uint32_t)value;
+}
+
+INLINE int64_t signed_reg_value(uint64_t value, Form f)
+{
+    return f.sf ? (int64_t)value : (int32_t)value;
+}
+
+/* All 64 bits, whatever f.sf says. */
+INLINE uint64_t read_x(Cpu *cpu, unsigned slot, Form f)
+{
+    if (f.careful)
+        cpu->activity.general_read |= UINT64_C(1) << slot;
+    return cpu->regs.x[slot];
+}
+
+INLINE void write_x(Cpu *cpu, unsigned slot, uint64_t value, Form f)
+{
+    if (f.careful)
+        cpu->activity.general_written |= UINT64_C(1) << slot;
+    cpu->regs.x[slot] = value;
+}
+
+INLINE uint64_t read_reg(Cpu *cpu, unsigned slot, Form f)
+{
+    return to_reg_width(read_x(cpu, slot, f), f);
+}
+
+INLINE void write_reg(Cpu *cpu, unsigned slot, uint64_t value, Form f)
+{
+    write_x(cpu, slot, to_reg_width(value, f), f);
+}
+
+/* Call this on changing Q, GE or any other part of PSTATE directly. */
+INLINE void note_pstate_write(Cpu *cpu, Form f)
+{
+    if (f.careful)
+        cpu->activity.wrote_pstate = true;
+}
+
+INLINE void write_nz(Cpu *cpu, uint64_t result, Form f)
+{
+    note_pstate_write(cpu, f);
+    cpu->regs.flags.n = signed_reg_value(result, f) < 0;
+    cpu->regs.flags.z = to_reg_width(result, f) == 0;
+}
+
+INLINE void write_flags(Cpu *cpu, Flags flags, Form f)
+{
+    note_pstate_write(cpu, f);
+    cpu->regs.flags.n = flags.n;
+    cpu->regs.flags.z = flags.z;
+    cpu->regs.flags.c = flags.c;
+    cpu->regs.flags.v = flags.v;
+}
+
+/* ConditionHolds */
+INLINE bool condition_holds(const Cpu *cpu, Condition condition)
+{
+    const Flags *flags = &cpu->regs.flags;
+    bool holds;
+    switch (condition & ~1u) {
+    case COND_EQ: holds = flags->z; break;
+    case COND_CS: holds = flags->c; break;
+    case COND_MI: holds = flags->n; break;
+    case COND_VS: holds = flags->v; break;
+    case COND_HI: holds = flags->c > flags->z; break;
+    case COND_GE: holds = flags->n == flags->v; break;
+    case COND_GT: holds = ((flags->n ^ flags->v) | flags->z) == 0; break;
+    default: return true;
+    }
+    return holds != (condition & 1);
+}

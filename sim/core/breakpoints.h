@@ -1,0 +1,27 @@
+/* Where a run stops. Blocks end before a breakpoint, and watched pages stay out of the TLB, so that the
+ * rest of the program runs at full speed. */
+#pragma once
+
+#include "halfstep/debug.h"
+#include "isa/cpu.h"
+
+enum { MAX_BREAKPOINTS = 1024, MAX_WATCHPOINTS = 64 };
+
+typedef struct Watchpoint {
+    uint64_t first, last;
+    HalfstepWatch kind;
+} Watchpoint;
+
+typedef struct Breakpoints {
+    unsigned count, watch_count;
+    uint64_t hit_address;
+    HalfstepWatch hit_kind;
+    uint64_t addresses[MAX_BREAKPOINTS];
+    Watchpoint watches[MAX_WATCHPOINTS];
+} Breakpoints;
+
+bool breakpoint_at(const Breakpoints *points, uint64_t address);
+/* The first watchpoint that such an access would touch, or null. */
+const Watchpoint *watchpoint_within(const Breakpoints *points, uint64_t address, uint64_t size, bool is_write);
+/* Whether a step touched a watchpoint. If so, records the hit. */
+bool watchpoint_was_hit(Breakpoints *points, const Activity *activity);
