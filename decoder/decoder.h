@@ -14,8 +14,8 @@ typedef struct Insn {
     uint8_t it_state;
 
     uint8_t size;
-    uint8_t cond; /* from the A32 condition field or the IT block; otherwise COND_AL */
-    int entry;    /* -1 if the encoding is unallocated */
+    uint8_t cond;  /* from the A32 condition field or the IT block; otherwise COND_AL */
+    int entry;     /* -1 if the encoding is unallocated */
     uint32_t word; /* what the entry matched: T32 SIMD instructions are rewritten as their A32 twins */
     const Operation *operation;
     Op op;
@@ -30,10 +30,10 @@ typedef struct Insn {
     uint64_t target; /* of a direct branch; decode() adds bit 0 if it is T32 code */
     bool exchanges;  /* the target is in the other AArch32 instruction set */
     bool calls;
-    bool unguarded;  /* the operation sees to the condition itself, or ignores it */
-    bool reads_pc;   /* it reads r15, which must then hold the address plus 8 (A32) or 4 (T32) */
-    bool writes_pc;  /* it writes r15, and an interworking branch there follows */
-    bool returns;    /* with writes_pc: that branch is an exception return */
+    bool unguarded; /* the operation sees to the condition itself, or ignores it */
+    bool reads_pc;  /* it reads r15, which must then hold the address plus 8 (A32) or 4 (T32) */
+    bool writes_pc; /* it writes r15, and an interworking branch there follows */
+    bool returns;   /* with writes_pc: that branch is an exception return */
     uint8_t next_it_state;
 } Insn;
 

@@ -10,7 +10,16 @@ typedef struct Op Op;
 typedef void (*Handler)(Cpu *cpu, const Op *op);
 
 /* General registers are numbered so that no operation has to treat 31 specially. */
-enum { REG_LR32 = 14, REG_PC32 = 15, REG_SP32 = 13, REG_LR = 30, REG_SP = 31, REG_ZERO, REG_DISCARD, REG_SLOTS };
+enum {
+    REG_LR32 = 14,
+    REG_PC32 = 15,
+    REG_SP32 = 13,
+    REG_LR = 30,
+    REG_SP = 31,
+    REG_ZERO,
+    REG_DISCARD,
+    REG_SLOTS
+};
 
 /* The operands, which vary freely. A vector register is given by its first 32-bit word in the register
  * file: A64's Vn and AArch32's Qn are 4n, Dn is 2n and Sn is n. */
@@ -21,11 +30,11 @@ struct Op {
         const struct Origin *origin; /* what an unspecialised op is */
     };
     int64_t imm;
-    uint8_t d, e;     /* registers written (and perhaps read) */
-    uint8_t n, m, a;  /* registers read */
-    uint8_t amount;   /* of a shift, or any other small number */
-    uint8_t index;    /* of a lane, a condition code, or any other small number */
-    uint8_t retired;  /* instructions of the block up to and including this one */
+    uint8_t d, e;    /* registers written (and perhaps read) */
+    uint8_t n, m, a; /* registers read */
+    uint8_t amount;  /* of a shift, or any other small number */
+    uint8_t index;   /* of a lane, a condition code, or any other small number */
+    uint8_t retired; /* instructions of the block up to and including this one */
 };
 
 /* What the accessors need to know. Like an operation's own parameters, it is constant in a fast handler. */
@@ -53,6 +62,20 @@ typedef struct Operation Operation; /* isa/operation.h */
 typedef enum Shift { SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR } Shift;
 
 typedef enum Condition {
-    COND_EQ, COND_NE, COND_CS, COND_CC, COND_MI, COND_PL, COND_VS, COND_VC,
-    COND_HI, COND_LS, COND_GE, COND_LT, COND_GT, COND_LE, COND_AL, COND_NV,
+    COND_EQ,
+    COND_NE,
+    COND_CS,
+    COND_CC,
+    COND_MI,
+    COND_PL,
+    COND_VS,
+    COND_VC,
+    COND_HI,
+    COND_LS,
+    COND_GE,
+    COND_LT,
+    COND_GT,
+    COND_LE,
+    COND_AL,
+    COND_NV,
 } Condition;

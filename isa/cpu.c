@@ -4,7 +4,15 @@
 #include "decoder/features.h"
 #include "isa/operation.h"
 
-enum { FPCR_FZ16 = 19, FPCR_RMODE = 22, FPCR_FZ = 24, FPCR_DN = 25, FPCR_AHP = 26, FPSR_QC = 27, FPSR_FLAGS = 0x9f };
+enum {
+    FPCR_FZ16 = 19,
+    FPCR_RMODE = 22,
+    FPCR_FZ = 24,
+    FPCR_DN = 25,
+    FPCR_AHP = 26,
+    FPSR_QC = 27,
+    FPSR_FLAGS = 0x9f
+};
 
 void cpu_halt(Cpu *cpu, const char *format, ...)
 {

@@ -21,11 +21,11 @@ typedef struct Flags {
 
 typedef struct Registers {
     Flags flags;
-    uint8_t q, ge; /* AArch32's sticky saturation bit, and its four GE bits */
-    uint8_t qc;    /* FPSR.QC */
-    uint8_t fp_nzcv; /* AArch32's FPSCR<31:28> */
-    FpEnv fp;   /* FPCR, and the flags of FPSR */
-    FpEnv neon; /* the standard FPSCR value; its flags are part of FPSR too */
+    uint8_t q, ge;         /* AArch32's sticky saturation bit, and its four GE bits */
+    uint8_t qc;            /* FPSR.QC */
+    uint8_t fp_nzcv;       /* AArch32's FPSCR<31:28> */
+    FpEnv fp;              /* FPCR, and the flags of FPSR */
+    FpEnv neon;            /* the standard FPSCR value; its flags are part of FPSR too */
     uint64_t x[REG_SLOTS]; /* those of the current mode; zero-extended in AArch32 */
     _Alignas(16) uint32_t vector_words[32 * 4];
     /* These three are stale while a block runs. */
@@ -47,11 +47,11 @@ typedef struct Access {
 
 /* What the careful copy of an operation did. Everything before `system_writes` is cleared at each step. */
 typedef struct Activity {
-    uint64_t general_read, general_written; /* by slot */
+    uint64_t general_read, general_written;     /* by slot */
     uint64_t vector_read[2], vector_written[2]; /* by 32-bit word */
     const char *exception;
     bool skipped, branched, semihosting, unspecified, wrote_pstate, wrote_fpsr, wrote_fpcr;
-    bool computed_fp;      /* the flags in regs.fp and regs.neon are only those of this step, */
+    bool computed_fp;         /* the flags in regs.fp and regs.neon are only those of this step, */
     uint8_t earlier_fp_flags; /* and these are the rest */
     unsigned system_write_count, access_count;
     int system_writes[MAX_SYSTEM_WRITES]; /* indices in the system register table */
@@ -114,15 +114,15 @@ struct Cpu {
     Chain chain;
     Registers regs;
     SystemState sys;
-    uint64_t steps;       /* taken so far, which is also the clock; stale while a block runs */
-    uint64_t next_event;  /* the step count at which the board next wants attention */
-    uint64_t next_pc;     /* during a careful step, where execution goes on */
+    uint64_t steps;         /* taken so far, which is also the clock; stale while a block runs */
+    uint64_t next_event;    /* the step count at which the board next wants attention */
+    uint64_t next_pc;       /* during a careful step, where execution goes on */
     uint64_t direct_target; /* where it leads if it is a direct branch, with bit 0 set for T32 */
-    uint32_t opcode;      /* of that step, */
-    uint8_t opcode_size;  /* and its size in bytes */
-    uint32_t features;    /* a bit for each Feature */
+    uint32_t opcode;        /* of that step, */
+    uint8_t opcode_size;    /* and its size in bytes */
+    uint32_t features;      /* a bit for each Feature */
     bool strict;
-    bool bare;            /* the board has no MMU, devices or firmware, and every vector is taken */
+    bool bare;             /* the board has no MMU, devices or firmware, and every vector is taken */
     bool checks_unaligned; /* an unaligned access might fault, so it is left to the careful copy */
     bool mappings_changed; /* code may no longer be where it was decoded from */
     Activity activity;

@@ -58,8 +58,11 @@ static void move_stretch(Cpu *cpu, Stretch stretch, uint8_t *bytes, unsigned ele
         bool starts_element = ((done + phase) & (element - 1)) == 0;
         width = starts_element && done + element <= stretch.count ? element : 1;
         Access *access = &activity->accesses[activity->access_count];
-        *access = (Access){.address = stretch.address + done, .physical = stretch.physical + done,
-                           .size = width, .is_write = kind == ACCESS_WRITE, .vector_byte = -1};
+        *access = (Access){.address = stretch.address + done,
+                           .physical = stretch.physical + done,
+                           .size = width,
+                           .is_write = kind == ACCESS_WRITE,
+                           .vector_byte = -1};
         if (access->is_write)
             memcpy(&access->value, bytes + done, width);
         if (!board_access(cpu, access))

@@ -43,7 +43,8 @@ INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned coun
     return (void *)(uintptr_t)(address + entry->offset);
 }
 
-INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, unsigned count, unsigned size, Form f)
+INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, unsigned count, unsigned size,
+                       Form f)
 {
     if (f.careful)
         access_carefully(cpu, address, bytes, count, size, ACCESS_READ, f);
@@ -53,8 +54,8 @@ INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, un
         memcpy(bytes, host_memory(cpu, op, address, count, size, ACCESS_READ, f), count);
 }
 
-INLINE void store_bytes(Cpu *cpu, const Op *op, uint64_t address, const void *bytes, unsigned count, unsigned size,
-                        Form f)
+INLINE void store_bytes(Cpu *cpu, const Op *op, uint64_t address, const void *bytes, unsigned count,
+                        unsigned size, Form f)
 {
     if (f.careful)
         access_carefully(cpu, address, (void *)bytes, count, size, ACCESS_WRITE, f);
@@ -94,7 +95,8 @@ INLINE void store(Cpu *cpu, const Op *op, uint64_t address, uint64_t value, Form
 }
 
 /* For the instructions that fault on a misaligned address whatever SCTLR.A says. */
-INLINE void require_alignment(Cpu *cpu, const Op *op, uint64_t address, unsigned alignment, AccessKind kind, Form f)
+INLINE void require_alignment(Cpu *cpu, const Op *op, uint64_t address, unsigned alignment, AccessKind kind,
+                              Form f)
 {
     if (LIKELY((address & (alignment - 1)) == 0))
         return;

@@ -33,12 +33,13 @@ INLINE Sum add_or_subtract(uint64_t a, uint64_t b, bool subtract, Form f)
 INLINE Sum add_with_carry(uint64_t a, uint64_t b, bool carry, Form f)
 {
     uint64_t value = to_reg_width(a + b + carry, f);
-    return make_sum(value, carry ? value <= a : value < a, bit((a ^ value) & (b ^ value), reg_bits(f) - 1), f);
+    return make_sum(value, carry ? value <= a : value < a, bit((a ^ value) & (b ^ value), reg_bits(f) - 1),
+                    f);
 }
 
 /* d = n + operand or n - operand; with `reverse`, operand - n; with `compare`, only the flags. */
-OPERATION void add_sub(Cpu *cpu, const Op *op, Form f, Source source, bool subtract, bool set_flags, bool compare,
-                       bool reverse)
+OPERATION void add_sub(Cpu *cpu, const Op *op, Form f, Source source, bool subtract, bool set_flags,
+                       bool compare, bool reverse)
 {
     uint64_t a = read_reg(cpu, op->n, f), b = read_operand(cpu, op, source, f).value;
     Sum sum = reverse ? add_or_subtract(b, a, subtract, f) : add_or_subtract(a, b, subtract, f);
@@ -48,11 +49,13 @@ OPERATION void add_sub(Cpu *cpu, const Op *op, Form f, Source source, bool subtr
         write_reg(cpu, op->d, sum.value, f);
 }
 
-OPERATION void add_sub_carry(Cpu *cpu, const Op *op, Form f, Source source, bool subtract, bool set_flags, bool reverse)
+OPERATION void add_sub_carry(Cpu *cpu, const Op *op, Form f, Source source, bool subtract, bool set_flags,
+                             bool reverse)
 {
     uint64_t a = read_reg(cpu, op->n, f), b = read_operand(cpu, op, source, f).value;
     uint64_t second = reverse ? a : b;
-    Sum sum = add_with_carry(reverse ? b : a, subtract ? to_reg_width(~second, f) : second, cpu->regs.flags.c, f);
+    Sum sum =
+        add_with_carry(reverse ? b : a, subtract ? to_reg_width(~second, f) : second, cpu->regs.flags.c, f);
     if (set_flags)
         write_flags(cpu, sum.flags, f);
     write_reg(cpu, op->d, sum.value, f);
@@ -62,11 +65,12 @@ typedef enum Logic { LOGIC_AND, LOGIC_OR, LOGIC_XOR, LOGIC_MOVE } Logic;
 
 /* d = n LOGIC operand, where `invert` complements the operand. Setting the flags clears C and V in A64; in
  * AArch32 C comes from the shifter and V is kept. */
-OPERATION void logical(Cpu *cpu, const Op *op, Form f, Source source, Logic logic, bool invert, bool set_flags,
-                       bool compare)
+OPERATION void logical(Cpu *cpu, const Op *op, Form f, Source source, Logic logic, bool invert,
+                       bool set_flags, bool compare)
 {
     Operand operand = read_operand(cpu, op, source, f);
-    uint64_t a = logic == LOGIC_MOVE ? 0 : read_reg(cpu, op->n, f), b = invert ? ~operand.value : operand.value;
+    uint64_t a = logic == LOGIC_MOVE ? 0 : read_reg(cpu, op->n, f),
+             b = invert ? ~operand.value : operand.value;
     uint64_t result = logic == LOGIC_AND ? a & b : logic == LOGIC_XOR ? a ^ b : a | b;
     if (set_flags) {
         write_nz(cpu, result, f);
@@ -80,7 +84,8 @@ OPERATION void logical(Cpu *cpu, const Op *op, Form f, Source source, Logic logi
 }
 
 /* CCMP and CCMN. `amount` holds the flags to set when the condition fails. */
-OPERATION void conditional_compare(Cpu *cpu, const Op *op, Form f, Source source, bool subtract, Condition condition)
+OPERATION void conditional_compare(Cpu *cpu, const Op *op, Form f, Source source, bool subtract,
+                                   Condition condition)
 {
     Sum sum = add_or_subtract(read_reg(cpu, op->n, f), read_operand(cpu, op, source, f).value, subtract, f);
     write_flags(cpu, condition_holds(cpu, condition) ? sum.flags : unpack_flags(op->amount), f);

@@ -15,7 +15,8 @@ INLINE uint64_t atomic_address(Cpu *cpu, const Op *op, bool pair, AccessKind kin
 OPERATION void load_exclusive(Cpu *cpu, const Op *op, Form f, bool pair)
 {
     uint64_t address = atomic_address(cpu, op, pair, ACCESS_READ, f);
-    uint64_t first = load(cpu, op, address, f), second = pair ? load(cpu, op, address + (1u << f.size), f) : 0;
+    uint64_t first = load(cpu, op, address, f),
+             second = pair ? load(cpu, op, address + (1u << f.size), f) : 0;
     cpu->regs.exclusive_open = true;
     cpu->regs.exclusive_address = address;
     write_x(cpu, op->d, first, f);
@@ -46,7 +47,8 @@ INLINE unsigned second_of_pair(unsigned slot, bool written)
 OPERATION void compare_and_swap(Cpu *cpu, const Op *op, Form f, bool pair)
 {
     uint64_t address = atomic_address(cpu, op, pair, ACCESS_READ, f), next = address + (1u << f.size);
-    uint64_t mask = ones(8u << f.size), old[2] = {load(cpu, op, address, f), pair ? load(cpu, op, next, f) : 0};
+    uint64_t mask = ones(8u << f.size),
+             old[2] = {load(cpu, op, address, f), pair ? load(cpu, op, next, f) : 0};
     bool equal = old[0] == (read_x(cpu, op->m, f) & mask) &&
                  (!pair || old[1] == (read_x(cpu, second_of_pair(op->m, false), f) & mask));
     /* Write permission is needed even if nothing is written. */
@@ -65,7 +67,14 @@ OPERATION void compare_and_swap(Cpu *cpu, const Op *op, Form f, bool pair)
 
 /* Numbered as their o3:opc field. */
 typedef enum Update {
-    UPDATE_ADD, UPDATE_CLEAR, UPDATE_XOR, UPDATE_SET, UPDATE_SIGNED_MAX, UPDATE_SIGNED_MIN, UPDATE_MAX, UPDATE_MIN,
+    UPDATE_ADD,
+    UPDATE_CLEAR,
+    UPDATE_XOR,
+    UPDATE_SET,
+    UPDATE_SIGNED_MAX,
+    UPDATE_SIGNED_MIN,
+    UPDATE_MAX,
+    UPDATE_MIN,
     UPDATE_SWAP,
 } Update;
 

@@ -14,7 +14,8 @@ OPERATION void move_bits(Cpu *cpu, const Op *op, Form f, bool insert)
         write_x(cpu, op->d, field, f);
 }
 
-/* As 64 bits, n is shifted left by `amount` and arithmetically right by `index`; with `raise_field`, left by imm. */
+/* As 64 bits, n is shifted left by `amount` and arithmetically right by `index`; with `raise_field`, left by
+ * imm. */
 OPERATION void move_signed_bits(Cpu *cpu, const Op *op, Form f, bool raise_field)
 {
     uint64_t field = (int64_t)(read_x(cpu, op->n, f) << op->amount) >> op->index;

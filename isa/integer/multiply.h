@@ -7,8 +7,9 @@
 OPERATION void multiply_add(Cpu *cpu, const Op *op, Form f, bool subtract, bool widen)
 {
     uint64_t x = read_x(cpu, op->n, f), y = read_x(cpu, op->m, f), addend = read_x(cpu, op->a, f);
-    uint64_t product = !widen ? x * y : f.sign ? (uint64_t)((int64_t)(int32_t)x * (int32_t)y)
-                                               : (uint64_t)(uint32_t)x * (uint32_t)y;
+    uint64_t product = !widen   ? x * y
+                       : f.sign ? (uint64_t)((int64_t)(int32_t)x * (int32_t)y)
+                                : (uint64_t)(uint32_t)x * (uint32_t)y;
     write_reg(cpu, op->d, subtract ? addend - product : addend + product, f);
 }
 

@@ -33,7 +33,8 @@ typedef struct Operand {
 INLINE uint64_t rotate_right(uint64_t value, unsigned amount, Form f)
 {
     uint32_t word = (uint32_t)value;
-    return f.sf ? value >> (amount & 63) | value << (-amount & 63) : word >> (amount & 31) | word << (-amount & 31);
+    return f.sf ? value >> (amount & 63) | value << (-amount & 63)
+                : word >> (amount & 31) | word << (-amount & 31);
 }
 
 /* `amount` is below 64. The carry means something only for 32 bits, and an amount other than 0. */
@@ -43,7 +44,8 @@ INLINE Operand shift_value(uint64_t value, Shift shift, unsigned amount, Form f)
     switch (shift) {
     case SHIFT_LSL: return (Operand){to_reg_width(value << amount, f), bit(value << amount, 32)};
     case SHIFT_LSR: return (Operand){value >> amount, bit(value << 1, amount)};
-    case SHIFT_ASR: return (Operand){to_reg_width(extended >> amount, f), bit((uint64_t)extended << 1, amount)};
+    case SHIFT_ASR:
+        return (Operand){to_reg_width(extended >> amount, f), bit((uint64_t)extended << 1, amount)};
     default: return (Operand){rotate_right(value, amount, f), bit(rotate_right(value, amount, f), 31)};
     }
 }

@@ -12,7 +12,8 @@ typedef struct Addressing {
 } Addressing;
 
 /* Base n, plus or minus the operand. A literal has REG_ZERO for its base and its address in imm. */
-INLINE Addressing form_address(Cpu *cpu, const Op *op, Source source, Indexing indexing, bool subtract, Form f)
+INLINE Addressing form_address(Cpu *cpu, const Op *op, Source source, Indexing indexing, bool subtract,
+                               Form f)
 {
     f.sf = !f.aarch32;
     uint64_t base = read_x(cpu, op->n, f), offset = read_operand(cpu, op, source, f).value;
@@ -95,7 +96,8 @@ OPERATION void store_pair(Cpu *cpu, const Op *op, Form f, Source source, Indexin
     Vec first = read_transferred(cpu, op->a, f), second = read_transferred(cpu, op->e, f);
     unsigned width = f.size < 4 ? 1u << f.size : 16;
     uint8_t buffer[32];
-    uint8_t *bytes = f.careful ? buffer : host_memory(cpu, op, where.address, 2 * width, f.size, ACCESS_WRITE, f);
+    uint8_t *bytes =
+        f.careful ? buffer : host_memory(cpu, op, where.address, 2 * width, f.size, ACCESS_WRITE, f);
     memcpy(bytes, &first, width);
     memcpy(bytes + width, &second, width);
     if (f.careful)

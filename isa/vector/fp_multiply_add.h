@@ -12,7 +12,8 @@ OPERATION void fp_multiply_add(Cpu *cpu, const Op *op, Form f, unsigned how, boo
         y = read_vec(cpu, op->m, f);
     for (unsigned i = 0; i < f.lanes; i++) {
         uint64_t factor = by_element ? element : (uint64_t)lane(&y, i, f);
-        set_lane(&result, i, fp_mul_add(f.size, lane(&addend, i, f), lane(&x, i, f), factor, how, fp_env(cpu, i, f)), f);
+        set_lane(&result, i,
+                 fp_mul_add(f.size, lane(&addend, i, f), lane(&x, i, f), factor, how, fp_env(cpu, i, f)), f);
     }
     write_vec(cpu, op->d, result, f);
 }

@@ -10,7 +10,9 @@ INLINE __m128i read_host_vec(Cpu *cpu, unsigned slot, Form f)
 {
     const void *bytes = vector_bytes(cpu, slot);
     /* No wider than the store that wrote it, or the host could not forward from that store. */
-    return vec_bytes(f) > 8 ? _mm_loadu_si128(bytes) : vec_bytes(f) > 4 ? _mm_loadl_epi64(bytes) : _mm_loadu_si32(bytes);
+    return vec_bytes(f) > 8   ? _mm_loadu_si128(bytes)
+           : vec_bytes(f) > 4 ? _mm_loadl_epi64(bytes)
+                              : _mm_loadu_si32(bytes);
 }
 
 /* As write_vec(): in A64, and in the upper half of an S register, `value` must be zero above the lanes. */

@@ -22,6 +22,7 @@ typedef struct Breakpoints {
 
 bool breakpoint_at(const Breakpoints *points, uint64_t address);
 /* The first watchpoint that such an access would touch, or null. */
-const Watchpoint *watchpoint_within(const Breakpoints *points, uint64_t address, uint64_t size, bool is_write);
+const Watchpoint *watchpoint_within(const Breakpoints *points, uint64_t address, uint64_t size,
+                                    bool is_write);
 /* Whether a step touched a watchpoint. If so, records the hit. */
 bool watchpoint_was_hit(Breakpoints *points, const Activity *activity);

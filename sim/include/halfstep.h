@@ -71,7 +71,8 @@ typedef struct HalfstepDevice {
     bool (*write)(void *context, uint64_t offset, unsigned size, uint64_t value);
 } HalfstepDevice;
 
-bool halfstep_add_device(HalfstepMachine *machine, uint64_t base, uint64_t size, const HalfstepDevice *device);
+bool halfstep_add_device(HalfstepMachine *machine, uint64_t base, uint64_t size,
+                         const HalfstepDevice *device);
 
 /* ---- Loading */
 
@@ -116,7 +117,7 @@ bool halfstep_last_branch(const HalfstepMachine *machine, uint64_t *address);
 /* ---- Registers */
 
 enum {
-    HALFSTEP_X0 = 0, /* to X30. In AArch32, r0 to r14 of the current mode */
+    HALFSTEP_X0 = 0,  /* to X30. In AArch32, r0 to r14 of the current mode */
     HALFSTEP_SP = 31, /* the current stack pointer; in AArch32 another name for r13 */
     HALFSTEP_PC,
     HALFSTEP_PSTATE, /* laid out as in an SPSR; the CPSR in AArch32. Writing it can change mode and state */
@@ -166,7 +167,7 @@ typedef struct HalfstepStep {
     uint32_t opcode;
     uint8_t size; /* of the instruction; 0 for an interrupt or a failed fetch */
     HalfstepIsa isa;
-    int entry; /* in the instruction tables, or -1 */
+    int entry;         /* in the instruction tables, or -1 */
     bool skipped;      /* its condition failed; also a conditional branch that was not taken */
     bool branched;     /* it wrote the PC */
     bool semihosting;  /* memory that the call wrote is not among the accesses */
@@ -174,11 +175,11 @@ typedef struct HalfstepStep {
     bool wrote_pstate; /* flags, mode or masks, but not merely the advance of an IT block */
     bool wrote_fpsr;   /* FPSR, or the status bits of FPSCR */
     bool wrote_fpcr;
-    uint8_t fp_raised; /* exception flags, as in FPSR, whether or not they were set already */
+    uint8_t fp_raised;     /* exception flags, as in FPSR, whether or not they were set already */
     const char *exception; /* null, or which was taken: "Undefined", "SVC", "DataAbort", "IRQ"... */
     uint32_t general_read, general_written;     /* a bit for each id from HALFSTEP_X0 to HALFSTEP_SP */
     uint64_t vector_read[2], vector_written[2]; /* a bit for each 32 bits of V0 to V31 */
-    uint8_t lane_size, lane_count; /* the instruction's arrangement in bytes and lanes, or 0 */
+    uint8_t lane_size, lane_count;              /* the instruction's arrangement in bytes and lanes, or 0 */
     unsigned system_write_count, access_count;
     const int *system_writes; /* register ids */
     const HalfstepAccess *accesses;

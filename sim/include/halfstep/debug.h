@@ -13,11 +13,16 @@ extern "C" {
 bool halfstep_add_breakpoint(HalfstepMachine *machine, uint64_t address);
 bool halfstep_remove_breakpoint(HalfstepMachine *machine, uint64_t address);
 
-typedef enum HalfstepWatch { HALFSTEP_WATCH_WRITE = 1, HALFSTEP_WATCH_READ, HALFSTEP_WATCH_ACCESS } HalfstepWatch;
+typedef enum HalfstepWatch {
+    HALFSTEP_WATCH_WRITE = 1,
+    HALFSTEP_WATCH_READ,
+    HALFSTEP_WATCH_ACCESS
+} HalfstepWatch;
 
 /* A run stops after the step that touches the range; halfstep_last_step() describes it. */
 bool halfstep_add_watchpoint(HalfstepMachine *machine, uint64_t address, uint64_t size, HalfstepWatch kind);
-bool halfstep_remove_watchpoint(HalfstepMachine *machine, uint64_t address, uint64_t size, HalfstepWatch kind);
+bool halfstep_remove_watchpoint(HalfstepMachine *machine, uint64_t address, uint64_t size,
+                                HalfstepWatch kind);
 /* After HALFSTEP_WATCHPOINT: the first watched byte that was touched, and its watchpoint's kind. */
 uint64_t halfstep_watchpoint_hit(const HalfstepMachine *machine, HalfstepWatch *kind);
 
