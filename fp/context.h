@@ -9,6 +9,7 @@ typedef struct FpContext {
     FpEnv *env;
     const FpCall *watched; /* null in the specialised copies */
     FpFormat format;
+    bool ordinary;   /* the call's operands are known to be normal numbers */
     bool wide;       /* significands may need more than 64 bits */
     bool converting; /* FPUnpackCV and FPRoundCV: AHP applies and FZ16 does not */
     bool bfloat_dot; /* BFRound: rounding to odd overflows to infinity */
@@ -16,16 +17,51 @@ typedef struct FpContext {
 
 typedef uint64_t FpBody(FpContext c, const FpCall *call);
 
-uint64_t fp_run_watched(FpBody *body, FpCall call, FpEnv *env);
+uint64_t fp_watch(FpBody *body, const FpCall *call, FpEnv *env);
 
-/* A macro, because only a direct call is sure to be inlined. */
-#define FP_RUN(body, call, environment)                                                                 \
-    (UNLIKELY((uintptr_t)(environment)->listener | (environment)->mistakes)                             \
-         ? fp_run_watched(body, call, environment)                                                      \
-     : (call).format == FP_HALF   ? body((FpContext){.env = environment, .format = FP_HALF}, &(call))   \
-     : (call).format == FP_SINGLE ? body((FpContext){.env = environment, .format = FP_SINGLE}, &(call)) \
-     : (call).format == FP_DOUBLE ? body((FpContext){.env = environment, .format = FP_DOUBLE}, &(call)) \
-                                  : fp_run_watched(body, call, environment))
+/* Copying field by field lets the original stay in registers, where the specialised copies want it. */
+INLINE uint64_t fp_run_watched(FpBody *body, const FpCall *call, FpEnv *env)
+{
+    FpCall copy = {call->operation,
+                   call->format,
+                   call->result_format,
+                   call->rounding,
+                   call->operand_count,
+                   {call->operands[0], call->operands[1], call->operands[2]},
+                   call->how,
+                   call->which,
+                   {call->fixed.width, call->fixed.fraction_bits, call->fixed.is_signed},
+                   call->signals};
+    return fp_watch(body, &copy, env);
+}
+
+INLINE bool fp_is_normal(FpFormat format, uint64_t x)
+{
+    return (fp_abs(format, x) >> fp_fraction_bits(format)) - 1 < 2 * (uint64_t)fp_bias(format);
+}
+
+/* Only the busiest operations get copies for normal operands. */
+INLINE bool fp_is_ordinary(FpFormat format, const FpCall *call)
+{
+    FpOperation op = call->operation;
+    return (op == FP_OP_ADD || op == FP_OP_SUB || op == FP_OP_MUL || op == FP_OP_MUL_ADD ||
+            op == FP_OP_EXTREMUM) &&
+           fp_is_normal(format, call->operands[0]) && fp_is_normal(format, call->operands[1]) &&
+           (call->operand_count == 2 || fp_is_normal(format, call->operands[2]));
+}
+
+/* Macros, because only a direct call is sure to be inlined. */
+#define FP_RUN_AS(constant, body, call, environment)                                            \
+    (LIKELY(fp_is_ordinary(constant, &(call)))                                                  \
+         ? body((FpContext){.env = environment, .format = constant, .ordinary = true}, &(call)) \
+         : body((FpContext){.env = environment, .format = constant}, &(call)))
+
+#define FP_RUN(body, call, environment)                                                         \
+    (UNLIKELY((environment)->listener || (environment)->mistakes || (call).format == FP_BFLOAT) \
+         ? fp_run_watched(body, &(call), environment)                                           \
+     : (call).format == FP_HALF   ? FP_RUN_AS(FP_HALF, body, call, environment)                 \
+     : (call).format == FP_SINGLE ? FP_RUN_AS(FP_SINGLE, body, call, environment)               \
+                                  : FP_RUN_AS(FP_DOUBLE, body, call, environment))
 
 /* The usual call: one format throughout, and the rounding mode of the environment. */
 INLINE FpCall fp_call(FpOperation operation, FpFormat format, unsigned count, uint64_t first, uint64_t second,

@@ -90,8 +90,9 @@ uint32_t fp_bfloat_dot_add(uint32_t addend, uint32_t x, uint32_t y, FpEnv *env)
     FpCall call = mul_add_call(FP_OP_BFLOAT_DOT_ADD, FP_BFLOAT, addend, x, y, env);
     call.result_format = FP_SINGLE;
     call.rounding = FP_TO_ODD;
-    return env->listener ? fp_run_watched(bfloat_dot_add, call, env)
-                         : bfloat_dot_add((FpContext){.env = env}, &call);
+    if (env->listener || env->mistakes)
+        return fp_run_watched(bfloat_dot_add, &call, env);
+    return bfloat_dot_add((FpContext){.env = env}, &call);
 }
 
 /* 2 - x * y, or (3 - x * y) / 2. Zero times infinity counts as zero. */

@@ -73,6 +73,7 @@ INLINE uint64_t fp_round(FpContext c, FpReal a, FpRounding rounding)
             report.tiny = after.exponent + fp_top_bit(c, after.significand) + bias < 1;
         }
         report.flushed = report.tiny && fp_flushes(c);
+        inexact &= !report.flushed;
         significand = report.flushed ? 0 : fp_shift_sticky(significand, 1 - biased);
         biased = 1;
     }
@@ -89,7 +90,9 @@ INLINE uint64_t fp_round(FpContext c, FpReal a, FpRounding rounding)
         grew = report.result == fp_infinity(c.format, a.sign);
     } else {
         report.result = fp_zero(c.format, a.sign) | magnitude;
-        c.env->flags |= report.flushed ? FP_UNDERFLOW : inexact * (FP_INEXACT | report.tiny * FP_UNDERFLOW);
+        c.env->flags |= inexact * FP_INEXACT;
+        if (UNLIKELY(report.tiny) && (inexact || report.flushed))
+            c.env->flags |= FP_UNDERFLOW;
     }
     if (c.watched)
         fp_report_rounding(c, report, biased - bias - fraction_bits, grew);

@@ -13,7 +13,8 @@ INLINE FpOperand fp_unpack(FpContext c, uint64_t x, unsigned position)
     uint64_t significand = x & ones(fraction_bits);
     FpOperand a = {.position = position, .format = c.format, .bits = x & ones(fp_width(c.format))};
 
-    if (LIKELY(biased && (biased <= 2 * bias || fp_is_alternative_half(c)))) {
+    bool known_normal = c.ordinary && position != FP_INTERMEDIATE;
+    if (known_normal || LIKELY(biased && (biased <= 2 * bias || fp_is_alternative_half(c)))) {
         significand |= fp_smallest_normal(c.format);
     } else if (biased) {
         a.kind = !significand                 ? FP_KIND_INFINITY
