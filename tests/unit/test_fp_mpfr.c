@@ -1,10 +1,8 @@
 /* Seeded random calls in every format and mode, against MPFR. */
 #include "tests/unit/support/fp_oracle.h"
 
-#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <string.h>
 
 #include <cmocka.h>
 
@@ -51,39 +49,17 @@ static void conversion(void **state __attribute__((unused)))
     check_operations(FP_OP_ROUND_TO_INTEGRAL, FP_OP_TO_JAVASCRIPT_INT, 120000);
 }
 
-static double value_of(FpFormat format, uint64_t x)
+static void estimates(void **state __attribute__((unused)))
 {
-    FpCall widen = {FP_OP_CONVERT, format, FP_DOUBLE, .operand_count = 1, .operands = {x}};
-    uint64_t pattern = fp_oracle(&widen, (FpEnv){0}).result;
-    double value;
-    memcpy(&value, &pattern, sizeof value);
-    return value;
-}
-
-static void estimates_have_eight_good_bits(void **state __attribute__((unused)))
-{
-    uint64_t seed = 1;
-    for (unsigned round = 0; round < 30000; round++) {
-        FpFormat format = FP_HALF + round % 3;
-        uint64_t least = fp_smallest_normal(format) / 4; /* whose reciprocal is the largest that is finite */
-        uint64_t x = least + fp_random(&seed) % (fp_infinity(format, false) - least);
-        FpEnv env = {.rounding = round & 3};
-        double value = value_of(format, x);
-        assert_true(fabs(value_of(format, fp_reciprocal_estimate(format, x, &env)) * value - 1) < 0x1p-8);
-        assert_true(fabs(value_of(format, fp_reciprocal_sqrt_estimate(format, x, &env)) * sqrt(value) - 1) <
-                    0x1p-8);
-        assert_int_equal(env.flags, 0);
-    }
+    check_operations(FP_OP_RECIPROCAL_ESTIMATE, FP_OP_RECIPROCAL_EXPONENT, 30000);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(basic_arithmetic),
-        cmocka_unit_test(multiply_accumulate),
-        cmocka_unit_test(comparison),
-        cmocka_unit_test(conversion),
-        cmocka_unit_test(estimates_have_eight_good_bits),
+        cmocka_unit_test(basic_arithmetic), cmocka_unit_test(multiply_accumulate),
+        cmocka_unit_test(comparison),       cmocka_unit_test(conversion),
+        cmocka_unit_test(estimates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "tests/unit/support/fp_oracle.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define MPFR_USE_INTMAX_T
@@ -285,6 +286,61 @@ static uint64_t from_fixed(Oracle *o, const FpCall *call, mpfr_t a)
     return encode(o, call->format, a, call->rounding);
 }
 
+/* The estimates follow their Armv7 definitions, which are in real numbers rather than integers. */
+static uint64_t reciprocal_estimate(Oracle *o, FpFormat format, mpfr_t a)
+{
+    bool sign = mpfr_signbit(a);
+    if (!mpfr_regular_p(a)) {
+        o->env.flags |= mpfr_zero_p(a) ? FP_DIVIDE_BY_ZERO : 0;
+        return mpfr_zero_p(a) ? fp_infinity(format, sign) : fp_zero(format, sign);
+    }
+    long exponent;
+    double fraction = fabs(mpfr_get_d_2exp(&exponent, a, MPFR_RNDZ));
+    if (exponent < -fp_bias(format)) {
+        o->env.flags |= FP_OVERFLOW | FP_INEXACT;
+        bool infinite = o->env.rounding == FP_TO_NEAREST ||
+                        o->env.rounding == (sign ? FP_TO_MINUS_INFINITY : FP_TO_PLUS_INFINITY);
+        return fp_infinity(format, sign) - !infinite;
+    }
+    if (exponent >= fp_bias(format) && flushes(o, format)) {
+        o->env.flags |= FP_UNDERFLOW;
+        return fp_zero(format, sign);
+    }
+    long estimate = lround(256 / ((floor(fraction * 512) + 0.5) / 512));
+    mpfr_set_si_2exp(a, sign ? -estimate : estimate, -8 - exponent, MPFR_RNDN);
+    return encode(o, format, a, FP_TO_ZERO);
+}
+
+static uint64_t reciprocal_sqrt_estimate(Oracle *o, FpFormat format, mpfr_t a)
+{
+    if (mpfr_sgn(a) < 0) {
+        mpfr_set_nan(a);
+    } else if (!mpfr_regular_p(a)) {
+        return reciprocal_estimate(o, format, a);
+    } else {
+        long exponent;
+        double fraction = mpfr_get_d_2exp(&exponent, a, MPFR_RNDZ);
+        long odd = exponent & 1,
+             estimate = lround(256 / sqrt((floor(fraction * 256) + 0.5) / (odd ? 512 : 256)));
+        mpfr_set_si_2exp(a, estimate, -8 - (exponent + odd) / 2, MPFR_RNDN);
+    }
+    return encode(o, format, a, FP_TO_ZERO);
+}
+
+static uint64_t estimate(Oracle *o, const FpCall *call, mpfr_t a)
+{
+    FpFormat format = call->format;
+    if (mpfr_nan_p(a))
+        return quieten(o, format, format, call->operands[0]);
+    if (call->operation == FP_OP_RECIPROCAL_ESTIMATE)
+        return reciprocal_estimate(o, format, a);
+    if (call->operation == FP_OP_RECIPROCAL_SQRT_ESTIMATE)
+        return reciprocal_sqrt_estimate(o, format, a);
+    uint64_t field = fp_abs(format, call->operands[0]) >> fp_fraction_bits(format),
+             top = 2 * fp_bias(format) + 1;
+    return fp_zero(format, mpfr_signbit(a)) | (top - (field ? field : 1)) << fp_fraction_bits(format);
+}
+
 static uint64_t result_of(Oracle *o, const FpCall *call)
 {
     MPFR_DECL_INIT(a, PRECISION);
@@ -310,8 +366,9 @@ static uint64_t result_of(Oracle *o, const FpCall *call)
     case FP_OP_FROM_FIXED: return from_fixed(o, call, a);
     case FP_OP_RECIPROCAL_STEP:
     case FP_OP_RECIPROCAL_SQRT_STEP: return newton_step(o, call, a, b);
-    default: abort();
+    case FP_OP_RECIPROCAL_ESTIMATE ... FP_OP_RECIPROCAL_EXPONENT: return estimate(o, call, a);
     }
+    abort();
 }
 
 FpOutcome fp_oracle(const FpCall *call, FpEnv env)

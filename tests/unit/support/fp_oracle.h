@@ -3,5 +3,4 @@
 
 #include "tests/unit/support/fp_calls.h"
 
-/* Covers every operation but the two estimates and the reciprocal exponent. */
 FpOutcome fp_oracle(const FpCall *call, FpEnv env);
