@@ -1,0 +1,87 @@
+/* What the exhaustive programs share. Each takes the name of a part and a sampling interval, and stops at
+ * the first wrong answer. */
+#pragma once
+
+#include "tests/unit/support/fp_host_calls.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Part {
+    const char *name;
+    /* Checks one case in `interval`, and returns how many that was. */
+    uint64_t (*run)(unsigned interval);
+} Part;
+
+ANY_X86 static inline int run_part(const Part *parts, size_t count, int argc, char **argv)
+{
+    if (!host_has_kernels()) {
+        fprintf(stderr, "%s: this CPU lacks AVX2, F16C, FMA or BMI2\n", argv[0]);
+        return 2;
+    }
+    char *end = NULL;
+    long interval = argc == 3 ? strtol(argv[2], &end, 10) : 0;
+    for (size_t i = 0; i < count && interval >= 1 && interval <= 65535 && !*end; i++) {
+        if (strcmp(argv[1], parts[i].name) == 0) {
+            uint64_t cases = parts[i].run(interval);
+            printf("%s: all %" PRIu64 " cases agree%s\n", argv[1], cases, interval > 1 ? " (a sample)" : "");
+            return 0;
+        }
+    }
+    fprintf(stderr, "usage: %s PART INTERVAL, where INTERVAL is 1 to 65535\n", argv[0]);
+    return 2;
+}
+
+/* Eight lanes of halves, and what each should give. */
+typedef struct Batch {
+    uint16_t operands[3][8] __attribute__((aligned(16)));
+    uint16_t want[8];
+    uint8_t flags[8];
+} Batch;
+
+__attribute__((noreturn, cold)) static inline void fail_lane(const char *who, FpCall call, FpEnv env,
+                                                             const Batch *batch, unsigned lane, FpOutcome got,
+                                                             FpOutcome want)
+{
+    for (unsigned position = 0; position < 3; position++)
+        call.operands[position] = batch->operands[position][lane];
+    fprintf(stderr, "%s is wrong in lane %u:\n", who, lane);
+    fp_outcomes_agree(&call, env, got, want);
+    exit(1);
+}
+
+/* Runs the kernel on `lanes` lanes of the batch from `first`. */
+INLINE void check_kernel(FpCall call, FpEnv env, const Batch *batch, unsigned first, unsigned lanes)
+{
+    __m128i in[3], out;
+    for (unsigned position = 0; position < 3; position++)
+        in[position] = lanes == 1 ? _mm_set1_epi16(batch->operands[position][first])
+                                  : _mm_load_si128((const __m128i *)batch->operands[position]);
+    FpEnv after = env;
+    if (!host_kernel(FP_HALF, lanes, &call, in, &out, &after))
+        return;
+    uint8_t flags = env.flags;
+    for (unsigned lane = 0; lane < lanes; lane++)
+        flags |= batch->flags[first + lane];
+    uint16_t got[8];
+    _mm_storeu_si128((__m128i *)got, out);
+    if (LIKELY(after.flags == flags && memcmp(got, &batch->want[first], 2 * lanes) == 0))
+        return;
+    unsigned lane = 0;
+    while (lane + 1 < lanes && got[lane] == batch->want[first + lane])
+        lane++;
+    fail_lane("the host kernel", call, env, batch, first + lane, (FpOutcome){got[lane], after.flags},
+              (FpOutcome){batch->want[first + lane], flags});
+}
+
+/* Eight lanes at once with Inexact clear and set, then each lane alone so that no other hides its flags. */
+INLINE void check_kernels(FpCall call, FpEnv env, const Batch *batch)
+{
+    env.flags = FP_INEXACT;
+    check_kernel(call, env, batch, 0, 8);
+    env.flags = 0;
+    check_kernel(call, env, batch, 0, 8);
+    for (unsigned lane = 0; lane < 8; lane++)
+        check_kernel(call, env, batch, lane, 1);
+}
