@@ -1,0 +1,64 @@
+/* What semihosting is told before the guest runs. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/core/machine.h"
+
+void semihosting_init(Semihosting *host)
+{
+    *host = (Semihosting){
+        .sandbox.root = -1,
+        .handles = {{.kind = HANDLE_INPUT}, {.kind = HANDLE_OUTPUT}, {.kind = HANDLE_OUTPUT}},
+        .heap_start = VIRT_RAM_BASE,
+        .heap_end = VIRT_RAM_BASE + VIRT_RAM_SIZE,
+    };
+}
+
+void semihosting_free(Semihosting *host)
+{
+    for (unsigned i = 0; i < SEMIHOSTING_MAX_HANDLES; i++)
+        if (host->handles[i].kind == HANDLE_FILE)
+            close(host->handles[i].descriptor);
+    sandbox_free(&host->sandbox);
+    free(host->command_line);
+}
+
+void semihosting_reserve(Semihosting *host, uint64_t base, uint64_t size)
+{
+    if (base < host->heap_end && base + size > host->heap_start)
+        host->heap_start = base + size < host->heap_end ? base + size : host->heap_end;
+}
+
+bool halfstep_set_fs_root(HalfstepMachine *machine, const char *folder)
+{
+    int result = sandbox_set_root(&machine->semihosting.sandbox, folder);
+    return result == 0 || machine_fail(machine, "%s: %s", folder, strerror(-result));
+}
+
+/* The guest gets one string. newlib's start-up code splits it at blanks, and knows quotes but no escapes. */
+static const char *quote_for(const char *argument)
+{
+    if (*argument && !strchr(argument, ' ') && !strchr("\"'", *argument))
+        return "";
+    return strchr(argument, '"') ? "'" : "\"";
+}
+
+bool halfstep_set_arguments(HalfstepMachine *machine, int count, const char *const *arguments)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    for (int i = 0; stream && i < count; i++) {
+        const char *quote = quote_for(arguments[i]);
+        fprintf(stream, "%s%s%s%s", i ? " " : "", quote, arguments[i], quote);
+    }
+    if (!stream || fclose(stream) != 0) {
+        free(text);
+        return machine_fail(machine, "out of memory");
+    }
+    free(machine->semihosting.command_line);
+    machine->semihosting.command_line = text;
+    return true;
+}
