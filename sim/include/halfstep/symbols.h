@@ -13,6 +13,8 @@ typedef struct HalfstepSymbols HalfstepSymbols;
 
 /* Null if `path` is null or not a readable ELF file. Strings last until the symbols are closed. */
 HalfstepSymbols *halfstep_symbols_open(const char *path);
+/* The same, but says why not. Object files are accepted; their sections follow one another from address 0. */
+HalfstepSymbols *halfstep_symbols_try_open(const char *path, char *error, size_t error_size);
 void halfstep_symbols_close(HalfstepSymbols *symbols);
 
 typedef struct HalfstepSymbol {
@@ -27,7 +29,7 @@ bool halfstep_symbol_at(HalfstepSymbols *symbols, uint64_t address, HalfstepSymb
 bool halfstep_symbol_by_index(HalfstepSymbols *symbols, size_t index, HalfstepSymbol *found);
 
 typedef struct HalfstepLine {
-    const char *file; /* as the compiler was given it */
+    const char *file;   /* as the compiler was given it */
     const char *folder; /* where it was compiled, or null */
     int line;
     bool starts_here; /* the address is the first of a statement */
@@ -43,13 +45,27 @@ void halfstep_describe_address(HalfstepSymbols *symbols, uint64_t address, char 
 /* What the mapping symbols say is at an address: false for data. `isa` is left alone where none applies. */
 bool halfstep_code_at(HalfstepSymbols *symbols, uint64_t address, HalfstepIsa *isa);
 
+typedef struct HalfstepSection {
+    const char *name;
+    uint64_t address, size;
+    const uint8_t *bytes;
+    HalfstepIsa isa; /* where no mapping symbol says otherwise */
+} HalfstepSection;
+
+/* Lists the sections that hold code, or the segments if there are none: false once `index` is past the last.
+ */
+bool halfstep_code_section(HalfstepSymbols *symbols, size_t index, HalfstepSection *found);
+/* In an object file, the symbol that the linker has yet to put in at an address; otherwise null. */
+const char *halfstep_relocation_at(HalfstepSymbols *symbols, uint64_t address);
+
 typedef struct HalfstepFrame {
-    uint64_t pc; /* in a caller, the return address */
+    uint64_t pc;  /* in a caller, the return address */
     uint64_t cfa; /* the stack pointer at the frame's entry, or 0 if unknown */
 } HalfstepFrame;
 
 /* Unwinds with DWARF call-frame information, innermost first. Returns the count, at least 1. */
-size_t halfstep_backtrace(HalfstepMachine *machine, HalfstepSymbols *symbols, HalfstepFrame *frames, size_t max);
+size_t halfstep_backtrace(HalfstepMachine *machine, HalfstepSymbols *symbols, HalfstepFrame *frames,
+                          size_t max);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,0 +1,38 @@
+/* What is known of a program besides its bytes. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "halfstep/symbols.h"
+#include "sim/core/elf_file.h"
+
+/* The first member of everything that is looked up by address. */
+typedef struct Extent {
+    uint64_t start, end;
+} Extent;
+
+typedef struct ExtentTable {
+    char *items;
+    size_t item_size, count, capacity;
+} ExtentTable;
+
+struct HalfstepSymbols {
+    ElfFile file;
+    ExtentTable sections, symbols, mappings, relocations;
+    /* Debugging information is read when it is first needed. */
+    bool has_read_dwarf;
+    Dwarf *dwarf;
+    Dwarf_CFI *exception_frames;
+    ExtentTable units;
+};
+
+/* An item that the host has no memory for is left out. */
+void extents_add(ExtentTable *table, const void *item, size_t size);
+void extents_sort(ExtentTable *table);
+void *extents_item(const ExtentTable *table, size_t index);
+/* The last item that starts at or below an address, if it reaches that far; otherwise null. */
+void *extents_find(const ExtentTable *table, uint64_t address);
+
+/* Makes text from the file safe for a terminal, in place. Null stays null. */
+const char *symbols_clean_text(const char *text);
+void symbols_read_dwarf(HalfstepSymbols *symbols);
