@@ -14,8 +14,19 @@ typedef struct CliCommand {
     int (*run)(int argc, char **argv);
 } CliCommand;
 
+extern const CliCommand run_command, debug_command, check_command, test_command, eval_command, disasm_command;
+
+/* Prints the usage, which starts with the synopsis after "halfstep ", and the MACHINE options if it has them.
+ */
+void cli_show_help(const CliCommand *command);
+
 /* Prints "halfstep: MESSAGE" on standard error and returns EXIT_UNUSABLE. */
 int cli_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Sends on what is buffered for standard output. Reports the first failure, and returns false from then on.
+ */
+bool cli_flush_output(void);
+/* Whether `typed` is a slip of the keyboard away from `name`. */
+bool cli_resembles(const char *typed, const char *name);
 /* A decimal or 0x number, with an optional K, M or G. Reports a bad one as the value of `option`. */
 bool cli_parse_number(const char *option, const char *text, uint64_t *value);
 bool cli_parse_isa(const char *text, HalfstepIsa *isa);
@@ -44,6 +55,9 @@ enum { CLI_DONE = -1, CLI_HELP_SHOWN = -2, CLI_FAILED = -3 };
  * of the next own option with optarg set, 1 for a plain word (in optarg), or a CLI_ value. */
 int cli_next_option(const CliCommand *command, int argc, char **argv, const char *short_options,
                     const struct option *own, MachineOptions *machine);
+
+/* The guest's console on the standard streams. Output is buffered: see cli_flush_output(). */
+extern const HalfstepConsole cli_console;
 
 /* A virt machine with the program loaded and its console on the standard streams, or null after an error
  * has been reported. */

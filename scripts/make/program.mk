@@ -1,0 +1,9 @@
+# build/halfstep: the front ends, linked with the library.
+
+PROGRAM_OBJECTS := $(call objects_of,$(call sources_in,sim/cli sim/trace sim/debugger sim/gdb))
+PROGRAM_LIBS := -lz -lreadline -ljansson -lm
+
+all: $(BUILD)/halfstep
+
+$(BUILD)/halfstep: $(PROGRAM_OBJECTS) $(BUILD)/libhalfstep.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(LIBRARY_LIBS) $(PROGRAM_LIBS) -o $@

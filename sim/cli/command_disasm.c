@@ -1,0 +1,267 @@
+/* halfstep disasm: a program's code, or words in hexadecimal, as assembly. */
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/cli.h"
+
+enum { MAX_LINE = 256 };
+
+static const char blanks[] = " \t\r\n";
+
+static bool starts_wide_t32(uint32_t halfword)
+{
+    return halfword >= 0xe800;
+}
+
+static void finish_line(const HalfstepInstruction *insn)
+{
+    fputs_unlocked(insn->is_unpredictable ? " // unpredictable\n" : "\n", stdout);
+}
+
+/* ---- Words in hexadecimal */
+
+/* Reads one group of digits and the blanks after it. Returns how many digits there were. */
+static size_t read_digits(const char **text, uint32_t *value)
+{
+    const char *start = *text + (strncasecmp(*text, "0x", 2) ? 0 : 2), *end = start;
+    for (*value = 0; isxdigit((unsigned char)*end); end++)
+        *value = *value << 4 | (*end <= '9' ? *end - '0' : tolower(*end) - 'a' + 10);
+    *text = end + strspn(end, blanks);
+    return end - start;
+}
+
+/* Returns null, or what is wrong with the word. As in listings, a blank may part the halves of a T32 word. */
+static const char *parse_word(const char *text, HalfstepIsa isa, uint32_t *word)
+{
+    text += strspn(text, blanks);
+    size_t digits = read_digits(&text, word);
+    if (isa == HALFSTEP_T32 && digits == 4 && *text) {
+        uint32_t second;
+        digits = read_digits(&text, &second) == 4 && *word ? 8 : 0;
+        *word = *word << 16 | second;
+    }
+    if (!digits || *text)
+        return "is not one word in hexadecimal";
+    if (digits > 8)
+        return "has more than 32 bits";
+    if (isa == HALFSTEP_T32 && *word <= UINT16_MAX && starts_wide_t32(*word))
+        return "is only the first half of a 32-bit T32 instruction";
+    if (isa == HALFSTEP_T32 && *word > UINT16_MAX && !starts_wide_t32(*word >> 16))
+        return "starts with a 16-bit instruction; a 32-bit T32 word is its first halfword, then its second";
+    return NULL;
+}
+
+/* Returns as parse_word() does. `insn` carries the IT state from one word to the next. */
+static const char *show_word(const char *text, HalfstepInstruction *insn)
+{
+    const char *problem = parse_word(text, insn->isa, &insn->opcode);
+    if (problem)
+        return problem;
+    halfstep_disassemble(insn, false);
+    insn->it_state = insn->next_it_state;
+    fputs_unlocked(insn->text, stdout);
+    finish_line(insn);
+    return NULL;
+}
+
+static int reject_line(size_t number, char *line, const char *problem)
+{
+    line[strcspn(line, "\r\n")] = '\0';
+    for (char *letter = line; *letter; letter++)
+        if (!isprint((unsigned char)*letter))
+            *letter = '?';
+    return cli_error("standard input, line %zu: '%.40s' %s", number, line, problem);
+}
+
+static int show_input_words(HalfstepInstruction *insn)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char line[MAX_LINE];
+    for (size_t number = 1; !ferror_unlocked(stdout) && fgets_unlocked(line, sizeof line, stdin); number++) {
+        char *text = line + (number == 1 && !strncmp(line, byte_order_mark, 3) ? 3 : 0);
+        if (!strchr(text, '\n') && !feof(stdin))
+            return reject_line(number, text, "is too long, or is not plain text");
+        const char *problem = text[strspn(text, blanks)] ? show_word(text, insn) : NULL;
+        if (problem)
+            return reject_line(number, text, problem);
+    }
+    return ferror(stdin) ? cli_error("cannot read standard input: %s", strerror(errno)) : 0;
+}
+
+static int show_words(HalfstepIsa isa, char **words, int count)
+{
+    HalfstepInstruction insn = {.isa = isa};
+    for (int i = 0; i < count; i++) {
+        if (!strcmp(words[i], "-")) {
+            if (show_input_words(&insn) != 0)
+                return EXIT_UNUSABLE;
+            continue;
+        }
+        const char *problem = show_word(words[i], &insn);
+        if (problem)
+            return cli_error("--hex: '%s' %s", words[i], problem);
+    }
+    return 0;
+}
+
+/* ---- Programs */
+
+static uint32_t little_endian(const uint8_t *bytes, unsigned size)
+{
+    uint32_t value = 0;
+    memcpy(&value, bytes, size);
+    return value;
+}
+
+static bool starts_symbol(HalfstepSymbols *symbols, uint64_t address, HalfstepSymbol *symbol)
+{
+    return halfstep_symbol_at(symbols, address, symbol) && symbol->address == address;
+}
+
+/* Shows the largest aligned unit that runs into neither code nor a symbol, and returns its size. */
+static unsigned show_data(HalfstepSymbols *symbols, uint64_t address, const uint8_t *bytes, uint64_t left)
+{
+    HalfstepIsa isa;
+    HalfstepSymbol symbol;
+    unsigned room = 1;
+    while (room < 4 && room < left && !halfstep_code_at(symbols, address + room, &isa) &&
+           !starts_symbol(symbols, address + room, &symbol))
+        room++;
+    unsigned size = room == 4 && address % 4 == 0 ? 4 : room >= 2 && address % 2 == 0 ? 2 : 1;
+    const char *directive = size == 4 ? ".word" : size == 2 ? ".short" : ".byte";
+    const char *relocation = halfstep_relocation_at(symbols, address);
+    char digits[16];
+    snprintf(digits, sizeof digits, "%0*" PRIx32, (int)size * 2, little_endian(bytes, size));
+    printf("%8" PRIx64 ":  %-9s  %s 0x%s", address, digits, directive, digits);
+    if (relocation)
+        printf(" // relocation: %s", relocation);
+    putchar('\n');
+    return size;
+}
+
+static void show_reference(HalfstepSymbols *symbols, const HalfstepInstruction *insn)
+{
+    const char *relocation = halfstep_relocation_at(symbols, insn->address);
+    HalfstepSymbol symbol;
+    if (relocation)
+        printf(" // relocation: %s", relocation);
+    else if (!insn->has_target || !halfstep_symbol_at(symbols, insn->target, &symbol))
+        return;
+    else if (insn->target == symbol.address)
+        printf(" <%s>", symbol.name);
+    else
+        printf(" <%s+0x%" PRIx64 ">", symbol.name, insn->target - symbol.address);
+}
+
+/* Returns the instruction's size, or 0 if the bytes that are left hold none. */
+static unsigned show_instruction(HalfstepSymbols *symbols, HalfstepInstruction *insn, const uint8_t *bytes,
+                                 uint64_t left)
+{
+    bool thumb = insn->isa == HALFSTEP_T32;
+    unsigned size = thumb && left >= 2 && !starts_wide_t32(little_endian(bytes, 2)) ? 2 : 4;
+    if (left < size || insn->address % (thumb ? 2 : 4))
+        return 0;
+    uint32_t word = little_endian(bytes, size);
+    bool in_halves = thumb && size == 4;
+    insn->opcode = in_halves ? word << 16 | word >> 16 : word;
+    halfstep_disassemble(insn, true);
+
+    char digits[16];
+    if (in_halves)
+        snprintf(digits, sizeof digits, "%04" PRIx32 " %04" PRIx32, word & 0xffff, word >> 16);
+    else
+        snprintf(digits, sizeof digits, "%0*" PRIx32, (int)size * 2, word);
+    printf("%8" PRIx64 ":  %-9s  %s", insn->address, digits, insn->text);
+    show_reference(symbols, insn);
+    finish_line(insn);
+    return size;
+}
+
+static void show_section(HalfstepSymbols *symbols, const HalfstepSection *section)
+{
+    printf("Disassembly of %s:\n", section->name);
+    uint8_t it_state = 0;
+    for (uint64_t offset = 0; offset < section->size && !ferror_unlocked(stdout);) {
+        HalfstepInstruction insn = {.isa = section->isa, .address = section->address + offset};
+        HalfstepSymbol symbol;
+        if (starts_symbol(symbols, insn.address, &symbol))
+            printf("\n%08" PRIx64 " <%s>:\n", insn.address, symbol.name);
+        bool is_code = halfstep_code_at(symbols, insn.address, &insn.isa);
+        insn.it_state = insn.isa == HALFSTEP_T32 ? it_state : 0;
+        const uint8_t *bytes = section->bytes + offset;
+        uint64_t left = section->size - offset;
+        unsigned size = is_code ? show_instruction(symbols, &insn, bytes, left) : 0;
+        it_state = insn.next_it_state;
+        offset += size ? size : show_data(symbols, insn.address, bytes, left);
+    }
+}
+
+/* `isa`, unless null, is for code that no mapping symbol covers. */
+static int show_program(const char *path, const HalfstepIsa *isa)
+{
+    char error[1024];
+    HalfstepSymbols *symbols = halfstep_symbols_try_open(path, error, sizeof error);
+    if (!symbols)
+        return cli_error("%s", error);
+    HalfstepSection section;
+    size_t count = 0;
+    for (; halfstep_code_section(symbols, count, &section); count++) {
+        if (count > 0)
+            putchar('\n');
+        if (isa)
+            section.isa = *isa;
+        show_section(symbols, &section);
+    }
+    halfstep_symbols_close(symbols);
+    return count ? 0 : cli_error("%s: holds no code", path);
+}
+
+static int disasm(int argc, char **argv)
+{
+    static const struct option own[] = {
+        {"isa", required_argument, NULL, 'i'},
+        {"hex", no_argument, NULL, 'x'},
+        {0},
+    };
+    HalfstepIsa isa = HALFSTEP_A64;
+    bool has_isa = false, hex = false;
+    char **words = argv + 1; /* gathered over the arguments that have been read */
+    int count = 0;
+    for (int option; (option = cli_next_option(&disasm_command, argc, argv, "", own, NULL)) != CLI_DONE;) {
+        if (option == 1)
+            words[count++] = optarg;
+        else if (option == 'x')
+            hex = true;
+        else if (option == 'i' && cli_parse_isa(optarg, &isa))
+            has_isa = true;
+        else
+            return option == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
+    }
+    if (!hex && count != 1)
+        return cli_error("disasm takes one ELF file, or --isa a64|a32|t32 --hex WORD...");
+    if (!hex)
+        return show_program(words[0], has_isa ? &isa : NULL);
+    if (!has_isa)
+        return cli_error("--hex needs --isa a64, a32 or t32");
+    if (!count)
+        return cli_error("--hex needs words, or - to read them from standard input");
+    return show_words(isa, words, count);
+}
+
+const CliCommand disasm_command = {
+    .name = "disasm",
+    .summary = "disassemble a program, or words in hexadecimal",
+    .usage =
+        "disasm PROG\n"
+        "       halfstep disasm --isa a64|a32|t32 --hex WORD...|-\n\n"
+        "Prints an executable or an object file as assembly, in LLVM's syntax.\n\n"
+        "Options:\n"
+        "  --hex              print a line for each WORD; - reads a word a line from standard input.\n"
+        "                     A 32-bit T32 word is its first halfword, then its second\n"
+        "  --isa a64|a32|t32  the instruction set of the words, or of code that has no mapping symbols\n",
+    .run = disasm,
+};

@@ -1,0 +1,133 @@
+/* halfstep run: runs a program until it exits or cannot go on. */
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "sim/cli/cli.h"
+
+/* Output is flushed between slices, so that it shows while the guest computes, and survives a kill. */
+enum { SLICE_STEPS = 1 << 23 };
+
+typedef struct RunOptions {
+    MachineOptions machine;
+    bool stats;
+} RunOptions;
+
+static HalfstepMachine *volatile running_machine;
+static volatile sig_atomic_t caught_signal;
+
+static void interrupt_run(int number)
+{
+    caught_signal = number;
+    if (running_machine)
+        halfstep_interrupt(running_machine);
+}
+
+/* A second signal has its usual effect, and one that the caller ignores stays ignored. */
+static void catch_signal(int number)
+{
+    struct sigaction before, action = {.sa_handler = interrupt_run, .sa_flags = SA_RESETHAND | SA_RESTART};
+    if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        sigaction(number, &action, NULL);
+}
+
+static HalfstepStop run_in_slices(HalfstepMachine *machine, uint64_t max_steps)
+{
+    running_machine = machine;
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
+    HalfstepStop stop = HALFSTEP_LIMIT;
+    while (stop == HALFSTEP_LIMIT && halfstep_step_count(machine) < max_steps && cli_flush_output()) {
+        uint64_t left = max_steps - halfstep_step_count(machine);
+        stop = halfstep_run(machine, left < SLICE_STEPS ? left : SLICE_STEPS);
+    }
+    running_machine = NULL;
+    return caught_signal ? HALFSTEP_INTERRUPTED : stop;
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+static void show_stats(uint64_t steps, double seconds)
+{
+    fprintf(stderr, "halfstep: %" PRIu64 " instructions in %.3f s (%.1f MIPS)\n", steps, seconds,
+            seconds > 0 ? steps / seconds * 1e-6 : 0);
+}
+
+static int run_program(HalfstepMachine *machine, const RunOptions *options)
+{
+    double start = seconds_now();
+    HalfstepStop stop = run_in_slices(machine, options->machine.max_steps);
+    double seconds = seconds_now() - start;
+
+    HalfstepSymbols *symbols =
+        stop == HALFSTEP_EXITED ? NULL : halfstep_symbols_open(options->machine.program);
+    int status = cli_report_stop(machine, stop, symbols);
+    halfstep_symbols_close(symbols);
+    if (options->stats)
+        show_stats(halfstep_step_count(machine), seconds);
+    return status;
+}
+
+/* Returns one of the CLI_ values. */
+static int parse_options(int argc, char **argv, RunOptions *options)
+{
+    static const struct option own[] = {
+        {"stats", no_argument, NULL, 's'},
+        {0},
+    };
+    MachineOptions *machine = &options->machine;
+    for (;;) {
+        int option = cli_next_option(&run_command, argc, argv, "", own, machine);
+        switch (option) {
+        case 's': options->stats = true; break;
+        case 1:
+            if (!machine->program) {
+                machine->program = optarg;
+                break;
+            }
+            if (!strcmp(argv[0], run_command.name)) {
+                cli_error("unexpected '%s' after the program; the guest's arguments follow \"--\"", optarg);
+                return CLI_FAILED;
+            }
+            /* Test runners call `halfstep PROG ARGS`, and put no "--" in between. */
+            machine->arguments = argv + optind - 1;
+            machine->argument_count = argc - optind + 1;
+            return CLI_DONE;
+        default: return option;
+        }
+    }
+}
+
+static int run(int argc, char **argv)
+{
+    RunOptions options = {.machine = MACHINE_OPTIONS_DEFAULT};
+    int parsed = parse_options(argc, argv, &options);
+    if (parsed != CLI_DONE)
+        return parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
+    HalfstepMachine *machine = cli_create_machine(&options.machine);
+    if (!machine)
+        return EXIT_UNUSABLE;
+    int status = run_program(machine, &options);
+    halfstep_destroy(machine);
+    if (caught_signal)
+        raise(caught_signal); /* so that a calling shell or make stops too */
+    return status;
+}
+
+const CliCommand run_command = {
+    .name = "run",
+    .summary = "run a bare-metal program",
+    .usage = "run [MACHINE] [OPTION]... PROG [-- ARGS]\n\n"
+             "Runs an ELF file, or the raw images given with --load. The guest's console is standard input\n"
+             "and output, and its exit status is halfstep's.\n\n"
+             "Options:\n"
+             "  --stats            print the instruction count, the time and the speed\n",
+    .run = run,
+};

@@ -1,0 +1,212 @@
+/* Reading the command line. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/cli.h"
+
+enum {
+    OPTION_HELP = 256,
+    OPTION_MAX_INSNS,
+    OPTION_RAM,
+    OPTION_LOAD,
+    OPTION_ENTRY,
+    OPTION_ISA,
+    OPTION_CPU,
+    OPTION_RESET,
+    OPTION_STRICT,
+    OPTION_FS_ROOT,
+};
+
+enum { MAX_OPTIONS = 64 };
+
+static const struct option help_option[] = {{"help", no_argument, NULL, OPTION_HELP}, {0}};
+
+static const struct option machine_options[] = {
+    {"max-insns", required_argument, NULL, OPTION_MAX_INSNS},
+    {"ram", required_argument, NULL, OPTION_RAM},
+    {"load", required_argument, NULL, OPTION_LOAD},
+    {"entry", required_argument, NULL, OPTION_ENTRY},
+    {"isa", required_argument, NULL, OPTION_ISA},
+    {"cpu", required_argument, NULL, OPTION_CPU},
+    {"reset", required_argument, NULL, OPTION_RESET},
+    {"strict", no_argument, NULL, OPTION_STRICT},
+    {"fs-root", required_argument, NULL, OPTION_FS_ROOT},
+    {0},
+};
+
+static const char machine_help[] =
+    "\nMACHINE options:\n"
+    "  --max-insns N      stop with status 124 after N instructions\n"
+    "  --ram BASE:SIZE    add RAM; may be repeated\n"
+    "  --load FILE@ADDR   load a raw image; may be repeated\n"
+    "  --entry ADDR       start at this address or symbol (default: PROG's entry, or the first image)\n"
+    "  --isa a64|a32|t32  start in this instruction set (default: PROG's, or a64)\n"
+    "  --cpu NAME         max (default), cortex-a53, cortex-a55 or cortex-a76, then +feature or +nofeature\n"
+    "  --reset KIND       warm (default: EL1, FP on, a usable stack), cold, el2 or el3\n"
+    "  --strict           stop at what works here but may fail on hardware\n"
+    "  --fs-root DIR      the only folder that semihosting can reach (default: the working directory)\n"
+    "Numbers are decimal or 0x hexadecimal, with an optional K, M or G (powers of 1024).\n";
+
+void cli_show_help(const CliCommand *command)
+{
+    const char *usage = command->usage;
+    printf("Usage: halfstep %s%s", usage, usage[strlen(usage) - 1] == '\n' ? "" : "\n");
+    if (strstr(usage, "[MACHINE]"))
+        fputs(machine_help, stdout);
+}
+
+bool cli_resembles(const char *typed, const char *name)
+{
+    while (*name && tolower((unsigned char)*typed) == *name)
+        typed++, name++;
+    if (!*typed || !*name)
+        return strlen(typed) + strlen(name) <= 6;
+    bool swapped = typed[0] == name[1] && typed[1] == name[0] && !strcasecmp(typed + 2, name + 2);
+    return swapped || !strcasecmp(typed + 1, name + 1) || !strcasecmp(typed + 1, name) ||
+           !strcasecmp(typed, name + 1);
+}
+
+bool cli_parse_number(const char *option, const char *text, uint64_t *value)
+{
+    static const char units[] = "KMG";
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    unsigned shift = unit ? 10 * (unit - units + 1) : 0;
+    if (!isdigit((unsigned char)text[0]) || end[unit != NULL]) {
+        cli_error("%s: '%s' is not a number (decimal or 0x, with an optional K, M or G)", option, text);
+        return false;
+    }
+    if (errno == ERANGE || number > UINT64_MAX >> shift) {
+        cli_error("%s: %s does not fit in 64 bits", option, text);
+        return false;
+    }
+    *value = number << shift;
+    return true;
+}
+
+/* The position of `text` among the null-terminated `choices`, or -1. */
+static int find_choice(const char *text, const char *const *choices)
+{
+    for (int i = 0; choices[i]; i++)
+        if (!strcasecmp(text, choices[i]))
+            return i;
+    return -1;
+}
+
+bool cli_parse_isa(const char *text, HalfstepIsa *isa)
+{
+    int choice = find_choice(text, (const char *[]){"a64", "a32", "t32", NULL});
+    if (choice < 0)
+        cli_error("--isa: '%s' is not a64, a32 or t32", text);
+    else
+        *isa = choice;
+    return choice >= 0;
+}
+
+static bool parse_reset(const char *text, HalfstepReset *reset)
+{
+    int choice = find_choice(text, (const char *[]){"warm", "cold", "el2", "el3", NULL});
+    if (choice < 0)
+        cli_error("--reset: '%s' is not warm, cold, el2 or el3", text);
+    else
+        *reset = choice;
+    return choice >= 0;
+}
+
+static bool append_value(const char *option, const char **values, unsigned *count)
+{
+    if (*count == CLI_MAX_REPEATS) {
+        cli_error("%s may be given at most %d times", option, CLI_MAX_REPEATS);
+        return false;
+    }
+    values[(*count)++] = optarg;
+    return true;
+}
+
+static bool take_machine_option(int option, MachineOptions *machine)
+{
+    switch (option) {
+    case OPTION_MAX_INSNS: return cli_parse_number("--max-insns", optarg, &machine->max_steps);
+    case OPTION_RAM: return append_value("--ram", machine->ram, &machine->ram_count);
+    case OPTION_LOAD: return append_value("--load", machine->images, &machine->image_count);
+    case OPTION_RESET: return parse_reset(optarg, &machine->reset);
+    case OPTION_ENTRY: machine->entry = optarg; break;
+    case OPTION_ISA: machine->isa = optarg; break;
+    case OPTION_CPU: machine->cpu = optarg; break;
+    case OPTION_STRICT: machine->strict = true; break;
+    case OPTION_FS_ROOT: machine->fs_root = optarg; break;
+    }
+    return true;
+}
+
+static size_t append_options(struct option *all, size_t count, const struct option *more)
+{
+    while (more && more->name && count < MAX_OPTIONS)
+        all[count++] = *more++;
+    return count;
+}
+
+static void reject_option(const CliCommand *command, const char *word, const struct option *known)
+{
+    char name[64];
+    const char *start = word + strspn(word, "-");
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+    while (known->name && !(strlen(name) > 1 && cli_resembles(name, known->name)))
+        known++;
+    if (!known->name)
+        cli_error("unknown option '%s'; `halfstep help %s` lists the options", word, command->name);
+    else if (!strcmp(name, known->name))
+        cli_error("--%s takes no value", name);
+    else
+        cli_error("unknown option '%s'; did you mean '--%s'?", word, known->name);
+}
+
+/* For a command that runs no guest, the words after "--" are plain words. */
+static int next_trailing_word(int argc, char **argv)
+{
+    if (optind >= argc)
+        return CLI_DONE;
+    optarg = argv[optind++];
+    return 1;
+}
+
+int cli_next_option(const CliCommand *command, int argc, char **argv, const char *short_options,
+                    const struct option *own, MachineOptions *machine)
+{
+    static bool options_ended;
+    if (options_ended)
+        return next_trailing_word(argc, argv);
+
+    struct option all[MAX_OPTIONS + 1] = {0};
+    size_t count = append_options(all, 0, own);
+    count = append_options(all, count, help_option);
+    append_options(all, count, machine ? machine_options : NULL);
+    char letters[64];
+    snprintf(letters, sizeof letters, "-:%s", short_options ? short_options : "");
+
+    for (;;) {
+        const char *word = argv[optind ? optind : 1];
+        int option = getopt_long_only(argc, argv, letters, all, NULL);
+        switch (option) {
+        case -1:
+            options_ended = !machine;
+            if (options_ended)
+                return next_trailing_word(argc, argv);
+            machine->argument_count = argc - optind;
+            machine->arguments = argv + optind;
+            return CLI_DONE;
+        case OPTION_HELP: cli_show_help(command); return CLI_HELP_SHOWN;
+        case ':': cli_error("%s needs a value", word); return CLI_FAILED;
+        case '?': reject_option(command, word, all); return CLI_FAILED;
+        }
+        if (option < OPTION_HELP)
+            return option;
+        if (!take_machine_option(option, machine))
+            return CLI_FAILED;
+    }
+}

@@ -1,0 +1,102 @@
+/* Says why a run ended, and where the guest was. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/cli/cli.h"
+
+enum { MAX_FRAMES = 16, MAX_LOCATION = 512, EXIT_INTERRUPTED = 130 };
+
+/* IT<1:0> are bits 26:25 of the CPSR, and IT<7:2> are bits 15:10. */
+static uint8_t it_state_of(uint64_t cpsr)
+{
+    return (cpsr >> 25 & 3) | (cpsr >> 8 & 0xfc);
+}
+
+static void show_instruction(HalfstepMachine *machine, HalfstepSymbols *symbols, const char *label,
+                             HalfstepInstruction *insn)
+{
+    char location[MAX_LOCATION];
+    halfstep_describe_address(symbols, insn->address, location, sizeof location);
+    fprintf(stderr, "  %-12s %s\n", label, location);
+    if (halfstep_fetch(machine, insn))
+        fprintf(stderr, "  %-12s   %0*" PRIx32 "  %s\n", "", insn->size * 2, insn->opcode, insn->text);
+}
+
+static void show_caller(HalfstepSymbols *symbols, uint64_t return_address, HalfstepIsa isa)
+{
+    /* A return address may belong to the next line or function; this one lies within the call. */
+    uint64_t call = return_address - (isa == HALFSTEP_A64 ? 4 : 2);
+    HalfstepSymbol function;
+    HalfstepLine line;
+    fprintf(stderr, "  %-12s 0x%" PRIx64, "called from", return_address);
+    if (halfstep_symbol_at(symbols, call, &function))
+        fprintf(stderr, " <%s+0x%" PRIx64 ">", function.name, return_address - function.address);
+    if (halfstep_line_at(symbols, call, &line))
+        fprintf(stderr, " at %s:%d", line.file, line.line);
+    fputc('\n', stderr);
+}
+
+static void show_position(HalfstepMachine *machine, HalfstepSymbols *symbols)
+{
+    HalfstepIsa isa = halfstep_isa(machine);
+    HalfstepInstruction here = {.isa = isa, .address = halfstep_get(machine, HALFSTEP_PC)};
+    if (isa == HALFSTEP_T32)
+        here.it_state = it_state_of(halfstep_get(machine, HALFSTEP_PSTATE));
+    show_instruction(machine, symbols, "at", &here);
+
+    HalfstepInstruction branch = {.isa = isa};
+    if (halfstep_last_branch(machine, &branch.address) && branch.address != here.address) {
+        halfstep_code_at(symbols, branch.address, &branch.isa);
+        show_instruction(machine, symbols, "reached from", &branch);
+    }
+
+    HalfstepFrame frames[MAX_FRAMES + 1];
+    size_t count = halfstep_backtrace(machine, symbols, frames, MAX_FRAMES + 1);
+    for (size_t i = 1; i < count && i < MAX_FRAMES; i++)
+        show_caller(symbols, frames[i].pc, isa);
+    if (count > MAX_FRAMES)
+        fputs("  and more callers\n", stderr);
+}
+
+/* Two ways of getting stuck come from how the program was built rather than from what it does. */
+static void show_hint(HalfstepMachine *machine, HalfstepSymbols *symbols)
+{
+    HalfstepInstruction insn = {.isa = halfstep_isa(machine), .address = halfstep_get(machine, HALFSTEP_PC)};
+    HalfstepSymbol function;
+    if (!halfstep_fetch(machine, &insn))
+        return;
+    if (!strcmp(insn.text, "svc #0") || !strcmp(insn.text, "svc #0x0"))
+        fputs("This looks like a Linux system call; halfstep runs bare-metal programs.\n", stderr);
+    else if (insn.has_target && insn.target == insn.address &&
+             halfstep_symbol_at(symbols, insn.address, &function) && !strcmp(function.name, "_cstart"))
+        fputs("main has returned, and picolibc's default start-up code never exits; link with "
+              "--crt0=semihost.\n",
+              stderr);
+}
+
+int cli_report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols *symbols)
+{
+    if (!cli_flush_output())
+        return EXIT_UNUSABLE;
+    uint64_t steps = halfstep_step_count(machine);
+    const char *plural = steps == 1 ? "" : "s";
+    switch (stop) {
+    case HALFSTEP_EXITED: return halfstep_exit_status(machine);
+    case HALFSTEP_HOST_ERROR: return cli_error("%s", halfstep_error(machine));
+    case HALFSTEP_STUCK:
+        cli_error("the guest cannot go on: %s", halfstep_error(machine));
+        show_position(machine, symbols);
+        fprintf(stderr, "  %-12s %" PRIu64 " instruction%s\n", "after", steps, plural);
+        show_hint(machine, symbols);
+        return EXIT_STUCK;
+    case HALFSTEP_LIMIT:
+        cli_error("the instruction limit was reached after %" PRIu64 " instruction%s", steps, plural);
+        show_position(machine, symbols);
+        return EXIT_LIMIT;
+    default:
+        cli_error("interrupted after %" PRIu64 " instruction%s", steps, plural);
+        show_position(machine, symbols);
+        return EXIT_INTERRUPTED;
+    }
+}

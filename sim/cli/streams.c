@@ -1,0 +1,53 @@
+/* The standard streams, which the guest's console shares with halfstep's own messages. */
+#include <errno.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/cli/cli.h"
+
+bool cli_flush_output(void)
+{
+    static bool failed;
+    if (!failed && (fflush(stdout) != 0 || ferror(stdout))) {
+        fprintf(stderr, "halfstep: cannot write to standard output: %s\n", strerror(errno));
+        failed = true;
+    }
+    return !failed;
+}
+
+int cli_error(const char *format, ...)
+{
+    cli_flush_output();
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("halfstep: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return EXIT_UNUSABLE;
+}
+
+static bool write_console(void *context, const void *bytes, size_t size)
+{
+    (void)context;
+    fwrite_unlocked(bytes, 1, size, stdout);
+    return !ferror_unlocked(stdout) || cli_flush_output();
+}
+
+static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait)
+{
+    (void)context;
+    if (wait)
+        cli_flush_output(); /* the guest may have printed a prompt */
+    /* Unlike read(), poll() ends at a signal even if the handler asks for calls to be restarted. */
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    if (poll(&input, 1, wait ? -1 : 0) <= 0)
+        return -1;
+    ssize_t count = read(STDIN_FILENO, bytes, size);
+    return count < 0 && errno != EINTR && errno != EAGAIN ? 0 : count;
+}
+
+const HalfstepConsole cli_console = {.write = write_console, .read = read_console};
