@@ -1,0 +1,184 @@
+#!/usr/bin/env python3
+"""Compares the decoder with llvm-mc-19: what is allocated, its text, and that the text assembles back."""
+
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests", "scripts")]
+
+import instruction_words as words  # noqa: E402
+from harness import HALFSTEP, ISAS, must_run  # noqa: E402
+from llvm_differences import is_deliberate  # noqa: E402
+
+COMMON_FEATURES = "+neon,+fullfp16,+fp16fml,+dotprod,+bf16,+i8mm,+crc,+ras,+aes,+sha2"
+TARGETS = {
+    "a64": ["-triple=aarch64", f"-mattr=+v8.2a,+complxnum,+jsconv,+rcpc,+ssbs,{COMMON_FEATURES}"],
+    # For AArch32, all that version 8.3 adds is FCMA and JSCVT.
+    "a32": ["-triple=armv8.3a", f"-mattr={COMMON_FEATURES}"],
+    "t32": ["-triple=thumbv8.3a", f"-mattr={COMMON_FEATURES}"],
+}
+CONDITIONS = "eq ne hs lo mi pl vs vc hi ls ge lt gt le".split()
+BATCH = 100_000
+KINDS = {
+    "missing": "only LLVM allocates",
+    "extra": "only halfstep allocates",
+    "text": "the text differs",
+    "unmarked": "only LLVM calls it unpredictable",
+    "marked": "only halfstep calls it unpredictable",
+    "rejected": "the text does not assemble",
+    "changed": "the text assembles to something else",
+}
+
+
+class Case(NamedTuple):
+    word: int
+    condition: int | None = None  # of the IT instruction before it
+
+
+class Reading(NamedTuple):
+    text: str | None
+    unpredictable: bool
+
+
+def in_sequence(isa, cases):
+    """The words to decode, and where each case is among them. NOPs use up any IT block that is left open."""
+    sequence, positions = [], []
+    for word, condition in cases:
+        if condition is not None:
+            sequence.append(words.T32_NOP | condition << 4 | 8)
+        positions.append(len(sequence))
+        sequence.append(word)
+        if isa == "t32":
+            sequence += [words.T32_NOP] * (4 * (word >> 8 == 0xbf) + (condition is not None))
+    return sequence, positions
+
+
+def read_with_halfstep(isa, cases):
+    sequence, positions = in_sequence(isa, cases)
+    listing = "".join(f"{word:x}\n" for word in sequence)
+    lines = must_run(HALFSTEP, "disasm", "--isa", isa, "--hex", "-", input=listing).stdout.splitlines()
+    parts = (lines[position].partition(" // unpredictable") for position in positions)
+    return [Reading(None if text.startswith(".inst") else text, bool(mark)) for text, mark, _ in parts]
+
+
+def llvm_mc(isa, lines, *options):
+    """Its output, and its complaints as (line index, severity, message)."""
+    with tempfile.TemporaryFile("w+") as errors:  # it writes them a few bytes at a time, which is slow in a pipe
+        result = subprocess.run(["llvm-mc-19", *TARGETS[isa], *options], input="\n".join(lines) + "\n",
+                                stdout=subprocess.PIPE, stderr=errors, text=True)
+        errors.seek(0)
+        complaints = errors.read()
+    assert result.returncode in (0, 1), f"llvm-mc-19 failed:\n{complaints[-2000:]}"
+    found = re.findall(r"^<stdin>:(\d+):\d+: (warning|error): (.*)", complaints, re.M)
+    return result.stdout, [(int(line) - 1, severity, message) for line, severity, message in found]
+
+
+def read_with_llvm(isa, cases):
+    sequence, positions = in_sequence(isa, cases)
+    lines = [f"[0x{words.to_bytes(isa, word).hex(' ').replace(' ', ' 0x')}]" for word in sequence]
+    output, complaints = llvm_mc(isa, lines, "--disassemble")
+    invalid = {line for line, _, message in complaints if message.startswith("invalid")}
+    doubtful = {line for line, _, message in complaints if message.startswith("potentially")}
+    printed = re.findall(r"^\t([^.].*)", re.sub(r" *(//|@ ).*", "", output), re.M)
+    assert len(printed) + len(invalid) == len(sequence), "llvm-mc-19 did not print a line for each word"
+    texts = dict(zip((line for line in range(len(sequence)) if line not in invalid), printed))
+    return [Reading(texts[line].replace("\t", " ").strip() if line in texts else None, line in doubtful)
+            for line in positions]
+
+
+def assemble(isa, cases, texts):
+    """For each text, its word or the assembler's message."""
+    lines = []
+    for number, (case, text) in enumerate(zip(cases, texts)):
+        opening = "" if case.condition is None else f"it {CONDITIONS[case.condition]}; "
+        closing = "nop; " * 4 if isa == "t32" and case.word >> 8 == 0xbf else "nop" if opening else ""
+        lines += [f"{opening}case{number}: {text}", f"end{number}: {closing}"]
+    output, complaints = llvm_mc(isa, lines, "--show-encoding")
+    results = ["no encoding"] * len(cases)
+    for line, severity, message in complaints:
+        if severity == "error" and line % 2 == 0:
+            results[line // 2] = message
+    for number, listed in re.findall(r"^case(\d+):\n\t.*encoding: \[([0-9a-fx,]*)\]", output, re.M):
+        data = bytes(int(byte, 16) for byte in listed.split(","))
+        results[int(number)] = int.from_bytes(data[2:] + data[:2] if isa == "t32" else data, "little")
+    return results
+
+
+def kind_of_difference(ours, theirs):
+    if ours.text is None:
+        return "missing" if theirs.text else None
+    if ours.unpredictable:
+        return "marked" if theirs.text and not theirs.unpredictable else None
+    if theirs.text is None:
+        return "extra"
+    return "text" if ours.text != theirs.text else "unmarked" if theirs.unpredictable else None
+
+
+def differences(isa, cases):
+    """Yields (case, kind, the text to judge it by, a description)."""
+    agreed = {}
+    for case, ours, theirs in zip(cases, read_with_halfstep(isa, cases), read_with_llvm(isa, cases)):
+        if kind := kind_of_difference(ours, theirs):
+            shown = (f"{text or '-'}{' (unpredictable)' * mark}" for text, mark in (ours, theirs))
+            yield case, kind, theirs.text or ours.text, "halfstep: {}   LLVM: {}".format(*shown)
+        elif ours.text and not ours.unpredictable:
+            agreed[case] = ours.text
+    moved = {}
+    for (case, text), result in zip(agreed.items(), assemble(isa, agreed, agreed.values())):
+        if isinstance(result, str):
+            yield case, "rejected", text, f"{text}: {result}"
+        elif result != case.word:
+            moved[case] = case._replace(word=result)
+    for (case, other), again in zip(moved.items(), read_with_halfstep(isa, moved.values())):
+        if again.text != agreed[case]:
+            yield case, "changed", agreed[case], f"{agreed[case]}   becomes {other.word:x} {again.text}"
+
+
+def choose_cases(isa, options, generator):
+    entries = words.entries_of(isa, options.table)
+    chosen = [words.draw(isa, entry, generator) for entry in entries for _ in range(options.count)]
+    chosen = [word for word in chosen if words.is_whole(isa, word)]
+    chosen += [words.neighbour(isa, word, generator) for word in chosen]
+    chosen += [words.random_word(isa, generator) for _ in range(options.random)]
+    cases = [Case(word, generator.randrange(14) if isa == "t32" and generator.random() < 0.2 else None)
+             for word in chosen]
+    if any(entry.encoding_space == "t16" for entry in entries):
+        for word in range(words.FIRST_WIDE_HALFWORD):
+            cases += [Case(word), Case(word, generator.randrange(14))]
+    return list(dict.fromkeys(cases))
+
+
+def compare(isa, options, report):
+    cases = choose_cases(isa, options, random.Random(options.seed))
+    for start in range(0, len(cases), BATCH):
+        for case, kind, text, description in differences(isa, cases[start:start + BATCH]):
+            if (kind == "marked" and not options.marked) or is_deliberate(isa, kind, text):
+                continue
+            entry = words.entry_claiming(isa, case.word)
+            if entry is None or re.search(options.table, entry.table):
+                place = entry.place if entry else f"no entry, {re.split('[ .]', text)[0]}"
+                setting = "" if case.condition is None else " in an IT block"
+                report.add(f"{isa} {place}: {KINDS[kind]}", lambda: f"{case.word:08x}{setting}  {description}")
+    return len(cases)
+
+
+def main(arguments=None):
+    parser = words.argument_parser(__doc__, count=100)
+    parser.add_argument("--random", type=int, help="uniformly random words (30000, or none with --table)")
+    parser.add_argument("--marked", action="store_true", help=f"also list the words that {KINDS['marked']}")
+    options = parser.parse_args(arguments)
+    if options.random is None:
+        options.random = 0 if options.table else 30000
+    report = words.Report(options.examples)
+    total = sum(compare(isa, options, report) for isa in options.isa or ISAS)
+    print(f"{report}{total} words, {sum(report.counts.values())} differences")
+    return 1 if report or not total else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,142 @@
+"""Instruction words drawn from the tables, and the report that the comparisons with LLVM and QEMU share."""
+
+import argparse
+import functools
+import re
+from collections import defaultdict
+
+from harness import ISAS, ROOT
+from tablegen.headers import read_headers
+from tablegen.tables import read_tables
+from tablegen.tree import in_priority_order
+
+SPACES = {"a64": ("a64",), "a32": ("a32", "aarch32_simd"), "t32": ("t16", "t32", "aarch32_simd")}
+FIRST_WIDE_HALFWORD = 0xe800
+T32_NOP = 0xbf00
+
+
+@functools.cache
+def all_entries():
+    return read_tables(ROOT, read_headers(ROOT))
+
+
+def entries_of(isa, table=""):
+    return [e for e in all_entries() if e.encoding_space in SPACES[isa] and re.search(table, e.table)]
+
+
+def is_whole(isa, word):
+    """Whether the word is exactly one instruction, allocated or not."""
+    return isa != "t32" or word < FIRST_WIDE_HALFWORD or word >> 16 >= FIRST_WIDE_HALFWORD
+
+
+def size_of(isa, word):
+    return 2 if isa == "t32" and word <= 0xffff else 4
+
+
+def to_bytes(isa, word):
+    if isa == "t32" and word > 0xffff:
+        word = (word & 0xffff) << 16 | word >> 16
+        return word.to_bytes(4, "little")
+    return word.to_bytes(size_of(isa, word), "little")
+
+
+def simd_to_t32(word):
+    if word >> 25 == 0x79:
+        return 0xef000000 | (word >> 24 & 1) << 28 | word & 0xffffff
+    if word >> 24 == 0xf4:
+        return 0xf9000000 | word & 0xffffff
+    return word | 0xe0000000 if word >> 28 == 15 else 0xe0000000 | word & 0x0fffffff
+
+
+def table_word(isa, word):
+    """The word as the tables see it: floating point and SIMD are there in their A32 encodings."""
+    if isa == "t32" and word & 0xef000000 == 0xef000000:
+        return 0xf2000000 | (word >> 28 & 1) << 24 | word & 0xffffff
+    if isa == "t32" and word & 0xff100000 == 0xf9000000:
+        return 0xf4000000 | word & 0xffffff
+    return word
+
+
+@functools.cache
+def candidates(space):
+    entries = in_priority_order([entry for entry in all_entries() if entry.encoding_space == space])
+    return [(entry.pattern.mask, entry.pattern.value, entry) for entry in entries]
+
+
+def entry_claiming(isa, word):
+    """The entry whose pattern the word fits, even if that entry calls it undefined."""
+    spaces = SPACES[isa]
+    if isa == "t32":
+        is_simd = table_word(isa, word) != word or word & 0xec000000 == 0xec000000
+        spaces = ["t16"] if word <= 0xffff else ["aarch32_simd", "t32"] if is_simd else ["t32"]
+        word = table_word(isa, word)
+    fitting = (entry for space in spaces for mask, value, entry in candidates(space) if word & mask == value)
+    return next((entry for entry in fitting if entry.claims(word)), None)
+
+
+def with_field(pattern, word, name, value):
+    for piece in pattern.fields[name]:
+        mask = (1 << piece.width) - 1
+        word = word & ~(mask << piece.position) | (value >> piece.low & mask) << piece.position
+    return word
+
+
+def field_of(pattern, word, name):
+    return sum((word >> p.position & (1 << p.width) - 1) << p.low for p in pattern.fields[name])
+
+
+def draw(isa, entry, generator):
+    """A word in the entry's pattern. Aliases and mistakes gather where a field is extreme or equals another."""
+    pattern, names = entry.pattern, list(entry.pattern.fields)
+    for _ in range(50):
+        word = entry.draw(generator)
+        while names and generator.random() < 0.45:
+            other = field_of(pattern, word, generator.choice(names))
+            value = generator.choice((0, 0, -1, -1, 1, -2, -3, other, other))
+            word = with_field(pattern, word, generator.choice(names), value)
+        if entry.is_conditional and generator.random() < 0.7:
+            word = with_field(pattern, word, "cond", 14)
+        if entry.claims(word):
+            break
+    return simd_to_t32(word) if isa == "t32" and entry.encoding_space == "aarch32_simd" else word
+
+
+def neighbour(isa, word, generator):
+    while not is_whole(isa, flipped := word ^ 1 << generator.randrange(8 * size_of(isa, word))):
+        pass
+    return flipped
+
+
+def random_word(isa, generator):
+    return generator.randrange(FIRST_WIDE_HALFWORD << 16 if isa == "t32" else 0, 1 << 32)
+
+
+def argument_parser(description, count):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--isa", choices=ISAS, action="append", help="only this instruction set")
+    parser.add_argument("--table", default="", metavar="REGEX", help="only tables such as a64/bits")
+    parser.add_argument("--count", type=int, default=count, help=f"words for each entry ({count})")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--examples", type=int, default=1, help="to show for each group of differences (1)")
+    return parser
+
+
+class Report:
+    """Differences, grouped so that one mistake takes a few lines."""
+
+    def __init__(self, examples=1):
+        self.examples = examples
+        self.counts = defaultdict(int)
+        self.shown = defaultdict(list)
+
+    def add(self, group, describe):
+        self.counts[group] += 1
+        if self.counts[group] <= self.examples:
+            self.shown[group].append(describe())
+
+    def __bool__(self):
+        return bool(self.counts)
+
+    def __str__(self):
+        return "".join(f"{group} ({count})\n" + "".join(f"    {example}\n" for example in self.shown[group])
+                       for group, count in sorted(self.counts.items()))
