@@ -35,23 +35,50 @@ INLINE __m256i fp_host_needs_care(__m256 x, bool ties)
     return _mm256_sign_epi16(outside, fields);
 }
 
-INLINE bool fp_host_can_skip_care(unsigned lanes, __m256i needs_care, const FpEnv *env)
+INLINE __m256i fp_host_too_long_for_half(__m256 x)
 {
-    unsigned mask = _mm256_movemask_epi8(needs_care);
-    return LIKELY(env->flags & FP_INEXACT) && LIKELY(!(mask & ones(4 * lanes)));
+    return _mm256_cmpgt_epi32((__m256i)x & fp_host_splat256(ones(23 - 10)), _mm256_setzero_si256());
+}
+
+/* Subtracting the larger term from a rounded sum is exact, and gives the other only if the sum was. */
+INLINE __m256i fp_host_half_sum_inexact(__m256 a, __m256 b, __m256 sum)
+{
+    return (__m256i)_mm256_cmp_ps(sum - a, b, _CMP_NEQ_UQ) | (__m256i)_mm256_cmp_ps(sum - b, a, _CMP_NEQ_UQ) |
+           fp_host_too_long_for_half(sum);
+}
+
+INLINE bool fp_host_none_marked(unsigned lanes, __m256i marks)
+{
+    return !((unsigned)_mm256_movemask_epi8(marks) & ones(4 * lanes));
+}
+
+/* Whether narrowing is all there is to do. The compiler works out `inexact` only while the flag is clear. */
+INLINE bool fp_host_can_skip_care(unsigned lanes, __m256i needs_care, __m256i inexact, const FpEnv *env)
+{
+    if (LIKELY(env->flags & FP_INEXACT))
+        return fp_host_none_marked(lanes, needs_care);
+    return fp_host_none_marked(lanes, needs_care | inexact);
+}
+
+/* Short of overflow, rounding can raise only these. */
+enum { FP_HOST_ROUNDING_FLAGS = FP_INEXACT | FP_UNDERFLOW };
+
+INLINE bool fp_host_flags_settled(unsigned flags)
+{
+    return (flags & FP_HOST_ROUNDING_FLAGS) == FP_HOST_ROUNDING_FLAGS;
 }
 
 /* FPRound of a value that is exact or rounded to odd. False on overflow, an infinity or a NaN. */
 INLINE bool fp_host_narrow_with_care(unsigned lanes, __m256 x, bool flush, __m128i *halves, unsigned *flags)
 {
-    const uint32_t smallest_normal = 0x38800000, first_to_overflow = 0x477ff000;
+    const uint32_t smallest_normal = 0x38800000, last_to_fit = 0x477fefff;
     __m256i magnitude = (__m256i)x & fp_host_splat256(0x7fffffff);
-    if (UNLIKELY(
-            fp_host_any256(lanes, _mm256_cmpgt_epi32(magnitude, fp_host_splat256(first_to_overflow - 1)))))
+    if (UNLIKELY(fp_host_any256(lanes, _mm256_cmpgt_epi32(magnitude, fp_host_splat256(last_to_fit)))))
         return false;
     __m256i tiny = _mm256_cmpgt_epi32(fp_host_splat256(smallest_normal), magnitude);
-    __m256 flushed = flush ? (__m256)((__m256i)x ^ (magnitude & tiny)) : x;
-    *halves = fp_host_narrow(lanes, flushed);
+    *halves = fp_host_narrow(lanes, flush ? (__m256)((__m256i)x ^ (magnitude & tiny)) : x);
+    if (fp_host_flags_settled(*flags))
+        return true;
     __m256i changed = (__m256i)_mm256_cmp_ps(fp_host_widen(lanes, *halves), x, _CMP_NEQ_UQ);
     *flags |= fp_host_any256(lanes, changed & tiny) * FP_UNDERFLOW;
     *flags |= fp_host_any256(lanes, flush ? _mm256_andnot_si256(tiny, changed) : changed) * FP_INEXACT;
@@ -68,22 +95,41 @@ INLINE __m256 fp_host_sum_to_odd(__m256 a, __m256 b)
     return (__m256)(_mm256_add_epi32((__m256i)sum, overshot) | _mm256_srli_epi32(inexact, 31));
 }
 
+/* `flags` are those of the environment, with any that an earlier step raised. */
 INLINE bool fp_host_finish_with_care(unsigned lanes, __m256 x, bool flush, unsigned flags, __m128i *result,
                                      FpEnv *env)
 {
     __m128i halves;
     if (!fp_host_narrow_with_care(lanes, x, flush, &halves, &flags))
         return false;
-    env->flags |= flags;
+    if (UNLIKELY(flags != env->flags))
+        env->flags = flags;
     return fp_host_deliver_halves(lanes, halves, result);
+}
+
+/* A tiny sum of halves is exact, so the error of the sum matters only to Inexact. */
+INLINE bool fp_host_add_with_care(unsigned lanes, __m256 a, __m256 b, unsigned flags, __m128i *result,
+                                  FpEnv *env)
+{
+    __m256 sum = flags & FP_INEXACT ? _mm256_add_ps(a, b) : fp_host_sum_to_odd(a, b);
+    return fp_host_finish_with_care(lanes, sum, env->flush_half, flags, result, env);
 }
 
 /* Rounds a value, not a single-precision subnormal, that rounds as the exact one does. */
 INLINE bool fp_host_finish_half(unsigned lanes, __m256 x, bool flush, __m128i *result, FpEnv *env)
 {
-    if (fp_host_can_skip_care(lanes, fp_host_needs_care(x, false), env))
+    if (LIKELY(fp_host_can_skip_care(lanes, fp_host_needs_care(x, false), fp_host_too_long_for_half(x), env)))
         return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, x), result);
-    return fp_host_finish_with_care(lanes, x, flush, 0, result, env);
+    return fp_host_finish_with_care(lanes, x, flush, env->flags, result, env);
+}
+
+INLINE bool fp_host_half_sum(unsigned lanes, __m256 a, __m256 b, __m128i *result, FpEnv *env)
+{
+    __m256 sum = a + b;
+    if (LIKELY(fp_host_can_skip_care(lanes, fp_host_needs_care(sum, false),
+                                     fp_host_half_sum_inexact(a, b, sum), env)))
+        return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, sum), result);
+    return fp_host_add_with_care(lanes, a, b, env->flags, result, env);
 }
 
 INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m128i *result,
@@ -93,41 +139,37 @@ INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m1
         x = fp_host_flush_halves(x);
         y = fp_host_flush_halves(y);
     }
-    __m256 a = fp_host_widen(lanes, x), b = fp_host_widen(lanes, y);
-    if (op == FP_HOST_ADD || op == FP_HOST_SUB) {
-        __m256 sum = op == FP_HOST_ADD ? a + b : a - b;
-        if (fp_host_can_skip_care(lanes, fp_host_needs_care(sum, false), env))
-            return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, sum), result);
-        sum = fp_host_sum_to_odd(a, op == FP_HOST_ADD ? b : -b);
-        return fp_host_finish_with_care(lanes, sum, env->flush_half, 0, result, env);
-    }
+    __m256 a = fp_host_widen(lanes, x),
+           b = fp_host_widen(lanes, fp_host_negate_if(FP_HALF, y, op == FP_HOST_SUB));
+    if (op == FP_HOST_ADD || op == FP_HOST_SUB)
+        return fp_host_half_sum(lanes, a, b, result, env);
     __m256 value = op == FP_HOST_MUL   ? _mm256_mul_ps(a, b)
                    : op == FP_HOST_DIV ? _mm256_div_ps(a, b)
                                        : _mm256_sqrt_ps(a);
     return fp_host_finish_half(lanes, value, env->flush_half, result, env);
 }
 
-INLINE bool fp_host_half_fused(unsigned lanes, __m256 addend, __m256 x, __m256 y, __m128i *result, FpEnv *env)
+INLINE bool fp_host_half_fused(unsigned lanes, __m256 addend, __m256 product, __m128i *result, FpEnv *env)
 {
-    __m256 sum = _mm256_fmadd_ps(x, y, addend);
-    if (fp_host_can_skip_care(lanes, fp_host_needs_care(sum, true), env))
+    __m256 sum = addend + product;
+    __m256i inexact = fp_host_half_sum_inexact(addend, product, sum);
+    if (LIKELY(fp_host_can_skip_care(lanes, fp_host_needs_care(sum, true), inexact, env)))
         return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, sum), result);
-    return fp_host_finish_with_care(lanes, fp_host_sum_to_odd(addend, x * y), env->flush_half, 0, result,
-                                    env);
+    sum = fp_host_sum_to_odd(addend, product);
+    return fp_host_finish_with_care(lanes, sum, env->flush_half, env->flags, result, env);
 }
 
 INLINE bool fp_host_half_chained(unsigned lanes, __m256 addend, __m256 product, __m128i *result, FpEnv *env)
 {
     __m128i rounded = fp_host_narrow(lanes, product);
     __m256 sum = addend + fp_host_widen(lanes, rounded);
-    if (fp_host_can_skip_care(lanes, fp_host_needs_care(product, false) | fp_host_needs_care(sum, false),
-                              env))
+    __m256i needs_care = fp_host_needs_care(product, false) | fp_host_needs_care(sum, false);
+    __m256i inexact = fp_host_too_long_for_half(product) | fp_host_half_sum_inexact(addend, product, sum);
+    if (LIKELY(fp_host_can_skip_care(lanes, needs_care, inexact, env)))
         return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, sum), result);
-    unsigned flags = 0;
-    if (!fp_host_narrow_with_care(lanes, product, env->flush_half, &rounded, &flags))
-        return false;
-    sum = fp_host_sum_to_odd(addend, fp_host_widen(lanes, rounded));
-    return fp_host_finish_with_care(lanes, sum, env->flush_half, flags, result, env);
+    unsigned flags = env->flags;
+    return fp_host_narrow_with_care(lanes, product, env->flush_half, &rounded, &flags) &&
+           fp_host_add_with_care(lanes, addend, fp_host_widen(lanes, rounded), flags, result, env);
 }
 
 INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m128i y, bool chained,
@@ -140,5 +182,5 @@ INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m1
     }
     __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
     return chained ? fp_host_half_chained(lanes, a, b * c, result, env)
-                   : fp_host_half_fused(lanes, a, b, c, result, env);
+                   : fp_host_half_fused(lanes, a, b * c, result, env);
 }

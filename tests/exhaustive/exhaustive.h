@@ -75,13 +75,20 @@ INLINE void check_kernel(FpCall call, FpEnv env, const Batch *batch, unsigned fi
               (FpOutcome){batch->want[first + lane], flags});
 }
 
-/* Eight lanes at once with Inexact clear and set, then each lane alone so that no other hides its flags. */
+/* Eight lanes at once under each set of earlier flags that the kernels tell apart, then each lane alone.
+ * If all eight raise the same flags, one lane shows that and the rest take the quicker way. */
 INLINE void check_kernels(FpCall call, FpEnv env, const Batch *batch)
 {
+    env.flags = FP_INEXACT | FP_UNDERFLOW;
+    check_kernel(call, env, batch, 0, 8);
     env.flags = FP_INEXACT;
     check_kernel(call, env, batch, 0, 8);
     env.flags = 0;
     check_kernel(call, env, batch, 0, 8);
+    if (memcmp(batch->flags, batch->flags + 1, 7) == 0 && batch->flags[0]) {
+        check_kernel(call, env, batch, batch->operands[0][0] & 7, 1);
+        env.flags = batch->flags[0];
+    }
     for (unsigned lane = 0; lane < 8; lane++)
         check_kernel(call, env, batch, lane, 1);
 }
