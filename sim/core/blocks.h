@@ -3,10 +3,8 @@
 #pragma once
 
 #include "halfstep.h"
-#include "isa/operation.h"
 #include "isa/system/system.h"
-
-enum { MAX_BLOCK_INSTRUCTIONS = 64, MAX_OPS_PER_INSTRUCTION = 4 };
+#include "sim/core/block_builder.h"
 
 typedef struct BlockStore BlockStore;
 

@@ -38,6 +38,7 @@ struct HalfstepMachine {
     void *observer_context;
     HalfstepStep last_step;
     int last_system_writes[MAX_SYSTEM_WRITES];
+    HalfstepAccess last_accesses[MAX_ACCESSES];
     char error[1024];
 };
 

@@ -1,0 +1,61 @@
+#include "sim/core/host.h"
+
+#include <sys/mman.h>
+
+void *host_reserve(size_t size)
+{
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    /* A huge page would charge 2 MiB for each scattered touch. */
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    return memory;
+}
+
+void host_release(void *memory, size_t size)
+{
+    if (memory)
+        munmap(memory, size);
+}
+
+#ifdef __x86_64__
+
+#include <xmmintrin.h>
+
+bool host_has_simd_paths(void)
+{
+    /* Every processor with these has F16C, which not every compiler can ask about. */
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+}
+
+uint32_t host_enter_fp_mode(void)
+{
+    uint32_t mode = _mm_getcsr();
+    _mm_setcsr(_MM_MASK_MASK); /* to nearest, no flushing, no traps */
+    return mode;
+}
+
+void host_restore_fp_mode(uint32_t mode)
+{
+    _mm_setcsr(mode);
+}
+
+#else
+
+bool host_has_simd_paths(void)
+{
+    return false;
+}
+
+uint32_t host_enter_fp_mode(void)
+{
+    return 0;
+}
+
+void host_restore_fp_mode(uint32_t mode)
+{
+    (void)mode;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* What the core needs of the computer that it runs on. */
+#pragma once
+
+#include "fp/base.h"
+
+/* Zeroed memory that costs only the pages that are touched, or null. */
+void *host_reserve(size_t size);
+void host_release(void *memory, size_t size);
+
+/* Whether the host can run the twins. */
+bool host_has_simd_paths(void);
+/* Sets the floating-point mode that the twins rely on, and returns the mode to restore. */
+uint32_t host_enter_fp_mode(void);
+void host_restore_fp_mode(uint32_t mode);

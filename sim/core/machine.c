@@ -1,0 +1,126 @@
+/* Creating, configuring and resetting a machine. */
+#include "sim/core/machine.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "isa/memory.h"
+#include "sim/core/host.h"
+
+HalfstepMachine *halfstep_create(HalfstepBoard board)
+{
+    HalfstepMachine *machine = host_reserve(sizeof *machine);
+    if (!machine)
+        return NULL;
+    machine->cpu.bare = board == HALFSTEP_BOARD_BARE;
+    machine->memory.epoch = 1;
+    semihosting_init(&machine->semihosting);
+    if (!blocks_init(&machine->blocks) ||
+        (!machine->cpu.bare &&
+         !(memory_add_ram(machine, VIRT_RAM_BASE, VIRT_RAM_SIZE) && devices_attach(machine)))) {
+        halfstep_destroy(machine);
+        return NULL;
+    }
+    const char *portable = getenv("HALFSTEP_PORTABLE");
+    halfstep_set_portable(machine, portable && *portable && strcmp(portable, "0") != 0);
+    halfstep_set_cpu(machine, "max");
+    halfstep_reset(machine, HALFSTEP_A64, 0);
+    return machine;
+}
+
+void halfstep_destroy(HalfstepMachine *machine)
+{
+    if (!machine)
+        return;
+    semihosting_free(&machine->semihosting);
+    blocks_free(&machine->blocks);
+    memory_free(&machine->memory);
+    host_release(machine, sizeof *machine);
+}
+
+void halfstep_reset(HalfstepMachine *machine, HalfstepIsa isa, uint64_t entry)
+{
+    Cpu *cpu = &machine->cpu;
+    HalfstepReset reset = machine->reset;
+    unsigned el = reset == HALFSTEP_RESET_EL3 ? 3 : reset == HALFSTEP_RESET_EL2 ? 2 : 1;
+    cpu_reset(cpu, (Isa)isa, entry, el, reset == HALFSTEP_RESET_WARM);
+    cpu_set_fpscr(cpu, 0);
+    if (reset == HALFSTEP_RESET_WARM && !cpu->bare)
+        cpu->regs.x[isa == HALFSTEP_A64 ? REG_SP : REG_SP32] = VIRT_RAM_BASE + VIRT_RAM_SIZE;
+    cpu->steps = cpu->next_event = 0;
+    machine->state = (RunState){0};
+    if (!cpu->bare)
+        devices_reset(machine);
+    tlb_flush(cpu);
+    blocks_flush(machine);
+}
+
+bool machine_fail(HalfstepMachine *machine, const char *format, ...)
+{
+    /* An argument may be the previous error. */
+    char message[sizeof machine->error];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(machine->error, message, strlen(message) + 1);
+    return false;
+}
+
+const char *halfstep_error(const HalfstepMachine *machine)
+{
+    return machine->error;
+}
+
+bool halfstep_set_cpu(HalfstepMachine *machine, const char *description)
+{
+    blocks_flush(machine);
+    return cpu_set_model(&machine->cpu, description, machine->error, sizeof machine->error);
+}
+
+void halfstep_set_reset(HalfstepMachine *machine, HalfstepReset reset)
+{
+    machine->reset = reset;
+}
+
+void halfstep_set_strict(HalfstepMachine *machine, bool strict)
+{
+    machine->cpu.strict = strict;
+    machine->cpu.checks_unaligned |= strict;
+    blocks_flush(machine);
+}
+
+void halfstep_set_portable(HalfstepMachine *machine, bool portable)
+{
+    machine->uses_host_paths = !portable && host_has_simd_paths();
+    blocks_flush(machine);
+}
+
+void machine_exit(HalfstepMachine *machine, int status)
+{
+    machine->state.exited = true;
+    machine->state.exit_status = status;
+}
+
+int halfstep_exit_status(const HalfstepMachine *machine)
+{
+    return machine->state.exit_status;
+}
+
+uint64_t halfstep_step_count(const HalfstepMachine *machine)
+{
+    return machine->cpu.steps;
+}
+
+HalfstepIsa halfstep_isa(const HalfstepMachine *machine)
+{
+    return (HalfstepIsa)machine->cpu.regs.isa;
+}
+
+bool halfstep_last_branch(const HalfstepMachine *machine, uint64_t *address)
+{
+    *address = machine->state.last_branch;
+    return machine->state.has_branched;
+}

@@ -1,0 +1,291 @@
+#include "sim/core/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "isa/board.h"
+#include "sim/core/host.h"
+#include "sim/core/machine.h"
+
+enum { BARE_CHUNK_BYTES = 1 << 20 };
+
+/* The position of the first region that ends above an address. */
+static unsigned first_reaching(const Memory *memory, uint64_t physical)
+{
+    unsigned low = 0, high = memory->count;
+    while (low < high) {
+        unsigned middle = (low + high) / 2;
+        if (memory->regions[middle].base + (memory->regions[middle].size - 1) < physical)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const Region *memory_find(const Memory *memory, uint64_t physical)
+{
+    unsigned position = first_reaching(memory, physical);
+    return position < memory->count && memory->regions[position].base <= physical ? &memory->regions[position]
+                                                                                  : NULL;
+}
+
+static PageState *page_in(const Region *region, uint64_t physical)
+{
+    return &region->pages[(physical - region->base) / PAGE_BYTES];
+}
+
+PageState *memory_page_state(const Memory *memory, uint64_t physical)
+{
+    const Region *region = memory_find(memory, physical);
+    return region && region->host ? page_in(region, physical) : NULL;
+}
+
+static bool insert_region(HalfstepMachine *machine, Region region)
+{
+    Memory *memory = &machine->memory;
+    if (memory->count == MAX_REGIONS)
+        return machine_fail(machine, "memory is in more than %d separate pieces", MAX_REGIONS);
+    Region *regions = realloc(memory->regions, (memory->count + 1) * sizeof *regions);
+    if (!regions)
+        return machine_fail(machine, "the host is out of memory");
+    memory->regions = regions;
+    unsigned position = first_reaching(memory, region.base);
+    memmove(regions + position + 1, regions + position, (memory->count++ - position) * sizeof *regions);
+    regions[position] = region;
+    return true;
+}
+
+/* The states of a region's pages follow its bytes. */
+static size_t reservation_for(uint64_t size)
+{
+    return size + size / PAGE_BYTES * sizeof(PageState);
+}
+
+static bool add_ram_region(HalfstepMachine *machine, uint64_t base, uint64_t size)
+{
+    if (size > MAX_RAM_BYTES - machine->memory.ram_bytes)
+        return machine_fail(machine, "RAM would exceed the limit of %" PRIu64 " GiB", MAX_RAM_BYTES >> 30);
+    uint8_t *host = host_reserve(reservation_for(size));
+    if (!host)
+        return machine_fail(machine, "the host cannot reserve %" PRIu64 " MiB for RAM", size >> 20);
+    if (!insert_region(
+            machine,
+            (Region){.base = base, .size = size, .host = host, .pages = (PageState *)(host + size)})) {
+        host_release(host, reservation_for(size));
+        return false;
+    }
+    machine->memory.ram_bytes += size;
+    return true;
+}
+
+bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
+{
+    if (size == 0)
+        return true;
+    if (base + (size - 1) < base)
+        return machine_fail(machine, "RAM at 0x%" PRIx64 " would run past the end of the address space",
+                            base);
+    /* Page numbers, unlike addresses, cannot overflow at the top. */
+    const Memory *memory = &machine->memory;
+    for (uint64_t page = base / PAGE_BYTES, end = (base + (size - 1)) / PAGE_BYTES + 1; page < end;) {
+        unsigned position = first_reaching(memory, page * PAGE_BYTES);
+        const Region *next = position < memory->count ? &memory->regions[position] : NULL;
+        uint64_t gap_end = next && next->base / PAGE_BYTES < end ? next->base / PAGE_BYTES : end;
+        if (next && gap_end <= page) {
+            page = (next->base + (next->size - 1)) / PAGE_BYTES + 1;
+            continue;
+        }
+        uint64_t pages = gap_end - page;
+        if (!add_ram_region(machine, page * PAGE_BYTES,
+                            pages > MAX_RAM_BYTES ? UINT64_MAX : pages * PAGE_BYTES))
+            return false;
+        page = gap_end;
+    }
+    return true;
+}
+
+bool halfstep_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
+{
+    return memory_add_ram(machine, base, size);
+}
+
+bool halfstep_add_device(HalfstepMachine *machine, uint64_t base, uint64_t size, const HalfstepDevice *device)
+{
+    const Memory *memory = &machine->memory;
+    if (size == 0 || base + (size - 1) < base)
+        return machine_fail(machine, "the device at 0x%" PRIx64 " has an impossible size", base);
+    unsigned position = first_reaching(memory, base);
+    if (position < memory->count && memory->regions[position].base <= base + (size - 1))
+        return machine_fail(machine, "the device at 0x%" PRIx64 " overlaps RAM or another device", base);
+    return insert_region(machine, (Region){.base = base, .size = size, .device = *device});
+}
+
+void memory_free(Memory *memory)
+{
+    for (unsigned i = 0; i < memory->count; i++)
+        host_release(memory->regions[i].host, reservation_for(memory->regions[i].size));
+    free(memory->regions);
+}
+
+/* As memory_find(), but on the bare board RAM appears where it is wanted. */
+static const Region *region_for_access(HalfstepMachine *machine, uint64_t physical)
+{
+    const Region *region = memory_find(&machine->memory, physical);
+    if (region || !machine->cpu.bare)
+        return region;
+    if (!memory_add_ram(machine, physical - physical % BARE_CHUNK_BYTES, BARE_CHUNK_BYTES))
+        machine->host_failed = true;
+    return memory_find(&machine->memory, physical);
+}
+
+static uint8_t *ram_at(HalfstepMachine *machine, uint64_t physical)
+{
+    const Region *region = region_for_access(machine, physical);
+    return region && region->host ? region->host + (physical - region->base) : NULL;
+}
+
+static void note_page_write(HalfstepMachine *machine, const Region *region, uint64_t physical)
+{
+    Memory *memory = &machine->memory;
+    PageState *state = page_in(region, physical);
+    uint64_t page = physical - physical % PAGE_BYTES;
+    if (state->epoch != memory->epoch && memory->before_first_write)
+        memory->before_first_write(machine, page, region->host + (page - region->base));
+    state->epoch = memory->epoch;
+}
+
+static void write_within_page(HalfstepMachine *machine, const Region *region, uint64_t physical,
+                              const void *bytes, unsigned size)
+{
+    uint8_t *host = region->host + (physical - region->base);
+    note_page_write(machine, region, physical);
+    uint32_t code = page_in(region, physical)->code;
+    if (code && memcmp(host, bytes, size) != 0)
+        blocks_note_write(machine, code, physical % PAGE_BYTES, size);
+    memcpy(host, bytes, size);
+}
+
+typedef enum Move { MOVE_NOTHING, MOVE_OUT, MOVE_IN } Move;
+
+static bool move_by_pages(HalfstepMachine *machine, uint64_t address, bool is_virtual, uint8_t *bytes,
+                          size_t size, Move move)
+{
+    for (size_t done = 0, count; done < size; done += count) {
+        uint64_t physical = address + done;
+        size_t room = PAGE_BYTES - physical % PAGE_BYTES;
+        count = size - done < room ? size - done : room;
+        if (physical < address || (is_virtual && !translate_for_debug(&machine->cpu, physical, &physical)))
+            return false;
+        const uint8_t *host = ram_at(machine, physical);
+        if (!host)
+            return false;
+        if (move == MOVE_OUT)
+            memcpy(bytes + done, host, count);
+        else if (move == MOVE_IN)
+            write_within_page(machine, memory_find(&machine->memory, physical), physical, bytes + done,
+                              count);
+    }
+    return true;
+}
+
+static bool move_all(HalfstepMachine *machine, uint64_t address, bool is_virtual, void *bytes, size_t size,
+                     Move move)
+{
+    bool spans_pages = size > PAGE_BYTES - address % PAGE_BYTES;
+    if (spans_pages && !move_by_pages(machine, address, is_virtual, bytes, size, MOVE_NOTHING))
+        return false;
+    return move_by_pages(machine, address, is_virtual, bytes, size, move);
+}
+
+bool memory_read(HalfstepMachine *machine, uint64_t physical, void *bytes, size_t size)
+{
+    return move_all(machine, physical, false, bytes, size, MOVE_OUT);
+}
+
+bool memory_write(HalfstepMachine *machine, uint64_t physical, const void *bytes, size_t size)
+{
+    return move_all(machine, physical, false, (void *)bytes, size, MOVE_IN);
+}
+
+bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size)
+{
+    return move_all(machine, address, true, bytes, size, MOVE_OUT);
+}
+
+bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size)
+{
+    return move_all(machine, address, true, (void *)bytes, size, MOVE_IN);
+}
+
+static bool fail_for_lack_of_ram(HalfstepMachine *machine, uint64_t address, size_t size)
+{
+    return machine_fail(machine, "there is no RAM for the %zu bytes at 0x%" PRIx64, size, address);
+}
+
+bool halfstep_read_memory(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size)
+{
+    return memory_read_virtual(machine, address, bytes, size) || fail_for_lack_of_ram(machine, address, size);
+}
+
+bool halfstep_write_memory(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size)
+{
+    return memory_write_virtual(machine, address, bytes, size) ||
+           fail_for_lack_of_ram(machine, address, size);
+}
+
+uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
+{
+    HalfstepMachine *machine = machine_of(cpu);
+    const Region *region = memory_find(&machine->memory, physical_page);
+    if (!region || !region->host ||
+        watchpoint_within(&machine->breakpoints, virtual_page, PAGE_BYTES, kind == ACCESS_WRITE))
+        return NULL;
+    if (kind == ACCESS_WRITE) {
+        if (page_in(region, physical_page)->code)
+            return NULL;
+        note_page_write(machine, region, physical_page);
+    }
+    return region->host + (physical_page - region->base);
+}
+
+static bool access_device(Cpu *cpu, const Region *region, Access *access)
+{
+    HalfstepDevice device = region->device;
+    uint64_t offset = access->physical - region->base;
+    access->is_device = true;
+    cpu->next_event = 0;
+    if (access->size > region->size - offset)
+        return false;
+    if (access->is_write)
+        return device.write && device.write(device.context, offset, access->size, access->value);
+    cpu->activity.unspecified = true;
+    bool answered = device.read && device.read(device.context, offset, access->size, &access->value);
+    access->value &= ones(8 * access->size);
+    return answered;
+}
+
+bool board_access(Cpu *cpu, Access *access)
+{
+    HalfstepMachine *machine = machine_of(cpu);
+    const Region *region = region_for_access(machine, access->physical);
+    if (!region)
+        return false;
+    if (!region->host)
+        return access_device(cpu, region, access);
+    if (access->is_write)
+        write_within_page(machine, region, access->physical, &access->value, access->size);
+    else
+        memcpy(&access->value, region->host + (access->physical - region->base), access->size);
+    return true;
+}
+
+bool board_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
+{
+    const uint8_t *host = ram_at(machine_of(cpu), physical);
+    if (!host || size > PAGE_BYTES - physical % PAGE_BYTES)
+        return memory_read(machine_of(cpu), physical, bytes, size);
+    memcpy(bytes, host, size);
+    return true;
+}

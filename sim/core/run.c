@@ -1,0 +1,160 @@
+/* The run loop: chains of blocks wherever possible, and careful steps in between. */
+#include "sim/core/host.h"
+#include "sim/core/machine.h"
+#include "sim/core/step.h"
+
+/* A build without tail calls uses a stack frame for each op of a chain, so chains are kept short. */
+enum { CHAIN_INSTRUCTIONS = 2048 };
+/* A careful step this often notices an indirect branch to itself. */
+enum { CHAINS_BETWEEN_STEPS = 4096 };
+
+static void move_to(Cpu *cpu, uint64_t target)
+{
+    bool thumb = cpu->regs.isa != ISA_A64 && (target & 1);
+    if (cpu->regs.isa != ISA_A64)
+        cpu->regs.isa = thumb ? ISA_T32 : ISA_A32;
+    cpu->regs.pc = target - thumb;
+    cpu->regs.it_state = 0;
+}
+
+/* Brings the PC and the step count up to date. Returns the op that could lead straight to the block at the
+ * new PC, if there is one. */
+static const Op *settle_chain(HalfstepMachine *machine, int64_t budget)
+{
+    Cpu *cpu = &machine->cpu;
+    const Chain *chain = &cpu->chain;
+    cpu->steps += budget - chain->budget;
+    if (chain->last_branch) {
+        machine->state.has_branched = true;
+        machine->state.last_branch = blocks_origin(&machine->blocks, chain->last_branch)->address;
+    }
+    if (chain->departure == DEPART_INDIRECT) {
+        move_to(cpu, chain->target);
+        return NULL;
+    }
+    if (chain->departure == DEPART_DIRECT) {
+        move_to(cpu, blocks_origin(&machine->blocks, chain->last_branch)->target);
+        return chain->last_branch;
+    }
+    const Origin *origin = blocks_origin(&machine->blocks, chain->op);
+    cpu->steps += chain->op->retired - 1;
+    cpu->regs.pc = origin->address;
+    cpu->regs.isa = origin->isa;
+    cpu->regs.it_state = origin->it_state;
+    return chain->op;
+}
+
+/* False if an op gave up. */
+static bool run_ops(Cpu *cpu, const Op *op)
+{
+    if (_setjmp(cpu->escape)) {
+        cpu->chain.departure = DEPART_BEFORE;
+        return false;
+    }
+    op->run(cpu, op);
+    return true;
+}
+
+/* Runs blocks until a careful step is needed or `end` is near. A chain can overrun its budget by one block,
+ * so the last steps before a limit or an interrupt are always careful ones. */
+static void run_blocks(HalfstepMachine *machine, uint64_t end)
+{
+    Cpu *cpu = &machine->cpu;
+    Chain *chain = &cpu->chain;
+    const Op *unlinked = NULL;
+    for (unsigned i = 0; i < CHAINS_BETWEEN_STEPS; i++) {
+        if (end <= cpu->steps || end - cpu->steps < MAX_BLOCK_INSTRUCTIONS ||
+            atomic_load_explicit(&machine->interrupt_requested, memory_order_relaxed))
+            return;
+        uint64_t flushes = machine->blocks.flushes, spare = end - cpu->steps - MAX_BLOCK_INSTRUCTIONS;
+        const Op *first = blocks_find(machine);
+        if (!first)
+            return;
+        if (unlinked && flushes == machine->blocks.flushes)
+            ((Op *)unlinked)->link = first;
+        int64_t budget = spare < CHAIN_INSTRUCTIONS ? (int64_t)spare : CHAIN_INSTRUCTIONS;
+        *chain =
+            (Chain){.budget = budget, .jumps = chain->jumps, .departure = DEPART_DIRECT, .running = true};
+        bool completed = run_ops(cpu, first);
+        chain->running = false;
+        unlinked = settle_chain(machine, budget);
+        if (!completed)
+            return;
+    }
+}
+
+static HalfstepStop watched_step(HalfstepMachine *machine, StepRequest request)
+{
+    Breakpoints *points = &machine->breakpoints;
+    request.describe |= points->watch_count != 0;
+    HalfstepStop stop = take_step(machine, request);
+    if (stop == HALFSTEP_LIMIT && points->watch_count && watchpoint_was_hit(points, &machine->cpu.activity))
+        return HALFSTEP_WATCHPOINT;
+    return stop;
+}
+
+static HalfstepStop observed_step(HalfstepMachine *machine)
+{
+    uint64_t before = machine->cpu.steps;
+    HalfstepStop stop = watched_step(machine, (StepRequest){.describe = machine->observer != NULL});
+    bool go_on = !machine->observer || machine->cpu.steps == before ||
+                 machine->observer(machine->observer_context, machine, &machine->last_step);
+    return stop == HALFSTEP_LIMIT && !go_on ? HALFSTEP_INTERRUPTED : stop;
+}
+
+static HalfstepStop run_until(HalfstepMachine *machine, uint64_t end)
+{
+    Cpu *cpu = &machine->cpu;
+    for (uint64_t start = cpu->steps;;) {
+        if (!machine->observer)
+            run_blocks(machine, cpu->bare || end < cpu->next_event ? end : cpu->next_event);
+        if (cpu->steps != start && breakpoint_at(&machine->breakpoints, cpu->regs.pc))
+            return HALFSTEP_BREAKPOINT;
+        if (cpu->steps == end)
+            return HALFSTEP_LIMIT;
+        if (atomic_load_explicit(&machine->interrupt_requested, memory_order_relaxed)) {
+            atomic_store(&machine->interrupt_requested, false);
+            return HALFSTEP_INTERRUPTED;
+        }
+        HalfstepStop stop = observed_step(machine);
+        if (stop != HALFSTEP_LIMIT)
+            return stop;
+    }
+}
+
+HalfstepStop halfstep_run(HalfstepMachine *machine, uint64_t max_steps)
+{
+    if (machine->state.exited)
+        return HALFSTEP_EXITED;
+    uint64_t steps = machine->cpu.steps;
+    uint32_t host_mode = host_enter_fp_mode();
+    HalfstepStop stop = run_until(machine, max_steps < UINT64_MAX - steps ? steps + max_steps : UINT64_MAX);
+    host_restore_fp_mode(host_mode);
+    return stop;
+}
+
+HalfstepStop halfstep_step(HalfstepMachine *machine)
+{
+    return watched_step(machine, (StepRequest){.describe = true});
+}
+
+HalfstepStop halfstep_evaluate(HalfstepMachine *machine, uint32_t opcode)
+{
+    return watched_step(machine, (StepRequest){STEP_GIVEN_OPCODE, opcode, .describe = true});
+}
+
+HalfstepStop halfstep_take_interrupt(HalfstepMachine *machine, bool fiq)
+{
+    return watched_step(machine, (StepRequest){fiq ? STEP_FIQ : STEP_IRQ, .describe = true});
+}
+
+void halfstep_interrupt(HalfstepMachine *machine)
+{
+    atomic_store(&machine->interrupt_requested, true);
+}
+
+void halfstep_set_observer(HalfstepMachine *machine, HalfstepObserver observer, void *context)
+{
+    machine->observer = observer;
+    machine->observer_context = context;
+}

@@ -1,0 +1,210 @@
+#include "sim/core/step.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "decoder/decoder.h"
+#include "isa/board.h"
+#include "isa/integer/branch.h"
+#include "sim/core/machine.h"
+
+static void fetch_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned size)
+{
+    uint64_t physical = translate(cpu, address, ACCESS_FETCH, false).physical;
+    if (!board_peek(cpu, physical, bytes, size))
+        raise_external_abort(cpu, address, physical, ACCESS_FETCH);
+}
+
+static uint32_t fetch(Cpu *cpu)
+{
+    uint64_t pc = cpu->regs.pc;
+    unsigned unit = cpu->regs.isa == ISA_T32 ? 2 : 4;
+    uint32_t first = 0, second = 0;
+    if (pc & (unit - 1))
+        raise_alignment_fault(cpu, pc, unit, ACCESS_FETCH);
+    fetch_bytes(cpu, pc, &first, unit);
+    if (unit == 4 || !is_wide_thumb(first))
+        return first;
+    fetch_bytes(cpu, (uint32_t)(pc + 2), &second, 2);
+    return first << 16 | second;
+}
+
+static void check_defined(Cpu *cpu, const Insn *insn)
+{
+    char why[160];
+    uint32_t missing = insn->features & ~cpu->features;
+    if (insn->entry < 0 && foreign_extension(insn))
+        snprintf(why, sizeof why, "it belongs to %s, which halfstep does not simulate",
+                 foreign_extension(insn));
+    else if (insn->entry < 0)
+        snprintf(why, sizeof why, "the encoding is unallocated");
+    else if (missing)
+        snprintf(why, sizeof why, "it needs the %s feature, which this CPU lacks",
+                 feature_name(lowest_bit(missing)));
+    else if (insn->unpredictable && cpu->strict)
+        cpu_halt(cpu, "UNPREDICTABLE instruction: %s", describe_unpredictable(insn->unpredictable));
+    else if (unpredictable_is_undefined(insn->unpredictable))
+        snprintf(why, sizeof why, "it is UNPREDICTABLE: %s", describe_unpredictable(insn->unpredictable));
+    else
+        return;
+    raise_undefined(cpu, why);
+}
+
+static void perform(Cpu *cpu, const Insn *insn)
+{
+    Registers *regs = &cpu->regs;
+    check_defined(cpu, insn);
+    if (insn->uses_fp)
+        check_fp_enabled(cpu);
+    if (insn->has_sp_base && regs->x[REG_SP] % 16 != 0 && (cpu_context(cpu) & CONTEXT_CHECKS_SP))
+        raise_sp_alignment_fault(cpu);
+    if (insn->isa != ISA_A64)
+        regs->x[REG_PC32] = (uint32_t)(insn->address + (insn->isa == ISA_A32 ? 8 : 4));
+    if (insn->operation->kind == KIND_SYSTEM || insn->returns)
+        cpu->next_event = 0;
+    cpu->direct_target = insn->target;
+    insn->operation->careful(cpu, &insn->op, &insn->variant);
+    if (insn->returns)
+        aarch32_exception_return(cpu, (uint32_t)regs->x[REG_PC32]);
+    else if (insn->writes_pc)
+        jump_carefully(cpu, regs->x[REG_PC32]);
+}
+
+/* Such a branch changes nothing that could make it go elsewhere the next time. */
+static bool branched_to_itself(const Cpu *cpu, const Insn *insn)
+{
+    return cpu->next_pc == insn->address && cpu->regs.isa == insn->isa &&
+           insn->operation->kind == KIND_BRANCH && (insn->has_target || !cpu->activity.general_written);
+}
+
+static void execute(HalfstepMachine *machine, StepRequest request, Insn *insn)
+{
+    Cpu *cpu = &machine->cpu;
+    Registers *regs = &cpu->regs;
+    if (request.kind == STEP_IRQ || request.kind == STEP_FIQ)
+        raise_interrupt(cpu, request.kind == STEP_FIQ);
+    if (cpu->steps >= cpu->next_event && !cpu->bare)
+        devices_attend(machine);
+    cpu->opcode = request.kind == STEP_GIVEN_OPCODE ? request.opcode : fetch(cpu);
+    decode(insn, regs->isa, regs->pc, cpu->opcode, regs->it_state);
+    cpu->opcode_size = insn->size;
+    cpu->next_pc = regs->isa == ISA_A64 ? regs->pc + 4 : (uint32_t)(regs->pc + insn->size);
+    if (cpu_context(cpu) & CONTEXT_ILLEGAL)
+        raise_illegal_state(cpu);
+    if (insn->unguarded || condition_holds(cpu, insn->cond))
+        perform(cpu, insn);
+    else
+        cpu->activity.skipped = true;
+    if (!cpu->activity.branched)
+        regs->it_state = insn->next_it_state;
+    else if (branched_to_itself(cpu, insn) && !cpu->bare && !board_wait_for_interrupt(cpu, false))
+        cpu_halt(cpu, "a branch to itself, which no interrupt can end");
+    regs->pc = cpu->next_pc;
+}
+
+static Escape execute_or_escape(HalfstepMachine *machine, StepRequest request, Insn *insn)
+{
+    switch (_setjmp(machine->cpu.escape)) {
+    case ESCAPE_NONE: execute(machine, request, insn); return ESCAPE_NONE;
+    case ESCAPE_EXCEPTION: return ESCAPE_EXCEPTION;
+    default: return ESCAPE_HALT;
+    }
+}
+
+/* Puts back the flags that fp_env() set aside, and returns those that this step raised. */
+static uint8_t settle_fp_flags(Cpu *cpu)
+{
+    if (!cpu->activity.computed_fp)
+        return 0;
+    uint8_t raised = cpu->regs.fp.flags | cpu->regs.neon.flags;
+    cpu->regs.fp.flags = cpu->regs.neon.flags = raised | cpu->activity.earlier_fp_flags;
+    return raised;
+}
+
+static void describe(HalfstepMachine *machine, const Insn *insn, uint64_t pstate, uint8_t fp_raised)
+{
+    const Activity *activity = &machine->cpu.activity;
+    HalfstepStep *step = &machine->last_step;
+    uint32_t general = insn->isa == ISA_A64 ? UINT32_MAX : ones(REG_PC32);
+    step->address = insn->address;
+    step->pstate = pstate;
+    step->opcode = insn->opcode;
+    step->size = insn->size;
+    step->isa = (HalfstepIsa)insn->isa;
+    step->entry = insn->entry;
+    step->skipped = activity->skipped;
+    step->branched = activity->branched;
+    step->semihosting = activity->semihosting;
+    step->unspecified = activity->unspecified;
+    step->wrote_pstate = activity->wrote_pstate;
+    step->wrote_fpsr = activity->wrote_fpsr || fp_raised;
+    step->wrote_fpcr = activity->wrote_fpcr;
+    step->fp_raised = fp_raised;
+    step->exception = activity->exception;
+    step->general_read = activity->general_read & general;
+    step->general_written = activity->general_written & general;
+    memcpy(step->vector_read, activity->vector_read, sizeof step->vector_read);
+    memcpy(step->vector_written, activity->vector_written, sizeof step->vector_written);
+    step->lane_count = insn->entry < 0 ? 0 : insn->variant.form.lanes;
+    step->lane_size = step->lane_count ? 1 << insn->variant.form.size : 0;
+    step->system_write_count = activity->system_write_count;
+    step->system_writes = machine->last_system_writes;
+    for (unsigned i = 0; i < activity->system_write_count; i++)
+        machine->last_system_writes[i] = HALFSTEP_SYSTEM + activity->system_writes[i];
+    step->access_count = activity->access_count;
+    step->accesses = machine->last_accesses;
+    for (unsigned i = 0; i < activity->access_count; i++) {
+        const Access *a = &activity->accesses[i];
+        machine->last_accesses[i] = (HalfstepAccess){a->address,  a->physical,  a->value,      a->size,
+                                                     a->is_write, a->is_device, a->vector_byte};
+    }
+}
+
+HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
+{
+    Cpu *cpu = &machine->cpu;
+    if (machine->state.exited)
+        return HALFSTEP_EXITED;
+    uint64_t pstate = request.describe ? cpu_pstate(cpu) : 0;
+    /* Only what describe() reads of a step that never reaches the decoder. */
+    Insn insn;
+    insn.address = cpu->regs.pc;
+    insn.isa = cpu->regs.isa;
+    insn.opcode = insn.size = cpu->opcode_size = 0;
+    insn.entry = -1;
+    memset(&cpu->activity, 0, offsetof(Activity, system_writes));
+    machine->host_failed = false;
+
+    Escape escape = execute_or_escape(machine, request, &insn);
+    uint8_t fp_raised = settle_fp_flags(cpu);
+    if (request.describe)
+        describe(machine, &insn, pstate, fp_raised);
+    if (escape == ESCAPE_HALT) {
+        if (machine->host_failed)
+            return HALFSTEP_HOST_ERROR;
+        machine_fail(machine, "%s", cpu->halt_reason);
+        return HALFSTEP_STUCK;
+    }
+    cpu->steps++;
+    if (escape == ESCAPE_EXCEPTION || cpu->activity.branched) {
+        machine->state.has_branched = true;
+        machine->state.last_branch = insn.address;
+    }
+    return machine->host_failed    ? HALFSTEP_HOST_ERROR
+           : machine->state.exited ? HALFSTEP_EXITED
+                                   : HALFSTEP_LIMIT;
+}
+
+void board_semihosting_call(Cpu *cpu)
+{
+    cpu->activity.semihosting = true;
+    if (!cpu->bare) {
+        Form f = {.sf = cpu->regs.isa == ISA_A64, .careful = true};
+        write_reg(cpu, 0, semihosting_call(machine_of(cpu)), f);
+    }
+}
+
+const HalfstepStep *halfstep_last_step(const HalfstepMachine *machine)
+{
+    return &machine->last_step;
+}

@@ -1,0 +1,15 @@
+/* One careful step: an instruction fetched, decoded and executed in full view, or one exception taken. */
+#pragma once
+
+#include "halfstep.h"
+
+typedef enum StepKind { STEP_FETCH, STEP_GIVEN_OPCODE, STEP_IRQ, STEP_FIQ } StepKind;
+
+typedef struct StepRequest {
+    StepKind kind;
+    uint32_t opcode;
+    bool describe; /* fill in machine.last_step */
+} StepRequest;
+
+/* Returns HALFSTEP_LIMIT if the machine can go on. */
+HalfstepStop take_step(HalfstepMachine *machine, StepRequest request);
