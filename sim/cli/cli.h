@@ -2,6 +2,7 @@
 #pragma once
 
 #include <getopt.h>
+#include <signal.h>
 
 #include "halfstep.h"
 #include "halfstep/symbols.h"
@@ -58,6 +59,8 @@ int cli_next_option(const CliCommand *command, int argc, char **argv, const char
 
 /* The guest's console on the standard streams. Output is buffered: see cli_flush_output(). */
 extern const HalfstepConsole cli_console;
+/* For a signal handler to set to its number. While it is not 0, the console does not wait for input. */
+extern volatile sig_atomic_t cli_caught_signal;
 
 /* A virt machine with the program loaded and its console on the standard streams, or null after an error
  * has been reported. */

@@ -16,11 +16,10 @@ typedef struct RunOptions {
 } RunOptions;
 
 static HalfstepMachine *volatile running_machine;
-static volatile sig_atomic_t caught_signal;
 
 static void interrupt_run(int number)
 {
-    caught_signal = number;
+    cli_caught_signal = number;
     if (running_machine)
         halfstep_interrupt(running_machine);
 }
@@ -44,7 +43,7 @@ static HalfstepStop run_in_slices(HalfstepMachine *machine, uint64_t max_steps)
         stop = halfstep_run(machine, left < SLICE_STEPS ? left : SLICE_STEPS);
     }
     running_machine = NULL;
-    return caught_signal ? HALFSTEP_INTERRUPTED : stop;
+    return cli_caught_signal ? HALFSTEP_INTERRUPTED : stop;
 }
 
 static double seconds_now(void)
@@ -116,8 +115,8 @@ static int run(int argc, char **argv)
         return EXIT_UNUSABLE;
     int status = run_program(machine, &options);
     halfstep_destroy(machine);
-    if (caught_signal)
-        raise(caught_signal); /* so that a calling shell or make stops too */
+    if (cli_caught_signal)
+        raise(cli_caught_signal); /* so that a calling shell or make stops too */
     return status;
 }
 

@@ -8,6 +8,11 @@
 
 #include "sim/cli/cli.h"
 
+/* Only a signal that comes just before the wait begins takes this long to be noticed. */
+enum { SIGNAL_CHECK_MILLISECONDS = 200 };
+
+volatile sig_atomic_t cli_caught_signal;
+
 bool cli_flush_output(void)
 {
     static bool failed;
@@ -44,7 +49,10 @@ static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait
         cli_flush_output(); /* the guest may have printed a prompt */
     /* Unlike read(), poll() ends at a signal even if the handler asks for calls to be restarted. */
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    if (poll(&input, 1, wait ? -1 : 0) <= 0)
+    int ready = poll(&input, 1, 0);
+    while (ready == 0 && wait && !cli_caught_signal)
+        ready = poll(&input, 1, SIGNAL_CHECK_MILLISECONDS);
+    if (ready <= 0)
         return -1;
     ssize_t count = read(STDIN_FILENO, bytes, size);
     return count < 0 && errno != EINTR && errno != EAGAIN ? 0 : count;

@@ -97,7 +97,8 @@ static bool add_probed_stacks(HalfstepMachine *machine, const Program *program)
     if (scratch && loader_place_segments(scratch, program)) {
         halfstep_set_reset(scratch, machine->reset);
         halfstep_reset(scratch, program->isa, program->entry);
-        uint64_t before = halfstep_get(scratch, HALFSTEP_SP);
+        uint64_t before = halfstep_get(machine, HALFSTEP_SP);
+        halfstep_set(scratch, HALFSTEP_SP, before);
         for (int i = 0; added && i < PROBE_STEPS; i++) {
             if (halfstep_step(scratch) != HALFSTEP_LIMIT || halfstep_last_step(scratch)->exception)
                 break;
@@ -109,8 +110,7 @@ static bool add_probed_stacks(HalfstepMachine *machine, const Program *program)
             before = sp;
         }
     }
-    if (scratch)
-        halfstep_destroy(scratch);
+    halfstep_destroy(scratch);
     return added;
 }
 
