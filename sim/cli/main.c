@@ -8,6 +8,7 @@
 
 static const CliCommand *const commands[] = {
     &run_command,
+    &check_command,
     &disasm_command,
     NULL,
 };

@@ -1,0 +1,141 @@
+/* halfstep check: compares a golden trace, or a file of test vectors, with the simulator. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "sim/cli/cli.h"
+#include "sim/trace/report/report.h"
+
+typedef struct CheckCommand {
+    MachineOptions machine;
+    CheckOptions options;
+    RawImage images[CLI_MAX_REPEATS];
+    const char *golden, *junit;
+    bool json;
+} CheckCommand;
+
+static bool take_option(CheckCommand *command, int option)
+{
+    CheckOptions *options = &command->options;
+    char error[256];
+    uint64_t core;
+    switch (option) {
+    case 'k': options->keep_going = true; return true;
+    case 's': options->skip_damaged = true; return true;
+    case 'j': command->json = true; return true;
+    case 'u': command->junit = optarg; return true;
+    case 'c':
+        if (!cli_parse_number("--core", optarg, &core))
+            return false;
+        options->core = core < INT16_MAX ? (int)core : INT16_MAX;
+        return true;
+    case 'i':
+        if (ignore_add(&options->ignore, optarg, error, sizeof error))
+            return true;
+        cli_error("--ignore: %s", error);
+        return false;
+    default:
+        if (command->machine.program) {
+            cli_error("unexpected '%s': check takes one trace, and at most one program", optarg);
+            return false;
+        }
+        *(command->golden ? &command->machine.program : &command->golden) = optarg;
+        return true;
+    }
+}
+
+/* Returns one of the CLI_ values. */
+static int parse_options(int argc, char **argv, CheckCommand *command)
+{
+    static const struct option own[] = {
+        {"ignore", required_argument, NULL, 'i'},
+        {"keep-going", no_argument, NULL, 'k'},
+        {"skip-damaged", no_argument, NULL, 's'},
+        {"core", required_argument, NULL, 'c'},
+        {"json", no_argument, NULL, 'j'},
+        {"junit", required_argument, NULL, 'u'},
+        {0},
+    };
+    int option;
+    while ((option = cli_next_option(&check_command, argc, argv, "k", own, &command->machine)) >= 0)
+        if (!take_option(command, option))
+            return CLI_FAILED;
+    if (option == CLI_DONE && !command->golden) {
+        cli_error("check needs a trace; \"-\" reads standard input");
+        return CLI_FAILED;
+    }
+    return option;
+}
+
+static bool take_images(CheckCommand *command)
+{
+    command->options.images = command->images;
+    for (unsigned i = 0; i < command->machine.image_count; i++) {
+        const char *text = command->machine.images[i], *at = strrchr(text, '@');
+        if (!at) {
+            cli_error("--load: '%s' is not FILE@ADDR", text);
+            return false;
+        }
+        if (!cli_parse_number("--load", at + 1, &command->images[i].address))
+            return false;
+        command->images[command->options.image_count++].path = strndup(text, at - text);
+    }
+    return true;
+}
+
+static int check_and_report(CheckCommand *command)
+{
+    static const int statuses[] = {
+        [CHECK_DIFFERED] = EXIT_DIFFERENT, [CHECK_UNUSABLE] = EXIT_UNUSABLE, [CHECK_LIMITED] = EXIT_LIMIT};
+    Check check;
+    Verdict verdict = check_file(&check, command->golden, &command->options);
+    int status = statuses[verdict];
+    if (!command->json)
+        report_text(stdout, &check, verdict);
+    else if (!report_json(stdout, &check, verdict))
+        status = EXIT_UNUSABLE;
+    if (verdict == CHECK_UNUSABLE)
+        cli_error("%s", check.lines.error);
+    if (command->junit && !report_junit(command->junit, &check, verdict))
+        status = cli_error("%s: %s", command->junit, strerror(errno));
+    check_free(&check);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    CheckCommand command = {.machine = MACHINE_OPTIONS_DEFAULT, .options.core = -1};
+    int parsed = parse_options(argc, argv, &command);
+    if (parsed != CLI_DONE)
+        return parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
+    CheckOptions *options = &command.options;
+    options->cpu = command.machine.cpu;
+    options->strict = command.machine.strict;
+    options->reset = command.machine.reset;
+    options->max_steps = command.machine.max_steps;
+    options->program = command.machine.program;
+    options->symbols = halfstep_symbols_open(options->program);
+    options->show_progress = isatty(STDERR_FILENO);
+    int status = take_images(&command) ? check_and_report(&command) : EXIT_UNUSABLE;
+    for (unsigned i = 0; i < options->image_count; i++)
+        free(command.images[i].path);
+    halfstep_symbols_close(options->symbols);
+    return status;
+}
+
+const CliCommand check_command = {
+    .name = "check",
+    .summary = "compare a golden trace or test vectors with the simulator",
+    .usage = "check [MACHINE] [OPTION]... GOLDEN [PROG]\n\n"
+             "GOLDEN is Tarmac, a QEMU log or test vectors: plain, gzipped, or \"-\" for standard input.\n"
+             "Without PROG, code and memory are learned from the trace.\n\n"
+             "Options:\n"
+             "  --ignore LIST      leave out registers (x18), flags (c, ixc, flags, fpflags), system,\n"
+             "                     memory, data addresses (FIRST-LAST, BASE:SIZE) or code (pc=RANGE)\n"
+             "  -k, --keep-going   adopt the trace's value at each difference, and group them all\n"
+             "  --skip-damaged     count damaged records and go on\n"
+             "  --core N           follow cpuN of the trace (default: the first to appear)\n"
+             "  --json             print the result as JSON\n"
+             "  --junit FILE       write it as JUnit XML too\n",
+    .run = run,
+};

@@ -1,0 +1,367 @@
+/* Comparing and learning memory. Accesses are sets of bytes, as producers split and order them differently.
+ */
+#include <inttypes.h>
+
+#include "sim/trace/check/lockstep.h"
+
+static Difference *add_difference(Lockstep *lockstep, DifferenceKind kind, uint64_t line, uint64_t address,
+                                  const char *note)
+{
+    Difference *difference = divergence_add(&lockstep->divergence, kind, line);
+    snprintf(difference->what, sizeof difference->what, "%s 0x%" PRIx64,
+             kind == DIFFERENT_LOAD ? "load from" : "store to", address);
+    snprintf(difference->note, sizeof difference->note, "%s", note);
+    return difference;
+}
+
+/* Shows the bytes of a record, from the first to the last that it accesses, beside ours. */
+static void add_values(Lockstep *lockstep, const TraceAccess *access, const uint8_t ours[16],
+                       const char *note)
+{
+    unsigned first = __builtin_ctz(access->accessed);
+    Difference *difference = add_difference(lockstep, access->is_write ? DIFFERENT_STORE : DIFFERENT_LOAD,
+                                            access->line, access->address + first, note);
+    difference->size = (uint8_t)(32 - __builtin_clz(access->accessed) - first);
+    memcpy(&difference->expected, access->bytes + first, difference->size);
+    memcpy(&difference->actual, ours + first, difference->size);
+}
+
+static bool is_ignored(const Lockstep *lockstep, uint64_t address)
+{
+    return in_ranges(&lockstep->ignore->data, address);
+}
+
+/* ---- Code */
+
+/* The halfword at an address, and the least that is known about either of its bytes. */
+static Knowledge recall_halfword(Lockstep *lockstep, uint64_t physical, uint16_t *halfword)
+{
+    const KnownPage *page = known_page(&lockstep->memory, physical);
+    size_t at = physical % KNOWN_PAGE_BYTES & ~(size_t)1;
+    memcpy(halfword, page->bytes + at, 2);
+    return page->knowledge[at] < page->knowledge[at + 1] ? page->knowledge[at] : page->knowledge[at + 1];
+}
+
+static Knowledge recall_opcode(Lockstep *lockstep, const TraceInstruction *instruction, uint32_t *opcode)
+{
+    uint16_t first, second;
+    Knowledge knowledge = recall_halfword(lockstep, instruction->physical, &first);
+    bool is_thumb = instruction->isa == HALFSTEP_T32;
+    *opcode = first;
+    if (is_thumb && first < 0xe800)
+        return knowledge;
+    Knowledge rest = recall_halfword(lockstep, instruction->physical + 2, &second);
+    *opcode = is_thumb ? (uint32_t)first << 16 | second : (uint32_t)second << 16 | first;
+    return rest < knowledge ? rest : knowledge;
+}
+
+static void learn_opcode(Lockstep *lockstep, const TraceInstruction *instruction)
+{
+    uint8_t bytes[4] = {0};
+    place_opcode(lockstep->machine,
+                 &(Executed){0, instruction->address, instruction->opcode, instruction->isa, 0});
+    halfstep_read_memory(lockstep->machine, instruction->address, bytes, instruction->size);
+    for (unsigned i = 0; i < instruction->size; i++)
+        known_memory_set(&lockstep->memory, instruction->physical + i, bytes[i], BYTE_CERTAIN);
+    known_page(&lockstep->memory, instruction->physical)->is_ram = true;
+}
+
+bool settle_opcode(Lockstep *lockstep)
+{
+    TraceInstruction *instruction = &lockstep->trace.instruction;
+    uint32_t known;
+    Knowledge knowledge = recall_opcode(lockstep, instruction, &known);
+    if (!instruction->size) {
+        instruction->opcode = known;
+        return knowledge != BYTE_UNSEEN;
+    }
+    /* A 32-bit T32 instruction that crosses into another page may have its second half anywhere. */
+    bool is_split = instruction->physical != instruction->address &&
+                    instruction->address % KNOWN_PAGE_BYTES == KNOWN_PAGE_BYTES - 2;
+    if (is_split)
+        return true;
+    if (knowledge >= BYTE_READ) {
+        tally(lockstep, TALLY_OPCODES, 1);
+        if (known == instruction->opcode)
+            return true;
+        Difference *difference =
+            divergence_add(&lockstep->divergence, DIFFERENT_OPCODE, instruction->opcode_line);
+        strcpy(difference->what, "opcode");
+        difference->expected = instruction->opcode;
+        difference->actual = known;
+        difference->size = (known | instruction->opcode) >> 16 || instruction->isa != HALFSTEP_T32 ? 4 : 2;
+        Executed other = {0, instruction->address, known, instruction->isa, 0};
+        snprintf(difference->note, sizeof difference->note, "by %s, memory holds \"%s\"",
+                 lockstep->check->options->program ? "the program and the trace so far" : "the trace so far",
+                 disassemble_executed(&other, true).text);
+    }
+    learn_opcode(lockstep, instruction);
+    return true;
+}
+
+/* ---- Loads */
+
+static void copy_to_machine(Lockstep *lockstep, uint64_t address, const uint8_t bytes[16], unsigned set)
+{
+    while (set) {
+        unsigned first = __builtin_ctz(set), count = __builtin_ctz(~(set >> first));
+        halfstep_write_memory(lockstep->machine, address + first, bytes + first, count);
+        set &= ~0u << (first + count);
+    }
+}
+
+/* The usual load reads what is certain, and what the simulator's memory therefore holds already. */
+static bool is_as_known(Lockstep *lockstep, const TraceAccess *load)
+{
+    static const uint8_t certain[16] = {[0 ... 15] = BYTE_CERTAIN};
+    if (!load->given || load->given != load->accessed || lockstep->has_translated ||
+        lockstep->ignore->data.count)
+        return false;
+    unsigned first = __builtin_ctz(load->given), count = __builtin_ctz(~((unsigned)load->given >> first));
+    size_t at = (load->physical + first) % KNOWN_PAGE_BYTES;
+    const KnownPage *page = known_page(&lockstep->memory, load->physical + first);
+    if (load->given >> first >> count || at + count > KNOWN_PAGE_BYTES ||
+        memcmp(page->knowledge + at, certain, count) != 0 ||
+        memcmp(page->bytes + at, load->bytes + first, count) != 0)
+        return false;
+    tally(lockstep, TALLY_LOADED_BYTES, count);
+    return true;
+}
+
+static void settle_load(Lockstep *lockstep, const TraceAccess *load)
+{
+    uint8_t ours[16];
+    bool differs = false, is_device = load->is_device, has_changed = false;
+    memcpy(ours, load->bytes, sizeof ours);
+    for (unsigned set = load->given; set; set &= set - 1) {
+        unsigned i = __builtin_ctz(set);
+        KnownPage *page = known_page(&lockstep->memory, load->physical + i);
+        size_t at = (load->physical + i) % KNOWN_PAGE_BYTES;
+        if (is_ignored(lockstep, load->address + i)) {
+            tally(lockstep, TALLY_IGNORED, set == load->given);
+        } else if (page->knowledge[at] < BYTE_READ) {
+            page->knowledge[at] = BYTE_READ;
+            tally(lockstep, TALLY_LEARNED_BYTES, 1);
+        } else if (page->bytes[at] == load->bytes[i]) {
+            tally(lockstep, TALLY_LOADED_BYTES, 1);
+        } else if (load->is_device || (!page->is_ram && (page->knowledge[at] == BYTE_READ ||
+                                                         is_device_address(load->physical)))) {
+            is_device = has_changed = true;
+        } else {
+            differs = true;
+            ours[i] = page->bytes[at];
+        }
+        page->bytes[at] = load->bytes[i];
+    }
+    tally(lockstep, TALLY_UNSPECIFIED, is_device);
+    if (has_changed)
+        lockstep->changed_load_line = load->line;
+    if (differs)
+        add_values(
+            lockstep, load, ours,
+            "the trace reads a value that was not put there; if this is a device, --ignore its addresses");
+    copy_to_machine(lockstep, load->address, load->bytes, load->given);
+}
+
+void settle_loads(Lockstep *lockstep)
+{
+    const TraceStep *trace = &lockstep->trace;
+    for (const TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count;
+         access++) {
+        lockstep->has_translated |= access->physical != access->address;
+        if (!access->is_write && !is_as_known(lockstep, access))
+            settle_load(lockstep, access);
+    }
+}
+
+/* The record that has a byte, with its index there in `*i`. */
+static const TraceAccess *find_in_trace(const TraceStep *trace, uint64_t address, bool is_write, unsigned *i)
+{
+    for (const TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count;
+         access++) {
+        *i = (unsigned)(address - access->address);
+        if (access->is_write == is_write && address - access->address < 16 && access->accessed >> *i & 1)
+            return access;
+    }
+    return NULL;
+}
+
+static const HalfstepAccess *find_in_step(const HalfstepStep *step, uint64_t address, bool is_write)
+{
+    for (const HalfstepAccess *access = step->accesses + step->access_count; access-- > step->accesses;)
+        if (access->is_write == is_write && address - access->address < access->size)
+            return access;
+    return NULL;
+}
+
+/* The first record of a load of which the simulator does not make all. */
+static const TraceAccess *stray_load(const Lockstep *lockstep)
+{
+    const TraceStep *trace = &lockstep->trace;
+    for (const TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count;
+         access++)
+        for (unsigned set = access->is_write ? 0 : access->accessed; set; set &= set - 1)
+            if (!find_in_step(lockstep->step, access->address + __builtin_ctz(set), false))
+                return access;
+    return NULL;
+}
+
+Tally doubt_about_loads(Lockstep *lockstep)
+{
+    const HalfstepStep *step = lockstep->step;
+    for (const HalfstepAccess *load = step->accesses; load < step->accesses + step->access_count; load++) {
+        for (uint64_t offset = 0; offset < load->size && !load->is_write; offset++) {
+            uint64_t address = load->address + offset;
+            unsigned i;
+            const TraceAccess *shown = find_in_trace(&lockstep->trace, address, false, &i);
+            if (shown && shown->given >> i & 1)
+                continue;
+            if (is_ignored(lockstep, address))
+                return TALLY_IGNORED;
+            if (!shown && stray_load(lockstep))
+                return TALLY_COUNT;
+            const KnownPage *page = known_page(&lockstep->memory, address);
+            if (!page->is_ram && is_device_address(address))
+                return TALLY_UNSPECIFIED;
+            if (shown || page->knowledge[address % KNOWN_PAGE_BYTES] < BYTE_READ || lockstep->has_translated)
+                return TALLY_UNKNOWN_INPUTS;
+        }
+    }
+    return TALLY_COUNT;
+}
+
+void blame_loads(Lockstep *lockstep)
+{
+    const TraceAccess *stray = stray_load(lockstep);
+    if (stray)
+        add_difference(lockstep, DIFFERENT_LOAD, stray->line, stray->address + __builtin_ctz(stray->accessed),
+                       "the trace reads it, and halfstep does not");
+    else if (lockstep->changed_load_line)
+        divergence_add_note(&lockstep->divergence, DIFFERENT_LOAD, lockstep->changed_load_line, "load",
+                            "the trace read another value here before");
+}
+
+/* ---- Stores */
+
+/* Whether a store may be of a register whose value the trace has not given. */
+static bool stores_unknown_value(Lockstep *lockstep, const HalfstepAccess *store)
+{
+    const HalfstepStep *step = lockstep->step;
+    if (!has_unknown_inputs(lockstep) || step->vector_read[0] || step->vector_read[1])
+        return results_are_open(lockstep);
+    for (uint32_t set = step->general_read & lockstep->unknown_before.general; set; set &= set - 1)
+        if (!((lockstep->before.values[__builtin_ctz(set)] ^ store->value) & byte_mask(store->size)))
+            return results_are_open(lockstep);
+    return false;
+}
+
+static void compare_store(Lockstep *lockstep, const TraceAccess *store)
+{
+    uint8_t ours[16];
+    bool differs = false, is_stray = false;
+    unsigned compared = 0;
+    const HalfstepAccess *own = NULL;
+    memcpy(ours, store->bytes, sizeof ours);
+    for (unsigned set = store->accessed; set; set &= set - 1) {
+        unsigned i = __builtin_ctz(set);
+        uint64_t address = store->address + i;
+        if (!own || address - own->address >= own->size)
+            own = find_in_step(lockstep->step, address, true);
+        uint8_t byte = own ? (uint8_t)(own->value >> 8 * (address - own->address)) : 0;
+        bool is_given = store->given >> i & 1, agrees = own && is_given && byte == store->bytes[i];
+        lockstep->must_adopt |= !agrees;
+        if (is_ignored(lockstep, address)) {
+            tally(lockstep, TALLY_IGNORED, set == store->accessed);
+        } else if (agrees) {
+            compared++;
+        } else if (!own) {
+            is_stray |= !results_are_open(lockstep);
+        } else if (is_given && !stores_unknown_value(lockstep, own)) {
+            compared++;
+            differs = true;
+            ours[i] = byte;
+        }
+    }
+    tally(lockstep, TALLY_STORED_BYTES, compared);
+    if (is_stray)
+        add_difference(lockstep, DIFFERENT_STORE, store->line,
+                       store->address + __builtin_ctz(store->accessed),
+                       "the trace writes it, and halfstep does not");
+    else if (differs)
+        add_values(lockstep, store, ours, "");
+}
+
+static bool is_in_trace(const Lockstep *lockstep, const HalfstepAccess *store)
+{
+    for (unsigned offset = 0, i; offset < store->size; offset++) {
+        const TraceAccess *shown = find_in_trace(&lockstep->trace, store->address + offset, true, &i);
+        if (shown)
+            offset += __builtin_ctz(~((unsigned)shown->accessed >> i)) - 1;
+        else if (!is_ignored(lockstep, store->address + offset))
+            return false;
+    }
+    return true;
+}
+
+static void report_unseen_store(Lockstep *lockstep, const HalfstepAccess *store)
+{
+    bool zeroes_block =
+        lockstep->step->isa == HALFSTEP_A64 && (lockstep->step->opcode & ~0x1fu) == 0xd50b7420; /* DC ZVA */
+    bool is_omitted =
+        lockstep->dialect == DIALECT_QEMU || (zeroes_block && lockstep->dialect != DIALECT_HALFSTEP);
+    bool is_sure = is_omitted && !has_unknown_inputs(lockstep);
+    for (unsigned i = 0; i < store->size; i++)
+        known_memory_set(&lockstep->memory, store->address + i, (uint8_t)(store->value >> 8 * i),
+                         is_sure ? BYTE_CERTAIN : BYTE_STALE);
+    if (is_omitted) {
+        tally(lockstep, TALLY_OMITTED_WRITES, 1);
+        if (lockstep->has_translated)
+            known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
+    } else if (!results_are_open(lockstep)) {
+        /* If the trace has stored somewhere else, that record is the better place to look. */
+        uint64_t line = lockstep->executed.line;
+        for (unsigned i = 0; i < lockstep->divergence.difference_count; i++)
+            if (lockstep->divergence.differences[i].kind == DIFFERENT_STORE)
+                line = lockstep->divergence.differences[i].line;
+        Difference *difference = add_difference(lockstep, DIFFERENT_STORE, line, store->address,
+                                                "halfstep writes it, and the trace does not");
+        difference->actual = store->value;
+        difference->size = store->size;
+        difference->is_unwritten = true;
+    }
+}
+
+void compare_stores(Lockstep *lockstep)
+{
+    const HalfstepStep *step = lockstep->step;
+    TraceStep *trace = &lockstep->trace;
+    bool loads_pair = step->isa == HALFSTEP_A64 && (step->opcode & 0x3a400000) == 0x28400000;
+    for (TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count; access++) {
+        if (access->is_write && loads_pair && lockstep->dialect == DIALECT_GEM5)
+            access->accessed = access->given = 0; /* it logs LDP as a store */
+        else if (access->is_write)
+            compare_store(lockstep, access);
+    }
+    for (const HalfstepAccess *access = step->accesses; access < step->accesses + step->access_count;
+         access++)
+        if (access->is_write && !is_in_trace(lockstep, access))
+            report_unseen_store(lockstep, access);
+}
+
+void adopt_stores(Lockstep *lockstep)
+{
+    const TraceStep *trace = &lockstep->trace;
+    for (const TraceAccess *store = trace->accesses; store < trace->accesses + trace->access_count; store++) {
+        KnownPage *page = NULL;
+        for (unsigned set = store->is_write ? store->accessed : 0; set; set &= set - 1) {
+            unsigned i = __builtin_ctz(set);
+            size_t at = (store->physical + i) % KNOWN_PAGE_BYTES;
+            if (!page || store->physical + i - page->base >= KNOWN_PAGE_BYTES)
+                page = known_page(&lockstep->memory, store->physical + i);
+            page->bytes[at] = store->bytes[i];
+            page->knowledge[at] = store->given >> i & 1 ? BYTE_CERTAIN : BYTE_STALE;
+        }
+        if (page && lockstep->must_adopt)
+            copy_to_machine(lockstep, store->address, store->bytes, store->given);
+    }
+}

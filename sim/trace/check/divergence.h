@@ -1,0 +1,74 @@
+/* One step on which a trace and the simulator disagree, with all that is needed to explain it. */
+#pragma once
+
+#include <stdio.h>
+
+#include "sim/trace/read/registers.h"
+
+enum { MAX_DIFFERENCES = 8, MAX_RECENT = 5, MAX_DIAGNOSES = 4, QUOTE_BYTES = 200 };
+
+typedef enum DifferenceKind {
+    DIFFERENT_REGISTER,
+    DIFFERENT_PC,
+    DIFFERENT_OPCODE,
+    DIFFERENT_STORE,
+    DIFFERENT_LOAD,
+    DIFFERENT_CONDITION,
+    DIFFERENT_EXECUTION, /* an exception, or an end, on one side only */
+} DifferenceKind;
+
+/* "Expected" is what the trace says, and "actual" what the simulator did. */
+typedef struct Difference {
+    DifferenceKind kind;
+    uint64_t line;
+    char quote[QUOTE_BYTES]; /* of that line */
+    char what[48];           /* a register's name, "store to 0x1000"... */
+    char note[240];          /* a sentence; where `size` is 0 there are no values, and it says everything */
+    int id;                  /* of a register, */
+    uint8_t offset, size;    /* and its bytes that are shown */
+    Bits expected, actual;   /* placed as in the whole register */
+    Bits mask;               /* the bits that were compared */
+    bool is_unwritten;       /* the trace has no value of its own */
+} Difference;
+
+typedef struct Executed {
+    uint64_t line, address;
+    uint32_t opcode;
+    uint8_t isa, it_state;
+} Executed;
+
+typedef struct Diagnosis {
+    const char *name, *explanation;
+} Diagnosis;
+
+typedef struct Divergence {
+    uint64_t ordinal;  /* of the instruction or case, from 1 */
+    Executed executed; /* the instruction that is blamed */
+    bool has_address;  /* a test vector has none */
+    HalfstepStep step; /* without its arrays */
+    CoreState before, after;
+    Executed recent[MAX_RECENT]; /* oldest first */
+    Difference differences[MAX_DIFFERENCES];
+    Diagnosis diagnoses[MAX_DIAGNOSES];
+    unsigned recent_count, difference_count, diagnosis_count;
+} Divergence;
+
+/* A cleared difference to fill in. Those past MAX_DIFFERENCES are not kept, and share the last one's place.
+ */
+Difference *divergence_add(Divergence *divergence, DifferenceKind kind, uint64_t line);
+/* Adds a difference in the bits of a register under `mask`, named by the smallest view that holds them. */
+Difference *divergence_add_register(Divergence *divergence, HalfstepMachine *machine, uint64_t line, int id,
+                                    Bits expected, Bits mask);
+/* Adds one that only words can describe. */
+void divergence_add_note(Divergence *divergence, DifferenceKind kind, uint64_t line, const char *what,
+                         const char *format, ...) __attribute__((format(printf, 5, 6)));
+
+HalfstepInstruction disassemble_executed(const Executed *executed, bool absolute);
+
+/* Puts the instruction in the machine's memory. */
+void place_opcode(HalfstepMachine *machine, const Executed *executed);
+
+enum { HEX_TEXT_BYTES = 33 };
+
+/* `size` bytes from `offset` in hexadecimal, most significant first. Returns `text`. */
+const char *format_hex(char text[HEX_TEXT_BYTES], Bits value, unsigned offset, unsigned size);

@@ -1,0 +1,60 @@
+/* What is known about the traced machine's memory, byte by byte, by physical address. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { KNOWN_PAGE_BYTES = 4096, MAX_KNOWN_PAGES = 1 << 20 };
+
+typedef enum Knowledge {
+    BYTE_UNSEEN,
+    BYTE_STALE,   /* something that the trace does not show may have changed it since */
+    BYTE_READ,    /* the trace has only read it, so it may be a device's */
+    BYTE_CERTAIN, /* stored, executed, or loaded from the program */
+} Knowledge;
+
+typedef struct KnownPage {
+    struct KnownPage *next; /* in its bucket */
+    uint64_t base, epoch;
+    bool is_ram; /* it holds code, or part of the program */
+    uint8_t bytes[KNOWN_PAGE_BYTES], knowledge[KNOWN_PAGE_BYTES];
+} KnownPage;
+
+enum { KNOWN_BUCKET_BITS = 16 };
+
+/* Starts zeroed. */
+typedef struct KnownMemory {
+    KnownPage *buckets[1 << KNOWN_BUCKET_BITS];
+    uint64_t epoch; /* a page from an earlier one is stale throughout */
+    size_t page_count;
+    bool overflowed; /* past MAX_KNOWN_PAGES, or the host's memory; all further pages are then `spare` */
+    KnownPage spare;
+} KnownMemory;
+
+static inline KnownPage **known_bucket(KnownMemory *memory, uint64_t address)
+{
+    return &memory->buckets[address / KNOWN_PAGE_BYTES * UINT64_C(0x9e3779b97f4a7c15) >>
+                            (64 - KNOWN_BUCKET_BITS)];
+}
+
+KnownPage *known_page_slowly(KnownMemory *memory, uint64_t address);
+
+/* The page that holds an address, which is added if need be. */
+static inline KnownPage *known_page(KnownMemory *memory, uint64_t address)
+{
+    KnownPage *page = *known_bucket(memory, address);
+    bool is_ready = page && address - page->base < KNOWN_PAGE_BYTES && page->epoch == memory->epoch;
+    return is_ready ? page : known_page_slowly(memory, address);
+}
+
+static inline void known_memory_set(KnownMemory *memory, uint64_t address, uint8_t value, Knowledge knowledge)
+{
+    KnownPage *page = known_page(memory, address);
+    page->bytes[address % KNOWN_PAGE_BYTES] = value;
+    page->knowledge[address % KNOWN_PAGE_BYTES] = knowledge;
+}
+
+/* Makes a range stale. If it is large, all memory becomes so, which takes no time. */
+void known_memory_forget(KnownMemory *memory, uint64_t address, uint64_t size);
+void known_memory_free(KnownMemory *memory);

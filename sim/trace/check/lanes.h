@@ -1,0 +1,23 @@
+/* Seeing a vector register as an instruction sees it. */
+#pragma once
+
+#include "sim/trace/read/registers.h"
+
+typedef struct LaneType {
+    unsigned size; /* in bytes */
+    bool is_float, is_scalar;
+} LaneType;
+
+/* The lanes of register `id` as an input of the instruction, or of its result. */
+LaneType input_lane_type(const HalfstepInstruction *insn, int id);
+LaneType result_lane_type(const HalfstepInstruction *insn);
+
+static inline uint64_t lane_at(Bits value, unsigned offset, unsigned size)
+{
+    return (uint64_t)(value >> 8 * offset & byte_mask(size));
+}
+
+/* "1.5", "-inf" or "sNaN", with digits enough to tell it from its neighbours. */
+void format_float(char *text, size_t text_size, uint64_t bits, unsigned size);
+/* How many representable values apart two numbers are. False if either is a NaN. */
+bool ulp_distance(uint64_t a, uint64_t b, unsigned size, uint64_t *distance);

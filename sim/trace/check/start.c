@@ -1,0 +1,98 @@
+/* Where a lockstep check starts: the program's memory, and the trace's initial state. */
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/trace/check/lockstep.h"
+
+static void know_range(Lockstep *lockstep, uint64_t address, uint64_t size, Knowledge knowledge)
+{
+    for (uint64_t count; size && !lockstep->memory.overflowed; address += count, size -= count) {
+        size_t offset = address % KNOWN_PAGE_BYTES;
+        count = size < KNOWN_PAGE_BYTES - offset ? size : KNOWN_PAGE_BYTES - offset;
+        KnownPage *page = known_page(&lockstep->memory, address);
+        page->is_ram = true;
+        if (halfstep_read_memory(lockstep->machine, address, page->bytes + offset, count))
+            memset(page->knowledge + offset, knowledge, count);
+    }
+}
+
+/* If the trace starts anywhere but at the entry point, writable data may have changed by then. */
+static void know_segments(Lockstep *lockstep, bool is_from_entry)
+{
+    elf_version(EV_CURRENT);
+    int file = open(lockstep->check->options->program, O_RDONLY);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD)
+            know_range(lockstep, segment.p_paddr, segment.p_filesz,
+                       is_from_entry || !(segment.p_flags & PF_W) ? BYTE_CERTAIN : BYTE_STALE);
+    elf_end(elf);
+    close(file);
+}
+
+bool load_program(Lockstep *lockstep)
+{
+    Check *check = lockstep->check;
+    const CheckOptions *options = check->options;
+    bool loaded = !options->program || halfstep_load_elf(lockstep->machine, options->program);
+    if (loaded && options->program)
+        know_segments(lockstep, halfstep_get(lockstep->machine, HALFSTEP_PC) == lockstep->trace.next.address);
+    for (const RawImage *image = options->images; loaded && image < options->images + options->image_count;
+         image++) {
+        struct stat status;
+        loaded = halfstep_load_image(lockstep->machine, image->path, image->address);
+        if (loaded && stat(image->path, &status) == 0)
+            know_range(lockstep, image->address, status.st_size, BYTE_CERTAIN);
+    }
+    if (!loaded)
+        snprintf(check->lines.error, sizeof check->lines.error, "%s", halfstep_error(lockstep->machine));
+    return loaded;
+}
+
+static HalfstepReset choose_reset(const Lockstep *lockstep)
+{
+    const TraceFacts *facts = &lockstep->reader->facts;
+    unsigned mode = lockstep->trace.next.mode;
+    if (lockstep->check->options->reset != HALFSTEP_RESET_WARM)
+        return lockstep->check->options->reset;
+    if (facts->has_reset)
+        return facts->reset;
+    if (mode < PSTATE_AARCH32 && mode >= 8)
+        return mode >= 12 ? HALFSTEP_RESET_EL3 : HALFSTEP_RESET_EL2;
+    return facts->starts_without_fp ? HALFSTEP_RESET_COLD : HALFSTEP_RESET_WARM;
+}
+
+bool adopt_initial_state(Lockstep *lockstep)
+{
+    HalfstepMachine *machine = lockstep->machine;
+    const TraceInstruction *first = &lockstep->trace.next;
+    bool aarch32 = first->isa != HALFSTEP_A64;
+    halfstep_set_reset(machine, choose_reset(lockstep));
+    halfstep_reset(machine, first->isa, first->address);
+    halfstep_set(machine, HALFSTEP_SP, 0);
+    unsigned mode = aarch32 && first->mode == 0 ? PSTATE_AARCH32 : first->mode; /* "el0" can be User mode */
+    if (mode <= PSTATE_MODE && (mode >= PSTATE_AARCH32) == aarch32)
+        write_bits(machine, HALFSTEP_PSTATE, mode, PSTATE_MODE);
+
+    lockstep->is_m_profile =
+        first->mode == M_PROFILE_MODE ||
+        (first->mode == NO_MODE && first->isa == HALFSTEP_T32 && lockstep->dialect == DIALECT_RTL);
+    lockstep->unknown = (RegisterSet){UINT32_MAX, {UINT64_MAX, UINT64_MAX}, .pstate = true};
+    lockstep->knows_controls = lockstep->has_taken_exception = lockstep->return_is_uncertain = false;
+    lockstep->banks_visited = lockstep->carried_count = 0;
+    memset(lockstep->system_written, 0, sizeof lockstep->system_written);
+    lockstep->names = (NameCache){.is_secure = first->is_secure};
+    adopt_registers(lockstep);
+    if (aarch32 != (halfstep_isa(machine) != HALFSTEP_A64))
+        return lines_fail(&lockstep->check->lines, first->line,
+                          "this instruction is %s, but the initial cpsr is not",
+                          aarch32 ? "AArch32" : "AArch64");
+    if (aarch32)
+        write_bits(machine, HALFSTEP_PSTATE, first->isa == HALFSTEP_T32 ? PSTATE_T : 0, PSTATE_T);
+    halfstep_set(machine, HALFSTEP_PC, first->address);
+    core_state_read(&lockstep->before, machine);
+    return true;
+}

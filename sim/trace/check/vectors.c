@@ -1,0 +1,179 @@
+/* Single-instruction test vectors: "ISA OPCODE IN=VALUE... -> OUT=VALUE...". */
+#include <inttypes.h>
+
+#include "sim/trace/check/check.h"
+
+enum { MAX_ASSIGNMENTS = 80, CASE_ADDRESS = 0x10000 };
+
+typedef struct Assignment {
+    int id;
+    Bits value, mask;
+} Assignment;
+
+typedef struct Case {
+    HalfstepIsa isa;
+    uint32_t opcode;
+    Assignment assignments[MAX_ASSIGNMENTS]; /* the inputs, then the outputs */
+    unsigned input_count, count;
+} Case;
+
+static bool take_isa(const char **p, HalfstepIsa *isa)
+{
+    Word word = take_word(p);
+    *isa = word_is(word, "a32") ? HALFSTEP_A32 : word_is(word, "t32") ? HALFSTEP_T32 : HALFSTEP_A64;
+    return *isa != HALFSTEP_A64 || word_is(word, "a64");
+}
+
+static void skip_hex_prefix(const char **p)
+{
+    if (starts_with(*p, "0x"))
+        *p += 2;
+}
+
+/* Generous, so that a damaged case is reported rather than skipped, but not to a title like "A64 add tests".
+ */
+bool is_vector_line(const char *line)
+{
+    const char *p = skip_blanks(line);
+    bool has_isa = take_isa(&p, &(HalfstepIsa){0});
+    skip_hex_prefix(&p);
+    size_t digits = take_hex(&p, &(uint64_t){0});
+    bool has_opcode = (digits == 4 || digits == 8) && is_separator(*p);
+    if (has_isa && has_opcode)
+        return true;
+    return (has_isa || has_opcode) && *skip_blanks(line) != '#' && find_in_line(p, "->") &&
+           find_in_line(p, "=");
+}
+
+/* These return null, or what is wrong. */
+static const char *take_assignment(const char **p, bool aarch32, Assignment *assignment)
+{
+    Word name = {*p, 0};
+    while (!is_separator(**p) && **p != '=')
+        name.length++, ++*p;
+    RegisterPart part;
+    if (*(*p = skip_blanks(*p)) != '=')
+        return "expected REGISTER=VALUE";
+    if (!find_core_register(name, aarch32, &part))
+        return "a register's name is unknown in this instruction set";
+    *p = skip_blanks(*p + 1);
+    skip_hex_prefix(p);
+    Bits value;
+    size_t digits = take_wide_hex(p, &value);
+    if (digits == 0 || !is_separator(**p))
+        return "a value is not hexadecimal";
+    if (digits > 32 || value > byte_mask(part.size))
+        return "a value is too wide for its register";
+    *assignment = (Assignment){part.id, value << 8 * part.offset, part_mask(part)};
+    return NULL;
+}
+
+static const char *parse_case(const char *p, Case *test)
+{
+    uint64_t opcode;
+    p = skip_blanks(p);
+    if (!take_isa(&p, &test->isa))
+        return "the instruction set is not a64, a32 or t32";
+    skip_hex_prefix(&p);
+    size_t digits = take_hex(&p, &opcode);
+    bool is_narrow = test->isa == HALFSTEP_T32 && opcode < 0xe800;
+    if (digits != (is_narrow ? 4 : 8) || !is_separator(*p) ||
+        (test->isa == HALFSTEP_T32 && !is_narrow && opcode < 0xe8000000))
+        return "the opcode must have 8 hexadecimal digits, or 4 for a 16-bit T32 instruction";
+    test->opcode = (uint32_t)opcode;
+    test->count = 0;
+    bool in_outputs = false;
+    while (*(p = skip_blanks(p)) != '\n' && *p != '#') {
+        if (!in_outputs && starts_with(p, "->")) {
+            p += 2;
+            in_outputs = true;
+            test->input_count = test->count;
+            continue;
+        }
+        if (test->count == MAX_ASSIGNMENTS)
+            return "a case may name 80 registers at most";
+        const char *why = take_assignment(&p, test->isa != HALFSTEP_A64, &test->assignments[test->count++]);
+        if (why)
+            return why;
+    }
+    return in_outputs && test->count > test->input_count ? NULL : "there is no output after a \"->\"";
+}
+
+static void set_inputs(HalfstepMachine *machine, const Case *test)
+{
+    halfstep_reset(machine, test->isa, CASE_ADDRESS);
+    halfstep_set(machine, HALFSTEP_SP, 0);
+    write_bits(machine, HALFSTEP_PSTATE, 0, PSTATE_NZCV);
+    for (const Assignment *input = test->assignments; input < test->assignments + test->input_count; input++)
+        write_bits(machine, input->id, input->value, input->mask);
+}
+
+static void compare_outputs(Check *check, const Case *test, Divergence *divergence)
+{
+    const Bits *ignored = check->options->ignore.masks[test->isa != HALFSTEP_A64];
+    for (unsigned i = test->input_count; i < test->count; i++) {
+        const Assignment *output = &test->assignments[i];
+        Bits mask = output->mask & ~ignored[output->id];
+        bool is_flags = output->id >= HALFSTEP_PSTATE && output->id <= HALFSTEP_FPSCR;
+        check->tallies[!mask ? TALLY_IGNORED : is_flags ? TALLY_FLAGS : TALLY_REGISTERS]++;
+        if ((read_whole(check->machine, output->id) ^ output->value) & mask)
+            divergence_add_register(divergence, check->machine, check->lines.number, output->id,
+                                    output->value, mask);
+    }
+}
+
+static bool check_case(Check *check, const Case *test, Divergence *divergence)
+{
+    HalfstepMachine *machine = check->machine;
+    uint64_t line = check->lines.number;
+    set_inputs(machine, test);
+    HalfstepStop stop = halfstep_evaluate(machine, test->opcode);
+    const HalfstepStep *step = halfstep_last_step(machine);
+    divergence->difference_count = 0;
+    if (stop != HALFSTEP_LIMIT)
+        divergence_add_note(divergence, DIFFERENT_EXECUTION, line, "execution", "%s",
+                            halfstep_error(machine));
+    else if (step->exception)
+        divergence_add_note(divergence, DIFFERENT_EXECUTION, line, "exception",
+                            "opcode %0*" PRIx32 " takes the %s exception in halfstep",
+                            test->opcode >> 16 || test->isa != HALFSTEP_T32 ? 8 : 4, test->opcode,
+                            step->exception);
+    else
+        compare_outputs(check, test, divergence);
+    if (!divergence->difference_count)
+        return true;
+    divergence->ordinal = check->tallies[TALLY_INSTRUCTIONS];
+    divergence->executed = (Executed){line, CASE_ADDRESS, test->opcode, test->isa, 0};
+    divergence->step = *step;
+    core_state_read(&divergence->after, machine);
+    /* This also leaves the machine ready for a debugger to take the step again. */
+    set_inputs(machine, test);
+    place_opcode(machine, &divergence->executed);
+    core_state_read(&divergence->before, machine);
+    return check_diverged(check, divergence);
+}
+
+void check_vectors(Check *check)
+{
+    check->format = "test vectors";
+    check->is_vectors = true;
+    if (check->options->program || check->options->image_count) {
+        lines_fail(&check->lines, 0, "test vectors are checked without a program");
+        return;
+    }
+    if (!check_create_machines(check, NULL))
+        return;
+    Divergence divergence = {0};
+    Case test;
+    for (const char *line; (line = lines_next(&check->lines));) {
+        const char *why = parse_case(line, &test);
+        if (!why) {
+            if (!check_count_instruction(check) || !check_case(check, &test, &divergence))
+                return;
+        } else if (!is_vector_line(line)) {
+            check->tallies[TALLY_OTHER_LINES] += *skip_blanks(line) != '\n';
+        } else if (!lines_damaged(&check->lines, why)) {
+            return;
+        }
+    }
+}

@@ -1,0 +1,153 @@
+#include "sim/trace/read/lines.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/trace/read/scan.h"
+
+/* Lines that were handed out stay for a while, so that a report can quote them. */
+enum { KEPT_BYTES = 1 << 15, READ_BYTES = 1 << 18, SLACK_BYTES = 32 };
+enum { BUFFER_BYTES = KEPT_BYTES + MAX_LINE_BYTES + READ_BYTES + SLACK_BYTES };
+
+bool lines_fail(Lines *lines, uint64_t number, const char *format, ...)
+{
+    char message[320];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (number)
+        snprintf(lines->error, sizeof lines->error, "%.160s:%" PRIu64 ": %s", lines->name, number, message);
+    else
+        snprintf(lines->error, sizeof lines->error, "%.160s: %s", lines->name, message);
+    return false;
+}
+
+bool lines_damaged(Lines *lines, const char *why)
+{
+    lines->damaged_count++;
+    if (lines->skips_damaged)
+        return true;
+    char text[140];
+    lines_recall(lines, lines->number, text, sizeof text);
+    bool cut = lines->unterminated && lines->next == lines->end;
+    return lines_fail(lines, lines->number, "%s: %s: \"%s\"; --skip-damaged goes on past it",
+                      cut ? "the file is cut off in this record" : "damaged record", why, text);
+}
+
+static bool read_more(Lines *lines)
+{
+    size_t handed_out = lines->next - lines->buffer;
+    size_t dropped = handed_out > KEPT_BYTES ? handed_out - KEPT_BYTES : 0;
+    lines->next -= dropped;
+    lines->end -= dropped;
+    memmove(lines->buffer, lines->buffer + dropped, lines->end - lines->buffer);
+    int count = gzread(lines->file, lines->end, READ_BYTES), status;
+    if (count > 0) {
+        lines->end += count;
+        return true;
+    }
+    lines->at_end = true;
+    gzerror(lines->file, &status);
+    if (status == Z_OK)
+        return true;
+    lines->end = lines->next;
+    if (status == Z_ERRNO)
+        return lines_fail(lines, 0, "%s", strerror(errno));
+    return lines_fail(lines, lines->number + 1, "the compressed data is %s",
+                      status == Z_BUF_ERROR ? "cut off" : "corrupt");
+}
+
+bool lines_open(Lines *lines, const char *path)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    *lines = (Lines){.name = is_stdin ? "standard input" : path};
+    int descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    if (descriptor < 0)
+        return lines_fail(lines, 0, "%s", strerror(errno));
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        lines->file_size = status.st_size;
+    lines->file = gzdopen(descriptor, "rb");
+    lines->next = lines->end = lines->buffer = calloc(1, BUFFER_BYTES);
+    if (!lines->file || !lines->buffer)
+        return lines_fail(lines, 0, "out of memory");
+    gzbuffer(lines->file, READ_BYTES / 4);
+    if (!read_more(lines))
+        return false;
+    if (memcmp(lines->next, "\xef\xbb\xbf", 3) == 0)
+        lines->next += 3;
+    if (memcmp(lines->next, "\xff\xfe", 2) == 0 || memcmp(lines->next, "\xfe\xff", 2) == 0)
+        return lines_fail(lines, 0, "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
+    if (memcmp(lines->next, "\177ELF", 4) == 0)
+        return lines_fail(lines, 0, "this is an ELF program, not a trace; the trace comes first");
+    if (memchr(lines->next, '\r', lines->end - lines->next) &&
+        !memchr(lines->next, '\n', lines->end - lines->next))
+        return lines_fail(lines, 0, "lines end in CR alone; convert them with tr '\\r' '\\n'");
+    return true;
+}
+
+void lines_close(Lines *lines)
+{
+    if (lines->file)
+        gzclose(lines->file);
+    free(lines->buffer);
+    lines->file = NULL;
+    lines->buffer = NULL;
+}
+
+const char *lines_refill(Lines *lines)
+{
+    for (;;) {
+        char *newline = memchr(lines->next, '\n', lines->end - lines->next);
+        if ((newline ? newline : lines->end) - lines->next > MAX_LINE_BYTES) {
+            lines_fail(lines, lines->number + 1, "the line is longer than the limit of %d bytes",
+                       MAX_LINE_BYTES);
+            return NULL;
+        }
+        if (newline)
+            return lines_next(lines);
+        if (lines->at_end) {
+            if (lines->next == lines->end)
+                return NULL;
+            lines->unterminated = true;
+            *lines->end++ = '\n';
+        } else if (!read_more(lines)) {
+            return NULL;
+        }
+    }
+}
+
+void lines_recall(const Lines *lines, uint64_t number, char *text, size_t size)
+{
+    *text = '\0';
+    if (number == 0 || number > lines->number)
+        return;
+    const char *start = lines->next;
+    for (uint64_t at = lines->number + 1; at > number; at--) {
+        const char *newline =
+            start > lines->buffer ? memrchr(lines->buffer, '\n', start - 1 - lines->buffer) : NULL;
+        if (!newline && at != 2)
+            return;
+        start = newline ? newline + 1 : lines->buffer;
+    }
+    size_t length = 0;
+    for (const char *p = skip_blanks(start); *p != '\n' && length + 1 < size; p++) {
+        if (!is_blank(*p))
+            text[length++] = *p > ' ' && *p < 127 ? *p : '?';
+        else if (!is_separator(p[1]))
+            text[length++] = ' ';
+    }
+    text[length] = '\0';
+}
+
+double lines_progress(const Lines *lines)
+{
+    return lines->file_size ? (double)gzoffset(lines->file) / (double)lines->file_size : -1;
+}

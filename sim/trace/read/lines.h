@@ -1,0 +1,59 @@
+/* Streams the lines of a plain, gzipped or piped file in constant memory. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <zlib.h>
+
+enum { MAX_LINE_BYTES = 1 << 16 };
+
+typedef struct Lines {
+    const char *name; /* for messages */
+    gzFile file;
+    uint64_t file_size; /* 0 for a pipe */
+    char *buffer;
+    char *next, *end; /* what has not been handed out */
+    const char *last; /* the line handed out last, */
+    uint64_t number;  /* and its number, from 1 */
+    bool at_end;
+    bool unterminated; /* the file's last line has no newline */
+    bool skips_damaged;
+    uint64_t damaged_count;
+    char error[512]; /* empty until reading fails */
+} Lines;
+
+/* "-" is standard input. Close the reader even if this fails. */
+bool lines_open(Lines *lines, const char *path);
+void lines_close(Lines *lines);
+const char *lines_refill(Lines *lines);
+
+/* The next line, or null at the end or on an error. It ends in '\n' rather than in a null byte, may be read
+ * up to 16 bytes past that, and lasts until the next call. */
+static inline const char *lines_next(Lines *lines)
+{
+    char *newline = memchr(lines->next, '\n', lines->end - lines->next);
+    if (!newline || newline - lines->next > MAX_LINE_BYTES)
+        return lines_refill(lines);
+    lines->last = lines->next;
+    lines->next = newline + 1;
+    lines->number++;
+    return lines->last;
+}
+
+/* Makes the next call return the last line again. */
+static inline void lines_push_back(Lines *lines)
+{
+    lines->next -= lines->next - lines->last;
+    lines->number--;
+}
+
+/* A printable copy of a recent line, cut to fit; empty if it is no longer at hand. */
+void lines_recall(const Lines *lines, uint64_t number, char *text, size_t size);
+/* Sets `error` to "NAME:LINE: MESSAGE", leaving LINE out if it is 0, and returns false. */
+bool lines_fail(Lines *lines, uint64_t number, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* The same for a record on the last line that cannot be understood; but with `skips_damaged`, it is only
+ * counted, and the result is true. */
+bool lines_damaged(Lines *lines, const char *why);
+/* How much of the file has been read, from 0 to 1, or -1 for a pipe. */
+double lines_progress(const Lines *lines);

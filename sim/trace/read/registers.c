@@ -1,0 +1,112 @@
+#include "sim/trace/read/registers.h"
+
+const FlagName flag_names[] = {
+    {"N", 1u << 31, true, false, true},  {"Z", 1u << 30, true, false, true},
+    {"C", 1u << 29, true, false, true},  {"V", 1u << 28, true, false, true},
+    {"Q", 1u << 27, true, false, false}, {"GE", 0xf0000, true, false, false},
+    {"QC", 1u << 27, false, true, true}, {"IDC", 0x80, false, true, true},
+    {"IXC", 0x10, false, true, true},    {"UFC", 0x08, false, true, true},
+    {"OFC", 0x04, false, true, true},    {"DZC", 0x02, false, true, true},
+    {"IOC", 0x01, false, true, true},    {NULL, 0, false, false, false},
+};
+
+static bool found(RegisterPart *part, uint64_t id, unsigned offset, unsigned size, bool clears_rest)
+{
+    *part = (RegisterPart){(int)id, offset, size, clears_rest, 0};
+    return true;
+}
+
+static bool find_numbered_a64(char letter, uint64_t n, RegisterPart *part)
+{
+    switch (letter) {
+    case 'x':
+    case 'e': return n < 31 && found(part, n, 0, 8, false);
+    case 'w': return n < 31 && found(part, n, 0, 4, true);
+    case 'v':
+    case 'q':
+    case 'z': return n < 32 && found(part, HALFSTEP_V0 + n, 0, 16, false);
+    case 'd': return n < 32 && found(part, HALFSTEP_V0 + n, 0, 8, true);
+    case 's': return n < 32 && found(part, HALFSTEP_V0 + n, 0, 4, true);
+    case 'h': return n < 32 && found(part, HALFSTEP_V0 + n, 0, 2, true);
+    case 'b': return n < 32 && found(part, HALFSTEP_V0 + n, 0, 1, true);
+    default: return false;
+    }
+}
+
+static bool find_numbered_aarch32(char letter, uint64_t n, RegisterPart *part)
+{
+    switch (letter) {
+    case 'r': return n < 16 && found(part, n == 15 ? HALFSTEP_PC : n, 0, 4, false);
+    case 'v':
+    case 'q': return n < 16 && found(part, HALFSTEP_V0 + n, 0, 16, false);
+    case 'd': return n < 32 && found(part, HALFSTEP_V0 + n / 2, n % 2 * 8, 8, false);
+    case 's': return n < 32 && found(part, HALFSTEP_V0 + n / 4, n % 4 * 4, 4, false);
+    default: return false;
+    }
+}
+
+bool find_core_register(Word name, bool aarch32, RegisterPart *part)
+{
+    if (name.length < 2)
+        return false;
+    if (name.length <= 3 && is_digit(name.text[1]) && is_digit(name.text[name.length - 1])) {
+        unsigned n = name.text[1] - '0';
+        if (name.length == 3)
+            n = 10 * n + (name.text[2] - '0');
+        char letter = lower(name.text[0]);
+        return aarch32 ? find_numbered_aarch32(letter, n, part) : find_numbered_a64(letter, n, part);
+    }
+    unsigned width = aarch32 ? 4 : 8;
+    if (word_is(name, "cpsr") || word_is(name, "psr") || word_is(name, "pstate"))
+        return found(part, HALFSTEP_PSTATE, 0, 4, false);
+    if (word_is(name, "sp"))
+        return found(part, aarch32 ? 13 : HALFSTEP_SP, 0, width, false);
+    if (word_is(name, "lr"))
+        return found(part, aarch32 ? 14 : 30, 0, width, false);
+    if (word_is(name, "pc"))
+        return found(part, HALFSTEP_PC, 0, width, false);
+    if (word_is(name, "fpsr"))
+        return found(part, HALFSTEP_FPSR, 0, 4, false);
+    if (word_is(name, "fpcr"))
+        return found(part, HALFSTEP_FPCR, 0, 4, false);
+    if (word_is(name, "fpscr"))
+        return found(part, HALFSTEP_FPSCR, 0, 4, false);
+    if (!word_is(name, "nzcv") && !word_is(name, "apsr"))
+        return false;
+    *part = (RegisterPart){HALFSTEP_PSTATE, 0, 4, false,
+                           aarch32 && word_is(name, "apsr") ? PSTATE_APSR : PSTATE_NZCV};
+    return true;
+}
+
+void write_bits(HalfstepMachine *machine, int id, Bits value, Bits mask)
+{
+    value = (read_whole(machine, id) & ~mask) | (value & mask);
+    if (is_vector_id(id))
+        halfstep_write_register(machine, (HalfstepRegister){id, 0, sizeof value}, &value);
+    else
+        halfstep_set(machine, id, (uint64_t)value);
+}
+
+void core_state_read(CoreState *state, HalfstepMachine *machine)
+{
+    for (int id = 0; id < CORE_ID_LIMIT; id++)
+        state->values[id] = id <= HALFSTEP_FPSCR || is_vector_id(id) ? read_whole(machine, id) : 0;
+}
+
+void core_state_load(const CoreState *state, HalfstepMachine *machine, HalfstepIsa isa, uint64_t address)
+{
+    bool aarch32 = isa != HALFSTEP_A64;
+    halfstep_reset(machine, isa, address);
+    for (int id = 0; id <= (aarch32 ? 14 : HALFSTEP_SP); id++)
+        halfstep_set(machine, id, (uint64_t)state->values[id]);
+    for (int id = HALFSTEP_V0; id < HALFSTEP_V0 + (aarch32 ? 16 : 32); id++)
+        halfstep_write_register(machine, (HalfstepRegister){id, 0, sizeof(Bits)}, &state->values[id]);
+    write_bits(machine, HALFSTEP_PSTATE, state->values[HALFSTEP_PSTATE],
+               aarch32 ? PSTATE_APSR | PSTATE_IT : PSTATE_NZCV);
+    if (aarch32) {
+        halfstep_set(machine, HALFSTEP_FPSCR, (uint64_t)state->values[HALFSTEP_FPSCR]);
+    } else {
+        halfstep_set(machine, HALFSTEP_FPCR, (uint64_t)state->values[HALFSTEP_FPCR]);
+        halfstep_set(machine, HALFSTEP_FPSR, (uint64_t)state->values[HALFSTEP_FPSR]);
+    }
+}

@@ -1,0 +1,130 @@
+/* Picking apart a line that ends in '\n'. Nothing here moves past that. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef unsigned __int128 Bits;
+
+typedef struct Word {
+    const char *text;
+    size_t length;
+} Word;
+
+enum { NOT_HEX = 16 };
+
+/* Each character's value as a hexadecimal digit, XORed with NOT_HEX so that the rest may be left zero. */
+extern const uint8_t hex_digit_table[256];
+
+static inline unsigned hex_digit(char c)
+{
+    return hex_digit_table[(uint8_t)c] ^ NOT_HEX;
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Only for comparing with lower-case letters. */
+static inline char lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c + 'a' - 'A') : c;
+}
+
+static inline bool is_letter(char c)
+{
+    return (unsigned)((c | 0x20) - 'a') < 26;
+}
+
+static inline bool is_separator(char c)
+{
+    return (uint8_t)c <= ' ';
+}
+
+static inline bool is_blank(char c)
+{
+    return is_separator(c) && c != '\n';
+}
+
+static inline const char *skip_blanks(const char *p)
+{
+    while (is_blank(*p))
+        p++;
+    return p;
+}
+
+static inline const char *skip_word(const char *p)
+{
+    while (!is_separator(*p))
+        p++;
+    return p;
+}
+
+/* Takes the word at *p, which is empty at the end of the line, and moves to the next. */
+static inline Word take_word(const char **p)
+{
+    const char *start = *p, *end = skip_word(start);
+    *p = skip_blanks(end);
+    return (Word){start, end - start};
+}
+
+/* Whether the text begins with `prefix`, which is in lower case, in either case. */
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    while (*prefix && lower(*text) == *prefix)
+        text++, prefix++;
+    return !*prefix;
+}
+
+/* Where `fragment`, which is in lower case, first occurs in the rest of the line, or null. */
+static inline const char *find_in_line(const char *p, const char *fragment)
+{
+    for (; *p != '\n'; p++)
+        if (starts_with(p, fragment))
+            return p;
+    return NULL;
+}
+
+static inline bool word_is(Word word, const char *text)
+{
+    return word.length == __builtin_strlen(text) && starts_with(word.text, text);
+}
+
+/* Takes the hexadecimal digits at *p and returns their count. Digits that do not fit are lost. */
+static inline size_t take_hex(const char **p, uint64_t *value)
+{
+    const char *start = *p, *at = start;
+    uint64_t sum = 0;
+    for (unsigned digit; (digit = hex_digit(*at)) != NOT_HEX; at++)
+        sum = sum << 4 | digit;
+    *value = sum;
+    *p = at;
+    return at - start;
+}
+
+static inline size_t take_wide_hex(const char **p, Bits *value)
+{
+    const char *start = *p;
+    *value = 0;
+    for (unsigned digit; (digit = hex_digit(**p)) != NOT_HEX; ++*p)
+        *value = *value << 4 | digit;
+    return *p - start;
+}
+
+static inline size_t take_decimal(const char **p, uint64_t *value)
+{
+    const char *start = *p, *at = start;
+    uint64_t sum = 0;
+    for (; is_digit(*at); at++)
+        sum = sum * 10 + (*at - '0');
+    *value = sum;
+    *p = at;
+    return at - start;
+}
+
+static inline Bits byte_mask(unsigned size)
+{
+    return size >= 16 ? ~(Bits)0 : ((Bits)1 << 8 * size) - 1;
+}

@@ -1,0 +1,106 @@
+/* What a trace says about one step, whatever its format. */
+#pragma once
+
+#include "sim/trace/read/lines.h"
+#include "sim/trace/read/registers.h"
+
+enum { MAX_TRACE_WRITES = 4096, MAX_TRACE_ACCESSES = 1024, MAX_NAME_BYTES = 39 };
+
+typedef enum Dialect {
+    DIALECT_FAST_MODELS,
+    DIALECT_HALFSTEP, /* Fast Models, with the promise that nothing is left out */
+    DIALECT_ES,
+    DIALECT_GEM5,
+    DIALECT_RTL,
+    DIALECT_QEMU,
+} Dialect;
+
+enum { NO_MODE = 0xff, M_PROFILE_MODE = 0xfe };
+
+typedef struct TraceInstruction {
+    uint64_t line; /* 0 if there is no instruction */
+    uint64_t address, physical;
+    uint64_t opcode_line;
+    uint32_t opcode;
+    uint8_t size; /* 0 if the opcode is not given */
+    uint8_t isa;
+    uint8_t mode; /* as in PSTATE; only the first instruction after a reset need have one */
+    bool is_secure, skipped;
+} TraceInstruction;
+
+/* A register's value. Names are looked up later, as their meaning depends on the state after the step. */
+typedef struct TraceWrite {
+    Bits value;
+    Bits given;   /* the bits that have a value, */
+    Bits unknown; /* and those that were written with one that the trace does not know */
+    uint64_t line;
+    uint8_t name_length;
+    char name[MAX_NAME_BYTES]; /* with a bank as a suffix: "R13 (SVC)" is "R13_SVC" */
+} TraceWrite;
+
+/* Some of the 16 bytes from an address. */
+typedef struct TraceAccess {
+    uint8_t bytes[16];
+    uint64_t line, address, physical;
+    uint16_t accessed, given; /* a bit for each byte */
+    bool is_write, is_device;
+} TraceAccess;
+
+typedef enum TraceException {
+    EXCEPTION_NONE,
+    EXCEPTION_SYNCHRONOUS,
+    EXCEPTION_DATA_ABORT, /* where the name tells; else an abort is only synchronous */
+    EXCEPTION_FETCH_ABORT,
+    EXCEPTION_IRQ,
+    EXCEPTION_FIQ,
+    EXCEPTION_SERROR,
+    EXCEPTION_RESET, /* the step gives the initial state; every trace starts with one */
+} TraceException;
+
+/* An instruction with the synchronous exception that follows it, if any; or an exception alone. */
+typedef struct TraceStep {
+    TraceInstruction instruction;
+    TraceInstruction next; /* absent at the end, and before a step that is an exception alone */
+    TraceException exception;
+    uint64_t exception_line;
+    uint64_t branch_line, branch_target;
+    bool is_last;
+    bool others_stored; /* another core wrote to memory */
+    unsigned write_count, access_count;
+    TraceWrite writes[MAX_TRACE_WRITES];
+    TraceAccess accesses[MAX_TRACE_ACCESSES];
+} TraceStep;
+
+/* What a reader has found out about the trace as a whole. */
+typedef struct TraceFacts {
+    Dialect dialect;
+    bool starts_without_fp;
+    bool has_reset; /* these three are from halfstep's header */
+    HalfstepReset reset;
+    char cpu[128];
+    uint64_t other_lines, other_cores;
+} TraceFacts;
+
+typedef struct TraceReader TraceReader;
+
+/* Readers are allocated with malloc, and begin with this. */
+struct TraceReader {
+    /* Fills in the next step. False at the end, or with `lines->error` set. */
+    bool (*read)(TraceReader *reader, TraceStep *step);
+    Lines *lines;
+    TraceFacts facts;
+};
+
+static inline void trace_step_clear(TraceStep *step)
+{
+    step->instruction.line = step->next.line = step->exception_line = step->branch_line = 0;
+    step->exception = EXCEPTION_NONE;
+    step->is_last = step->others_stored = false;
+    step->write_count = step->access_count = 0;
+}
+
+bool is_tarmac_line(const char *line);
+/* Follows the records of cpu`core`, or if that is negative, of the first that appears. */
+TraceReader *tarmac_reader_create(Lines *lines, int core);
+bool is_qemu_line(const char *line);
+TraceReader *qemu_reader_create(Lines *lines);

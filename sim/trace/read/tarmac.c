@@ -1,0 +1,167 @@
+/* Gathers Tarmac records into steps. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/trace/read/tarmac_record.h"
+
+typedef struct TarmacReader {
+    TraceReader base;
+    TarmacRecord record;
+    int core;
+    bool knows_dialect, awaits_end, is_done;
+    /* The record that ended the last step, and begins the next. */
+    TraceInstruction instruction;
+    TraceException exception;
+    uint64_t exception_line;
+} TarmacReader;
+
+static bool fail_cut_off(TarmacReader *reader)
+{
+    return lines_fail(reader->base.lines, reader->base.lines->number,
+                      "the trace is cut off: halfstep ends one with \"CADI E simulation_stopped\"");
+}
+
+/* VERSION [reset NAME] [cpu NAME] */
+static bool read_header(TarmacReader *reader)
+{
+    static const char *const resets[] = {"warm", "cold", "el2", "el3"};
+    TraceFacts *facts = &reader->base.facts;
+    const char *p = skip_blanks(reader->record.rest);
+    uint64_t version;
+    if (reader->awaits_end)
+        return fail_cut_off(reader);
+    if (!take_decimal(&p, &version) || version != HALFSTEP_TRACE_FORMAT)
+        return lines_fail(reader->base.lines, reader->base.lines->number,
+                          "the trace is in format %" PRIu64 ", and this halfstep reads format %d", version,
+                          HALFSTEP_TRACE_FORMAT);
+    for (p = skip_blanks(p); *p != '\n';) {
+        Word key = take_word(&p), value = take_word(&p);
+        for (size_t i = 0; word_is(key, "cpu") && i <= value.length && i < sizeof facts->cpu - 1; i++)
+            facts->cpu[i] = i < value.length ? lower(value.text[i]) : '\0';
+        for (HalfstepReset reset = 0; word_is(key, "reset") && reset <= HALFSTEP_RESET_EL3; reset++) {
+            if (word_is(value, resets[reset])) {
+                facts->has_reset = true;
+                facts->reset = reset;
+            }
+        }
+    }
+    facts->dialect = DIALECT_HALFSTEP;
+    reader->knows_dialect = reader->awaits_end = true;
+    return true;
+}
+
+static void take_instruction(TarmacReader *reader, TraceStep *step)
+{
+    TarmacRecord *record = &reader->record;
+    step->next = record->instruction;
+    step->next.line = step->next.opcode_line = reader->base.lines->number;
+    if (step->exception == EXCEPTION_RESET)
+        parse_tarmac_mode(record->rest, &step->next);
+    reader->instruction = step->next;
+    if (reader->knows_dialect)
+        return;
+    /* Fast Models can name the core too, but then it has given the initial state. */
+    bool is_gem5 = record->dialect == DIALECT_FAST_MODELS && record->core >= 0 && step->write_count == 0;
+    reader->base.facts.dialect = is_gem5 ? DIALECT_GEM5 : record->dialect;
+    reader->knows_dialect = true;
+}
+
+/* Returns whether the exception is part of this step. Until the first instruction, all is initial state. */
+static bool take_exception(TarmacReader *reader, TraceStep *step, TraceException exception)
+{
+    if (step->exception == EXCEPTION_RESET)
+        return true;
+    if (step->exception || (exception != EXCEPTION_SYNCHRONOUS && exception != EXCEPTION_DATA_ABORT)) {
+        reader->exception = exception;
+        reader->exception_line = reader->base.lines->number;
+        return false;
+    }
+    step->exception = exception;
+    step->exception_line = reader->base.lines->number;
+    return true;
+}
+
+static bool is_of_another_core(TarmacReader *reader, RecordKind kind, TraceStep *step)
+{
+    int core = reader->record.core;
+    if (core < 0 || kind <= RECORD_END)
+        return false;
+    if (reader->core < 0)
+        reader->core = core;
+    if (core == reader->core)
+        return false;
+    reader->base.facts.other_cores++;
+    step->others_stored |= kind == RECORD_ACCESS && reader->record.access->is_write;
+    return true;
+}
+
+static bool finish(TarmacReader *reader, TraceStep *step)
+{
+    reader->is_done = step->is_last = true;
+    if (*reader->base.lines->error)
+        return false;
+    return !reader->awaits_end || fail_cut_off(reader);
+}
+
+static bool read_tarmac_step(TraceReader *base, TraceStep *step)
+{
+    TarmacReader *reader = (TarmacReader *)base;
+    TarmacRecord *record = &reader->record;
+    Lines *lines = base->lines;
+    if (reader->is_done)
+        return false;
+    trace_step_clear(step);
+    step->instruction = reader->instruction;
+    step->exception = reader->exception;
+    step->exception_line = reader->exception_line;
+    reader->instruction.line = 0;
+    reader->exception = EXCEPTION_NONE;
+    for (const char *line; (line = lines_next(lines));) {
+        if (step->write_count == MAX_TRACE_WRITES || step->access_count == MAX_TRACE_ACCESSES)
+            return lines_fail(lines, lines->number,
+                              "one step has reached the limit of %d register or %d memory records",
+                              MAX_TRACE_WRITES, MAX_TRACE_ACCESSES);
+        record->write = &step->writes[step->write_count];
+        record->access = &step->accesses[step->access_count];
+        RecordKind kind = parse_tarmac_record(line, record);
+        if (is_of_another_core(reader, kind, step))
+            continue;
+        switch (kind) {
+        case RECORD_INSTRUCTION: take_instruction(reader, step); return true;
+        case RECORD_REGISTER: step->writes[step->write_count++].line = lines->number; break;
+        case RECORD_ACCESS: step->accesses[step->access_count++].line = lines->number; break;
+        case RECORD_BRANCH:
+            step->branch_line = lines->number;
+            step->branch_target = record->branch_target;
+            break;
+        case RECORD_EXCEPTION:
+            if (!take_exception(reader, step, record->exception))
+                return true;
+            break;
+        case RECORD_HEADER:
+            if (!read_header(reader))
+                return false;
+            if (!take_exception(reader, step, EXCEPTION_RESET))
+                return true;
+            break;
+        case RECORD_END: reader->awaits_end = false; break;
+        case RECORD_DAMAGED:
+            if (!lines_damaged(lines, record->rest))
+                return false;
+            break;
+        case RECORD_OTHER: base->facts.other_lines++; break;
+        case RECORD_BLANK: break;
+        }
+    }
+    return finish(reader, step);
+}
+
+TraceReader *tarmac_reader_create(Lines *lines, int core)
+{
+    TarmacReader *reader = malloc(sizeof *reader);
+    if (reader)
+        *reader = (TarmacReader){
+            .base = {read_tarmac_step, lines, {0}}, .core = core, .exception = EXCEPTION_RESET};
+    return (TraceReader *)reader;
+}

@@ -1,0 +1,128 @@
+/* The result of a check as one JSON object. Values are strings, as 64 bits do not survive as JSON numbers. */
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "sim/trace/check/lanes.h"
+#include "sim/trace/report/clean_text.h"
+#include "sim/trace/report/report.h"
+
+static json_t *text_value(const char *text)
+{
+    char *clean = clean_text(text, strlen(text));
+    json_t *value = json_string(clean);
+    free(clean);
+    return value;
+}
+
+static json_t *hex_value(Bits value, unsigned offset, unsigned size)
+{
+    char text[HEX_TEXT_BYTES];
+    return json_sprintf("0x%s", format_hex(text, value, offset, size));
+}
+
+static json_t *differing_lanes(const Difference *difference, LaneType type)
+{
+    json_t *lanes = json_array();
+    for (unsigned at = 0; at + type.size <= difference->size; at += type.size) {
+        uint64_t expected = lane_at(difference->expected, difference->offset + at, type.size);
+        uint64_t actual = lane_at(difference->actual, difference->offset + at, type.size), distance;
+        if (expected == actual)
+            continue;
+        json_t *lane =
+            json_pack("{si so so}", "lane", at / type.size, "expected", hex_value(expected, 0, type.size),
+                      "actual", hex_value(actual, 0, type.size));
+        if (type.is_float && ulp_distance(expected, actual, type.size, &distance))
+            json_object_set_new(lane, "ulp",
+                                distance >> 53 ? json_real((double)distance)
+                                               : json_integer((json_int_t)distance));
+        json_array_append_new(lanes, lane);
+    }
+    return lanes;
+}
+
+static json_t *difference_value(const Difference *difference, const HalfstepInstruction *insn)
+{
+    static const char *const kinds[] = {"register", "pc",        "opcode",   "store",
+                                        "load",     "condition", "execution"};
+    json_t *value =
+        json_pack("{ss so sI so}", "kind", kinds[difference->kind], "what", text_value(difference->what),
+                  "line", (json_int_t)difference->line, "text", text_value(difference->quote));
+    if (difference->size) {
+        json_object_set_new(value, "expected",
+                            difference->is_unwritten
+                                ? json_null()
+                                : hex_value(difference->expected, difference->offset, difference->size));
+        json_object_set_new(value, "actual",
+                            hex_value(difference->actual, difference->offset, difference->size));
+    }
+    if (*difference->note)
+        json_object_set_new(value, "note", text_value(difference->note));
+    if (is_vector_id(difference->id))
+        json_object_set_new(value, "lanes", differing_lanes(difference, result_lane_type(insn)));
+    return value;
+}
+
+static void add_place(json_t *value, HalfstepSymbols *symbols, uint64_t address)
+{
+    HalfstepSymbol symbol;
+    HalfstepLine line;
+    json_object_set_new(value, "address", json_sprintf("0x%" PRIx64, address));
+    if (halfstep_symbol_at(symbols, address, &symbol))
+        json_object_set_new(value, "symbol", text_value(symbol.name));
+    if (halfstep_line_at(symbols, address, &line))
+        json_object_set_new(value, "source",
+                            json_pack("{so si}", "file", text_value(line.file), "line", line.line));
+}
+
+static json_t *group_value(const Check *check, const Group *group)
+{
+    const Divergence *first = &group->first;
+    HalfstepInstruction insn = disassemble_executed(&first->executed, first->has_address);
+    json_t *inputs = json_object(), *differences = json_array(), *diagnoses = json_array();
+    Input list[MAX_INPUTS];
+    for (unsigned i = 0, count = list_inputs(first, list); i < count; i++)
+        json_object_set_new(inputs, list[i].name,
+                            hex_value(first->before.values[list[i].id], list[i].offset, list[i].size));
+    for (unsigned i = 0; i < first->difference_count; i++)
+        json_array_append_new(differences, difference_value(&first->differences[i], &insn));
+    for (unsigned i = 0; i < first->diagnosis_count; i++)
+        json_array_append_new(diagnoses, json_pack("{ss ss}", "name", first->diagnoses[i].name, "explanation",
+                                                   first->diagnoses[i].explanation));
+    json_t *value =
+        json_pack("{sI sI sI ss ss so so so so}", "line", (json_int_t)first->differences[0].line, "count",
+                  (json_int_t)group->count, "ordinal", (json_int_t)first->ordinal, "mnemonic",
+                  group->mnemonic, "instruction", insn.text, "opcode", hex_value(insn.opcode, 0, insn.size),
+                  "inputs", inputs, "differences", differences, "diagnoses", diagnoses);
+    if (first->has_address)
+        add_place(value, check->options->symbols, insn.address);
+    return value;
+}
+
+static json_t *tallies_value(const Check *check, Tally first, Tally limit)
+{
+    json_t *value = json_object();
+    for (Tally i = first; i < limit; i++)
+        json_object_set_new(value, tally_names[i].key, json_integer((json_int_t)check->tallies[i]));
+    return value;
+}
+
+bool report_json(FILE *out, const Check *check, Verdict verdict)
+{
+    static const char *const results[] = {"pass", "fail", "error", "limit"};
+    json_t *groups = json_array();
+    for (unsigned i = 0; i < check->group_count; i++)
+        json_array_append_new(groups, group_value(check, check->groups[i]));
+    json_t *value =
+        json_pack("{so ss ss so so sI so}", "file", text_value(check->lines.name), "format", check->format,
+                  "result", results[verdict], "compared", tallies_value(check, 0, TALLY_FIRST_UNCOMPARED),
+                  "not_compared", tallies_value(check, TALLY_FIRST_UNCOMPARED, TALLY_COUNT),
+                  "divergence_count", (json_int_t)check->divergence_count, "divergences", groups);
+    if (check->caveat)
+        json_object_set_new(value, "note", json_string(check->caveat));
+    if (verdict == CHECK_UNUSABLE)
+        json_object_set_new(value, "error", text_value(check->lines.error));
+    bool written = json_dumpf(value, out, JSON_INDENT(2)) == 0 && fputc('\n', out) != EOF;
+    json_decref(value);
+    return written;
+}

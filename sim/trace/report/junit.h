@@ -1,0 +1,18 @@
+/* JUnit XML, as CI servers read it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum Outcome { OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_ERROR } Outcome;
+
+typedef struct TestResult {
+    char *name;
+    Outcome outcome;
+    char *message, *details; /* one line, and any number; either may be null */
+    double seconds;
+} TestResult;
+
+void test_result_free(TestResult *result);
+/* Returns false with errno set. */
+bool junit_write(const char *path, const char *suite, const TestResult *results, size_t count);
