@@ -4,8 +4,9 @@ import argparse
 import functools
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
-from harness import ISAS, ROOT
+from harness import HALFSTEP, ISAS, ROOT, must_run
 from tablegen.headers import read_headers
 from tablegen.tables import read_tables
 from tablegen.tree import in_priority_order
@@ -109,6 +110,32 @@ def neighbour(isa, word, generator):
 
 def random_word(isa, generator):
     return generator.randrange(FIRST_WIDE_HALFWORD << 16 if isa == "t32" else 0, 1 << 32)
+
+
+class Reading(NamedTuple):
+    text: str | None
+    unpredictable: bool
+
+
+def in_sequence(isa, cases):
+    """For (word, ITSTATE) pairs, the words to decode and where each case is among them. NOPs end IT blocks."""
+    sequence, positions = [], []
+    for word, it_state in cases:
+        if it_state:
+            sequence.append(T32_NOP | it_state)
+        positions.append(len(sequence))
+        sequence.append(word)
+        if isa == "t32" and (it_state or word >> 8 == T32_NOP >> 8):
+            sequence += [T32_NOP] * (1 if it_state & 15 == 8 and word >> 8 != T32_NOP >> 8 else 8)
+    return sequence, positions
+
+
+def disassemble(isa, cases):
+    sequence, positions = in_sequence(isa, cases)
+    listing = "".join(f"{word:x}\n" for word in sequence)
+    lines = must_run(HALFSTEP, "disasm", "--isa", isa, "--hex", "-", input=listing).stdout.splitlines()
+    parts = (lines[position].partition(" // unpredictable") for position in positions)
+    return [Reading(None if text.startswith(".inst") else text, bool(mark)) for text, mark, _ in parts]
 
 
 def argument_parser(description, count):

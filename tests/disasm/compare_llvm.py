@@ -12,7 +12,7 @@ from typing import NamedTuple
 sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests", "scripts")]
 
 import instruction_words as words  # noqa: E402
-from harness import HALFSTEP, ISAS, must_run  # noqa: E402
+from harness import ISAS  # noqa: E402
 from llvm_differences import is_deliberate  # noqa: E402
 
 COMMON_FEATURES = "+neon,+fullfp16,+fp16fml,+dotprod,+bf16,+i8mm,+crc,+ras,+aes,+sha2"
@@ -37,33 +37,7 @@ KINDS = {
 
 class Case(NamedTuple):
     word: int
-    condition: int | None = None  # of the IT instruction before it
-
-
-class Reading(NamedTuple):
-    text: str | None
-    unpredictable: bool
-
-
-def in_sequence(isa, cases):
-    """The words to decode, and where each case is among them. NOPs use up any IT block that is left open."""
-    sequence, positions = [], []
-    for word, condition in cases:
-        if condition is not None:
-            sequence.append(words.T32_NOP | condition << 4 | 8)
-        positions.append(len(sequence))
-        sequence.append(word)
-        if isa == "t32":
-            sequence += [words.T32_NOP] * (4 * (word >> 8 == 0xbf) + (condition is not None))
-    return sequence, positions
-
-
-def read_with_halfstep(isa, cases):
-    sequence, positions = in_sequence(isa, cases)
-    listing = "".join(f"{word:x}\n" for word in sequence)
-    lines = must_run(HALFSTEP, "disasm", "--isa", isa, "--hex", "-", input=listing).stdout.splitlines()
-    parts = (lines[position].partition(" // unpredictable") for position in positions)
-    return [Reading(None if text.startswith(".inst") else text, bool(mark)) for text, mark, _ in parts]
+    it_state: int = 0
 
 
 def llvm_mc(isa, lines, *options):
@@ -79,7 +53,7 @@ def llvm_mc(isa, lines, *options):
 
 
 def read_with_llvm(isa, cases):
-    sequence, positions = in_sequence(isa, cases)
+    sequence, positions = words.in_sequence(isa, cases)
     lines = [f"[0x{words.to_bytes(isa, word).hex(' ').replace(' ', ' 0x')}]" for word in sequence]
     output, complaints = llvm_mc(isa, lines, "--disassemble")
     invalid = {line for line, _, message in complaints if message.startswith("invalid")}
@@ -87,7 +61,7 @@ def read_with_llvm(isa, cases):
     printed = re.findall(r"^\t([^.].*)", re.sub(r" *(//|@ ).*", "", output), re.M)
     assert len(printed) + len(invalid) == len(sequence), "llvm-mc-19 did not print a line for each word"
     texts = dict(zip((line for line in range(len(sequence)) if line not in invalid), printed))
-    return [Reading(texts[line].replace("\t", " ").strip() if line in texts else None, line in doubtful)
+    return [words.Reading(texts[line].replace("\t", " ").strip() if line in texts else None, line in doubtful)
             for line in positions]
 
 
@@ -95,7 +69,7 @@ def assemble(isa, cases, texts):
     """For each text, its word or the assembler's message."""
     lines = []
     for number, (case, text) in enumerate(zip(cases, texts)):
-        opening = "" if case.condition is None else f"it {CONDITIONS[case.condition]}; "
+        opening = f"it {CONDITIONS[case.it_state >> 4]}; " if case.it_state else ""
         closing = "nop; " * 4 if isa == "t32" and case.word >> 8 == 0xbf else "nop" if opening else ""
         lines += [f"{opening}case{number}: {text}", f"end{number}: {closing}"]
     output, complaints = llvm_mc(isa, lines, "--show-encoding")
@@ -122,7 +96,7 @@ def kind_of_difference(ours, theirs):
 def differences(isa, cases):
     """Yields (case, kind, the text to judge it by, a description)."""
     agreed = {}
-    for case, ours, theirs in zip(cases, read_with_halfstep(isa, cases), read_with_llvm(isa, cases)):
+    for case, ours, theirs in zip(cases, words.disassemble(isa, cases), read_with_llvm(isa, cases)):
         if kind := kind_of_difference(ours, theirs):
             shown = (f"{text or '-'}{' (unpredictable)' * mark}" for text, mark in (ours, theirs))
             yield case, kind, theirs.text or ours.text, "halfstep: {}   LLVM: {}".format(*shown)
@@ -134,9 +108,13 @@ def differences(isa, cases):
             yield case, "rejected", text, f"{text}: {result}"
         elif result != case.word:
             moved[case] = case._replace(word=result)
-    for (case, other), again in zip(moved.items(), read_with_halfstep(isa, moved.values())):
+    for (case, other), again in zip(moved.items(), words.disassemble(isa, moved.values())):
         if again.text != agreed[case]:
             yield case, "changed", agreed[case], f"{agreed[case]}   becomes {other.word:x} {again.text}"
+
+
+def last_in_it(generator):
+    return generator.randrange(len(CONDITIONS)) << 4 | 8
 
 
 def choose_cases(isa, options, generator):
@@ -145,11 +123,11 @@ def choose_cases(isa, options, generator):
     chosen = [word for word in chosen if words.is_whole(isa, word)]
     chosen += [words.neighbour(isa, word, generator) for word in chosen]
     chosen += [words.random_word(isa, generator) for _ in range(options.random)]
-    cases = [Case(word, generator.randrange(14) if isa == "t32" and generator.random() < 0.2 else None)
+    cases = [Case(word, last_in_it(generator) if isa == "t32" and generator.random() < 0.2 else 0)
              for word in chosen]
     if any(entry.encoding_space == "t16" for entry in entries):
         for word in range(words.FIRST_WIDE_HALFWORD):
-            cases += [Case(word), Case(word, generator.randrange(14))]
+            cases += [Case(word), Case(word, last_in_it(generator))]
     return list(dict.fromkeys(cases))
 
 
@@ -162,7 +140,7 @@ def compare(isa, options, report):
             entry = words.entry_claiming(isa, case.word)
             if entry is None or re.search(options.table, entry.table):
                 place = entry.place if entry else f"no entry, {re.split('[ .]', text)[0]}"
-                setting = "" if case.condition is None else " in an IT block"
+                setting = " in an IT block" if case.it_state else ""
                 report.add(f"{isa} {place}: {KINDS[kind]}", lambda: f"{case.word:08x}{setting}  {description}")
     return len(cases)
 

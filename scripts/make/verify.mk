@@ -1,0 +1,20 @@
+# The comparisons with LLVM and QEMU. `make test` runs short versions; docs/verification.md describes them.
+
+DIFFERENTIAL_DRIVER := $(BUILD)/tests/differential/driver
+VERIFY = HALFSTEP_BUILD=$(BUILD) $(PYTHON)
+VERIFY_SEED ?= 1
+
+.PHONY: verify verify-llvm verify-qemu
+
+$(DIFFERENTIAL_DRIVER): $(call objects_of,$(call sources_in,tests/differential)) $(BUILD)/libhalfstep.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lm -o $@
+
+unit-tests: $(DIFFERENTIAL_DRIVER)
+
+verify: verify-llvm verify-qemu ## compare millions of instructions with LLVM and QEMU; VERIFY_SEED picks others
+
+verify-llvm: all
+	$(VERIFY) tests/disasm/compare_llvm.py --seed $(VERIFY_SEED) --count 1000 --random 2000000
+
+verify-qemu: all $(DIFFERENTIAL_DRIVER)
+	$(VERIFY) tests/differential/compare_qemu.py --seed $(VERIFY_SEED) --count 1000

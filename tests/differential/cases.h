@@ -1,0 +1,34 @@
+/* A batch of cases, laid out as it is loaded into QEMU's memory. */
+#pragma once
+
+#include "tests/differential/state.h"
+
+enum {
+    BATCH_ADDRESS = 0x41000000,
+    LITERAL_REACH = 1 << 20,
+    SLOT_BYTES = 32,
+    MAX_SLOTS = 1 << 15,
+    MAX_OPCODES = 2,
+};
+
+typedef struct Case {
+    State state;
+    uint64_t end;  /* the address after its instructions, where a stop_opcode() stands */
+    uint32_t line; /* of the list that it was made from */
+    uint32_t opcode_count;
+} Case;
+
+typedef struct Batch {
+    uint8_t code[2 * LITERAL_REACH + MAX_SLOTS * SLOT_BYTES]; /* random, but for the instructions */
+    uint64_t count, unused;
+    Case cases[];
+} Batch;
+
+/* Reads lines of "ITSTATE OPCODE [OPCODE]" in hexadecimal, and writes a batch with `repeats` cases of each.
+ */
+void prepare_batch(HalfstepIsa isa, uint64_t seed, unsigned repeats, FILE *list, FILE *output);
+/* Prints "differs LINE TEXT" for each failure, "ran ENTRY" for each entry that executed, and "cases N". */
+void compare_batch(HalfstepIsa isa, FILE *batch, FILE *qemu_results);
+/* Builds programs from a list of opcodes, and runs each in blocks and in steps. Returns whether all agreed.
+ */
+bool compare_sequences(HalfstepIsa isa, uint64_t seed, unsigned count, FILE *list);

@@ -1,0 +1,134 @@
+/* Runs each case of a batch in three ways, and compares each with what QEMU made of it. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/differential/cases.h"
+
+/* A block runs only if the steps that remain could cover the longest. */
+enum { AMPLE_STEPS = 1000, MAX_ENTRIES = 1 << 14 };
+enum { CLASS_STEP = 0x32, CLASS_BKPT = 0x38, CLASS_BRK = 0x3c };
+
+typedef struct Comparer {
+    HalfstepIsa isa;
+    HalfstepMachine *careful, *portable, *host;
+    bool ran[MAX_ENTRIES];
+} Comparer;
+
+/* No vector table is installed, so an exception leaves the machine as it was before the instruction. */
+static HalfstepStep run_carefully(Comparer *c, const Case *given, State *result)
+{
+    set_state(c->careful, c->isa, &given->state);
+    bool faulted = false;
+    for (unsigned i = 0; i < given->opcode_count && !faulted; i++)
+        faulted = halfstep_step(c->careful) != HALFSTEP_LIMIT;
+    get_state(c->careful, c->isa, result);
+    result->faulted = faulted;
+    HalfstepStep step = *halfstep_last_step(c->careful);
+    if (!faulted && step.entry >= 0 && step.entry < MAX_ENTRIES && (!step.skipped || step.branched))
+        c->ran[step.entry] = true;
+    return step;
+}
+
+/* The first run builds the block and makes the pages reachable, so the second stays in fast handlers. */
+static void run_in_block(Comparer *c, HalfstepMachine *machine, const Case *given, const State *expected,
+                         bool needs_warming, State *result)
+{
+    uint8_t saved[4], stop[4];
+    HalfstepIsa landing_isa = c->isa == HALFSTEP_A64            ? HALFSTEP_A64
+                              : expected->pstate & PSTATE_THUMB ? HALFSTEP_T32
+                                                                : HALFSTEP_A32;
+    unsigned size = put_opcode(stop, landing_isa, stop_opcode(landing_isa));
+    bool plants_stop = !expected->faulted && (expected->pc != given->end || landing_isa != c->isa) &&
+                       halfstep_read_memory(machine, expected->pc, saved, size);
+    if (plants_stop)
+        halfstep_write_memory(machine, expected->pc, stop, size);
+    for (int round = 0; round <= needs_warming; round++) {
+        set_state(machine, c->isa, &given->state);
+        halfstep_run(machine, AMPLE_STEPS);
+    }
+    if (plants_stop)
+        halfstep_write_memory(machine, expected->pc, saved, size);
+    get_state(machine, c->isa, result);
+    result->faulted = result->pc >= given->state.pc && result->pc < given->end;
+}
+
+/* Whether a stop at the branch target would overwrite the case, or turn scratch memory into code. */
+static bool lands_awkwardly(const Case *given, const State *expected)
+{
+    return !expected->faulted && ((expected->pc + 4 > given->state.pc && expected->pc < given->end) ||
+                                  expected->pc - (SCRATCH_MIDDLE - 4096) < 8192);
+}
+
+static bool agrees(const Comparer *c, const char *way, const Case *given, const HalfstepStep *step,
+                   const State *expected, const State *actual)
+{
+    if (memcmp(expected, actual, sizeof *actual) == 0)
+        return true;
+    printf("differs %" PRIu32 " %s:", given->line, way);
+    print_differences(c->isa, expected, actual);
+    if (actual->faulted && !expected->faulted)
+        printf(" %s", halfstep_error(c->careful));
+    printf(" given ");
+    print_inputs(c->isa, &given->state, step->general_read, step->vector_read);
+    putchar('\n');
+    return false;
+}
+
+static void compare_case(Comparer *c, const Case *given, State *expected)
+{
+    unsigned class = expected->syndrome >> 26 & 0x3f;
+    bool stopped = (class == CLASS_BKPT || class == CLASS_BRK) && expected->pc == given->end;
+    expected->faulted = class != CLASS_STEP && !stopped;
+    normalise_state(c->isa, expected);
+
+    State actual;
+    HalfstepStep step = run_carefully(c, given, &actual);
+    /* An interworking branch to an A32 address with bit 1 set is UNPREDICTABLE. */
+    if (c->isa != HALFSTEP_A64 && !(expected->pstate & PSTATE_THUMB) && (expected->pc ^ actual.pc) == 2)
+        return;
+    if (!agrees(c, "careful", given, &step, expected, &actual) || lands_awkwardly(given, expected))
+        return;
+    bool needs_warming = step.access_count || step.branched;
+    run_in_block(c, c->portable, given, expected, needs_warming, &actual);
+    if (!agrees(c, "fast", given, &step, expected, &actual))
+        return;
+    run_in_block(c, c->host, given, expected, needs_warming, &actual);
+    agrees(c, "host path", given, &step, expected, &actual);
+}
+
+static HalfstepMachine *load_machine(HalfstepIsa isa, bool portable, const Batch *batch)
+{
+    HalfstepMachine *machine = create_machine(HALFSTEP_BOARD_VIRT, isa, portable);
+    if (!halfstep_write_memory(machine, BATCH_ADDRESS, batch->code, sizeof batch->code))
+        die("%s", halfstep_error(machine));
+    return machine;
+}
+
+void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results)
+{
+    Batch *batch = malloc(sizeof *batch);
+    if (!batch || fread(batch, sizeof *batch, 1, input) != 1)
+        die("cannot read the batch");
+    Comparer c = {
+        .isa = isa,
+        .careful = load_machine(isa, true, batch),
+        .portable = load_machine(isa, true, batch),
+        .host = load_machine(isa, false, batch),
+    };
+    for (uint64_t i = 0; i < batch->count; i++) {
+        Case given, outcome;
+        if (fread(&given, sizeof given, 1, input) != 1 ||
+            fread(&outcome, sizeof outcome, 1, qemu_results) != 1)
+            die("case %" PRIu64 " is missing", i);
+        compare_case(&c, &given, &outcome.state);
+    }
+    for (int entry = 0; entry < MAX_ENTRIES; entry++)
+        if (c.ran[entry])
+            printf("ran %d\n", entry);
+    printf("cases %" PRIu64 "\n", batch->count);
+    halfstep_destroy(c.careful);
+    halfstep_destroy(c.portable);
+    halfstep_destroy(c.host);
+    free(batch);
+}

@@ -1,0 +1,178 @@
+/* Makes cases. It learns which register is a base by trying them on a bare machine, so it needs no table. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/differential/cases.h"
+#include "tests/differential/operands.h"
+
+/* A bare machine keeps every page that it has touched. */
+enum { PROBES_PER_MACHINE = 8192, ATTEMPTS = 6 };
+
+typedef struct Preparer {
+    HalfstepIsa isa;
+    Random random;
+    HalfstepMachine *machine;
+    unsigned probes;
+    unsigned it_state, opcodes[MAX_OPCODES], opcode_count;
+} Preparer;
+
+typedef struct Probe {
+    bool faulted, accessed, strayed, unspecified;
+    uint64_t first_address, next_pc;
+    uint32_t general_read;
+    unsigned lane_size;
+} Probe;
+
+static bool is_within(const HalfstepAccess *access, uint64_t base, uint64_t size)
+{
+    return access->address - base <= size - access->size;
+}
+
+static bool is_compared(const HalfstepAccess *access)
+{
+    return is_within(access, SCRATCH, SCRATCH_BYTES) ||
+           (!access->is_write && is_within(access, BATCH_ADDRESS, offsetof(Batch, count)));
+}
+
+static Probe probe(Preparer *p, const State *state)
+{
+    if (p->probes++ % PROBES_PER_MACHINE == 0) {
+        if (p->machine)
+            halfstep_destroy(p->machine);
+        p->machine = create_machine(HALFSTEP_BOARD_BARE, p->isa, true);
+    }
+    set_general_registers(p->machine, p->isa, state);
+    Probe result = {0};
+    for (unsigned i = 0; i < p->opcode_count && !result.faulted; i++) {
+        HalfstepStop stop = halfstep_evaluate(p->machine, p->opcodes[i]);
+        const HalfstepStep *step = halfstep_last_step(p->machine);
+        result.faulted = stop != HALFSTEP_LIMIT || step->exception;
+        result.unspecified |= step->unspecified;
+        result.general_read |= step->general_read;
+        result.lane_size = step->lane_size;
+        for (unsigned k = 0; k < step->access_count; k++) {
+            if (!result.accessed)
+                result.first_address = step->accesses[k].address;
+            result.accessed = true;
+            result.strayed |= !is_compared(&step->accesses[k]);
+        }
+    }
+    result.next_pc = halfstep_get(p->machine, HALFSTEP_PC);
+    return result;
+}
+
+/* Mostly aligned, and often just short of the page boundary. */
+static uint64_t random_address(Random *random)
+{
+    static const unsigned alignments[] = {1, 1, 2, 4, 8, 16, 32, 32};
+    uint64_t address = random_chance(random, 40) ? SCRATCH_MIDDLE - 1 - random_below(random, 32)
+                                                 : SCRATCH + 8 + random_below(random, SCRATCH_BYTES - 144);
+    return address & -(uint64_t)alignments[random_below(random, COUNT(alignments))];
+}
+
+/* Tries to bring the accesses into scratch memory by changing one register. */
+static bool aim_with(Preparer *p, State *state, unsigned reg)
+{
+    /* A register that is both base and index moves the address by a multiple. */
+    static const int slopes[] = {1, 2, 3, 5, 9, 17};
+    uint64_t width_mask = ones(p->isa == HALFSTEP_A64 ? 64 : 32), original = state->x[reg];
+    state->x[reg] = SCRATCH_MIDDLE;
+    Probe start = probe(p, state);
+    if (!start.faulted && !start.accessed)
+        return true;
+    int64_t distance = (int64_t)(random_address(&p->random) - start.first_address);
+    for (size_t i = 0; i < COUNT(slopes) && !start.faulted; i++) {
+        state->x[reg] = (SCRATCH_MIDDLE + (uint64_t)(distance / slopes[i])) & width_mask;
+        if (!probe(p, state).strayed)
+            return true;
+    }
+    state->x[reg] = original;
+    return false;
+}
+
+static bool make_comparable(Preparer *p, State *state)
+{
+    Probe first = probe(p, state);
+    if (first.unspecified)
+        return false;
+    if (!first.strayed && !first.faulted)
+        return first.next_pc != state->pc;
+    unsigned start = random_below(&p->random, 32);
+    for (unsigned i = 0; i < 32; i++)
+        if (bit(first.general_read, (start + i) % 32) && aim_with(p, state, (start + i) % 32))
+            return true;
+    return !first.strayed;
+}
+
+static LaneHint guess_lanes(Preparer *p, uint64_t pc)
+{
+    HalfstepInstruction insn = {.isa = p->isa, .opcode = p->opcodes[p->opcode_count - 1]};
+    halfstep_disassemble(&insn, false);
+    State state;
+    random_state(&p->random, p->isa, 0, (LaneHint){.bits = 64}, &state);
+    state.pc = pc;
+    unsigned size = probe(p, &state).lane_size;
+    bool is_bfloat = !strncmp(insn.text, "bf", 2) || strstr(insn.text, ".bf");
+    bool is_float = is_bfloat || insn.text[0] == 'f' || strstr(insn.text, ".f");
+    if (is_bfloat && random_chance(&p->random, 50))
+        size = 2;
+    if (size == 0 || size > 8)
+        size = 2u << random_below(&p->random, 3);
+    return (LaneHint){8 * size, is_float, is_bfloat};
+}
+
+/* Puts the instructions in their slot, and returns a case that lacks only operands. */
+static Case place_code(Preparer *p, Batch *batch, unsigned line)
+{
+    unsigned unit = p->isa == HALFSTEP_T32 ? 2 : 4;
+    size_t offset = LITERAL_REACH + line * SLOT_BYTES + unit * random_below(&p->random, 4);
+    Case blank = {.state.pc = BATCH_ADDRESS + offset, .line = line, .opcode_count = p->opcode_count};
+    for (unsigned i = 0; i < p->opcode_count; i++)
+        offset += put_opcode(batch->code + offset, p->isa, p->opcodes[i]);
+    put_opcode(batch->code + offset, p->isa, stop_opcode(p->isa));
+    blank.end = BATCH_ADDRESS + offset;
+    return blank;
+}
+
+static void add_cases(Preparer *p, Batch *batch, Case blank, unsigned repeats)
+{
+    LaneHint hint = guess_lanes(p, blank.state.pc);
+    for (unsigned made = 0, failures = 0; made < repeats && failures < ATTEMPTS;) {
+        Case *next = &batch->cases[batch->count];
+        *next = blank;
+        random_state(&p->random, p->isa, p->it_state, hint, &next->state);
+        next->state.pc = blank.state.pc;
+        if (!make_comparable(p, &next->state)) {
+            failures++;
+            continue;
+        }
+        /* The exception between two steps would clear the exclusive monitor. */
+        if (p->opcode_count == 1)
+            next->state.pstate |= PSTATE_SOFTWARE_STEP;
+        batch->count++;
+        made++;
+    }
+}
+
+void prepare_batch(HalfstepIsa isa, uint64_t seed, unsigned repeats, FILE *list, FILE *output)
+{
+    Preparer p = {.isa = isa, .random = {seed}};
+    Batch *batch = calloc(1, sizeof *batch + (size_t)MAX_SLOTS * repeats * sizeof(Case));
+    if (!batch)
+        die("out of memory");
+    for (size_t offset = 0; offset < sizeof batch->code; offset += 8)
+        memcpy(batch->code + offset, &(uint64_t){random_bits(&p.random)}, 8);
+    char text[64];
+    for (unsigned line = 0; fgets(text, sizeof text, list); line++) {
+        int fields = sscanf(text, "%x %x %x", &p.it_state, &p.opcodes[0], &p.opcodes[1]);
+        if (fields < 2 || line >= MAX_SLOTS)
+            die("cannot use line %u of the list", line + 1);
+        p.opcode_count = fields - 1;
+        add_cases(&p, batch, place_code(&p, batch, line), repeats);
+    }
+    if (fwrite(batch, sizeof *batch + batch->count * sizeof(Case), 1, output) != 1 || fflush(output) != 0)
+        die("cannot write the batch");
+    if (p.machine)
+        halfstep_destroy(p.machine);
+    free(batch);
+}
