@@ -4,8 +4,6 @@ import os
 import subprocess
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("HALFSTEP_BUILD", "build")
 HALFSTEP = BUILD / "halfstep"
@@ -14,6 +12,7 @@ ISAS = ["a64", "a32", "t32"]
 
 def shared(name):
     """A path in the reference material beside the checkout. The test is skipped if that is absent."""
+    import pytest  # the scripts that share this module run without it
     path = ROOT.parent / "shared" / name
     if not path.exists():
         pytest.skip(f"needs ../shared/{name}")

@@ -25,7 +25,7 @@ static HalfstepStep run_carefully(Comparer *c, const Case *given, State *result)
     get_state(c->careful, c->isa, result);
     result->faulted = faulted;
     HalfstepStep step = *halfstep_last_step(c->careful);
-    if (!faulted && step.entry >= 0 && step.entry < MAX_ENTRIES && (!step.skipped || step.branched))
+    if (!faulted && step.entry >= 0 && step.entry < MAX_ENTRIES && !step.skipped)
         c->ran[step.entry] = true;
     return step;
 }

@@ -108,6 +108,8 @@ class Comparison:
                 place = entry.place if entry else f"no entry, top byte {line.word >> 24:02x}"
                 self.report.add(f"{isa} {place}: only QEMU executes it", lambda: f"{line.word:08x}")
             return
+        if exclusions.is_unchecked_alignment(line.text, detail):
+            return
         way, _, detail = detail.partition(": ")
         detail = detail.replace(" given ", "\n        given ")
         self.report.add(f"{isa} {entry.place}: {way}", lambda: f"{line.word:08x} {line.text}\n        {detail}")

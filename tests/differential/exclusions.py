@@ -27,6 +27,9 @@ MISCOMPUTED = [
     r"fcvtzs h\d+, h\d+, #",
 ]
 
+# QEMU 7.2 lets these go ahead at a misaligned address.
+UNCHECKED_ALIGNMENT = r"ldapr"
+
 
 def is_tested_elsewhere(text):
     return any(re.match(pattern, text) for pattern in ELSEWHERE)
@@ -36,3 +39,7 @@ def is_qemu_bug(isa, word, text):
     if text is None:
         return any(isa in isas and word & mask == value for isas, mask, value in MISDECODED)
     return any(re.match(pattern, text) for pattern in MISCOMPUTED)
+
+
+def is_unchecked_alignment(text, detail):
+    return "it faults, but should not; alignment fault" in detail and bool(re.match(UNCHECKED_ALIGNMENT, text))

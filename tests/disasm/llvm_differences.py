@@ -12,6 +12,8 @@ class Deliberate(NamedTuple):
 
 
 DELIBERATE = [
+    Deliberate("a64", "text", r"rprfm ", "Range prefetch is ARMv8.9's name for these unallocated PRFM hints."),
+    Deliberate("a64", "unmarked", r"(ld|st)tr", "LLVM takes the unprivileged forms to write their base back."),
 ]
 
 
