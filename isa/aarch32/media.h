@@ -1,0 +1,110 @@
+/* AArch32's saturating, parallel, extending and packing instructions on general registers. */
+#pragma once
+
+#include "isa/aarch32/packed.h"
+
+INLINE int64_t saturate_setting_q(Cpu *cpu, int64_t value, unsigned width, Form f)
+{
+    int64_t result = nearest_in_width(value, width, f);
+    set_q_if(cpu, result != value, f);
+    return result;
+}
+
+/* QADD, QSUB, QDADD and QDSUB: m plus or minus n, which may first be doubled. */
+OPERATION void saturating_word_sum(Cpu *cpu, const Op *op, Form f, bool subtract, bool doubled)
+{
+    int64_t x = (int32_t)read_reg(cpu, op->m, f), y = (int32_t)read_reg(cpu, op->n, f);
+    if (doubled)
+        y = saturate_setting_q(cpu, 2 * y, 32, f);
+    write_reg(cpu, op->d, saturate_setting_q(cpu, subtract ? x - y : x + y, 32, f), f);
+}
+
+/* SSAT and USAT: the operand is saturated to `index` bits. */
+OPERATION void saturate_word(Cpu *cpu, const Op *op, Form f, Source source)
+{
+    int32_t value = read_operand(cpu, op, source, f).value;
+    write_reg(cpu, op->d, saturate_setting_q(cpu, value, op->index, f), f);
+}
+
+/* SSAT16 and USAT16 */
+OPERATION void saturate_halfwords(Cpu *cpu, const Op *op, Form f)
+{
+    uint32_t value = read_reg(cpu, op->m, f);
+    uint32_t low = saturate_setting_q(cpu, (int16_t)value, op->index, f),
+             high = saturate_setting_q(cpu, (int16_t)(value >> 16), op->index, f);
+    write_reg(cpu, op->d, as_word_part(low, 0, 16) | as_word_part(high, 1, 16), f);
+}
+
+/* What becomes of a result that is one bit wider than its operands. Numbered as in T32. */
+typedef enum Parallel { PARALLEL_SETS_GE, PARALLEL_SATURATES, PARALLEL_HALVES } Parallel;
+
+/* Adds or subtracts each part of n and m. With `exchange`, m's halves are swapped and the low half does the
+ * opposite. */
+OPERATION void parallel_add_sub(Cpu *cpu, const Op *op, Form f, Parallel kind, bool subtract, bool exchange)
+{
+    unsigned width = f.size ? 16 : 8, ge = 0;
+    uint32_t x = read_reg(cpu, op->n, f), y = rotate_right(read_reg(cpu, op->m, f), 16 * exchange, f);
+    uint32_t result = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 32 / width; i++) {
+        bool subtracts = subtract != (exchange && i == 0);
+        int32_t a = word_part(x, i, width, f), b = word_part(y, i, width, f), sum = subtracts ? a - b : a + b;
+        bool reaches = sum >= (f.sign || subtracts ? 0 : 1 << width);
+        ge |= as_word_part(-reaches, i, width / 8);
+        if (kind == PARALLEL_SATURATES)
+            sum = nearest_in_width(sum, width, f);
+        result |= as_word_part(kind == PARALLEL_HALVES ? sum >> 1 : sum, i, width);
+    }
+    if (kind == PARALLEL_SETS_GE) {
+        note_pstate_write(cpu, f);
+        cpu->regs.ge = ge;
+    }
+    write_reg(cpu, op->d, result, f);
+}
+
+INLINE uint32_t merge_words(uint32_t chosen, uint32_t other, uint32_t mask)
+{
+    return other ^ ((chosen ^ other) & mask);
+}
+
+/* SEL */
+OPERATION void select_by_ge(Cpu *cpu, const Op *op, Form f)
+{
+    /* The first product puts each GE bit at the bottom of its byte. */
+    uint32_t mask = (cpu->regs.ge * 0x00204081u & 0x01010101) * 0xff;
+    write_reg(cpu, op->d, merge_words(read_reg(cpu, op->n, f), read_reg(cpu, op->m, f), mask), f);
+}
+
+/* PKHBT and PKHTB: imm masks what is taken from n, and the operand gives the rest. */
+OPERATION void pack_halfwords(Cpu *cpu, const Op *op, Form f, Source source)
+{
+    uint32_t other = read_operand(cpu, op, source, f).value;
+    write_reg(cpu, op->d, merge_words(read_reg(cpu, op->n, f), other, op->imm), f);
+}
+
+/* USAD8 and USADA8 */
+OPERATION void sum_byte_differences(Cpu *cpu, const Op *op, Form f)
+{
+    uint32_t x = read_reg(cpu, op->n, f), y = read_reg(cpu, op->m, f), sum = read_reg(cpu, op->a, f);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; i++)
+        sum += __builtin_abs(word_part(x, i, 8, f) - word_part(y, i, 8, f));
+    write_reg(cpu, op->d, sum, f);
+}
+
+/* m is rotated right by `amount`, and its low byte or halfword is extended and added to n. With `dual`,
+ * each half does that with its own low byte. */
+OPERATION void extend_and_add(Cpu *cpu, const Op *op, Form f, bool dual)
+{
+    uint32_t x = read_reg(cpu, op->n, f), y = rotate_right(read_reg(cpu, op->m, f), op->amount, f);
+    uint32_t sum = x + word_part(y, 0, f.size ? 16 : 8, f);
+    if (dual)
+        sum = as_word_part(sum, 0, 16) | as_word_part((x >> 16) + word_part(y, 2, 8, f), 1, 16);
+    write_reg(cpu, op->d, sum, f);
+}
+
+/* REVSH */
+OPERATION void reverse_signed_halfword(Cpu *cpu, const Op *op, Form f)
+{
+    write_reg(cpu, op->d, (int16_t)__builtin_bswap16(read_reg(cpu, op->n, f)), f);
+}

@@ -1,0 +1,46 @@
+/* LDM, STM, PUSH and POP. imm holds the numbers of the `count` registers, four bits each. The lowest address
+ * is n plus `amount`, and e receives n plus `index`; both are signed. */
+#pragma once
+
+#include "isa/memory.h"
+
+enum { MAX_LISTED_REGISTERS = 16 };
+
+INLINE unsigned listed_register(uint64_t numbers, unsigned position)
+{
+    return numbers >> 4 * position & 15;
+}
+
+/* If the base is both written back and loaded, the loaded value wins. */
+OPERATION void load_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
+{
+    uint32_t base = read_reg(cpu, op->n, f), address = base + (int8_t)op->amount;
+    uint32_t buffer[MAX_LISTED_REGISTERS];
+    uint64_t numbers = op->imm;
+    require_alignment(cpu, op, address, 4, ACCESS_READ, f);
+    const uint32_t *words = f.careful ? buffer : host_memory(cpu, op, address, 4 * count, 2, ACCESS_READ, f);
+    if (f.careful)
+        load_bytes(cpu, op, address, buffer, 4 * count, 2, f);
+    write_reg(cpu, op->e, base + (int8_t)op->index, f);
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < count; i++)
+        write_x(cpu, listed_register(numbers, i), words[i], f);
+}
+
+/* If the base is both written back and stored, its old value is stored. */
+OPERATION void store_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
+{
+    uint32_t base = read_reg(cpu, op->n, f), address = base + (int8_t)op->amount;
+    uint32_t buffer[MAX_LISTED_REGISTERS];
+    uint64_t numbers = op->imm;
+    require_alignment(cpu, op, address, 4, ACCESS_WRITE, f);
+    /* Volatile, or compilers spend more on gathering the words into vectors than the stores cost. */
+    volatile uint32_t *words =
+        f.careful ? buffer : host_memory(cpu, op, address, 4 * count, 2, ACCESS_WRITE, f);
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < count; i++)
+        words[i] = read_reg(cpu, listed_register(numbers, i), f);
+    if (f.careful)
+        store_bytes(cpu, op, address, buffer, 4 * count, 2, f);
+    write_reg(cpu, op->e, base + (int8_t)op->index, f);
+}
