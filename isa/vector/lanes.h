@@ -93,7 +93,14 @@ INLINE int64_t read_lane(Cpu *cpu, unsigned slot, unsigned i, Form f)
 INLINE void write_lane(Cpu *cpu, unsigned slot, unsigned i, uint64_t value, Form f)
 {
     note_vector_use(cpu->activity.vector_written, slot, i << f.size, 1u << f.size, f);
-    memcpy(vector_bytes(cpu, slot) + (i << f.size), &value, 1u << (f.size & 3));
+    if (f.size >= 2) {
+        memcpy(vector_bytes(cpu, slot) + (i << f.size), &value, f.size == 2 ? 4 : 8);
+        return;
+    }
+    /* A whole word is stored, so that the host can forward it to a read of the S register. */
+    uint32_t *word = &cpu->regs.vector_words[slot + (i << f.size) / 4];
+    unsigned position = i * lane_bits(f) % 32;
+    *word ^= (*word ^ (uint32_t)value << position) & (uint32_t)ones(lane_bits(f)) << position;
 }
 
 INLINE void write_scalar(Cpu *cpu, unsigned slot, uint64_t value, Form f)

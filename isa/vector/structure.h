@@ -1,0 +1,119 @@
+/* LD1 to LD4, ST1 to ST4, and their AArch32 counterparts.
+ *
+ * The list is `count` registers from d, `stride` words apart, wrapping past the last. The base n must be a
+ * multiple of `amount`, and e receives it plus m plus imm: without writeback, e is REG_DISCARD. */
+#pragma once
+
+#include "isa/memory.h"
+#include "isa/vector/lanes.h"
+
+enum { MAX_STRUCTURE_MEMBERS = 4 };
+
+INLINE unsigned list_slot(const Op *op, unsigned member, unsigned stride)
+{
+    return member ? (op->d + member * stride) % COUNT(((Registers *)0)->vector_words) : op->d;
+}
+
+INLINE uint64_t structure_address(Cpu *cpu, const Op *op, bool is_load, Form f)
+{
+    uint64_t address = read_x(cpu, op->n, f);
+    if (f.aarch32)
+        require_alignment(cpu, op, address, op->amount, is_load ? ACCESS_READ : ACCESS_WRITE, f);
+    return address;
+}
+
+INLINE void advance_structure_base(Cpu *cpu, const Op *op, uint64_t address, Form f)
+{
+    write_base(cpu, op->e, address + read_x(cpu, op->m, f) + op->imm, f);
+}
+
+/* Which element of memory goes with a lane of a member of the list. */
+INLINE unsigned element_position(unsigned member, unsigned lane, unsigned count, bool interleaved, Form f)
+{
+    return interleaved ? lane * count + member : member * f.lanes + lane;
+}
+
+/* Copies between the registers' lanes and their places in `memory`. */
+INLINE void arrange_structures(Vec *members, uint8_t *memory, bool is_load, unsigned count, bool interleaved,
+                               Form f)
+{
+    unsigned run = interleaved ? 1 : f.lanes, width = run << f.size;
+    for (unsigned i = 0; i < f.lanes; i += run) {
+#pragma GCC unroll 4
+        for (unsigned member = 0; member < count; member++) {
+            uint8_t *in_register = members[member].u8 + (i << f.size);
+            uint8_t *in_memory = memory + (element_position(member, i, count, interleaved, f) << f.size);
+            memcpy(is_load ? in_register : in_memory, is_load ? in_memory : in_register, width);
+        }
+    }
+}
+
+/* Whole registers. With `interleaved`, consecutive elements of memory belong to consecutive registers. */
+OPERATION void transfer_structures(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count,
+                                   unsigned stride, bool interleaved)
+{
+    uint64_t address = structure_address(cpu, op, is_load, f);
+    unsigned bytes = count * vec_bytes(f);
+    Vec members[MAX_STRUCTURE_MEMBERS];
+    uint8_t buffer[sizeof members];
+    uint8_t *memory =
+        f.careful ? buffer
+                  : host_memory(cpu, op, address, bytes, f.size, is_load ? ACCESS_READ : ACCESS_WRITE, f);
+#pragma GCC unroll 4
+    for (unsigned member = 0; member < count; member++)
+        members[member] = is_load ? (Vec){0} : read_vec(cpu, list_slot(op, member, stride), f);
+    if (f.careful && is_load)
+        load_bytes(cpu, op, address, buffer, bytes, f.size, f);
+    arrange_structures(members, memory, is_load, count, interleaved, f);
+    if (f.careful && !is_load)
+        store_bytes(cpu, op, address, buffer, bytes, f.size, f);
+#pragma GCC unroll 4
+    for (unsigned member = 0; member < count; member++) {
+        unsigned slot = list_slot(op, member, stride);
+        if (is_load)
+            write_vec(cpu, slot, members[member], f);
+        for (unsigned i = 0; f.careful && i < f.lanes; i++)
+            note_lane_access(cpu, element_position(member, i, count, interleaved, f), slot, i, f);
+    }
+    advance_structure_base(cpu, op, address, f);
+}
+
+/* One structure, to or from lane `index` of each register. */
+OPERATION void transfer_lane(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count, unsigned stride)
+{
+    uint64_t address = structure_address(cpu, op, is_load, f);
+    Vec elements[2] = {0};
+    if (is_load)
+        load_bytes(cpu, op, address, elements, count << f.size, f.size, f);
+#pragma GCC unroll 4
+    for (unsigned member = 0; member < count; member++) {
+        unsigned slot = list_slot(op, member, stride), half = (member << f.size) / 16,
+                 i = member % (16 >> f.size);
+        if (is_load)
+            write_lane(cpu, slot, op->index, lane(&elements[half], i, f), f);
+        else
+            set_lane(&elements[half], i, read_lane(cpu, slot, op->index, f), f);
+    }
+    if (!is_load)
+        store_bytes(cpu, op, address, elements, count << f.size, f.size, f);
+    for (unsigned member = 0; f.careful && member < count; member++)
+        note_lane_access(cpu, member, list_slot(op, member, stride), op->index, f);
+    advance_structure_base(cpu, op, address, f);
+}
+
+/* One structure, to every lane of each register. */
+OPERATION void load_replicated(Cpu *cpu, const Op *op, Form f, unsigned count, unsigned stride)
+{
+    uint64_t address = structure_address(cpu, op, true, f);
+    Vec elements[2] = {0};
+    load_bytes(cpu, op, address, elements, count << f.size, f.size, f);
+#pragma GCC unroll 4
+    for (unsigned member = 0; member < count; member++) {
+        uint64_t element = lane(&elements[(member << f.size) / 16], member % (16 >> f.size), f);
+        uint64_t repeated = element * (UINT64_MAX / ones(lane_bits(f)));
+        write_vec(cpu, list_slot(op, member, stride),
+                  (Vec){.u64 = {repeated, vec_bytes(f) > 8 ? repeated : 0}}, f);
+        note_lane_access(cpu, member, list_slot(op, member, stride), 0, f);
+    }
+    advance_structure_base(cpu, op, address, f);
+}
