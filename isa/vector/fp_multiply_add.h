@@ -1,19 +1,99 @@
-/* Floating-point multiply-accumulate, fused and chained, scalar and vector. */
+/* Floating-point multiply-accumulate: fused and chained, scalar and vector, real and complex. */
 #pragma once
 
-#include "isa/vector/lanes.h"
+#include "isa/vector/fp_lanes.h"
 
-/* d = a + n * m, negated and rounded as the FP_MAC_ bits of `how` say. */
-OPERATION void fp_multiply_add(Cpu *cpu, const Op *op, Form f, unsigned how, bool by_element)
+/* d = a + x * y, negated and rounded as the FP_MAC_ bits of `how` say. */
+INLINE void accumulate_products(Cpu *cpu, const Op *op, FpOperands in, unsigned how, Form f)
 {
-    Vec addend = read_vec(cpu, op->a, f), x = read_vec(cpu, op->n, f), y = {0}, result = {0};
-    uint64_t element = by_element ? read_lane(cpu, op->m, op->index, f) : 0;
-    if (!by_element)
-        y = read_vec(cpu, op->m, f);
+    Vec addend = read_vec(cpu, op->a, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {
-        uint64_t factor = by_element ? element : (uint64_t)lane(&y, i, f);
-        set_lane(&result, i,
-                 fp_mul_add(f.size, lane(&addend, i, f), lane(&x, i, f), factor, how, fp_env(cpu, i, f)), f);
+        uint64_t x = lane(&in.x, i, f), y = lane(&in.y, i, f);
+        set_lane(&result, i, fp_mul_add(f.size, lane(&addend, i, f), x, y, how, fp_env(cpu, i, f)), f);
     }
+    write_vec(cpu, op->d, result, f);
+}
+
+OPERATION void fp_multiply_add(Cpu *cpu, const Op *op, Form f, unsigned how, FpPairing pairing)
+{
+    accumulate_products(cpu, op, read_fp_operands(cpu, op, pairing, f), how, f);
+}
+
+/* FMLAL and FMLSL: f describes the single-precision side. */
+COMPACT void fp_multiply_add_long(Cpu *cpu, const Op *op, Form f, bool subtract, FpPairing pairing)
+{
+    Form half = arranged(f, FP_HALF, f.lanes);
+    FpOperands in = read_fp_operands(cpu, op, pairing, half);
+    Vec addend = read_vec(cpu, op->a, f), result = {0};
+    for (unsigned i = 0; i < f.lanes; i++) {
+        uint64_t x = subtract ? fp_negate(FP_HALF, in.x.u16[i]) : in.x.u16[i];
+        result.u32[i] = fp_mul_add_widening(addend.u32[i], x, in.y.u16[i], fp_env(cpu, i, f));
+    }
+    write_vec(cpu, op->d, result, f);
+}
+
+/* BFMLALB and BFMLALT: the even or odd BFloat16 lanes are the upper halves of singles. */
+COMPACT void bfloat_multiply_add_long(Cpu *cpu, const Op *op, Form f, bool top, FpPairing pairing)
+{
+    FpOperands narrow = read_fp_operands(cpu, op, pairing, arranged(f, 1, 8)), in = {0};
+    for (unsigned i = 0; i < 4; i++) {
+        in.x.u16[2 * i + 1] = narrow.x.u16[2 * i + top];
+        in.y.u16[2 * i + 1] = narrow.y.u16[2 * i + top];
+    }
+    accumulate_products(cpu, op, in, 0, f);
+}
+
+/* BFDOT: each 32-bit lane of an operand holds two BFloat16 values. */
+COMPACT void bfloat_dot_product(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
+{
+    FpOperands in = read_fp_operands(cpu, op, pairing, f);
+    Vec sum = read_vec(cpu, op->a, f);
+    for (unsigned i = 0; i < f.lanes; i++)
+        sum.u32[i] = fp_bfloat_dot_add(sum.u32[i], in.x.u32[i], in.y.u32[i], fp_env(cpu, i, f));
+    write_vec(cpu, op->d, sum, f);
+}
+
+/* BFMMLA: a 2 by 2 matrix accumulates a 2 by 4 one times the transpose of another. */
+COMPACT void bfloat_matrix_multiply(Cpu *cpu, const Op *op, Form f)
+{
+    FpOperands in = read_fp_operands(cpu, op, FP_LANEWISE, f);
+    Vec sum = read_vec(cpu, op->a, f);
+    for (unsigned i = 0; i < 4; i++) {
+        const uint32_t *row = &in.x.u32[i / 2 * 2], *column = &in.y.u32[i % 2 * 2];
+        for (unsigned k = 0; k < 2; k++)
+            sum.u32[i] = fp_bfloat_dot_add(sum.u32[i], row[k], column[k], fp_env(cpu, i, f));
+    }
+    write_vec(cpu, op->d, sum, f);
+}
+
+/* A complex number is a pair of lanes, real part first. This is m, or its pair number `index`, turned by
+ * op->amount right angles. */
+INLINE Vec read_rotated(Cpu *cpu, const Op *op, FpPairing pairing, Form f)
+{
+    Vec result = {0};
+    for (unsigned i = 0; i < f.lanes; i++) {
+        unsigned source = pairing == FP_BY_ELEMENT ? 2 * op->index + i % 2 : i;
+        uint64_t part = read_lane(cpu, op->m, source ^ (op->amount & 1), f);
+        bool negated = bit(op->amount + 1 - i % 2, 1);
+        set_lane(&result, i, negated ? fp_negate(f.size, part) : part, f);
+    }
+    return result;
+}
+
+/* FCMLA: the rotated m is scaled by the real parts of n or, after an odd number of turns, the imaginary. */
+COMPACT void fp_complex_multiply_add(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
+{
+    Vec n = read_vec(cpu, op->n, f);
+    FpOperands in = {.y = read_rotated(cpu, op, pairing, f)};
+    for (unsigned i = 0; i < f.lanes; i++)
+        set_lane(&in.x, i, lane(&n, (i & ~1u) | (op->amount & 1), f), f);
+    accumulate_products(cpu, op, in, 0, f);
+}
+
+COMPACT void fp_complex_add(Cpu *cpu, const Op *op, Form f)
+{
+    Vec x = read_vec(cpu, op->n, f), y = read_rotated(cpu, op, FP_LANEWISE, f), result = {0};
+    for (unsigned i = 0; i < f.lanes; i++)
+        set_lane(&result, i, fp_add(f.size, lane(&x, i, f), lane(&y, i, f), fp_env(cpu, i, f)), f);
     write_vec(cpu, op->d, result, f);
 }

@@ -1,0 +1,88 @@
+/* Floating-point arithmetic on one or two operands, scalar and vector. */
+#pragma once
+
+#include "isa/vector/fp_lanes.h"
+
+typedef enum FpBinary {
+    FP_SUM,
+    FP_DIFFERENCE,
+    FP_ABSOLUTE_DIFFERENCE,
+    FP_PRODUCT,
+    FP_NEGATED_PRODUCT,
+    FP_QUOTIENT,
+    FP_MAXIMUM, /* with op->amount set, these two prefer a number to a quiet NaN */
+    FP_MINIMUM,
+    FP_EXTENDED_PRODUCT,
+    FP_RECIPROCAL_STEP,
+    FP_RECIPROCAL_ROOT_STEP,
+} FpBinary;
+
+INLINE uint64_t combine_fp(const Op *op, FpBinary kind, uint64_t x, uint64_t y, FpEnv *env, Form f)
+{
+    switch (kind) {
+    case FP_SUM: return fp_add(f.size, x, y, env);
+    case FP_DIFFERENCE: return fp_sub(f.size, x, y, env);
+    case FP_ABSOLUTE_DIFFERENCE: return fp_abs(f.size, fp_sub(f.size, x, y, env));
+    case FP_PRODUCT: return fp_mul(f.size, x, y, env);
+    case FP_NEGATED_PRODUCT: return fp_negate(f.size, fp_mul(f.size, x, y, env));
+    case FP_QUOTIENT: return fp_div(f.size, x, y, env);
+    case FP_MAXIMUM: return fp_extremum(f.size, x, y, op->amount ? FP_MAX_NUMBER : FP_MAX, env);
+    case FP_MINIMUM: return fp_extremum(f.size, x, y, op->amount ? FP_MIN_NUMBER : FP_MIN, env);
+    case FP_EXTENDED_PRODUCT: return fp_mulx(f.size, x, y, env);
+    case FP_RECIPROCAL_STEP: return fp_reciprocal_step(f.size, x, y, !f.aarch32, env);
+    default: return fp_reciprocal_sqrt_step(f.size, x, y, !f.aarch32, env);
+    }
+}
+
+OPERATION void fp_binary(Cpu *cpu, const Op *op, Form f, FpBinary kind, FpPairing pairing)
+{
+    FpOperands in = read_fp_operands(cpu, op, pairing, f);
+    Vec result = {0};
+    for (unsigned i = 0; i < f.lanes; i++) {
+        uint64_t x = lane(&in.x, i, f), y = lane(&in.y, i, f);
+        set_lane(&result, i, combine_fp(op, kind, x, y, fp_env(cpu, i, f), f), f);
+    }
+    write_vec(cpu, op->d, result, f);
+}
+
+/* Reduce: neighbours are combined, then neighbouring results. The order decides which NaN survives. */
+OPERATION void fp_reduce(Cpu *cpu, const Op *op, Form f, FpBinary kind)
+{
+    Vec values = read_vec(cpu, op->n, f);
+    for (unsigned count = f.lanes / 2; count; count /= 2) {
+        for (unsigned i = 0; i < count; i++) {
+            uint64_t x = lane(&values, 2 * i, f), y = lane(&values, 2 * i + 1, f);
+            set_lane(&values, i, combine_fp(op, kind, x, y, fp_env(cpu, 0, f), f), f);
+        }
+    }
+    write_scalar(cpu, op->d, lane(&values, 0, f), f);
+}
+
+typedef enum FpUnary {
+    FP_ROOT,
+    FP_RECIPROCAL_ESTIMATE,
+    FP_RECIPROCAL_ROOT_ESTIMATE,
+    FP_RECIPROCAL_EXPONENT,
+    FP_UNSIGNED_RECIPROCAL_ESTIMATE,
+    FP_UNSIGNED_RECIPROCAL_ROOT_ESTIMATE,
+} FpUnary;
+
+INLINE uint64_t transform_fp(Cpu *cpu, FpUnary kind, uint64_t x, unsigned i, Form f)
+{
+    switch (kind) {
+    case FP_ROOT: return fp_sqrt(f.size, x, fp_env(cpu, i, f));
+    case FP_RECIPROCAL_ESTIMATE: return fp_reciprocal_estimate(f.size, x, fp_env(cpu, i, f));
+    case FP_RECIPROCAL_ROOT_ESTIMATE: return fp_reciprocal_sqrt_estimate(f.size, x, fp_env(cpu, i, f));
+    case FP_RECIPROCAL_EXPONENT: return fp_reciprocal_exponent(f.size, x, fp_env(cpu, i, f));
+    case FP_UNSIGNED_RECIPROCAL_ESTIMATE: return fp_unsigned_reciprocal_estimate(x);
+    default: return fp_unsigned_reciprocal_sqrt_estimate(x);
+    }
+}
+
+OPERATION void fp_unary(Cpu *cpu, const Op *op, Form f, FpUnary kind)
+{
+    Vec x = read_vec(cpu, op->n, f), result = {0};
+    for (unsigned i = 0; i < f.lanes; i++)
+        set_lane(&result, i, transform_fp(cpu, kind, lane(&x, i, f), i, f), f);
+    write_vec(cpu, op->d, result, f);
+}
