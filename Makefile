@@ -7,7 +7,7 @@ PKG_CONFIG ?= pkg-config
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
 # Contraction would fuse the separate roundings that the host paths depend on.
-ALL_CFLAGS = -std=gnu11 $(WARNINGS) -ffp-contract=off -fPIC -fvisibility=hidden $(CFLAGS)
+ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(if $(WERROR),-Werror) -ffp-contract=off -fPIC -fvisibility=hidden $(CFLAGS)
 ALL_CPPFLAGS = -D_GNU_SOURCE -I. -Isim/include -I$(BUILD) $(CPPFLAGS)
 
 # Files named *_avx2.c hold the host paths. They exist only on x86-64 and run only where the CPU has these.

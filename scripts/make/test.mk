@@ -4,7 +4,7 @@ PYTEST ?= pytest-3
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/test_%,$(call sources_in,tests/unit)))
 UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
 
-.PHONY: test unit-tests
+.PHONY: test test-sanitized unit-tests
 
 $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(BUILD)/libhalfstep.a
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lcmocka -lmpfr -lgmp -lm -pthread -o $@
@@ -12,4 +12,10 @@ $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(BUILD)/libhalfstep.a
 unit-tests: $(UNIT_TESTS)
 
 test: all unit-tests ## run the tests; PYTEST_FLAGS='-k NAME' picks some
-	HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini $(PYTEST_FLAGS) tests
+	HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini -n auto $(PYTEST_FLAGS) tests
+
+# With clang, so that between them the two runs of the tests cover both compilers.
+SANITIZED_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
+
+test-sanitized: ## run the tests under ASan and UBSan
+	HALFSTEP_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CC=clang-19 CFLAGS='$(SANITIZED_CFLAGS)' test

@@ -1,0 +1,35 @@
+# Format and static checks. Each part is a target of its own, so that `make -j lint` runs them side by side.
+
+LINTED_FOLDERS := fp decoder isa sim tests firmware scripts .ci
+FORMATTED = $(shell find $(LINTED_FOLDERS) -name '*.[ch]')
+SHELL_SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' $(LINTED_FOLDERS))
+# Guest code is checked as what it is, AArch64 or AArch32 with picolibc.
+GUEST_SOURCES := $(call sources_in,firmware tests/e2e/programs tests/e2e/guests)
+HOST_SOURCES := $(filter-out $(GUEST_SOURCES),$(call sources_in,$(LINTED_FOLDERS)))
+TIDY := clang-tidy-19 --quiet
+TIDY_TARGETS := $(addprefix tidy/,$(HOST_SOURCES) $(GUEST_SOURCES))
+
+.PHONY: lint format lint-format lint-python lint-shell lint-operations $(TIDY_TARGETS)
+
+lint: lint-format lint-python lint-shell lint-operations $(TIDY_TARGETS) ## check format and style
+
+format: ## rewrite the C sources in the project's format
+	clang-format-19 -i $(FORMATTED)
+
+lint-format:
+	clang-format-19 --dry-run --Werror $(FORMATTED)
+
+lint-python:
+	flake8 scripts tests
+	mypy --strict --cache-dir $(BUILD)/mypy scripts
+
+lint-shell:
+	shellcheck $(SHELL_SCRIPTS)
+
+# The operations are headers that only generated files include.
+lint-operations:
+	printf '#include "%s"\n' $(filter-out $(if $(HOST_PATHS),,%_avx2.h),$(shell find isa -name '*.h')) >$(BUILD)/operations.c
+	$(TIDY) --config-file=.clang-tidy $(BUILD)/operations.c -- -std=gnu11 $(ALL_CPPFLAGS) $(if $(HOST_PATHS),$(HOST_CFLAGS))
+
+$(addprefix tidy/,$(HOST_SOURCES)): tidy/%:
+	$(TIDY) $* -- -std=gnu11 $(ALL_CPPFLAGS) $(TIDY_FLAGS) $(if $(filter %_avx2.c,$*),$(HOST_CFLAGS))
