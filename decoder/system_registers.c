@@ -4,13 +4,13 @@
 
 #include "decoder/features.h"
 
-#define A64(op0, op1, crn, crm, op2) (SPACE_A64 | SYSTEM_ENCODING(op0, op1, crn, crm, op2))
-#define CP15(op1, crn, crm, op2) (SPACE_COPROCESSOR | SYSTEM_ENCODING(3, op1, crn, crm, op2))
-#define CP14(op1, crn, crm, op2) (SPACE_COPROCESSOR | SYSTEM_ENCODING(2, op1, crn, crm, op2))
-#define CP15_WIDE(op1, crm) (SPACE_COPROCESSOR_WIDE | SYSTEM_ENCODING(3, 0, op1, crm, 0))
-#define BANKED(is_spsr, sysm) (SPACE_BANKED | (is_spsr) << 5 | (sysm))
-#define VFP(number) (SPACE_VFP | (number))
-#define UNENCODED(number) (SPACE_UNENCODED | (number))
+#define A64(op0, op1, crn, crm, op2) (ENCODING_A64 | SYSTEM_ENCODING(op0, op1, crn, crm, op2))
+#define CP15(op1, crn, crm, op2) (ENCODING_COPROCESSOR | SYSTEM_ENCODING(3, op1, crn, crm, op2))
+#define CP14(op1, crn, crm, op2) (ENCODING_COPROCESSOR | SYSTEM_ENCODING(2, op1, crn, crm, op2))
+#define CP15_WIDE(op1, crm) (ENCODING_COPROCESSOR_WIDE | SYSTEM_ENCODING(3, 0, op1, crm, 0))
+#define BANKED(is_spsr, sysm) (ENCODING_BANKED | (is_spsr) << 5 | (sysm))
+#define VFP(number) (ENCODING_VFP | (number))
+#define UNENCODED(number) (ENCODING_NONE | (number))
 
 #define ACCESS(read, write) .read_level = (read), .write_level = (write)
 #define RW(level) ACCESS(level, level)
@@ -57,12 +57,12 @@ void describe_system_encoding(uint32_t encoding, char *text, size_t size)
 {
     unsigned op0 = bits(encoding, 15, 14), op1 = bits(encoding, 13, 11), crn = bits(encoding, 10, 7);
     unsigned crm = bits(encoding, 6, 3), op2 = bits(encoding, 2, 0);
-    switch (encoding & SPACE_MASK) {
-    case SPACE_A64: snprintf(text, size, "S%u_%u_C%u_C%u_%u", op0, op1, crn, crm, op2); break;
-    case SPACE_COPROCESSOR:
+    switch (encoding & ENCODING_SPACE) {
+    case ENCODING_A64: snprintf(text, size, "S%u_%u_C%u_C%u_%u", op0, op1, crn, crm, op2); break;
+    case ENCODING_COPROCESSOR:
         snprintf(text, size, "p%u, %u, c%u, c%u, %u", 12 + op0, op1, crn, crm, op2);
         break;
-    case SPACE_COPROCESSOR_WIDE: snprintf(text, size, "p%u, %u, c%u", 12 + op0, crn, crm); break;
+    case ENCODING_COPROCESSOR_WIDE: snprintf(text, size, "p%u, %u, c%u", 12 + op0, crn, crm); break;
     default: snprintf(text, size, "number %u", encoding & 0xffff); break;
     }
 }

@@ -15,13 +15,13 @@ typedef enum SystemRegisterId {
 /* An encoding is a space, above the 16 bits op0:op1:CRn:CRm:op2 of an MRS. The coprocessor spaces put the
  * low two bits of the coprocessor's number in the place of op0. */
 enum {
-    SPACE_A64 = 0,
-    SPACE_COPROCESSOR = 1 << 16,
-    SPACE_COPROCESSOR_WIDE = 2 << 16,
-    SPACE_BANKED = 3 << 16,
-    SPACE_VFP = 4 << 16,
-    SPACE_UNENCODED = 5 << 16,
-    SPACE_MASK = 7 << 16,
+    ENCODING_A64 = 0,
+    ENCODING_COPROCESSOR = 1 << 16,
+    ENCODING_COPROCESSOR_WIDE = 2 << 16,
+    ENCODING_BANKED = 3 << 16,
+    ENCODING_VFP = 4 << 16,
+    ENCODING_NONE = 5 << 16,
+    ENCODING_SPACE = 7 << 16,
 };
 
 #define SYSTEM_ENCODING(op0, op1, crn, crm, op2) ((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
@@ -78,7 +78,6 @@ typedef enum SystemAction {
     ACTION_NOTHING,    /* there are no caches or predictors to maintain */
     ACTION_CLEAN,      /* by address, so it can fault */
     ACTION_INVALIDATE, /* the same, but it needs write permission */
-    ACTION_ZERO,
     ACTION_INVALIDATE_TLB,
     ACTION_TRANSLATE,
 } SystemAction;

@@ -42,6 +42,7 @@ enum {
     SCTLR_A = 1,
     SCTLR_SA = 3,
     SCTLR_SA0 = 4,
+    SCTLR_SED = 8,
     SCTLR_UMA = 9,
     SCTLR_V = 13,
     SCTLR_DZE = 14,

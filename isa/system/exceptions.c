@@ -235,7 +235,8 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const Entry *ent
     uint64_t sctlr = sctlr_for(cpu, entry->el);
     set_whole_pstate(cpu, (saved & (0xf0000000 | KEPT)) | aarch32_masks(cpu, exception->kind, entry->mode) |
                               pan_on_entry(cpu, entry) | (bit(sctlr, SCTLR_DSSBS32) ? CPSR_SSBS : 0) |
-                              (bit(sctlr, SCTLR_TE) ? PSTATE_T : 0) | entry->mode);
+                              (bit(sctlr, SCTLR_TE) ? PSTATE_T : 0) | (bit(sctlr, SCTLR_EE) ? CPSR_E : 0) |
+                              entry->mode);
     write_system_register(cpu, spsr_of_mode(entry->mode), saved);
     if (to_hyp)
         write_system_register(cpu, SYS_ELR_HYP, resume);
@@ -269,7 +270,7 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
         enter_aarch64(cpu, &exception, &entry, resume);
     cpu->regs.pc = entry.vector;
     cpu->activity.exception = kinds[exception.kind].name;
-    longjmp(cpu->escape, ESCAPE_EXCEPTION);
+    _longjmp(cpu->escape, ESCAPE_EXCEPTION);
 }
 
 static const char *why_state_differs(const Cpu *cpu, bool wants_aarch32)
@@ -307,8 +308,6 @@ void return_from_exception(Cpu *cpu, uint64_t address, uint32_t spsr)
     if (illegal)
         spsr = (spsr & ~(PSTATE_MODE | PSTATE_T | CPSR_IT)) | PSTATE_IL | current_mode(cpu) |
                (cpu->regs.isa == ISA_T32 ? PSTATE_T : 0);
-    else if (spsr & PSTATE_AARCH32 && spsr & CPSR_E)
-        cpu_halt(cpu, "this exception return selects big-endian data, which halfstep does not simulate");
     sys->why_illegal = illegal;
     set_whole_pstate(cpu, spsr);
     if (in_aarch32(cpu))

@@ -16,8 +16,11 @@ Lookup *read_descriptor(Cpu *cpu, Walk *walk, unsigned level, uint64_t table, ui
     Lookup *lookup = &walk->lookups[walk->lookup_count++];
     *lookup = (Lookup){.level = level, .index = index, .address = table + index * size, .kind = "invalid"};
     walk->fault.level = level;
-    if (board_peek(cpu, lookup->address, &lookup->descriptor, size))
+    if (board_peek(cpu, lookup->address, &lookup->descriptor, size)) {
+        if (walk->is_big_endian)
+            lookup->descriptor = __builtin_bswap64(lookup->descriptor) >> (64 - 8 * size);
         return lookup;
+    }
     lookup->kind = "no memory";
     fail_walk(walk, FAULT_EXTERNAL_ON_WALK, "the table is where there is no memory");
     return NULL;
@@ -61,6 +64,7 @@ Walk walk_tables(Cpu *cpu, unsigned el, uint64_t address)
     }
     bool is_short = aarch32 && regime == 1 && !bit(cpu->sys.reg[SYS_TCR_EL1], TTBCR_EAE);
     walk.format = is_short ? FORMAT_SHORT : aarch32 ? FORMAT_LONG : FORMAT_AARCH64;
+    walk.is_big_endian = bit(sctlr_for(cpu, el), SCTLR_EE);
     if (is_short)
         walk_short_tables(cpu, address, &walk);
     else

@@ -36,6 +36,7 @@ typedef struct Lookup {
 typedef struct Walk {
     TableFormat format; /* FORMAT_NONE with the MMU off */
     SystemRegisterId root;
+    bool is_big_endian;
     unsigned granule_bits, lookup_count;
     Lookup lookups[4];
     Fault fault; /* its level and domain are those of the last lookup, even if there is no fault */

@@ -149,6 +149,16 @@ static void refresh_memory_view(Cpu *cpu)
         tlb_flush(cpu);
 }
 
+static void refresh_endianness(Cpu *cpu)
+{
+    SystemState *sys = &cpu->sys;
+    bool big_endian =
+        in_aarch32(cpu) ? sys->pstate & CPSR_E : bit(sctlr_for(cpu, sys->el), sys->el ? SCTLR_EE : SCTLR_E0E);
+    if (big_endian && !sys->big_endian)
+        tlb_flush(cpu);
+    sys->big_endian = big_endian;
+}
+
 static bool sp_check_is_enabled(const Cpu *cpu)
 {
     return !in_aarch32(cpu) && bit(sctlr_for(cpu, cpu->sys.el), cpu->sys.el ? SCTLR_SA : SCTLR_SA0);
@@ -167,6 +177,7 @@ void cpu_refresh(Cpu *cpu)
     if (sys->secure_bank != (sys->highest_is_aarch32 && !cpu->bare && is_secure(cpu)))
         swap_security_banks(sys);
     refresh_memory_view(cpu);
+    refresh_endianness(cpu);
     cpu->checks_unaligned = cpu->strict || bit(sctlr_for(cpu, sys->el), SCTLR_A);
     bool checks_sp = sp_check_is_enabled(cpu) && (cpu->strict || guest_checks_sp(cpu));
     sys->context = (sys->el ? CONTEXT_PRIVILEGED : 0) | (fp_denial(cpu, true).why ? 0 : CONTEXT_FP_ENABLED) |
@@ -189,7 +200,7 @@ bool unprivileged_access_applies(const Cpu *cpu)
 void set_pstate_controls(Cpu *cpu, uint32_t value)
 {
     bool aarch32 = value & PSTATE_AARCH32;
-    uint32_t kept = PSTATE_MODE | PSTATE_IL | (aarch32 ? PSTATE_AIF : PSTATE_DAIF);
+    uint32_t kept = PSTATE_MODE | PSTATE_IL | PSTATE_AIF | (aarch32 ? CPSR_E : PSTATE_D);
     if (cpu_implements(cpu, FEATURE_PAN))
         kept |= PSTATE_PAN;
     if (cpu_implements(cpu, FEATURE_UAO) && !aarch32)

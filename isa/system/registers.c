@@ -153,19 +153,9 @@ static void store(Cpu *cpu, SystemRegisterId id, uint64_t value)
         store(cpu, whole, merged);
 }
 
-static const char *unsupported_request(const Cpu *cpu, SystemRegisterId id, uint64_t value)
+static bool turns_on_stage_2(const Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
-    switch (underlying_register(id)) {
-    case SYS_HCR_EL2:
-        if (!cpu->bare && id != SYS_HCR2 && (bit(value, HCR_VM) || bit(value, HCR_DC)))
-            return "turns on stage 2 translation, which halfstep does not simulate";
-        return NULL;
-    case SYS_SCTLR_EL1 ... SYS_SCTLR_EL3:
-        if (bit(value, SCTLR_EE) || (id == SYS_SCTLR_EL1 && bit(value, SCTLR_E0E)))
-            return "selects big-endian data, which halfstep does not simulate";
-        return NULL;
-    default: return NULL;
-    }
+    return !cpu->bare && (id == SYS_HCR_EL2 || id == SYS_HCR) && (bit(value, HCR_VM) || bit(value, HCR_DC));
 }
 
 /* PSTATE and the FP controls have their own places in a step's activity, and their own register ids. */
@@ -177,9 +167,9 @@ static bool is_listed(SystemRegisterId id)
 void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
-    const char *problem = unsupported_request(cpu, id, value);
-    if (problem)
-        cpu_halt(cpu, "this write to %s %s", row->name, problem);
+    if (turns_on_stage_2(cpu, id, value))
+        cpu_halt(cpu, "HCR.%s turns on stage 2 translation, which is not simulated",
+                 bit(value, HCR_VM) ? "VM" : "DC");
     store(cpu, id, value);
     Activity *activity = &cpu->activity;
     int slot = live_slot(cpu, id);
@@ -210,7 +200,7 @@ const char *system_register_name(const Cpu *cpu, int index)
 
 unsigned system_register_bytes(int index)
 {
-    bool is_wide = (system_registers[index].encoding & SPACE_MASK) == SPACE_COPROCESSOR_WIDE;
+    bool is_wide = (system_registers[index].encoding & ENCODING_SPACE) == ENCODING_COPROCESSOR_WIDE;
     return belongs_to_aarch64(index) || is_wide ? 8 : 4;
 }
 
@@ -221,7 +211,7 @@ uint64_t system_register_peek(Cpu *cpu, int index)
 
 bool system_register_poke(Cpu *cpu, int index, uint64_t value)
 {
-    if (system_registers[index].write_level == NO_LEVEL || unsupported_request(cpu, index, value))
+    if (system_registers[index].write_level == NO_LEVEL || turns_on_stage_2(cpu, index, value))
         return false;
     store(cpu, index, value);
     cpu->next_event = 0;

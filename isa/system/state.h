@@ -29,6 +29,7 @@ typedef struct SystemState {
     uint8_t el;
     uint8_t context;
     uint8_t memory_view; /* what the TLB was filled for */
+    bool big_endian;     /* for data, which then never goes through the TLB */
     bool secure_bank;    /* which copies of the banked registers are in `reg` */
 
     uint64_t reg[SYS_COUNT];

@@ -186,9 +186,9 @@ static void print_syndrome(FILE *out, uint64_t esr)
         print_fields(out, "CM:8 WnR:6:6=read,write", esr);
         print_fault_status(out, "DFSC", esr & 0x3f, true);
         break;
-    case CLASS_SYSTEM: print_trapped_access(out, esr, SPACE_A64, bits(esr, 21, 20)); break;
-    case CLASS_CP15: print_trapped_access(out, esr, SPACE_COPROCESSOR, 3); break;
-    case CLASS_CP14: print_trapped_access(out, esr, SPACE_COPROCESSOR, 2); break;
+    case CLASS_SYSTEM: print_trapped_access(out, esr, ENCODING_A64, bits(esr, 21, 20)); break;
+    case CLASS_CP15: print_trapped_access(out, esr, ENCODING_COPROCESSOR, 3); break;
+    case CLASS_CP14: print_trapped_access(out, esr, ENCODING_COPROCESSOR, 2); break;
     }
 }
 

@@ -1,0 +1,121 @@
+/* The system instructions of all three instruction sets. Those that ordinary programs use often run in
+ * blocks. */
+#pragma once
+
+#include "isa/memory.h"
+#include "isa/system/control.h"
+
+/* ---- Hints and barriers */
+
+OPERATION void clear_monitor(Cpu *cpu, const Op *op, Form f)
+{
+    (void)op, (void)f;
+    cpu->regs.exclusive_open = false;
+}
+
+OPERATION void send_event(Cpu *cpu, const Op *op, Form f)
+{
+    (void)op, (void)f;
+    cpu->sys.event = true;
+}
+
+SYSTEM void wait_for(Cpu *cpu, const Op *op, Form f, bool for_interrupt);
+
+/* ---- Exception generation and return: calls.c */
+
+SYSTEM void supervisor_call(Cpu *cpu, const Op *op, Form f);
+SYSTEM void hypervisor_call(Cpu *cpu, const Op *op, Form f);
+SYSTEM void monitor_call(Cpu *cpu, const Op *op, Form f);
+SYSTEM void breakpoint(Cpu *cpu, const Op *op, Form f);
+SYSTEM void halting_breakpoint(Cpu *cpu, const Op *op, Form f);
+SYSTEM void debug_state_only(Cpu *cpu, const Op *op, Form f);
+SYSTEM void debug_channel(Cpu *cpu, const Op *op, Form f);
+SYSTEM void permanently_undefined(Cpu *cpu, const Op *op, Form f);
+/* ERET, and T32's SUBS PC, LR, #imm. */
+SYSTEM void exception_return(Cpu *cpu, const Op *op, Form f);
+
+/* ---- System registers and operations, whose encoding is op->imm: moves.c and maintenance.c */
+
+typedef enum PstateField {
+    FIELD_SPSEL,
+    FIELD_PAN,
+    FIELD_UAO,
+    FIELD_SSBS,
+    FIELD_DAIF_SET,
+    FIELD_DAIF_CLEAR
+} PstateField;
+
+SYSTEM void move_from_system(Cpu *cpu, const Op *op, Form f);
+SYSTEM void move_to_system(Cpu *cpu, const Op *op, Form f);
+SYSTEM void system_operation(Cpu *cpu, const Op *op, Form f);
+SYSTEM void set_pstate_field(Cpu *cpu, const Op *op, Form f, PstateField field);
+SYSTEM void read_fpscr(Cpu *cpu, const Op *op, Form f);
+SYSTEM void write_fpscr(Cpu *cpu, const Op *op, Form f);
+SYSTEM void read_fp_register(Cpu *cpu, const Op *op, Form f);
+SYSTEM void write_fp_register(Cpu *cpu, const Op *op, Form f);
+
+void perform_system_operation(Cpu *cpu, const SystemOperation *operation, uint64_t operand);
+/* Raises whatever DC ZVA raises before it stores. */
+void check_zero_block(Cpu *cpu, const Op *op, uint64_t address);
+
+OPERATION void move_from_nzcv(Cpu *cpu, const Op *op, Form f)
+{
+    write_x(cpu, op->d, pack_flags(cpu->regs.flags) << 28, f);
+}
+
+OPERATION void move_to_nzcv(Cpu *cpu, const Op *op, Form f)
+{
+    uint32_t value = read_x(cpu, op->n, f);
+    write_flags(cpu, unpack_flags(value >> 28), f);
+    if (f.aarch32)
+        cpu->regs.q = bit(value, 27);
+}
+
+OPERATION void copy_fp_flags(Cpu *cpu, const Op *op, Form f)
+{
+    (void)op;
+    write_flags(cpu, unpack_flags(cpu->regs.fp_nzcv), f);
+}
+
+OPERATION void read_thread_id(Cpu *cpu, const Op *op, Form f, bool read_only)
+{
+    uint64_t value = cpu->sys.reg[read_only ? SYS_TPIDRRO_EL0 : SYS_TPIDR_EL0];
+    if (f.aarch32 && UNLIKELY(cpu->sys.secure_bank))
+        value = read_system_register(cpu, read_only ? SYS_TPIDRURO : SYS_TPIDRURW);
+    write_reg(cpu, op->d, value, f);
+}
+
+/* DC ZVA, which memset uses. */
+OPERATION void zero_block(Cpu *cpu, const Op *op, Form f)
+{
+    static const uint64_t zeros[8];
+    uint64_t address = read_x(cpu, op->n, f);
+    if (f.careful && !cpu->chain.running)
+        check_zero_block(cpu, op, address);
+    else if (UNLIKELY(cpu->strict || hcr_bit(cpu, HCR_TDZ) ||
+                      (!cpu->sys.el && !bit(sctlr_for(cpu, 0), SCTLR_DZE))))
+        cpu_retry_carefully(cpu, op);
+    store_bytes(cpu, op, address & -sizeof zeros, zeros, sizeof zeros, 3, f);
+}
+
+/* ---- AArch32's modes and status registers: modes.c */
+
+/* The bits that say how instructions are executed read as zero. */
+OPERATION void read_cpsr(Cpu *cpu, const Op *op, Form f)
+{
+    write_reg(cpu, op->d, cpu_pstate(cpu) & ~(CPSR_IT | PSTATE_IL | PSTATE_T), f);
+}
+
+SYSTEM void read_spsr(Cpu *cpu, const Op *op, Form f);
+/* op->index has a bit for each byte that is written. */
+SYSTEM void write_status(Cpu *cpu, const Op *op, Form f, bool spsr, bool is_immediate);
+SYSTEM void change_state(Cpu *cpu, const Op *op, Form f, bool disable, bool changes_mode);
+SYSTEM void set_endianness(Cpu *cpu, const Op *op, Form f);
+SYSTEM void set_pan(Cpu *cpu, const Op *op, Form f);
+SYSTEM void read_banked(Cpu *cpu, const Op *op, Form f);
+SYSTEM void write_banked(Cpu *cpu, const Op *op, Form f);
+SYSTEM void store_return_state(Cpu *cpu, const Op *op, Form f, bool before, bool upward, bool writes_back);
+SYSTEM void load_return_state(Cpu *cpu, const Op *op, Form f, bool before, bool upward, bool writes_back);
+SYSTEM void store_user_registers(Cpu *cpu, const Op *op, Form f, bool before, bool upward);
+SYSTEM void load_user_registers(Cpu *cpu, const Op *op, Form f, bool before, bool upward);
+SYSTEM void load_and_return(Cpu *cpu, const Op *op, Form f, bool before, bool upward, bool writes_back);
