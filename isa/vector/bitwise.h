@@ -1,0 +1,87 @@
+/* Logic on whole vectors, and the counting of bits in lanes. */
+#pragma once
+
+#include "isa/vector/integer_lanes.h"
+
+typedef enum Bitwise { BITWISE_AND, BITWISE_BIC, BITWISE_ORR, BITWISE_ORN, BITWISE_EOR } Bitwise;
+typedef enum Tally { TALLY_LEADING_SIGNS, TALLY_LEADING_ZEROS, TALLY_ONES } Tally;
+
+/* Every host does logic on this in its own vector registers, so these operations need no twins. */
+typedef uint64_t VecBits __attribute__((vector_size(16)));
+
+INLINE VecBits read_vec_bits(Cpu *cpu, unsigned slot, Form f)
+{
+    Vec value = read_vec(cpu, slot, f);
+    return (VecBits){value.u64[0], value.u64[1]};
+}
+
+INLINE void write_vec_bits(Cpu *cpu, unsigned slot, VecBits value, Form f)
+{
+    write_vec(cpu, slot, (Vec){.u64 = {value[0], vec_bytes(f) > 8 ? value[1] : 0}}, f);
+}
+
+INLINE VecBits combine_vec_bits(VecBits x, VecBits y, Bitwise bitwise)
+{
+    switch (bitwise) {
+    case BITWISE_AND: return x & y;
+    case BITWISE_BIC: return x & ~y;
+    case BITWISE_ORR: return x | y;
+    case BITWISE_ORN: return x | ~y;
+    default: return x ^ y;
+    }
+}
+
+OPERATION void vector_bitwise(Cpu *cpu, const Op *op, Form f, Bitwise bitwise)
+{
+    VecBits x = read_vec_bits(cpu, op->n, f), y = read_vec_bits(cpu, op->m, f);
+    write_vec_bits(cpu, op->d, combine_vec_bits(x, y, bitwise), f);
+}
+
+OPERATION void vector_bitwise_immediate(Cpu *cpu, const Op *op, Form f, Bitwise bitwise)
+{
+    VecBits x = read_vec_bits(cpu, op->d, f), y = {op->imm, op->imm};
+    write_vec_bits(cpu, op->d, combine_vec_bits(x, y, bitwise), f);
+}
+
+OPERATION void vector_move_immediate(Cpu *cpu, const Op *op, Form f)
+{
+    write_vec_bits(cpu, op->d, (VecBits){op->imm, op->imm}, f);
+}
+
+OPERATION void vector_not(Cpu *cpu, const Op *op, Form f)
+{
+    write_vec_bits(cpu, op->d, ~read_vec_bits(cpu, op->n, f), f);
+}
+
+/* Bits of n where a has ones, and of m elsewhere. BSL, BIT and BIF differ in which of these is d. */
+OPERATION void vector_select(Cpu *cpu, const Op *op, Form f)
+{
+    VecBits x = read_vec_bits(cpu, op->n, f), y = read_vec_bits(cpu, op->m, f);
+    write_vec_bits(cpu, op->d, y ^ ((x ^ y) & read_vec_bits(cpu, op->a, f)), f);
+}
+
+OPERATION void vector_reverse_bits(Cpu *cpu, const Op *op, Form f)
+{
+    VecBits x = read_vec_bits(cpu, op->n, f);
+    x = (x >> 1 & 0x5555555555555555) | (x & 0x5555555555555555) << 1;
+    x = (x >> 2 & 0x3333333333333333) | (x & 0x3333333333333333) << 2;
+    x = (x >> 4 & 0x0f0f0f0f0f0f0f0f) | (x & 0x0f0f0f0f0f0f0f0f) << 4;
+    write_vec_bits(cpu, op->d, x, f);
+}
+
+INLINE unsigned tally_lane(uint64_t value, Tally tally, Form f)
+{
+    switch (tally) {
+    case TALLY_LEADING_SIGNS: return lane_bits(f) - 2 - highest_bit((value ^ value >> 1) & ones(lane_bits(f) - 1));
+    case TALLY_LEADING_ZEROS: return lane_bits(f) - 1 - highest_bit(value);
+    default: return __builtin_popcountll(value);
+    }
+}
+
+COMPACT void vector_tally(Cpu *cpu, const Op *op, Form f, Tally tally)
+{
+    Vec x = read_vec(cpu, op->n, f), result = {0};
+    for (unsigned i = 0; i < f.lanes; i++)
+        set_lane(&result, i, tally_lane(lane(&x, i, f), tally, f), f);
+    write_vec(cpu, op->d, result, f);
+}
