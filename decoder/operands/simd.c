@@ -10,6 +10,11 @@ void print_simd(Text *out, unsigned reg, unsigned size, bool q, bool s)
         print_vec(out, reg, size, 8u << q >> size);
 }
 
+void print_lane_type(Text *out, unsigned size, bool u)
+{
+    print_format(out, "%c%u", u ? 'u' : 's', 8u << size);
+}
+
 void print_d_table(Text *out, unsigned reg, unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
@@ -17,21 +22,16 @@ void print_d_table(Text *out, unsigned reg, unsigned count)
     print_string(out, "}");
 }
 
-static uint64_t repeated(uint64_t value, unsigned width)
-{
-    return value * (UINT64_MAX / ones(width));
-}
-
 uint64_t expand_simd_immediate(bool op, unsigned cmode, unsigned imm8)
 {
     if (cmode < 8)
-        return repeated(imm8 << 8 * (cmode >> 1), 32);
+        return repeat_lane_bits(imm8 << 8 * (cmode >> 1), 2);
     if (cmode < 12)
-        return repeated(imm8 << 8 * bit(cmode, 1), 16);
+        return repeat_lane_bits(imm8 << 8 * bit(cmode, 1), 1);
     if (cmode < 14)
-        return repeated(((imm8 + 1) << (8 << bit(cmode, 0))) - 1, 32);
+        return repeat_lane_bits(((imm8 + 1) << (8 << bit(cmode, 0))) - 1, 2);
     if (!op)
-        return repeated(imm8, 8);
+        return repeat_lane_bits(imm8, 0);
     uint64_t mask = 0;
     for (unsigned i = 0; i < 8; i++)
         mask |= bit(imm8, i) * UINT64_C(0xff) << 8 * i;

@@ -30,6 +30,8 @@ INLINE unsigned slot_simd_wide(unsigned reg)
     return slot_vec(reg);
 }
 
+/* AArch32's s16, u8 and so on. */
+void print_lane_type(Text *out, unsigned size, bool u);
 /* AArch32's {d3, d4, d5} */
 void print_d_table(Text *out, unsigned reg, unsigned count);
 INLINE unsigned slot_d_table(unsigned reg)
@@ -37,7 +39,13 @@ INLINE unsigned slot_d_table(unsigned reg)
     return 2 * reg;
 }
 
-/* AdvSIMDExpandImm */
+/* 64 bits of lanes that each hold `value`. */
+INLINE uint64_t repeat_lane_bits(uint64_t value, unsigned size)
+{
+    return value * (UINT64_MAX / ones(8u << size));
+}
+
+/* AdvSIMDExpandImm, for integers. */
 uint64_t expand_simd_immediate(bool op, unsigned cmode, unsigned imm8);
 /* A64's #0x0000ff00ff00ff */
 void print_byte_mask(Text *out, uint64_t mask);

@@ -5,7 +5,8 @@
 
 INLINE int128 add_lanes(const Vec *x, Form x_form, const Vec *y, Form y_form, unsigned i, bool sub)
 {
-    return accumulate_lane(exact_lane(x, i, x_form), exact_lane(y, i, y_form), sub ? INTO_SUBTRACT : INTO_ADD);
+    return accumulate_lane(exact_lane(x, i, x_form), exact_lane(y, i, y_form),
+                           sub ? INTO_SUBTRACT : INTO_ADD);
 }
 
 COMPACT void vector_add(Cpu *cpu, const Op *op, Form f, bool sub, Excess excess)
@@ -48,14 +49,16 @@ COMPACT void vector_add_narrow(Cpu *cpu, const Op *op, Form f, bool sub, bool ro
     Form wide = widened(f);
     Vec x = read_vec(cpu, op->n, wide), y = read_vec(cpu, op->m, wide), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
-        set_lane(&result, i, shift_lane_right(add_lanes(&x, wide, &y, wide, i, sub), lane_bits(f), rounding), f);
+        set_lane(&result, i, shift_lane_right(add_lanes(&x, wide, &y, wide, i, sub), lane_bits(f), rounding),
+                 f);
     write_narrowed(cpu, op->d, result, upper, f);
 }
 
 COMPACT void vector_distance(Cpu *cpu, const Op *op, Form f, Into into, bool widen)
 {
     Form out = widened_if(widen, f);
-    Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = read_accumulator(cpu, op, into, out);
+    Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f),
+        result = read_accumulator(cpu, op, into, out);
     for (unsigned i = 0; i < f.lanes; i++) {
         int128 difference = add_lanes(&x, f, &y, f, i, true);
         int128 distance = difference < 0 ? -difference : difference;

@@ -72,7 +72,8 @@ OPERATION void vector_reverse_bits(Cpu *cpu, const Op *op, Form f)
 INLINE unsigned tally_lane(uint64_t value, Tally tally, Form f)
 {
     switch (tally) {
-    case TALLY_LEADING_SIGNS: return lane_bits(f) - 2 - highest_bit((value ^ value >> 1) & ones(lane_bits(f) - 1));
+    case TALLY_LEADING_SIGNS:
+        return lane_bits(f) - 2 - highest_bit((value ^ value >> 1) & ones(lane_bits(f) - 1));
     case TALLY_LEADING_ZEROS: return lane_bits(f) - 1 - highest_bit(value);
     default: return __builtin_popcountll(value);
     }

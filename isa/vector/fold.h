@@ -60,7 +60,8 @@ COMPACT void vector_add_pairs_long(Cpu *cpu, const Op *op, Form f, Into into)
     Form out = arranged(f, f.size + 1, f.lanes / 2);
     Vec x = read_vec(cpu, op->n, f), result = read_accumulator(cpu, op, into, out);
     for (unsigned i = 0; i < out.lanes; i++)
-        set_lane(&result, i, accumulate_lane(lane(&result, i, out), fold_pair(&x, i, FOLD_SUM, f), into), out);
+        set_lane(&result, i, accumulate_lane(lane(&result, i, out), fold_pair(&x, i, FOLD_SUM, f), into),
+                 out);
     write_vec(cpu, op->d, result, out);
 }
 

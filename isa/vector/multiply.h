@@ -40,7 +40,8 @@ COMPACT void vector_doubling_long(Cpu *cpu, const Op *op, Form f, Into into, boo
     Vec result = read_accumulator(cpu, op, into, out);
     for (unsigned i = 0; i < f.lanes; i++) {
         int128 product = saturate_lane(cpu, (int128)2 * multiply_lanes(&x, &y, i, f), out);
-        set_lane(&result, i, saturate_lane(cpu, accumulate_lane(lane(&result, i, out), product, into), out), out);
+        set_lane(&result, i, saturate_lane(cpu, accumulate_lane(lane(&result, i, out), product, into), out),
+                 out);
     }
     write_vec(cpu, op->d, result, out);
 }
@@ -86,7 +87,8 @@ INLINE uint32_t dot_bytes(const uint8_t *x, const uint8_t *y, unsigned count, bo
 /* The form is that of the 32-bit sums, here and below. */
 COMPACT void vector_dot(Cpu *cpu, const Op *op, Form f, bool m_is_signed, bool by_element)
 {
-    Vec x = read_vec(cpu, op->n, f), y = read_multiplier(cpu, op, by_element, f), sums = read_vec(cpu, op->d, f);
+    Vec x = read_vec(cpu, op->n, f), y = read_multiplier(cpu, op, by_element, f),
+        sums = read_vec(cpu, op->d, f);
     for (unsigned i = 0; i < f.lanes; i++)
         sums.u32[i] += dot_bytes(&x.u8[4 * i], &y.u8[4 * i], 4, m_is_signed, f);
     write_vec(cpu, op->d, sums, f);

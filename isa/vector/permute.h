@@ -70,7 +70,8 @@ COMPACT void vector_extract(Cpu *cpu, const Op *op, Form f)
     write_vec(cpu, op->d, result, f);
 }
 
-/* To reverse the lanes in each container is to invert some bits of each byte's position: those in `amount`. */
+/* To reverse the lanes in each container is to invert some bits of each byte's position: those in `amount`.
+ */
 COMPACT void vector_reverse_lanes(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
