@@ -2,15 +2,17 @@
 
 import argparse
 import functools
+import os
 import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from harness import HALFSTEP, ISAS, ROOT, must_run
+from harness import BUILD, HALFSTEP, ISAS, ROOT, must_run
 from tablegen.headers import read_headers
 from tablegen.tables import read_tables
 from tablegen.tree import in_priority_order
 
+DRIVER = BUILD / "tests/differential/driver"
 SPACES = {"a64": ("a64",), "a32": ("a32", "aarch32_simd"), "t32": ("t16", "t32", "aarch32_simd")}
 FIRST_WIDE_HALFWORD = 0xe800
 T32_NOP = 0xbf00
@@ -136,6 +138,12 @@ def disassemble(isa, cases):
     lines = must_run(HALFSTEP, "disasm", "--isa", isa, "--hex", "-", input=listing).stdout.splitlines()
     parts = (lines[position].partition(" // unpredictable") for position in positions)
     return [Reading(None if text.startswith(".inst") else text, bool(mark)) for text, mark, _ in parts]
+
+
+def build_driver():
+    folder = os.environ.get("HALFSTEP_BUILD", "build")
+    targets = (f"{folder}/{product.relative_to(BUILD)}" for product in (HALFSTEP, DRIVER))
+    must_run("make", "-s", f"BUILD={folder}", *targets, cwd=ROOT, timeout=None)
 
 
 def argument_parser(description, count):

@@ -13,9 +13,8 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in 
 
 import exclusions  # noqa: E402
 import instruction_words as words  # noqa: E402
-from harness import BUILD, ISAS, ROOT, must_run  # noqa: E402
+from harness import ISAS, ROOT, must_run  # noqa: E402
 
-DRIVER = BUILD / "tests/differential/driver"
 BATCH_ADDRESS = 0x41000000
 CASES_PER_BATCH = 32768
 # The first has every feature of ours. The second has none that we lack, so it can judge what is unallocated.
@@ -88,11 +87,12 @@ class Comparison:
         for line in lines:
             load = matching_load(isa, line) if generator.random() < 0.8 else None
             listing += f"{line.it_state:x} {f'{load:x} ' if load else ''}{line.word:x}\n"
-        must_run(DRIVER, "prepare", isa, generator.getrandbits(63), repeats, "batch", input=listing, cwd=self.folder)
+        must_run(words.DRIVER, "prepare", isa, generator.getrandbits(63), repeats, "batch", input=listing,
+                 cwd=self.folder)
         must_run(ROOT / "scripts/run-on-qemu", "on_qemu.elf", "-device",
                  f"loader,file=batch,addr={BATCH_ADDRESS},force-raw=on", cwd=self.folder,
                  env=os.environ | {"QEMU_CPU": cpu})
-        for output in must_run(DRIVER, "compare", isa, "batch", "results", cwd=self.folder).stdout.splitlines():
+        for output in must_run(words.DRIVER, "compare", isa, "batch", "results", cwd=self.folder).stdout.splitlines():
             match output.split(" ", 2):
                 case ["differs", number, detail]:
                     self.add_difference(isa, lines[int(number)], detail)
@@ -108,7 +108,7 @@ class Comparison:
                 place = entry.place if entry else f"no entry, top byte {line.word >> 24:02x}"
                 self.report.add(f"{isa} {place}: only QEMU executes it", lambda: f"{line.word:08x}")
             return
-        if exclusions.is_unchecked_alignment(line.text, detail):
+        if exclusions.is_qemu_mistake(line.text, detail):
             return
         way, _, detail = detail.partition(": ")
         detail = detail.replace(" given ", "\n        given ")
@@ -139,7 +139,5 @@ def main(arguments=None):
 
 
 if __name__ == "__main__":
-    name = os.environ.get("HALFSTEP_BUILD", "build")
-    must_run("make", "-s", f"BUILD={name}", f"{name}/halfstep", f"{name}/tests/differential/driver",
-             cwd=ROOT, timeout=None)
+    words.build_driver()
     sys.exit(main())

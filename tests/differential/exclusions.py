@@ -27,8 +27,11 @@ MISCOMPUTED = [
     r"fcvtzs h\d+, h\d+, #",
 ]
 
-# QEMU 7.2 lets these go ahead at a misaligned address.
-UNCHECKED_ALIGNMENT = r"ldapr"
+# By text and by the description of the difference: mistakes that QEMU 7.2 makes only on some operands.
+MISTAKES = [
+    (r"ldapr", r"should not; alignment fault"),
+    (r"stl?xrb", r"should fault.*=f{16}"),  # it marks a clear monitor with the address -1
+]
 
 
 def is_tested_elsewhere(text):
@@ -41,5 +44,5 @@ def is_qemu_bug(isa, word, text):
     return any(re.match(pattern, text) for pattern in MISCOMPUTED)
 
 
-def is_unchecked_alignment(text, detail):
-    return "it faults, but should not; alignment fault" in detail and bool(re.match(UNCHECKED_ALIGNMENT, text))
+def is_qemu_mistake(text, detail):
+    return any(re.match(start, text) and re.search(pattern, detail) for start, pattern in MISTAKES)

@@ -1,4 +1,4 @@
-/* The halfstep side of compare_qemu.py and compare_blocks.py. It uses only the library's public interface. */
+/* The halfstep side of the scripts in this folder. It uses only the library's public interface. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,8 +19,15 @@ int main(int argc, char **argv)
                       open_file(argv[5], "wb"));
     else if (argc == 5 && !strcmp(argv[1], "compare"))
         compare_batch(parse_isa(argv[2]), open_file(argv[3], "rb"), open_file(argv[4], "rb"));
+    else if (argc == 5 && !strcmp(argv[1], "sequences"))
+        compare_sequences(parse_isa(argv[2]), strtoull(argv[3], NULL, 0), !strcmp(argv[4], "portable"),
+                          stdin);
+    else if (argc == 4 && !strcmp(argv[1], "refusals"))
+        print_refusals(parse_isa(argv[2]), argv[3], stdin);
     else
         die("usage: driver prepare ISA SEED REPEATS BATCH <LIST\n"
-            "       driver compare ISA BATCH RESULTS");
+            "       driver compare ISA BATCH RESULTS\n"
+            "       driver sequences ISA SEED portable|host <PROGRAMS\n"
+            "       driver refusals ISA CPU <OPCODES");
     return 0;
 }

@@ -40,10 +40,10 @@ class Case(NamedTuple):
     it_state: int = 0
 
 
-def llvm_mc(isa, lines, *options):
+def llvm_mc(lines, *options):
     """Its output, and its complaints as (line index, severity, message)."""
     with tempfile.TemporaryFile("w+") as errors:  # it writes them a few bytes at a time, which is slow in a pipe
-        result = subprocess.run(["llvm-mc-19", *TARGETS[isa], *options], input="\n".join(lines) + "\n",
+        result = subprocess.run(["llvm-mc-19", *options], input="\n".join(lines) + "\n",
                                 stdout=subprocess.PIPE, stderr=errors, text=True)
         errors.seek(0)
         complaints = errors.read()
@@ -52,10 +52,10 @@ def llvm_mc(isa, lines, *options):
     return result.stdout, [(int(line) - 1, severity, message) for line, severity, message in found]
 
 
-def read_with_llvm(isa, cases):
+def read_with_llvm(isa, cases, target=None):
     sequence, positions = words.in_sequence(isa, cases)
     lines = [f"[0x{words.to_bytes(isa, word).hex(' ').replace(' ', ' 0x')}]" for word in sequence]
-    output, complaints = llvm_mc(isa, lines, "--disassemble")
+    output, complaints = llvm_mc(lines, *(target or TARGETS[isa]), "--disassemble")
     invalid = {line for line, _, message in complaints if message.startswith("invalid")}
     doubtful = {line for line, _, message in complaints if message.startswith("potentially")}
     printed = re.findall(r"^\t([^.].*)", re.sub(r" *(//|@ ).*", "", output), re.M)
@@ -72,7 +72,7 @@ def assemble(isa, cases, texts):
         opening = f"it {CONDITIONS[case.it_state >> 4]}; " if case.it_state else ""
         closing = "nop; " * 4 if isa == "t32" and case.word >> 8 == 0xbf else "nop" if opening else ""
         lines += [f"{opening}case{number}: {text}", f"end{number}: {closing}"]
-    output, complaints = llvm_mc(isa, lines, "--show-encoding")
+    output, complaints = llvm_mc(lines, *TARGETS[isa], "--show-encoding")
     results = ["no encoding"] * len(cases)
     for line, severity, message in complaints:
         if severity == "error" and line % 2 == 0:

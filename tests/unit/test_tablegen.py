@@ -1,0 +1,99 @@
+"""The generator names the place and the cause of each mistake in a table."""
+
+import os
+import sys
+
+import pytest
+
+from harness import ROOT, run
+from tablegen.__main__ import generate
+from tablegen.expressions import TableError
+from tablegen.headers import read_headers
+from tablegen.tables import read_tables
+
+HEADERS = {
+    "decoder/op.h": "typedef struct Form { bool sf; } Form;\nenum { FEATURE_CRC, UNPREDICTABLE_WRITEBACK };\n",
+    "decoder/text.h": "void print_reg(Text *out, unsigned reg);\nunsigned slot_reg(unsigned reg);\n"
+                      "int scramble(int value);\n",
+    "isa/add.h": "OPERATION void add(Cpu *cpu, const Op *op, Form f, bool carry) {}\n",
+    "isa/fast_paths": "",
+}
+BITS = "sf:1 0000000000 i:16 d:5"
+GOOD = f"{BITS} | add {{reg d}} | add(sf)"
+
+
+def write_project(root, table, changes=()):
+    for name, text in (HEADERS | {"decoder/tables/a64/test": f"group Test\n{table}\n"} | dict(changes)).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
+def generate_from(root, table, changes=()):
+    write_project(root, table, changes)
+    headers = read_headers(root)
+    return generate(root, read_tables(root, headers), headers)
+
+
+def test_each_variant_gets_a_handler(tmp_path):
+    source = generate_from(tmp_path, GOOD)["isa_add.c"]
+    assert "run_add__0_0" in source and "run_add__1_0" in source and "run_add__0_1" not in source
+
+
+@pytest.mark.parametrize("table, line, message", [
+    (f"{BITS} | add", 2, "expected BITS | SYNTAX | OPERATION"),
+    (f"0 {GOOD}", 2, "the pattern has 33 bits"),
+    ("0000000000000000 | add | add()", 2, "the pattern has 16 bits"),
+    (GOOD.replace("i:16", "i;16"), 2, "'i;16' is not bits or a field"),
+    (GOOD.replace("i:16", "i[7:0] i[11:4]"), 2, "the pieces of 'i' overlap"),
+    (GOOD.replace("add(sf)", "sub(sf)"), 2, "'sub(sf)' does not call an operation"),
+    (GOOD.replace("(sf)", "(borrow=1)"), 2, "add has no parameter 'borrow'"),
+    (GOOD.replace("(sf)", "(carry=c)"), 2, "nothing is called 'c'"),
+    (GOOD.replace("(sf)", "(carry=i +)"), 2, "cannot parse 'i +'"),
+    (GOOD.replace("(sf)", "(carry=i ** 2)"), 2, "'i ** 2' is not allowed in a table"),
+    (GOOD.replace("(sf)", "(carry=scramble(i))"), 2, "depends on a C function"),
+    (GOOD.replace("{reg d}", "{reg d"), 2, "unbalanced braces"),
+    (GOOD.replace("{reg d}", "{reg d}, {gadget i}"), 2, "no header under decoder/ declares print_gadget()"),
+    (GOOD.replace("{reg d}", "{reg d, 1}"), 2, "too many arguments for print_reg()"),
+    (GOOD.replace(" {reg d}", ""), 2, "say what kind of register 'd' is"),
+    ("a:5 b:5 c:5 k:5 000000000000 | add | add(a=0, carry=a + b + c + k)", 2, "depends on too many bits"),
+    (f"{GOOD}\n    let imm=other, other=imm", 2, "'imm' is defined in terms of itself"),
+    (f"{GOOD}\n    perhaps i", 3, "'perhaps' is not an attribute"),
+    (f"{GOOD}\n    needs SVE", 3, "there is no FEATURE_SVE"),
+    (f"{GOOD}\n\n# A comment.\n    unpredictable ODD if i", 5, "there is no UNPREDICTABLE_ODD"),
+    (f"{GOOD}\n{GOOD}\n    when i == 0", 3, "overlaps decoder/tables/a64/test:2 at "),
+])
+def test_mistake_in_a_table(tmp_path, table, line, message):
+    with pytest.raises(TableError) as error:
+        generate_from(tmp_path, table)
+    assert str(error.value).startswith(f"decoder/tables/a64/test:{line}: ")
+    assert message in str(error.value)
+
+
+@pytest.mark.parametrize("resolution", [
+    f"{GOOD}\n    when i != 0\n{GOOD}\n    when i == 0",
+    f"{GOOD}\n{GOOD}\n    when i == 0\n    special",
+])
+def test_declared_overlap_is_accepted(tmp_path, resolution):
+    assert "const int entry_count = 2;" in generate_from(tmp_path, resolution)["trees.c"]
+
+
+@pytest.mark.parametrize("file, text, message", [
+    ("isa/bad.h", "OPERATION void bad(Cpu *cpu, Form f) {}", "isa/bad.h: bad must take cpu, op, f"),
+    ("isa/bad.h", HEADERS["isa/add.h"], "isa/bad.h: add is also in isa/add.h"),
+    ("isa/add_avx2.h", "TWIN bool add_twin(Cpu *cpu, const Op *op, Form f) {}",
+     "isa/add_avx2.h: add_twin has no operation with the same parameters"),
+    ("isa/fast_paths", "fuse these then those", "isa/fast_paths:1: expected 'set NAME'"),
+    ("isa/fast_paths", "set sums\n    add(borrow=1)", "isa/fast_paths:2: add has no parameter 'borrow'"),
+])
+def test_mistake_elsewhere(tmp_path, file, text, message):
+    with pytest.raises(TableError) as error:
+        generate_from(tmp_path, GOOD, {file: text})
+    assert str(error.value).startswith(message)
+
+
+def test_a_mistake_fails_the_command_and_writes_nothing(tmp_path):
+    write_project(tmp_path, f"0 {GOOD}")
+    result = run(sys.executable, "-B", "-m", "tablegen", "--root", tmp_path, "sources", tmp_path / "out",
+                 env=os.environ | {"PYTHONPATH": str(ROOT / "scripts")})
+    assert (result.returncode, result.stderr) == (1, "decoder/tables/a64/test:2: the pattern has 33 bits\n")
+    assert not (tmp_path / "out").exists()
