@@ -15,6 +15,9 @@ typedef struct Landmarks {
     bool is_stripped;
     uint64_t stack_top, heap_start, heap_end, thread_storage;
     uint64_t open_heap; /* where a heap starts that has no end of its own */
+    /* newlib's aprofile start-up code copies its vectors here, which may well be address 0. */
+    bool copies_vectors;
+    uint64_t vectors;
 } Landmarks;
 
 static uint64_t *landmark_named(Landmarks *marks, const char *name)
@@ -30,6 +33,8 @@ static uint64_t *landmark_named(Landmarks *marks, const char *name)
         return &marks->heap_end;
     if (!strcmp(name, "end"))
         return &marks->open_heap;
+    if (!strcmp(name, "_rdimon_vector_base"))
+        return &marks->vectors;
     return strcmp(name, "__tls_base") ? NULL : &marks->thread_storage;
 }
 
@@ -48,6 +53,7 @@ static Landmarks find_landmarks(const ElfFile *file)
         bool is_default = mark && !strcmp(name, "_stack") && symbol.st_value == 0x80000;
         if (mark && !is_default)
             *mark = symbol.st_value;
+        marks.copies_vectors |= mark == &marks.vectors;
     }
     return marks;
 }
@@ -168,6 +174,9 @@ bool loader_prepare_runtime(HalfstepMachine *machine, const Program *program)
         set_thread_pointer(&machine->cpu, program, &marks);
     if (machine->cpu.bare)
         return true;
+    if (marks.copies_vectors &&
+        !loader_add_ram(machine, &program->file, "vectors", marks.vectors, PAGE_BYTES))
+        return false;
     bool has_stack =
         marks.stack_top ? add_stack(machine, program, marks.stack_top) : add_probed_stacks(machine, program);
     return has_stack && add_heap(machine, program, &marks);

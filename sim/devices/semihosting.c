@@ -18,6 +18,7 @@ enum {
     MAX_FIELDS = 4,
     MAX_TRANSFER = 1 << 30,
     MAX_STRING = 1 << 20,
+    MAX_READS_AT_END = 1000,
     CHUNK_BYTES = 1 << 16,
     REASON_APPLICATION_EXIT = 0x20026,
 };
@@ -277,10 +278,17 @@ static uint64_t sys_write0(const Call *call)
     return fail(call, EFAULT);
 }
 
+/* The call has no agreed way to say that input has ended: picolibc takes our -1 for a byte, and asks again.
+ */
 static uint64_t sys_readc(const Call *call)
 {
     uint8_t letter;
-    return console_read(call->machine, &letter, 1, true) == 1 ? letter : FAILED;
+    ptrdiff_t count = console_read(call->machine, &letter, 1, true);
+    call->host->reads_at_end = count == 0 ? call->host->reads_at_end + 1 : 0;
+    if (call->host->reads_at_end > MAX_READS_AT_END)
+        cpu_halt(&call->machine->cpu,
+                 "it keeps asking for a character (SYS_READC), but standard input has ended");
+    return count == 1 ? letter : FAILED;
 }
 
 /* ---- Files by name */

@@ -19,6 +19,7 @@ typedef struct Semihosting {
     Handle handles[SEMIHOSTING_MAX_HANDLES];
     char *command_line;            /* null is empty */
     int error;                     /* the host's errno for the last call that failed */
+    unsigned reads_at_end;         /* SYS_READC calls in a row that found no more input */
     uint64_t heap_start, heap_end; /* free RAM, which the heap shares with a stack at its end */
 } Semihosting;
 
