@@ -7,6 +7,7 @@
  *     fp_host_sqrt                   (format, lanes, x, &result, env)
  *     fp_host_mul_add                (format, lanes, addend, x, y, how, &result, env)
  *     fp_host_mul_add_widening       (lanes, addend, x, y, &result, env)
+ *     fp_host_bfloat_dot_add         (lanes, addend, x, y, &result)
  *     fp_host_extremum               (format, lanes, x, y, which, &result, env)
  *     fp_host_compare                (format, x, y, &order, env)             quiet or signalling
  *     fp_host_compare_lanes          (format, lanes, x, y, relation, &masks, env)
@@ -24,5 +25,6 @@
 #pragma once
 
 #include "fp/host/arithmetic.h"
+#include "fp/host/bfloat.h"
 #include "fp/host/compare.h"
 #include "fp/host/convert.h"

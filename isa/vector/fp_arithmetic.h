@@ -79,10 +79,15 @@ INLINE uint64_t transform_fp(Cpu *cpu, FpUnary kind, uint64_t x, unsigned i, For
     }
 }
 
-OPERATION void fp_unary(Cpu *cpu, const Op *op, Form f, FpUnary kind)
+COMPACT void fp_unary(Cpu *cpu, const Op *op, Form f, FpUnary kind)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
         set_lane(&result, i, transform_fp(cpu, kind, lane(&x, i, f), i, f), f);
     write_vec(cpu, op->d, result, f);
+}
+
+OPERATION void fp_square_root(Cpu *cpu, const Op *op, Form f)
+{
+    fp_unary(cpu, op, f, FP_ROOT);
 }
