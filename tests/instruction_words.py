@@ -88,10 +88,25 @@ def field_of(pattern, word, name):
     return sum((word >> p.position & (1 << p.width) - 1) << p.low for p in pattern.fields[name])
 
 
-def draw(isa, entry, generator):
+@functools.cache
+def flaws(entry):
+    """Functions of a word, true if it is undefined or UNPREDICTABLE. Tests that call into C are left out."""
+    attributes = entry.attributes
+    tests = map(entry.expression, attributes.undefined + [test for _, test in attributes.unpredictable])
+    return [entry.word_function(test) for test in tests if test.evaluable]
+
+
+def is_sound(entry, word):
+    try:
+        return not any(flaw(word) for flaw in flaws(entry))
+    except (ValueError, IndexError):  # such as a negative shift, which C computes without complaint
+        return True
+
+
+def draw(isa, entry, generator, sound=True):
     """A word in the entry's pattern. Aliases and mistakes gather where a field is extreme or equals another."""
     pattern, names = entry.pattern, list(entry.pattern.fields)
-    for _ in range(50):
+    for _ in range(100):
         word = entry.draw(generator)
         while names and generator.random() < 0.45:
             other = field_of(pattern, word, generator.choice(names))
@@ -99,7 +114,7 @@ def draw(isa, entry, generator):
             word = with_field(pattern, word, generator.choice(names), value)
         if entry.is_conditional and generator.random() < 0.7:
             word = with_field(pattern, word, "cond", 14)
-        if entry.claims(word):
+        if entry.claims(word) and (not sound or is_sound(entry, word)):
             break
     return simd_to_t32(word) if isa == "t32" and entry.encoding_space == "aarch32_simd" else word
 

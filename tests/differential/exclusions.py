@@ -8,6 +8,7 @@ ELSEWHERE = {
     r"(eret|rfe|srs|cps|setend|setpan|wfi|wfe)": "tests/e2e/test_cases.py",
     r"(sysl?|at|dc|ic|tlbi) ": "tests/e2e/test_cases.py",
     r"(mcrr?|mrr?c|ldc|stc)": "tests/e2e/test_cases.py",
+    r"(ad[cd]|and|asr|bic|eor|ls[lr]|mov|mvn|orr|ror|rrx|rs[bc]|sbc|sub)s(..)? pc,": "tests/e2e/test_cases.py",
     r"(ldm|stm).*\^": "tests/e2e/test_cases.py",
     r"v?(mrs|msr)(?!.*\b(NZCV|FPCR|FPSR|[aA][pP][sS][rR]\w*(, [r#l]|$)|fpscr))": "tests/e2e/test_cases.py",
 }
@@ -29,6 +30,10 @@ MISCOMPUTED = [
 
 # By text and by the description of the difference: mistakes that QEMU 7.2 makes only on some operands.
 MISTAKES = [
+    (r"v(ld|st)[1-4].*:256", r"should not; alignment fault.*[0-9a-f]0, which is not a multiple of 32"),
+    # A positive denormal that is flushed to zero was not converted exactly, so Z is clear.
+    (r"fjcvtzs", r"^pstate is 0, not 40000000; given .* fpcr=0[1357]"),
+    (r"vjcvt", r"^fpsr is (\w*[89]\w), not 40*\1; given .* fpcr=0[1357]"),
     (r"ldapr", r"should not; alignment fault"),
     (r"stl?xrb", r"should fault.*=f{16}"),  # it marks a clear monitor with the address -1
 ]

@@ -94,23 +94,23 @@ def kind_of_difference(ours, theirs):
 
 
 def differences(isa, cases):
-    """Yields (case, kind, the text to judge it by, a description)."""
+    """Yields (case, kind, the texts, a description)."""
     agreed = {}
     for case, ours, theirs in zip(cases, words.disassemble(isa, cases), read_with_llvm(isa, cases)):
         if kind := kind_of_difference(ours, theirs):
             shown = (f"{text or '-'}{' (unpredictable)' * mark}" for text, mark in (ours, theirs))
-            yield case, kind, theirs.text or ours.text, "halfstep: {}   LLVM: {}".format(*shown)
+            yield case, kind, [text for text, _ in (theirs, ours) if text], "halfstep: {}   LLVM: {}".format(*shown)
         elif ours.text and not ours.unpredictable:
             agreed[case] = ours.text
     moved = {}
     for (case, text), result in zip(agreed.items(), assemble(isa, agreed, agreed.values())):
         if isinstance(result, str):
-            yield case, "rejected", text, f"{text}: {result}"
+            yield case, "rejected", [text], f"{text}: {result}"
         elif result != case.word:
             moved[case] = case._replace(word=result)
     for (case, other), again in zip(moved.items(), words.disassemble(isa, moved.values())):
         if again.text != agreed[case]:
-            yield case, "changed", agreed[case], f"{agreed[case]}   becomes {other.word:x} {again.text}"
+            yield case, "changed", [agreed[case]], f"{agreed[case]}   becomes {other.word:x} {again.text}"
 
 
 def last_in_it(generator):
@@ -119,7 +119,7 @@ def last_in_it(generator):
 
 def choose_cases(isa, options, generator):
     entries = words.entries_of(isa, options.table)
-    chosen = [words.draw(isa, entry, generator) for entry in entries for _ in range(options.count)]
+    chosen = [words.draw(isa, entry, generator, sound=i % 2 == 0) for entry in entries for i in range(options.count)]
     chosen = [word for word in chosen if words.is_whole(isa, word)]
     chosen += [words.neighbour(isa, word, generator) for word in chosen]
     chosen += [words.random_word(isa, generator) for _ in range(options.random)]
@@ -134,12 +134,12 @@ def choose_cases(isa, options, generator):
 def compare(isa, options, report):
     cases = choose_cases(isa, options, random.Random(options.seed))
     for start in range(0, len(cases), BATCH):
-        for case, kind, text, description in differences(isa, cases[start:start + BATCH]):
-            if (kind == "marked" and not options.marked) or is_deliberate(isa, kind, text):
+        for case, kind, texts, description in differences(isa, cases[start:start + BATCH]):
+            if (kind == "marked" and not options.marked) or is_deliberate(isa, kind, texts):
                 continue
             entry = words.entry_claiming(isa, case.word)
             if entry is None or re.search(options.table, entry.table):
-                place = entry.place if entry else f"no entry, {re.split('[ .]', text)[0]}"
+                place = entry.place if entry else f"no entry, {re.split('[ .]', texts[0])[0]}"
                 setting = " in an IT block" if case.it_state else ""
                 report.add(f"{isa} {place}: {KINDS[kind]}", lambda: f"{case.word:08x}{setting}  {description}")
     return len(cases)
