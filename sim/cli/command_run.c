@@ -3,15 +3,18 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
+#include <unistd.h>
 
 #include "sim/cli/cli.h"
+#include "sim/trace/record/recorder.h"
+#include "sim/trace/report/seconds.h"
 
 /* Output is flushed between slices, so that it shows while the guest computes, and survives a kill. */
 enum { SLICE_STEPS = 1 << 23 };
 
 typedef struct RunOptions {
     MachineOptions machine;
+    RecorderOptions trace;
     bool stats;
 } RunOptions;
 
@@ -32,7 +35,7 @@ static void catch_signal(int number)
         sigaction(number, &action, NULL);
 }
 
-static HalfstepStop run_in_slices(HalfstepMachine *machine, uint64_t max_steps)
+static HalfstepStop run_in_slices(HalfstepMachine *machine, Recorder *recorder, uint64_t max_steps)
 {
     running_machine = machine;
     catch_signal(SIGINT);
@@ -40,17 +43,11 @@ static HalfstepStop run_in_slices(HalfstepMachine *machine, uint64_t max_steps)
     HalfstepStop stop = HALFSTEP_LIMIT;
     while (stop == HALFSTEP_LIMIT && halfstep_step_count(machine) < max_steps && cli_flush_output()) {
         uint64_t left = max_steps - halfstep_step_count(machine);
-        stop = halfstep_run(machine, left < SLICE_STEPS ? left : SLICE_STEPS);
+        uint64_t steps = left < SLICE_STEPS ? left : SLICE_STEPS;
+        stop = recorder ? recorder_run(recorder, steps) : halfstep_run(machine, steps);
     }
     running_machine = NULL;
     return cli_caught_signal ? HALFSTEP_INTERRUPTED : stop;
-}
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
 static void show_stats(uint64_t steps, double seconds)
@@ -59,10 +56,33 @@ static void show_stats(uint64_t steps, double seconds)
             seconds > 0 ? steps / seconds * 1e-6 : 0);
 }
 
+static Recorder *start_trace(HalfstepMachine *machine, const RunOptions *options)
+{
+    RecorderOptions trace = options->trace;
+    trace.cpu = options->machine.cpu;
+    trace.reset = options->machine.reset;
+    char error[RECORDER_ERROR_BYTES];
+    HalfstepSymbols *symbols = halfstep_symbols_open(options->machine.program);
+    Recorder *recorder = recorder_open(&trace, machine, symbols, error);
+    halfstep_symbols_close(symbols);
+    if (!recorder)
+        cli_error("%s", error);
+    else if (!strcmp(trace.path, "-"))
+        dup2(STDERR_FILENO, STDOUT_FILENO); /* the guest's console makes way */
+    return recorder;
+}
+
 static int run_program(HalfstepMachine *machine, const RunOptions *options)
 {
+    Recorder *recorder = NULL;
+    if (options->trace.path && !(recorder = start_trace(machine, options)))
+        return EXIT_UNUSABLE;
     double start = seconds_now();
-    HalfstepStop stop = run_in_slices(machine, options->machine.max_steps);
+    HalfstepStop stop = run_in_slices(machine, recorder, options->machine.max_steps);
+    char trace_error[RECORDER_ERROR_BYTES];
+    bool is_whole = stop != HALFSTEP_HOST_ERROR && !cli_caught_signal && cli_flush_output();
+    if (recorder && !recorder_close(recorder, is_whole, trace_error))
+        return cli_error("%s", trace_error);
     double seconds = seconds_now() - start;
 
     HalfstepSymbols *symbols =
@@ -79,6 +99,9 @@ static int parse_options(int argc, char **argv, RunOptions *options)
 {
     static const struct option own[] = {
         {"stats", no_argument, NULL, 's'},
+        {"trace", required_argument, NULL, 't'},
+        {"trace-from", required_argument, NULL, 'f'},
+        {"trace-to", required_argument, NULL, 'u'},
         {0},
     };
     MachineOptions *machine = &options->machine;
@@ -86,6 +109,9 @@ static int parse_options(int argc, char **argv, RunOptions *options)
         int option = cli_next_option(&run_command, argc, argv, "", own, machine);
         switch (option) {
         case 's': options->stats = true; break;
+        case 't': options->trace.path = optarg; break;
+        case 'f': options->trace.from = optarg; break;
+        case 'u': options->trace.to = optarg; break;
         case 1:
             if (!machine->program) {
                 machine->program = optarg;
@@ -110,6 +136,8 @@ static int run(int argc, char **argv)
     int parsed = parse_options(argc, argv, &options);
     if (parsed != CLI_DONE)
         return parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
+    if ((options.trace.from || options.trace.to) && !options.trace.path)
+        return cli_error("--trace-from and --trace-to need --trace FILE");
     HalfstepMachine *machine = cli_create_machine(&options.machine);
     if (!machine)
         return EXIT_UNUSABLE;
@@ -127,6 +155,9 @@ const CliCommand run_command = {
              "Runs an ELF file, or the raw images given with --load. The guest's console is standard input\n"
              "and output, and its exit status is halfstep's.\n\n"
              "Options:\n"
+             "  --trace FILE       record Tarmac; FILE.gz compresses, and \"-\" is standard output\n"
+             "  --trace-from WHEN  start it at a symbol, a 0x address or a decimal count of steps\n"
+             "  --trace-to WHEN    end it there\n"
              "  --stats            print the instruction count, the time and the speed\n",
     .run = run,
 };

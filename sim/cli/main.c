@@ -9,6 +9,7 @@
 static const CliCommand *const commands[] = {
     &run_command,
     &check_command,
+    &test_command,
     &disasm_command,
     NULL,
 };

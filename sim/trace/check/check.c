@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "sim/trace/check/diagnose.h"
 #include "sim/trace/read/step.h"
+#include "sim/trace/report/seconds.h"
 
 static bool create_machine(Check *check, HalfstepMachine **machine, const char *cpu)
 {
@@ -66,13 +66,6 @@ bool check_diverged(Check *check, Divergence *divergence)
     group->count++;
     check->divergence_count++;
     return check->options->keep_going;
-}
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 static void show_progress(Check *check)

@@ -78,7 +78,8 @@ bool settle_opcode(Lockstep *lockstep)
     /* A 32-bit T32 instruction that crosses into another page may have its second half anywhere. */
     bool is_split = instruction->physical != instruction->address &&
                     instruction->address % KNOWN_PAGE_BYTES == KNOWN_PAGE_BYTES - 2;
-    if (is_split)
+    /* Once the MMU is on, a virtual address alone does not say which memory the code is in. */
+    if (is_split || (lockstep->has_translated && instruction->physical == instruction->address))
         return true;
     if (knowledge >= BYTE_READ) {
         tally(lockstep, TALLY_OPCODES, 1);
@@ -346,6 +347,15 @@ void compare_stores(Lockstep *lockstep)
          access++)
         if (access->is_write && !is_in_trace(lockstep, access))
             report_unseen_store(lockstep, access);
+}
+
+void forget_own_stores(Lockstep *lockstep)
+{
+    const HalfstepStep *step = lockstep->step;
+    for (const HalfstepAccess *access = step->accesses; access < step->accesses + step->access_count;
+         access++)
+        if (access->is_write)
+            known_memory_forget(&lockstep->memory, access->address, access->size);
 }
 
 void adopt_stores(Lockstep *lockstep)

@@ -4,7 +4,7 @@
 #define A64_PSTATE_BITS UINT32_C(0xf00003df)
 #define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
 
-enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8, MODE_FIQ = 0x11 };
+enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8 };
 
 static const char unwritten_by_trace[] = "halfstep writes it, and the trace does not";
 
@@ -200,7 +200,8 @@ static void report_unseen(Lockstep *lockstep, int id, Bits mask, bool is_omitted
 {
     bool was_known = id == HALFSTEP_PSTATE ? !lockstep->unknown.pstate : !(unknown_bits(lockstep, id) & mask);
     Bits before = id < CORE_ID_LIMIT ? lockstep->before.values[id] : 0;
-    bool is_open = results_are_open(lockstep);
+    /* A base register that is written back does not depend on the data. */
+    bool is_open = !(is_omitted && was_known && lockstep->step->access_count) && results_are_open(lockstep);
     set_member(&lockstep->unknown, id, mask, is_open && (is_omitted || !was_known));
     if (!(mask &= ~ignored_bits(lockstep, id, mode)))
         return;
@@ -358,13 +359,8 @@ void remember_registers(Lockstep *lockstep)
     }
     for (uint32_t general = step->general_written; general; general &= general - 1)
         values[__builtin_ctz(general)] = halfstep_get(machine, __builtin_ctz(general));
-    for (unsigned half = 0; half < 2; half++) {
-        for (uint64_t words = step->vector_written[half]; words;) {
-            unsigned n = __builtin_ctzll(words) / 4;
-            words &= ~(UINT64_C(15) << 4 * n);
-            values[HALFSTEP_V0 + 16 * half + n] = read_whole(machine, (int)(HALFSTEP_V0 + 16 * half + n));
-        }
-    }
+    for (uint32_t set = vector_registers(step->vector_written); set; set &= set - 1)
+        values[HALFSTEP_V0 + __builtin_ctz(set)] = read_whole(machine, HALFSTEP_V0 + __builtin_ctz(set));
     for (int id = HALFSTEP_FPSR; id <= HALFSTEP_FPSCR && (step->wrote_fpsr || step->wrote_fpcr); id++)
         values[id] = halfstep_get(machine, id);
 }

@@ -29,6 +29,12 @@ static void adopt_step(Lockstep *lockstep)
     core_state_read(&lockstep->before, lockstep->machine);
 }
 
+static void undo_step(Lockstep *lockstep)
+{
+    undo_registers(lockstep);
+    forget_own_stores(lockstep);
+}
+
 static bool vectors_are_unplaced(const Lockstep *lockstep, uint64_t expected, uint64_t actual)
 {
     uint64_t table_bytes = lockstep->trace.next.isa == HALFSTEP_A64 ? 0x800 : 0x20;
@@ -153,7 +159,7 @@ static bool compare_step(Lockstep *lockstep, HalfstepStop stop)
     if (stop != HALFSTEP_LIMIT || !compare_exception(lockstep)) {
         if (!report(lockstep))
             return false;
-        undo_registers(lockstep);
+        undo_step(lockstep);
         adopt_step(lockstep);
         return true;
     }
@@ -216,12 +222,8 @@ static bool follow_unannounced_interrupt(Lockstep *lockstep)
         lockstep->unknown.vector[0] |= lockstep->step->vector_written[0];
         lockstep->unknown.vector[1] |= lockstep->step->vector_written[1];
     } else {
-        for (unsigned i = 0; i < lockstep->step->access_count; i++)
-            if (lockstep->step->accesses[i].is_write)
-                known_memory_forget(&lockstep->memory, lockstep->step->accesses[i].address,
-                                    lockstep->step->accesses[i].size);
         /* A change to the flags alone, or to a register that the handler cannot see, leaves no sign. */
-        undo_registers(lockstep);
+        undo_step(lockstep);
         lockstep->banks_visited &= ~(1u << mode_before(lockstep));
     }
     lockstep->return_is_uncertain = lockstep->unknown.pstate = true;
@@ -235,7 +237,7 @@ static void follow_abort(Lockstep *lockstep)
     tally(lockstep, TALLY_ABORTS, 1);
     if (trace->instruction.line && trace->instruction.size + (lockstep->dialect == DIALECT_QEMU) &&
         lockstep->step->access_count)
-        undo_registers(lockstep);
+        undo_step(lockstep);
     adopt_step(lockstep);
     lockstep->has_taken_exception = true;
     lockstep->return_is_uncertain |= lockstep->dialect == DIALECT_QEMU;

@@ -96,6 +96,8 @@ void compare_stores(Lockstep *lockstep);
 /* Looks among the loads for the cause of the differences that were found. */
 void blame_loads(Lockstep *lockstep);
 void adopt_stores(Lockstep *lockstep);
+/* For a step that is taken back. */
+void forget_own_stores(Lockstep *lockstep);
 /* Why the simulator's loads prove nothing, or TALLY_COUNT. */
 Tally doubt_about_loads(Lockstep *lockstep);
 

@@ -2,21 +2,6 @@
 
 #include <stdio.h>
 
-enum { MODE_USR = 0x10, MODE_FIQ = 0x11, MODE_HYP = 0x1a };
-
-const char *bank_of_mode(unsigned mode)
-{
-    static const char *const banks[16] = {
-        [1] = "fiq", [2] = "irq", [3] = "svc", [6] = "mon", [7] = "abt", [10] = "hyp", [11] = "und"};
-    return banks[mode & 15] ? banks[mode & 15] : "usr";
-}
-
-static const char *bank_of_register(int number, unsigned mode)
-{
-    bool is_shared = (number < 13 && mode != MODE_FIQ) || (number == 14 && mode == MODE_HYP);
-    return is_shared ? "usr" : bank_of_mode(mode);
-}
-
 static bool find_system_register(HalfstepMachine *machine, const char *name, CachedName *entry)
 {
     HalfstepRegister found;

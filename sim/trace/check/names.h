@@ -21,6 +21,3 @@ typedef struct NameCache {
 
 /* What a name means in a mode, as numbered in PSTATE. The id is NO_REGISTER if the simulator lacks it. */
 RegisterPart resolve_name(NameCache *cache, HalfstepMachine *machine, const TraceWrite *write, unsigned mode);
-
-/* The suffix of an AArch32 mode's SP, such as "svc". */
-const char *bank_of_mode(unsigned mode);

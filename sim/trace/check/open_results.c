@@ -1,8 +1,6 @@
 /* What the architecture leaves open, or a trace leaves unsaid, and is therefore taken from the trace. */
 #include "sim/trace/check/lockstep.h"
 
-enum { MODE_FIQ = 0x11, MODE_IRQ = 0x12, MODE_ABT = 0x17, PSTATE_F = 0x40, PSTATE_I = 0x80 };
-
 /* ---- System registers */
 
 typedef struct SystemAccess {

@@ -110,3 +110,16 @@ void core_state_load(const CoreState *state, HalfstepMachine *machine, HalfstepI
         halfstep_set(machine, HALFSTEP_FPSR, (uint64_t)state->values[HALFSTEP_FPSR]);
     }
 }
+
+const char *bank_of_mode(unsigned mode)
+{
+    static const char *const banks[16] = {
+        [1] = "fiq", [2] = "irq", [3] = "svc", [6] = "mon", [7] = "abt", [10] = "hyp", [11] = "und"};
+    return banks[mode & 15] ? banks[mode & 15] : "usr";
+}
+
+const char *bank_of_register(int number, unsigned mode)
+{
+    bool is_shared = (number < 13 && mode != MODE_FIQ) || (number == 14 && mode == MODE_HYP);
+    return is_shared ? "usr" : bank_of_mode(mode);
+}

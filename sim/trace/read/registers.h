@@ -12,7 +12,12 @@ enum {
 #define PSTATE_NZCV UINT32_C(0xf0000000)
 #define PSTATE_APSR UINT32_C(0xf80f0000)
 #define PSTATE_IT UINT32_C(0x0600fc00)
-enum { PSTATE_T = 0x20, PSTATE_AARCH32 = 0x10, PSTATE_MODE = 0x1f };
+enum { PSTATE_I = 0x80, PSTATE_F = 0x40, PSTATE_T = 0x20, PSTATE_AARCH32 = 0x10, PSTATE_MODE = 0x1f };
+enum { MODE_USR = 0x10, MODE_FIQ, MODE_IRQ, MODE_MON = 0x16, MODE_ABT, MODE_HYP = 0x1a, MODE_SYS = 0x1f };
+
+/* The suffix, such as "svc", of an AArch32 mode's SP, and of any register from r8 to r14 in that mode. */
+const char *bank_of_mode(unsigned mode);
+const char *bank_of_register(int number, unsigned mode);
 
 /* Some bits of a register. */
 typedef struct RegisterPart {
@@ -40,6 +45,20 @@ static inline unsigned vector_words(const uint64_t set[2], int id)
 {
     unsigned n = id - HALFSTEP_V0;
     return set[n / 16] >> n % 16 * 4 & 15;
+}
+
+/* A bit for each register that has a word in such a set. */
+static inline uint32_t vector_registers(const uint64_t set[2])
+{
+    uint32_t registers = 0;
+    for (unsigned half = 0; half < 2; half++) {
+        for (uint64_t words = set[half]; words;) {
+            unsigned n = __builtin_ctzll(words) / 4;
+            words &= ~(UINT64_C(15) << 4 * n);
+            registers |= UINT32_C(1) << (16 * half + n);
+        }
+    }
+    return registers;
 }
 
 static inline Bits read_whole(HalfstepMachine *machine, int id)

@@ -1,4 +1,5 @@
-/* Picking apart a line that ends in '\n'. Nothing here moves past that. */
+/* Picking apart a line that ends in '\n'. Nothing here moves past that, but digits are read 8 bytes at a
+ * time. */
 #pragma once
 
 #include <stdbool.h>
@@ -92,16 +93,45 @@ static inline bool word_is(Word word, const char *text)
     return word.length == __builtin_strlen(text) && starts_with(word.text, text);
 }
 
+/* The value of the hexadecimal digits among the next 8 bytes, worked out for all of them at once. */
+static inline unsigned peek_hex_word(const char *p, uint64_t *value)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t x;
+    __builtin_memcpy(&x, p, sizeof x);
+    uint64_t plain = x & 0x7f * each, folded = plain | 0x20 * each;
+    uint64_t digits = (plain + (0x80 - '0') * each) & ~(plain + (0x7f - '9') * each);
+    uint64_t letters = (folded + (0x80 - 'a') * each) & ~(folded + (0x7f - 'f') * each);
+    uint64_t others = (~(digits | letters) | x) & 0x80 * each;
+    unsigned count = others ? __builtin_ctzll(others) / 8 : 8;
+    x = __builtin_bswap64(((x & 15 * each) + 9 * (x >> 6 & each)) & 15 * each);
+    x = (x | x >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+    x = (x | x >> 8) & UINT64_C(0x0000ffff0000ffff);
+    *value = ((x | x >> 16) & UINT32_MAX) >> 4 * (8 - count);
+    return count;
+}
+
+/* Takes at most 16 hexadecimal digits, and returns their count. */
+static inline unsigned take_hex_group(const char **p, uint64_t *value)
+{
+    unsigned count = peek_hex_word(*p, value);
+    if (count == 8 && hex_digit((*p)[8]) != NOT_HEX) {
+        uint64_t rest;
+        unsigned more = peek_hex_word(*p + 8, &rest);
+        *value = *value << 4 * more | rest;
+        count += more;
+    }
+    *p += count;
+    return count;
+}
+
 /* Takes the hexadecimal digits at *p and returns their count. Digits that do not fit are lost. */
 static inline size_t take_hex(const char **p, uint64_t *value)
 {
-    const char *start = *p, *at = start;
-    uint64_t sum = 0;
-    for (unsigned digit; (digit = hex_digit(*at)) != NOT_HEX; at++)
-        sum = sum << 4 | digit;
-    *value = sum;
-    *p = at;
-    return at - start;
+    size_t count = take_hex_group(p, value);
+    for (unsigned digit; count >= 16 && (digit = hex_digit(**p)) != NOT_HEX; count++, ++*p)
+        *value = *value << 4 | digit;
+    return count;
 }
 
 static inline size_t take_wide_hex(const char **p, Bits *value)

@@ -5,6 +5,8 @@
 
 #include "sim/trace/read/tarmac_record.h"
 
+const char *const reset_names[] = {"warm", "cold", "el2", "el3"};
+
 typedef struct TarmacReader {
     TraceReader base;
     TarmacRecord record;
@@ -25,7 +27,7 @@ static bool fail_cut_off(TarmacReader *reader)
 /* VERSION [reset NAME] [cpu NAME] */
 static bool read_header(TarmacReader *reader)
 {
-    static const char *const resets[] = {"warm", "cold", "el2", "el3"};
+
     TraceFacts *facts = &reader->base.facts;
     const char *p = skip_blanks(reader->record.rest);
     uint64_t version;
@@ -40,7 +42,7 @@ static bool read_header(TarmacReader *reader)
         for (size_t i = 0; word_is(key, "cpu") && i <= value.length && i < sizeof facts->cpu - 1; i++)
             facts->cpu[i] = i < value.length ? lower(value.text[i]) : '\0';
         for (HalfstepReset reset = 0; word_is(key, "reset") && reset <= HALFSTEP_RESET_EL3; reset++) {
-            if (word_is(value, resets[reset])) {
+            if (word_is(value, reset_names[reset])) {
                 facts->has_reset = true;
                 facts->reset = reset;
             }

@@ -20,35 +20,38 @@ static bool starts_digit_group(const char *p)
     return (length == 8 || length == 16) && (is_separator(p[length]) || p[length] == '_');
 }
 
+static inline void append_digits(Digits *digits, unsigned count, uint64_t value, unsigned absent,
+                                 unsigned unknown)
+{
+    digits->value = digits->value << 4 * count | value;
+    digits->absent = digits->absent << 4 * count | absent;
+    digits->unknown = digits->unknown << 4 * count | unknown;
+    digits->count += count;
+}
+
 /* Keeps the low 128 bits. */
 static const char *take_digits(const char *p, Digits *digits)
 {
-    const char *start = p;
-    uint64_t word;
-    size_t count = take_hex(&p, &word);
-    if (count <= 16 && *p == '\n') {
-        *digits = (Digits){.value = word, .count = count};
-        return count ? NULL : "the value is missing";
-    }
     *digits = (Digits){0};
-    for (p = start + (starts_with(start, "0x") && count == 1 && hex_digit(start[2]) != NOT_HEX &&
-                              !starts_digit_group(start)
-                          ? 2
-                          : 0);
-         ; p++) {
-        if (is_value_character(*p)) {
-            digits->value = digits->value << 4 | (hex_digit(*p) & 15);
-            digits->absent = digits->absent << 4 | (*p == '-' ? 15 : 0);
-            digits->unknown = digits->unknown << 4 | (lower(*p) == 'x' ? 15 : 0);
-            digits->count++;
-        } else if (is_blank(*p) && starts_digit_group(skip_blanks(p))) {
-            p = skip_blanks(p) - 1;
-        } else if (*p != '_' && *p != ':') {
+    if (starts_with(p, "0x") && hex_digit(p[2]) != NOT_HEX && !starts_digit_group(p))
+        p += 2;
+    for (;;) {
+        uint64_t group;
+        unsigned count = take_hex_group(&p, &group);
+        append_digits(digits, count, group, 0, 0);
+        if (*p == '\n')
+            return digits->count ? NULL : "the value is missing";
+        if (*p == '-' || lower(*p) == 'x')
+            append_digits(digits, 1, 0, *p == '-' ? 15 : 0, *p == '-' ? 0 : 15), p++;
+        else if (*p == '_' || *p == ':')
+            p++;
+        else if (is_blank(*p) && starts_digit_group(skip_blanks(p)))
+            p = skip_blanks(p);
+        else if (hex_digit(*p) == NOT_HEX)
             break;
-        }
     }
     if (!is_separator(*p) || !digits->count)
-        return *p == '\n' ? "the value is missing" : "the value is not hexadecimal";
+        return "the value is not hexadecimal";
     for (p = skip_blanks(p); *p != '\n';)
         if (is_time_unit(take_word(&p)))
             return "two lines have run together";

@@ -3,7 +3,9 @@
 
 #include "sim/trace/read/step.h"
 
+/* For halfstep's own header. */
 enum { HALFSTEP_TRACE_FORMAT = 1 };
+extern const char *const reset_names[HALFSTEP_RESET_EL3 + 1];
 
 typedef enum RecordKind {
     RECORD_BLANK,

@@ -1,0 +1,167 @@
+/* halfstep test: runs a regression suite. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/trace/suite/suite.h"
+
+enum { DEFAULT_SECONDS = 60, MAX_JOBS = 512 };
+
+typedef struct TestCommand {
+    SuiteOptions options;
+    Programs programs;
+    uint64_t shard, shard_count;
+    const char *junit;
+    bool coverage, has_operand;
+} TestCommand;
+
+static bool parse_in_range(const char *option, const char *text, uint64_t least, uint64_t most,
+                           uint64_t *value)
+{
+    if (!cli_parse_number(option, text, value))
+        return false;
+    if (*value < least || *value > most)
+        cli_error("%s: %s is not from %llu to %llu", option, text, (unsigned long long)least,
+                  (unsigned long long)most);
+    return *value >= least && *value <= most;
+}
+
+static bool parse_shard(TestCommand *command, const char *text)
+{
+    const char *slash = strchr(text, '/');
+    char index[32];
+    if (!slash) {
+        cli_error("--shard: '%s' is not I/N, such as 1/4", text);
+        return false;
+    }
+    snprintf(index, sizeof index, "%.*s", (int)(slash - text), text);
+    return parse_in_range("--shard", slash + 1, 1, UINT32_MAX, &command->shard_count) &&
+           parse_in_range("--shard", index, 1, command->shard_count, &command->shard);
+}
+
+static bool take_option(TestCommand *command, int option)
+{
+    SuiteOptions *options = &command->options;
+    char error[256];
+    switch (option) {
+    case 'j': return parse_in_range("-j", optarg, 1, MAX_JOBS, &options->jobs);
+    case 't': return parse_in_range("--timeout", optarg, 0, INT32_MAX, &options->seconds);
+    case 's': return parse_shard(command, optarg);
+    case 'u': options->update = true; return true;
+    case 'x': command->junit = optarg; return true;
+    case 'c': command->coverage = true; return true;
+    case 'p': return true;
+    case 'i':
+        return ignore_add(&options->ignore, optarg, error, sizeof error) || !cli_error("--ignore: %s", error);
+    default: command->has_operand = true; return programs_add(&command->programs, optarg);
+    }
+}
+
+/* Returns one of the CLI_ values. */
+static int parse_options(int argc, char **argv, TestCommand *command)
+{
+    static const struct option own[] = {
+        {"jobs", required_argument, NULL, 'j'},
+        {"timeout", required_argument, NULL, 't'},
+        {"shard", required_argument, NULL, 's'},
+        {"update", no_argument, NULL, 'u'},
+        {"junit", required_argument, NULL, 'x'},
+        {"coverage", no_argument, NULL, 'c'},
+        {"tap", no_argument, NULL, 'p'},
+        {"ignore", required_argument, NULL, 'i'},
+        {0},
+    };
+    int option;
+    while ((option = cli_next_option(&test_command, argc, argv, "j:", own, &command->options.machine)) >= 0)
+        if (!take_option(command, option))
+            return CLI_FAILED;
+    if (option != CLI_DONE)
+        return option;
+    if (!command->programs.count)
+        cli_error(command->has_operand ? "found no program: no NAME.elf, and no other Arm executable"
+                                       : "test needs a folder or a program");
+    else if (command->coverage && command->options.update)
+        cli_error("--coverage and --update need separate runs");
+    else
+        return CLI_DONE;
+    return CLI_FAILED;
+}
+
+static size_t count_entries(void)
+{
+    int count = 0;
+    while (halfstep_entry_name(count))
+        count++;
+    return count;
+}
+
+static void print_coverage(const uint8_t *executed, size_t entry_count)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < entry_count; i++) {
+        count += executed[i];
+        if (!executed[i])
+            printf("# never executed: %s\n", halfstep_entry_name((int)i));
+    }
+    printf("# executed %zu of %zu table entries\n", count, entry_count);
+}
+
+static int run_and_report(TestCommand *command, TestResult *results, uint8_t *executed)
+{
+    size_t count = command->programs.count, failures = 0;
+    if (!run_suite(&command->programs, &command->options, executed, results))
+        return EXIT_UNUSABLE;
+    if (executed)
+        print_coverage(executed, count_entries());
+    for (size_t i = 0; i < count; i++)
+        failures += results[i].outcome != OUTCOME_PASSED;
+    printf("# %zu passed, %zu failed\n", count - failures, failures);
+    if (command->junit && !junit_write(command->junit, "halfstep test", results, count))
+        return cli_error("%s: %s", command->junit, strerror(errno));
+    return failures ? EXIT_DIFFERENT : 0;
+}
+
+static int run_shard(TestCommand *command)
+{
+    programs_select(&command->programs, command->shard, command->shard_count);
+    TestResult *results = calloc(command->programs.count + 1, sizeof *results);
+    uint8_t *executed = command->coverage ? allocate_shared(count_entries()) : NULL;
+    int status = results && (executed || !command->coverage) ? run_and_report(command, results, executed)
+                                                             : cli_error("out of memory");
+    for (size_t i = 0; results && i < command->programs.count; i++)
+        test_result_free(&results[i]);
+    free(results);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    TestCommand command = {.shard = 1, .shard_count = 1};
+    command.options.machine = MACHINE_OPTIONS_DEFAULT;
+    command.options.jobs = cores < 1 ? 1 : cores > MAX_JOBS ? MAX_JOBS : cores;
+    command.options.seconds = DEFAULT_SECONDS;
+    int parsed = parse_options(argc, argv, &command);
+    int status = parsed == CLI_DONE ? run_shard(&command) : parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
+    programs_free(&command.programs);
+    return status;
+}
+
+const CliCommand test_command = {
+    .name = "test",
+    .summary = "run a regression suite",
+    .usage = "test [MACHINE] [OPTION]... DIR|PROG...\n\n"
+             "Runs every program. NAME.elf passes if it exits with status 0, prints NAME.out if there is\n"
+             "one, and agrees with NAME.tarmac or NAME.tarmac.gz if there is one.\n\n"
+             "Options:\n"
+             "  -j, --jobs N       run N programs at once (default: one for each core)\n"
+             "  --timeout SECONDS  the limit for each program (default: 60; 0 for none)\n"
+             "  --shard I/N        run only part I of N, counting from 1\n"
+             "  --update           record the expected files again, or NAME.out if there is none\n"
+             "  --ignore LIST      as for `halfstep check`\n"
+             "  --coverage         list the instruction table's entries that were never executed\n"
+             "  --tap              print the results as TAP (the default)\n"
+             "  --junit FILE       write them as JUnit XML too\n",
+    .run = run,
+};

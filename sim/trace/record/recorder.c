@@ -1,0 +1,160 @@
+#include "sim/trace/record/recorder.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "halfstep/debug.h"
+#include "sim/trace/read/scan.h"
+#include "sim/trace/record/tarmac_writer.h"
+
+/* The window opens or closes before the instruction at an address, or once a count of steps is taken. */
+typedef struct Bound {
+    uint64_t value;
+    bool is_address;
+} Bound;
+
+struct Recorder {
+    RecorderOptions options;
+    HalfstepMachine *machine;
+    Bound from, to;
+    enum { BEFORE_WINDOW, IN_WINDOW, AFTER_WINDOW } phase;
+    TarmacWriter writer;
+};
+
+static bool parse_bound(const char *option, const char *text, HalfstepSymbols *symbols, Bound *bound,
+                        char *error)
+{
+    HalfstepSymbol symbol;
+    if (!text)
+        return true;
+    if (halfstep_symbol_named(symbols, text, &symbol)) {
+        *bound = (Bound){symbol.address, true};
+        return true;
+    }
+    char *end;
+    errno = 0;
+    bound->is_address = starts_with(text, "0x");
+    bound->value = strtoull(text, &end, bound->is_address ? 16 : 10);
+    bound->value &= ~(uint64_t)bound->is_address; /* the Thumb bit */
+    if (is_digit(*text) && !*end && !errno)
+        return true;
+    snprintf(error, RECORDER_ERROR_BYTES,
+             "%s: '%.200s' is not a symbol of the program, a 0x address or a decimal count", option, text);
+    return false;
+}
+
+static bool holds_program(const char *path)
+{
+    struct stat status;
+    char magic[4] = "";
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    bool is_elf =
+        file && fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, "\177ELF", sizeof magic) == 0;
+    if (file)
+        fclose(file);
+    return is_elf;
+}
+
+static gzFile open_output(const char *path)
+{
+    size_t length = strlen(path);
+    if (strcmp(path, "-") == 0)
+        return gzdopen(dup(STDOUT_FILENO), "wT");
+    return gzopen(path, length > 3 && strcasecmp(path + length - 3, ".gz") == 0 ? "wb1" : "wT");
+}
+
+Recorder *recorder_open(const RecorderOptions *options, HalfstepMachine *machine, HalfstepSymbols *symbols,
+                        char error[RECORDER_ERROR_BYTES])
+{
+    Bound from = {0}, to = {HALFSTEP_FOREVER, false};
+    if (!parse_bound("--trace-from", options->from, symbols, &from, error) ||
+        !parse_bound("--trace-to", options->to, symbols, &to, error))
+        return NULL;
+    if (!from.is_address && !to.is_address && to.value <= from.value) {
+        snprintf(error, RECORDER_ERROR_BYTES,
+                 "--trace-to must come after --trace-from; both count from the start of the run");
+        return NULL;
+    }
+    if (holds_program(options->path)) {
+        snprintf(error, RECORDER_ERROR_BYTES, "--trace: %.400s is an ELF file, and would be overwritten",
+                 options->path);
+        return NULL;
+    }
+    Recorder *recorder = calloc(1, sizeof *recorder);
+    gzFile file = recorder ? open_output(options->path) : NULL;
+    if (!file) {
+        snprintf(error, RECORDER_ERROR_BYTES, "%.400s: %s", options->path, strerror(errno));
+        free(recorder);
+        return NULL;
+    }
+    recorder->options = *options;
+    recorder->machine = machine;
+    recorder->from = from;
+    recorder->to = to;
+    tarmac_write_header(&recorder->writer, file, options->reset, options->cpu);
+    return recorder;
+}
+
+static bool is_reached(HalfstepMachine *machine, Bound bound)
+{
+    return bound.is_address ? halfstep_get(machine, HALFSTEP_PC) == bound.value
+                            : halfstep_step_count(machine) >= bound.value;
+}
+
+static HalfstepStop run_toward(HalfstepMachine *machine, Bound bound, uint64_t max_steps)
+{
+    if (!bound.is_address) {
+        uint64_t left = is_reached(machine, bound) ? 0 : bound.value - halfstep_step_count(machine);
+        return halfstep_run(machine, left < max_steps ? left : max_steps);
+    }
+    if (!halfstep_add_breakpoint(machine, bound.value))
+        return HALFSTEP_HOST_ERROR;
+    HalfstepStop stop = halfstep_run(machine, max_steps);
+    halfstep_remove_breakpoint(machine, bound.value);
+    return stop == HALFSTEP_BREAKPOINT ? HALFSTEP_LIMIT : stop;
+}
+
+static bool observe(void *context, HalfstepMachine *machine, const HalfstepStep *step)
+{
+    Recorder *recorder = context;
+    tarmac_write_step(&recorder->writer, machine, step);
+    return !recorder->writer.error;
+}
+
+HalfstepStop recorder_run(Recorder *recorder, uint64_t max_steps)
+{
+    HalfstepMachine *machine = recorder->machine;
+    if (recorder->phase == AFTER_WINDOW)
+        return halfstep_run(machine, max_steps);
+    if (recorder->phase == BEFORE_WINDOW) {
+        if (!is_reached(machine, recorder->from))
+            return run_toward(machine, recorder->from, max_steps);
+        recorder->phase = IN_WINDOW;
+        tarmac_write_state(&recorder->writer, machine);
+    }
+    halfstep_set_observer(machine, observe, recorder);
+    HalfstepStop stop = run_toward(machine, recorder->to, max_steps);
+    halfstep_set_observer(machine, NULL, NULL);
+    if (is_reached(machine, recorder->to))
+        recorder->phase = AFTER_WINDOW;
+    return stop;
+}
+
+bool recorder_close(Recorder *recorder, bool is_whole, char error[RECORDER_ERROR_BYTES])
+{
+    const char *path = recorder->options.path;
+    int failure = tarmac_write_end(&recorder->writer, is_whole);
+    bool is_empty = recorder->phase == BEFORE_WINDOW && recorder->options.from;
+    if (failure)
+        snprintf(error, RECORDER_ERROR_BYTES, "cannot write the trace to %.400s: %s",
+                 strcmp(path, "-") ? path : "standard output", strerror(failure));
+    else if (is_empty)
+        snprintf(error, RECORDER_ERROR_BYTES, "the trace is empty: the run ended before --trace-from %.200s",
+                 recorder->options.from);
+    free(recorder);
+    return !failure && !is_empty;
+}

@@ -1,0 +1,26 @@
+/* Recording a run, or a window of it, as Tarmac. */
+#pragma once
+
+#include "halfstep/symbols.h"
+
+typedef struct RecorderOptions {
+    const char *path;      /* "-" is standard output; a name that ends in ".gz" is compressed */
+    const char *from, *to; /* a symbol, a 0x address or a decimal count of steps; null for no bound */
+    const char *cpu;       /* these two go into the header; `cpu` may be null */
+    HalfstepReset reset;
+} RecorderOptions;
+
+typedef struct Recorder Recorder;
+
+enum { RECORDER_ERROR_BYTES = 512 };
+
+/* Null with `error` set if the file cannot be made or a bound makes no sense. */
+Recorder *recorder_open(const RecorderOptions *options, HalfstepMachine *machine, HalfstepSymbols *symbols,
+                        char error[RECORDER_ERROR_BYTES]);
+/* halfstep_run(), recording. It may give HALFSTEP_LIMIT early, and gives HALFSTEP_INTERRUPTED if a write
+ * fails. */
+HalfstepStop recorder_run(Recorder *recorder, uint64_t max_steps);
+
+/* Ends the file, marking it as whole if `is_whole`. False with `error` set if it is not what was asked for.
+ */
+bool recorder_close(Recorder *recorder, bool is_whole, char error[RECORDER_ERROR_BYTES]);

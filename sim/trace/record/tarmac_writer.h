@@ -1,0 +1,36 @@
+/* Writes Tarmac in the Fast Models dialect. */
+#pragma once
+
+#include <zlib.h>
+
+#include "halfstep.h"
+
+enum { WRITER_BUFFER_BYTES = 1 << 18, WRITER_SLACK_BYTES = 1 << 14, TEXT_CACHE_ENTRIES = 1 << 13 };
+
+/* An instruction's line from its address on. */
+typedef struct CachedText {
+    uint64_t address;
+    uint32_t opcode, context; /* the context has the instruction set, the mode and the IT state */
+    uint32_t length;
+    char text[176];
+} CachedText;
+
+/* Starts zeroed. */
+typedef struct TarmacWriter {
+    gzFile file;
+    int error; /* the errno of the first write that failed */
+    size_t used;
+    char time[32]; /* "123 clk " */
+    unsigned time_digits;
+    int security_id; /* of SCR_EL3 or SCR, or 0 */
+    bool is_secure;
+    char buffer[WRITER_BUFFER_BYTES + WRITER_SLACK_BYTES]; /* the slack holds any one step */
+    CachedText cache[TEXT_CACHE_ENTRIES];
+} TarmacWriter;
+
+/* Takes the file over. `cpu` may be null. */
+void tarmac_write_header(TarmacWriter *writer, gzFile file, HalfstepReset reset, const char *cpu);
+void tarmac_write_state(TarmacWriter *writer, HalfstepMachine *machine);
+void tarmac_write_step(TarmacWriter *writer, HalfstepMachine *machine, const HalfstepStep *step);
+/* Closes the file. Returns the errno of the first failure, or 0. */
+int tarmac_write_end(TarmacWriter *writer, bool is_whole);
