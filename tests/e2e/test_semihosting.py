@@ -201,6 +201,12 @@ def test_endless_opens(guest):
     assert results == [*range(3, 256), -1, EMFILE, 0, 100, 0]
 
 
+@pytest.mark.parametrize("program", ["a64"], indirect=True)
+def test_endless_creation(guest):
+    cycle = [opening("f", "w"), f"{CLOSE} handle", f"{REMOVE} {name('f')}"]
+    assert guest(*cycle * 16384, opening("f", "w"), ERRNO)[-5:] == [3, 0, 0, -1, ENOSPC]
+
+
 def test_a_file_cannot_grow_without_bound(guest):
     far = 2**40 if guest.width == 8 else 2**31 - 1
     writes = [line for _ in range(3) for line in (opening("f", "w"), f"{SEEK} handle {far}", f"{WRITE} handle 'a 1")]
