@@ -23,6 +23,13 @@ DELIBERATE = [
     Deliberate("t32", "rejected", r"subs\w\w pc, lr|p?ssbb", "LLVM cannot assemble its own text in an IT block."),
     Deliberate("a64", "text", r"rprfm ", "Range prefetch is ARMv8.9's name for these unallocated PRFM hints."),
     Deliberate("a64", "unmarked", r"(ld|st)tr", "LLVM takes the unprivileged forms to write their base back."),
+    Deliberate("a32", "unmarked", r".*, pc, (lsl|lsr|asr|ror|rrx)|(lsl|lsr|asr|ror|rrx)\w* \w+, pc",
+               "The PC may be shifted by a constant."),
+    Deliberate("a32", "unmarked", r"strd", "LLVM takes the low bits of the offset for a register."),
+    Deliberate("a32", "changed", r"(add|sub)\w* \w+, pc, #\d+, #",
+               "LLVM assembles these as ADR, with its own rotation."),
+    Deliberate("t32", "unmarked", r"(add|sub)[\w.]* sp, ", "ARMv8 allows SP as the destination, whatever the source."),
+    Deliberate("a32 t32", "extra", r"nop", "The unallocated memory hints execute as NOP."),
 ]
 
 
