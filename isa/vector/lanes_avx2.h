@@ -27,14 +27,18 @@ INLINE void write_host_vec(Cpu *cpu, unsigned slot, __m128i value, Form f)
         _mm_storeu_si32(bytes, value);
 }
 
-/* Lane `i` of a register, in every lane. */
-INLINE __m128i broadcast_host_lane(Cpu *cpu, unsigned slot, unsigned i, Form f)
+INLINE __m128i broadcast_host_value(int64_t value, Form f)
 {
-    int64_t value = read_lane(cpu, slot, i, f);
     switch (f.size) {
     case 0: return _mm_set1_epi8((char)value);
     case 1: return _mm_set1_epi16((short)value);
     case 2: return _mm_set1_epi32((int)value);
     default: return _mm_set1_epi64x(value);
     }
+}
+
+/* Lane `i` of a register, in every lane. */
+INLINE __m128i broadcast_host_lane(Cpu *cpu, unsigned slot, unsigned i, Form f)
+{
+    return broadcast_host_value(read_lane(cpu, slot, i, f), f);
 }
