@@ -205,7 +205,7 @@ typedef struct HalfstepInstruction {
     bool is_defined, is_unpredictable, is_call, has_target;
     uint64_t target; /* of a direct branch, or of a PC-relative address or load */
     int entry;
-    char text[128]; /* in LLVM's syntax, with one space after the mnemonic */
+    char text[192]; /* in LLVM's syntax, with one space after the mnemonic */
 } HalfstepInstruction;
 
 /* Reads the opcode at insn->address in insn->isa, and disassembles it. */
