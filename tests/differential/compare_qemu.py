@@ -34,28 +34,26 @@ def random_it_state(isa, generator):
 
 
 def choose_lines(isa, options, generator):
-    """The instructions to try, the unallocated words next to them, and the entries that are exempt."""
+    """The instructions to try, the unallocated words next to them, and the entries that are wholly exempt."""
     entries = words.entries_of(isa, options.table)
-    chosen = [words.draw(isa, entry, generator) for entry in entries for _ in range(options.count)]
+    drawn = [(entry, words.draw(isa, entry, generator)) for entry in entries for _ in range(options.count)]
     if isa == "a64":
-        chosen += [word | generator.randrange(32) for word in exclusions.A64_STATUS_MOVES * options.count
-                   if words.entry_claiming(isa, word) in entries]
-    chosen = [word for word in chosen if words.is_whole(isa, word)]
-    cases = [(word, random_it_state(isa, generator)) for word in chosen]
-    cases += [(words.neighbour(isa, word, generator), 0) for word in chosen]
-    allocated, unallocated, exempt = [], [], set()
-    for number, ((word, it_state), reading) in enumerate(zip(cases, words.disassemble(isa, cases))):
-        if reading.text and exclusions.is_tested_elsewhere(reading.text):
-            exempt.add(words.entry_claiming(isa, word))
-        elif reading.unpredictable or exclusions.is_qemu_bug(isa, word, reading.text):
-            continue
-        elif reading.text is None:
-            # Whether it is undefined even when its condition fails is up to the implementation.
-            if not it_state and (isa != "a32" or word >> 28 >= 14):
-                unallocated.append(Line(word, 0, None))
-        elif number < len(chosen):
-            allocated.append(Line(word, it_state, reading.text))
-    return allocated, unallocated, exempt
+        drawn += [(entry, word | generator.randrange(32)) for word in exclusions.A64_STATUS_MOVES * options.count
+                  if (entry := words.entry_claiming(isa, word)) in entries]
+    drawn = [(entry, word) for entry, word in drawn if words.is_whole(isa, word)]
+    cases = [(word, random_it_state(isa, generator)) for _, word in drawn]
+    allocated, exempt, compared = [], set(), set()
+    for (entry, word), (_, it_state), (text, unpredictable) in zip(drawn, cases, words.disassemble(isa, cases)):
+        if text and exclusions.is_tested_elsewhere(text):
+            exempt.add(entry)
+        elif text and not unpredictable and not exclusions.is_qemu_bug(isa, word, text):
+            allocated.append(Line(word, it_state, text))
+            compared.add(entry)
+    nearby = [(words.neighbour(isa, word, generator), 0) for _, word in drawn]
+    # Whether a word is undefined even when its condition fails is up to the implementation.
+    unallocated = [Line(word, 0, None) for (word, _), (text, _) in zip(nearby, words.disassemble(isa, nearby))
+                   if not text and (isa != "a32" or word >> 28 >= 14) and not exclusions.is_qemu_bug(isa, word, text)]
+    return allocated, unallocated, exempt - compared
 
 
 def matching_load(isa, line):

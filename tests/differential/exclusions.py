@@ -21,6 +21,7 @@ MISDECODED = [
     ("a64", 0x8f7e0c00, 0x0e780800),  # gaps among the FP16 two-register instructions
     ("a64", 0x8f7e0c00, 0x0e700800),  # and among the FP16 reductions
     ("a64", 0xbff8fc00, 0x2f00fc00),  # FMOV of an FP16 immediate with op set
+    ("a32", 0x0fb000f0, 0x01000090),  # SWP, which ARMv8 removed
 ]
 
 # By text: allocated instructions that QEMU 7.2 gets wrong. test_qemu_bugs.py has the right results.
@@ -32,8 +33,8 @@ MISCOMPUTED = [
 MISTAKES = [
     (r"v(ld|st)[1-4].*:256", r"should not; alignment fault.*[0-9a-f]0, which is not a multiple of 32"),
     # A positive denormal that is flushed to zero was not converted exactly, so Z is clear.
-    (r"fjcvtzs", r"^pstate is 0, not 40000000; given .* fpcr=0[1357]"),
-    (r"vjcvt", r"^fpsr is (\w*[89]\w), not 40*\1; given .* fpcr=0[1357]"),
+    (r"fjcvtzs", r": pstate is 0, not 40000000; given .* fpcr=0[1357]"),
+    (r"vjcvt", r": fpsr is (\w*[89]\w), not 40*\1; given .* fpcr=0[1357]"),
     (r"ldapr", r"should not; alignment fault"),
     (r"stl?xrb", r"should fault.*=f{16}"),  # it marks a clear monitor with the address -1
 ]

@@ -5,8 +5,8 @@
 #include "tests/differential/cases.h"
 #include "tests/differential/operands.h"
 
-/* A bare machine keeps every page that it has touched. */
-enum { PROBES_PER_MACHINE = 8192, ATTEMPTS = 6 };
+/* A bare machine keeps every page that it has touched, up to a limit. */
+enum { PROBES_PER_MACHINE = 1024, ATTEMPTS = 6 };
 
 typedef struct Preparer {
     HalfstepIsa isa;
@@ -46,7 +46,8 @@ static Probe probe(Preparer *p, const State *state)
     for (unsigned i = 0; i < p->opcode_count && !result.faulted; i++) {
         HalfstepStop stop = halfstep_evaluate(p->machine, p->opcodes[i]);
         const HalfstepStep *step = halfstep_last_step(p->machine);
-        result.faulted = stop != HALFSTEP_LIMIT || step->exception;
+        result.faulted = step->exception;
+        result.unspecified |= stop != HALFSTEP_LIMIT;
         result.unspecified |= step->unspecified;
         result.general_read |= step->general_read;
         result.lane_size = step->lane_size;

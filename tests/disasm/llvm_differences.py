@@ -12,14 +12,14 @@ class Deliberate(NamedTuple):
 
 
 DELIBERATE = [
-    Deliberate("a64", "missing", r"(mrs \w+,|msr) S0_", "No system register has op0 = 0."),
+    Deliberate("a64", "missing", r"(mrs \w+,|msr) S0_|smst", "No system register has op0 = 0, and there is no SME."),
     Deliberate("a64", "text", r"(mrs \w+,|msr) S[23]_", "A system register that halfstep lacks is given by number."),
     Deliberate("a32 t32", "missing", r"(ldc|stc)(?!(..)? p14, c5,)", "ARMv8 keeps only `p14, c5` of LDC and STC."),
     Deliberate("a32 t32", "missing", r"vm(rs|sr).* fpinst", "ARMv8 has no FPINST or FPINST2."),
     Deliberate("a32 t32", "missing", r"vcvt\w*\.(f16\.[su]16|[su]16\.f16) .*#(1[7-9]|[23]\d)",
                "A 16-bit lane cannot have more than 16 fraction bits."),
     Deliberate("t32", "text", r"vcvt[bt]\.bf16|dcps", "LLVM drops or adds the condition of an IT block here."),
-    Deliberate("t32", "unmarked", r"udf|bkpt|hlt|esb", "These are allowed where LLVM doubts them."),
+    Deliberate("t32", "unmarked", r"udf|__brkdiv0|trap|bkpt|hlt|esb|aut|pac|bti", "These are allowed where LLVM doubts them."),
     Deliberate("t32", "rejected", r"subs\w\w pc, lr|p?ssbb", "LLVM cannot assemble its own text in an IT block."),
     Deliberate("a64", "text", r"rprfm ", "Range prefetch is ARMv8.9's name for these unallocated PRFM hints."),
     Deliberate("a64", "unmarked", r"(ld|st)tr", "LLVM takes the unprivileged forms to write their base back."),
