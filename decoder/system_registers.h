@@ -67,12 +67,21 @@ typedef struct SystemRegister {
     bool upper;       /* it views bits 63:32 */
     bool banked;      /* it has a Secure and a Non-secure copy when EL3 uses AArch32 */
     bool unspecified; /* the architecture does not say what it reads as */
-    bool vendor;      /* assemblers know it only by its encoding */
+    bool nameless;    /* ARMv8.2 assemblers know it only by its encoding */
 } SystemRegister;
 
 extern const SystemRegister system_registers[SYS_COUNT];
 
 SystemRegisterId find_system_register(uint32_t encoding);
+
+/* A register of some part of the architecture that is not simulated. */
+typedef struct AbsentRegister {
+    char name[32];
+    const char *part;
+    bool is_assembled[2]; /* whether assemblers take its name for reading, and for writing */
+} AbsentRegister;
+
+bool find_absent_register(uint32_t encoding, AbsentRegister *found);
 
 typedef enum SystemAction {
     ACTION_NOTHING,    /* there are no caches or predictors to maintain */

@@ -76,11 +76,9 @@ static void move_stretch(Cpu *cpu, Stretch stretch, uint8_t *bytes, unsigned ele
     }
 }
 
-void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
-                      Form f)
+static void move_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size,
+                       AccessKind kind, Form f)
 {
-    if (cpu->chain.running)
-        cpu_retry_carefully(cpu, cpu->chain.op);
     address = wrap_address(address, f);
     bool unaligned = (address & ones(size)) != 0;
     Stretch parts[2] = {translate_stretch(cpu, address, count, size, unaligned, kind, f)};
@@ -91,7 +89,28 @@ void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, u
     unsigned element = size > 3 ? 8 : 1u << size;
     for (unsigned i = 0, done = 0; done < count; done += parts[i++].count) {
         move_stretch(cpu, parts[i], (uint8_t *)bytes + done, element, done & (element - 1), kind);
-        if (!f.unprivileged)
+        if (!f.unprivileged && !cpu->sys.big_endian)
             tlb_fill(cpu, parts[i].address, parts[i].physical, kind);
     }
+}
+
+static void reverse_elements(uint8_t *to, const uint8_t *from, unsigned count, unsigned size)
+{
+    for (unsigned i = 0; i < count; i++)
+        to[i] = from[i ^ ones(size)];
+}
+
+void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
+                      Form f)
+{
+    if (cpu->chain.running)
+        cpu_retry_carefully(cpu, cpu->chain.op);
+    if (LIKELY(!cpu->sys.big_endian))
+        return move_bytes(cpu, address, bytes, count, size, kind, f);
+    uint8_t reversed[PAGE_BYTES];
+    if (kind == ACCESS_WRITE)
+        reverse_elements(reversed, bytes, count, size);
+    move_bytes(cpu, address, reversed, count, size, kind, f);
+    if (kind != ACCESS_WRITE)
+        reverse_elements(bytes, reversed, count, size);
 }

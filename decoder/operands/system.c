@@ -21,8 +21,11 @@ void print_system_register(Text *out, unsigned encoding, bool is_write)
 {
     SystemRegisterId id = find_system_register(encoding);
     const SystemRegister *row = &system_registers[id];
+    AbsentRegister absent;
+    if (id == SYS_NONE && find_absent_register(encoding, &absent) && absent.is_assembled[is_write])
+        return print_string(out, absent.name);
     char name[32];
-    if (row->vendor || (is_write ? row->write_level : row->read_level) == NO_LEVEL)
+    if (row->nameless || (is_write ? row->write_level : row->read_level) == NO_LEVEL)
         describe_system_encoding(encoding, name, sizeof name);
     else
         name_system_encoding(encoding, name, sizeof name);

@@ -1,4 +1,6 @@
 /* The instructions that raise exceptions, return from them, or wait for them. */
+#include <stdio.h>
+
 #include "isa/board.h"
 #include "isa/system/instructions.h"
 #include "isa/system/traps.h"
@@ -145,6 +147,8 @@ void wait_for(Cpu *cpu, const Op *op, Form f, bool for_interrupt)
         return;
     /* The step is not counted, so running on from here must find the same loop. */
     cpu->sys.wait_step -= is_idle ? 2 : 0;
-    cpu_halt(cpu, "%s waits for an interrupt, but %s", name,
+    char why[80];
+    snprintf(why, sizeof why, "%s waits for an interrupt, but %s", name,
              interrupt_is_pending(cpu, true) ? "it is in a loop with interrupts masked" : "none can come");
+    halt_in_dead_end(cpu, why);
 }

@@ -116,7 +116,7 @@ static void halt_unless_handled(Cpu *cpu, const Entry *entry, const char *cause)
     if (state == VECTOR_HAS_CODE)
         return;
     if (entry->base == 0)
-        cpu_halt(cpu, "%s", cause);
+        cpu_halt(cpu, "%s; no exception handler is installed", cause);
     /* In AArch64, a bad vector raises a second exception, which the guest may well handle. */
     if (!(entry->mode & PSTATE_AARCH32) &&
         inspect_vector(cpu, entry, entry->base + SAME_LEVEL_VECTOR) == VECTOR_HAS_CODE)

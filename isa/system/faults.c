@@ -93,3 +93,12 @@ void aarch32_exception_return(Cpu *cpu, uint32_t address)
         raise_undefined(cpu, "Hyp mode returns only by ERET");
     return_from_exception(cpu, address, read_system_register(cpu, spsr));
 }
+
+void halt_in_dead_end(Cpu *cpu, const char *why)
+{
+    const TakenException *latest = &cpu->sys.latest;
+    if (!latest->is_open)
+        cpu_halt(cpu, "%s", why);
+    cpu_halt(cpu, "%s; this is in the handler for the exception at 0x%" PRIx64 " (%s)", why, latest->pc,
+             latest->cause);
+}

@@ -30,9 +30,20 @@ static void write_controls(Cpu *cpu, uint32_t value)
     set_pstate_controls(cpu, value);
 }
 
+/* In System mode this is UNPREDICTABLE. Start-up code does it all the same, and hardware lets it pass. */
+static bool ignores_spsr(Cpu *cpu)
+{
+    if (current_mode(cpu) != MODE_SYS)
+        return false;
+    if (cpu->strict)
+        cpu_halt(cpu, "UNPREDICTABLE instruction: System mode has no SPSR");
+    cpu->activity.unspecified = true;
+    return true;
+}
+
 void read_spsr(Cpu *cpu, const Op *op, Form f)
 {
-    write_reg(cpu, op->d, read_system_register(cpu, current_spsr(cpu)), f);
+    write_reg(cpu, op->d, ignores_spsr(cpu) ? 0 : read_system_register(cpu, current_spsr(cpu)), f);
 }
 
 void write_status(Cpu *cpu, const Op *op, Form f, bool spsr, bool is_immediate)
@@ -40,6 +51,8 @@ void write_status(Cpu *cpu, const Op *op, Form f, bool spsr, bool is_immediate)
     uint32_t value = is_immediate ? (uint64_t)op->imm : read_reg(cpu, op->n, f), mask = 0;
     for (unsigned byte = 0; byte < 4; byte++)
         mask |= bit(op->index, byte) ? 0xffu << 8 * byte : 0;
+    if (spsr && ignores_spsr(cpu))
+        return;
     if (spsr) {
         SystemRegisterId id = current_spsr(cpu);
         write_system_register(cpu, id, (read_system_register(cpu, id) & ~mask) | (value & mask));

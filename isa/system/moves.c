@@ -25,6 +25,16 @@ static _Noreturn void refuse(Cpu *cpu, Request request, const char *problem, con
     raise_undefined(cpu, why);
 }
 
+static _Noreturn void refuse_unknown(Cpu *cpu, Request request)
+{
+    AbsentRegister absent;
+    if (!find_absent_register(request.encoding, &absent))
+        refuse(cpu, request, "is an unknown system register or operation", "");
+    char why[160];
+    snprintf(why, sizeof why, "%s belongs to %s, which halfstep does not simulate", absent.name, absent.part);
+    raise_undefined(cpu, why);
+}
+
 /* A syndrome names an AArch32 register as the level that takes the trap sees it. */
 static unsigned reported_register(const Cpu *cpu, unsigned slot, unsigned el)
 {
@@ -63,7 +73,8 @@ static void check_level(Cpu *cpu, Request request, unsigned level, uint32_t feat
                                           "EL3, which --reset el3 provides"};
     const SystemState *sys = &cpu->sys;
     if (features & ~cpu->features)
-        refuse(cpu, request, "needs the feature ", feature_name(lowest_bit(features & ~cpu->features)));
+        refuse(cpu, request,
+               "needs a feature that this CPU lacks: ", feature_name(lowest_bit(features & ~cpu->features)));
     if (level == NO_LEVEL)
         refuse(cpu, request, request.is_write ? "is read-only" : "is write-only", "");
     if (level > sys->highest_el)
@@ -90,7 +101,7 @@ static SystemRegisterId reach(Cpu *cpu, Request request)
         if (is_reserved_id(request))
             check_level(cpu, request, 1, 0);
         else if (!cpu->bare)
-            refuse(cpu, request, "is an unknown system register or operation", "");
+            refuse_unknown(cpu, request);
         cpu->activity.unspecified = true;
         return SYS_NONE;
     }

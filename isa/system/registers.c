@@ -168,7 +168,7 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
     if (turns_on_stage_2(cpu, id, value))
-        cpu_halt(cpu, "HCR.%s turns on stage 2 translation, which is not simulated",
+        cpu_halt(cpu, "HCR.%s turns on stage 2 translation, which halfstep does not simulate",
                  bit(value, HCR_VM) ? "VM" : "DC");
     store(cpu, id, value);
     Activity *activity = &cpu->activity;

@@ -43,6 +43,9 @@ _Noreturn void raise_sp_alignment_fault(Cpu *cpu);
 _Noreturn void raise_interrupt(Cpu *cpu, bool fiq);
 /* Raises the trap, if any, that an FP or SIMD instruction takes in this state. */
 void check_fp_enabled(Cpu *cpu);
+/* Halts a guest that has parked itself. That is often a default handler, so any open exception is named too.
+ */
+_Noreturn void halt_in_dead_end(Cpu *cpu, const char *why);
 /* Restores the CPSR from the SPSR and branches, by setting next_pc. */
 void aarch32_exception_return(Cpu *cpu, uint32_t address);
 

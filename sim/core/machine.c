@@ -88,7 +88,7 @@ void halfstep_set_reset(HalfstepMachine *machine, HalfstepReset reset)
 void halfstep_set_strict(HalfstepMachine *machine, bool strict)
 {
     machine->cpu.strict = strict;
-    machine->cpu.checks_unaligned |= strict;
+    cpu_refresh(&machine->cpu);
     blocks_flush(machine);
 }
 

@@ -98,7 +98,7 @@ static void execute(HalfstepMachine *machine, StepRequest request, Insn *insn)
     if (!cpu->activity.branched)
         regs->it_state = insn->next_it_state;
     else if (branched_to_itself(cpu, insn) && !cpu->bare && !board_wait_for_interrupt(cpu, false))
-        cpu_halt(cpu, "a branch to itself, which no interrupt can end");
+        halt_in_dead_end(cpu, "a branch to itself, which no interrupt can end");
     regs->pc = cpu->next_pc;
 }
 

@@ -1,0 +1,115 @@
+/* AArch64 registers that other processors have. Knowing them lets a listing or a message say what they are.
+ */
+#include <stdio.h>
+
+#include "decoder/system_registers.h"
+
+#define AT(op0, op1, crn, crm, op2) SYSTEM_ENCODING(op0, op1, crn, crm, op2)
+
+static const char gic[] = "the GICv3 CPU interface (this board has a GICv2)", debug[] = "debug hardware",
+                  counters[] = "performance counters 6 to 30", host[] = "the Virtualization Host Extensions",
+                  errors[] = "RAS error records", reset[] = "reset management", sve[] = "SVE", sme[] = "SME",
+                  keys[] = "pointer authentication", tags[] = "memory tagging", later[] = "ARMv8.4 or later";
+
+enum { READS = 1, WRITES = 2, BOTH = 3, NEITHER = 0 };
+
+/* A row with a suffix stands for `count` numbered registers, `stride` apart. */
+static const struct Family {
+    const char *name;
+    uint16_t encoding;
+    const char *part;
+    uint8_t assembled; /* the directions in which an ARMv8.2 assembler takes the name */
+    uint8_t count, stride;
+    const char *suffix;
+} families[] = {
+#define ONE(name, encoding, part, assembled) {name, encoding, part, assembled, 1, 1, NULL}
+    ONE("ICC_PMR_EL1", AT(3, 0, 4, 6, 0), gic, BOTH),
+    {"ICC_IAR", AT(3, 0, 12, 8, 0), gic, READS, 2, 32, "_EL1"},
+    {"ICC_EOIR", AT(3, 0, 12, 8, 1), gic, WRITES, 2, 32, "_EL1"},
+    {"ICC_HPPIR", AT(3, 0, 12, 8, 2), gic, READS, 2, 32, "_EL1"},
+    {"ICC_BPR", AT(3, 0, 12, 8, 3), gic, BOTH, 2, 32, "_EL1"},
+    {"ICC_AP0R", AT(3, 0, 12, 8, 4), gic, BOTH, 4, 1, "_EL1"},
+    {"ICC_AP1R", AT(3, 0, 12, 9, 0), gic, BOTH, 4, 1, "_EL1"},
+    {"ICC_IGRPEN", AT(3, 0, 12, 12, 6), gic, BOTH, 2, 1, "_EL1"},
+    ONE("ICC_DIR_EL1", AT(3, 0, 12, 11, 1), gic, WRITES),
+    ONE("ICC_RPR_EL1", AT(3, 0, 12, 11, 3), gic, READS),
+    ONE("ICC_SGI1R_EL1", AT(3, 0, 12, 11, 5), gic, WRITES),
+    ONE("ICC_ASGI1R_EL1", AT(3, 0, 12, 11, 6), gic, WRITES),
+    ONE("ICC_SGI0R_EL1", AT(3, 0, 12, 11, 7), gic, WRITES),
+    ONE("ICC_CTLR_EL1", AT(3, 0, 12, 12, 4), gic, BOTH),
+    ONE("ICC_SRE_EL1", AT(3, 0, 12, 12, 5), gic, BOTH),
+    ONE("ICC_SRE_EL2", AT(3, 4, 12, 9, 5), gic, BOTH),
+    ONE("ICC_CTLR_EL3", AT(3, 6, 12, 12, 4), gic, BOTH),
+    ONE("ICC_SRE_EL3", AT(3, 6, 12, 12, 5), gic, BOTH),
+    ONE("ICC_IGRPEN1_EL3", AT(3, 6, 12, 12, 7), gic, BOTH),
+    ONE("ICH_HCR_EL2", AT(3, 4, 12, 11, 0), gic, BOTH),
+    ONE("ICH_VTR_EL2", AT(3, 4, 12, 11, 1), gic, READS),
+    ONE("ICH_VMCR_EL2", AT(3, 4, 12, 11, 7), gic, BOTH),
+    {"ICH_LR", AT(3, 4, 12, 12, 0), gic, BOTH, 16, 1, "_EL2"},
+    {"DBGBVR", AT(2, 0, 0, 0, 4), debug, BOTH, 16, 8, "_EL1"},
+    {"DBGBCR", AT(2, 0, 0, 0, 5), debug, BOTH, 16, 8, "_EL1"},
+    {"DBGWVR", AT(2, 0, 0, 0, 6), debug, BOTH, 16, 8, "_EL1"},
+    {"DBGWCR", AT(2, 0, 0, 0, 7), debug, BOTH, 16, 8, "_EL1"},
+    ONE("DBGDTR_EL0", AT(2, 3, 0, 4, 0), debug, BOTH),
+    ONE("DBGDTRRX_EL0", AT(2, 3, 0, 5, 0), debug, READS),
+    ONE("DBGCLAIMSET_EL1", AT(2, 0, 7, 8, 6), debug, BOTH),
+    ONE("DBGCLAIMCLR_EL1", AT(2, 0, 7, 9, 6), debug, BOTH),
+    ONE("DBGAUTHSTATUS_EL1", AT(2, 0, 7, 14, 6), debug, READS),
+    ONE("DSPSR_EL0", AT(3, 3, 4, 5, 0), debug, BOTH),
+    ONE("DLR_EL0", AT(3, 3, 4, 5, 1), debug, BOTH),
+    {"PMEVCNTR", AT(3, 3, 14, 8, 0), counters, BOTH, 31, 1, "_EL0"},
+    {"PMEVTYPER", AT(3, 3, 14, 12, 0), counters, BOTH, 31, 1, "_EL0"},
+    ONE("TTBR1_EL2", AT(3, 4, 2, 0, 1), host, BOTH),
+    ONE("CONTEXTIDR_EL2", AT(3, 4, 13, 0, 1), host, BOTH),
+    ONE("CNTHV_TVAL_EL2", AT(3, 4, 14, 3, 0), host, BOTH),
+    ONE("CNTHV_CTL_EL2", AT(3, 4, 14, 3, 1), host, BOTH),
+    ONE("CNTHV_CVAL_EL2", AT(3, 4, 14, 3, 2), host, BOTH),
+    ONE("SCTLR_EL12", AT(3, 5, 1, 0, 0), host, BOTH),
+    ONE("CPACR_EL12", AT(3, 5, 1, 0, 2), host, BOTH),
+    {"TTBR", AT(3, 5, 2, 0, 0), host, BOTH, 2, 1, "_EL12"},
+    ONE("TCR_EL12", AT(3, 5, 2, 0, 2), host, BOTH),
+    ONE("SPSR_EL12", AT(3, 5, 4, 0, 0), host, BOTH),
+    ONE("ELR_EL12", AT(3, 5, 4, 0, 1), host, BOTH),
+    ONE("ESR_EL12", AT(3, 5, 5, 2, 0), host, BOTH),
+    ONE("FAR_EL12", AT(3, 5, 6, 0, 0), host, BOTH),
+    ONE("MAIR_EL12", AT(3, 5, 10, 2, 0), host, BOTH),
+    ONE("VBAR_EL12", AT(3, 5, 12, 0, 0), host, BOTH),
+    ONE("ERRSELR_EL1", AT(3, 0, 5, 3, 1), errors, BOTH),
+    ONE("ERXFR_EL1", AT(3, 0, 5, 4, 0), errors, READS),
+    ONE("ERXCTLR_EL1", AT(3, 0, 5, 4, 1), errors, BOTH),
+    ONE("ERXSTATUS_EL1", AT(3, 0, 5, 4, 2), errors, BOTH),
+    ONE("ERXADDR_EL1", AT(3, 0, 5, 4, 3), errors, BOTH),
+    ONE("RMR_EL1", AT(3, 0, 12, 0, 2), reset, BOTH),
+    ONE("RMR_EL2", AT(3, 4, 12, 0, 2), reset, BOTH),
+    ONE("RMR_EL3", AT(3, 6, 12, 0, 2), reset, BOTH),
+    ONE("ZCR_EL1", AT(3, 0, 1, 2, 0), sve, NEITHER),
+    ONE("ZCR_EL2", AT(3, 4, 1, 2, 0), sve, NEITHER),
+    ONE("ZCR_EL3", AT(3, 6, 1, 2, 0), sve, NEITHER),
+    ONE("SMCR_EL1", AT(3, 0, 1, 2, 6), sme, NEITHER),
+    ONE("SVCR", AT(3, 3, 4, 2, 2), sme, NEITHER),
+    ONE("TPIDR2_EL0", AT(3, 3, 13, 0, 5), sme, NEITHER),
+    ONE("APIAKeyLo_EL1", AT(3, 0, 2, 1, 0), keys, NEITHER),
+    ONE("APIAKeyHi_EL1", AT(3, 0, 2, 1, 1), keys, NEITHER),
+    ONE("TCO", AT(3, 3, 4, 2, 7), tags, NEITHER),
+    ONE("GCR_EL1", AT(3, 0, 1, 0, 6), tags, NEITHER),
+    ONE("DIT", AT(3, 3, 4, 2, 5), later, NEITHER),
+    ONE("RNDR", AT(3, 3, 2, 4, 0), later, NEITHER),
+    ONE("CNTVCTSS_EL0", AT(3, 3, 14, 0, 6), later, NEITHER),
+};
+
+bool find_absent_register(uint32_t encoding, AbsentRegister *found)
+{
+    for (const struct Family *family = families; family < families + COUNT(families); family++) {
+        uint32_t distance = encoding - family->encoding, number = distance / family->stride;
+        if (number >= family->count || distance % family->stride != 0)
+            continue;
+        *found = (AbsentRegister){.part = family->part,
+                                  .is_assembled = {family->assembled & READS, family->assembled & WRITES}};
+        if (family->suffix)
+            snprintf(found->name, sizeof found->name, "%s%u%s", family->name, number, family->suffix);
+        else
+            snprintf(found->name, sizeof found->name, "%s", family->name);
+        return true;
+    }
+    return false;
+}
