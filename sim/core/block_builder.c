@@ -8,9 +8,9 @@
 #include "sim/core/machine.h"
 
 extern const Operation operation_add_sub, operation_branch_if, operation_branch_on_bits,
-    operation_branch_register, operation_check_sp_alignment, operation_continue_in_next_block,
-    operation_insert_halfword, operation_logical, operation_move_bits, operation_move_signed_bits,
-    operation_multiply_add, operation_nothing, operation_skip_unless;
+    operation_branch_register, operation_check_sp_alignment, operation_conditional_select,
+    operation_continue_in_next_block, operation_insert_halfword, operation_logical, operation_move_bits,
+    operation_move_signed_bits, operation_multiply_add, operation_nothing, operation_skip_unless;
 
 static int compare_variants(const void *variant, const void *specialisation)
 {
@@ -55,14 +55,41 @@ static Op *append(BlockBuilder *builder, const Insn *insn, unsigned retired, con
     return &builder->ops[builder->op_count++];
 }
 
+/* Compilers make arithmetic conditional where a branch would be unpredictable, so the host must not branch
+ * either: the result is always computed, and then selected. False if the instruction does more than that. */
+static bool append_as_selection(BlockBuilder *builder, const Insn *insn, unsigned retired)
+{
+    const Operation *operation = insn->operation;
+    const uint8_t *parameters = insn->variant.parameters;
+    if ((operation != &operation_add_sub && operation != &operation_logical) ||
+        parameters[operation->set_flags] || insn->reads_pc || insn->writes_pc)
+        return false;
+    Op select = {.d = insn->op.d, .n = insn->op.d, .m = REG_DISCARD};
+    bool moves = operation == &operation_logical && parameters[1] == LOGIC_MOVE && !parameters[2];
+    if (moves && parameters[0] == SOURCE_REGISTER) {
+        select.m = insn->op.m;
+    } else if (moves && parameters[0] == SOURCE_IMMEDIATE) {
+        select.m = REG_ZERO;
+        select.imm = insn->op.imm;
+    } else {
+        append(builder, insn, retired, operation, insn->variant, insn->op)->d = REG_DISCARD;
+    }
+    append(builder, insn, retired, &operation_conditional_select, (Variant){.parameters = {insn->cond ^ 1}},
+           select);
+    return true;
+}
+
 /* Returns whether execution can fall through to the next instruction. */
 static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned retired)
 {
     const Operation *operation = insn->operation;
     if (operation == &operation_nothing)
         return true;
+    bool is_conditional = insn->cond != COND_AL && !insn->unguarded;
+    if (is_conditional && append_as_selection(builder, insn, retired))
+        return true;
     Op *guard = NULL;
-    if (insn->cond != COND_AL && !insn->unguarded)
+    if (is_conditional)
         guard = append(builder, insn, retired, &operation_skip_unless, (Variant){.parameters = {insn->cond}},
                        (Op){0});
     if (insn->reads_pc) {
