@@ -71,10 +71,12 @@ static Bits written_bits(const HalfstepStep *step, int id)
     bool written = false;
     if (is_vector_id(id))
         return mask_of_words(vector_words(step->vector_written, id));
+    if (id == HALFSTEP_PSTATE && !step->wrote_pstate)
+        return step->branched ? PSTATE_T : 0;
     if (id <= HALFSTEP_SP)
         written = step->general_written >> id & 1;
     else if (id == HALFSTEP_PSTATE)
-        written = step->wrote_pstate;
+        written = true;
     else if (id <= HALFSTEP_FPSCR) /* another input might have raised another flag */
         written = step->wrote_fpsr || step->wrote_fpcr || step->vector_read[0] || step->vector_read[1];
     for (unsigned i = 0; i < step->system_write_count; i++)
@@ -340,7 +342,7 @@ void undo_registers(Lockstep *lockstep)
     halfstep_set(lockstep->machine, HALFSTEP_PSTATE, (uint64_t)before[HALFSTEP_PSTATE]);
     for (int id = 0; id < CORE_ID_LIMIT; id++)
         if ((id <= HALFSTEP_FPSCR || is_vector_id(id)) && id != HALFSTEP_PC &&
-            read_whole(lockstep->machine, id) != before[id])
+            halfstep_register_name(lockstep->machine, id) && read_whole(lockstep->machine, id) != before[id])
             write_bits(lockstep->machine, id, before[id], ~(Bits)0);
     halfstep_set(lockstep->machine, HALFSTEP_PC, lockstep->executed.address);
 }

@@ -1,7 +1,5 @@
 #include "sim/trace/check/names.h"
 
-#include <stdio.h>
-
 static bool find_system_register(HalfstepMachine *machine, const char *name, CachedName *entry)
 {
     HalfstepRegister found;
@@ -22,10 +20,7 @@ static void find_banked_register(HalfstepMachine *machine, const char *suffix, C
     if (number < 8 || number > 14 || !bank)
         return;
     char name[16];
-    if (number < 13)
-        snprintf(name, sizeof name, "r%d_%s", number, bank);
-    else
-        snprintf(name, sizeof name, "%s_%s", number == 13 ? "sp" : "lr", bank);
+    name_banked_register(name, number, bank);
     if (!find_system_register(machine, name, entry))
         entry->part.id = NO_REGISTER;
     entry->live_id = number;

@@ -152,6 +152,11 @@ bool has_unknown_inputs(const Lockstep *lockstep)
 {
     const HalfstepStep *step = lockstep->step;
     const RegisterSet *unknown = &lockstep->unknown_before;
+    if (lockstep->return_is_uncertain && step->isa != HALFSTEP_A64) { /* and so is the SPSR */
+        HalfstepInstruction insn = disassemble_executed(&lockstep->executed, false);
+        if (starts_with(insn.text, "srs") || starts_with(insn.text, "mrs"))
+            return true;
+    }
     return step->general_read & unknown->general || step->vector_read[0] & unknown->vector[0] ||
            step->vector_read[1] & unknown->vector[1];
 }

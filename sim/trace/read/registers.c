@@ -1,5 +1,7 @@
 #include "sim/trace/read/registers.h"
 
+#include <stdio.h>
+
 const FlagName flag_names[] = {
     {"N", 1u << 31, true, false, true},  {"Z", 1u << 30, true, false, true},
     {"C", 1u << 29, true, false, true},  {"V", 1u << 28, true, false, true},
@@ -122,4 +124,12 @@ const char *bank_of_register(int number, unsigned mode)
 {
     bool is_shared = (number < 13 && mode != MODE_FIQ) || (number == 14 && mode == MODE_HYP);
     return is_shared ? "usr" : bank_of_mode(mode);
+}
+
+void name_banked_register(char name[16], int number, const char *bank)
+{
+    if (number < 13)
+        snprintf(name, 16, "r%d_%s", number, bank);
+    else
+        snprintf(name, 16, "%s_%s", number == 13 ? "sp" : "lr", bank);
 }

@@ -18,6 +18,8 @@ enum { MODE_USR = 0x10, MODE_FIQ, MODE_IRQ, MODE_MON = 0x16, MODE_ABT, MODE_HYP 
 /* The suffix, such as "svc", of an AArch32 mode's SP, and of any register from r8 to r14 in that mode. */
 const char *bank_of_mode(unsigned mode);
 const char *bank_of_register(int number, unsigned mode);
+/* As the simulator names it: "r8_fiq", "sp_svc". */
+void name_banked_register(char name[16], int number, const char *bank);
 
 /* Some bits of a register. */
 typedef struct RegisterPart {

@@ -112,6 +112,18 @@ static char *put_general(char *out, const TarmacWriter *writer, HalfstepMachine 
     return put_value(out, value, 8);
 }
 
+/* An exception return writes the registers of the mode that it leaves. */
+static char *put_left_behind(char *out, const TarmacWriter *writer, HalfstepMachine *machine, int id,
+                             unsigned mode)
+{
+    char name[16];
+    HalfstepRegister banked;
+    name_banked_register(name, id, bank_of_register(id, mode));
+    return halfstep_find_register(machine, name, &banked)
+               ? put_named(out, writer, name, halfstep_get(machine, banked.id), 4)
+               : out;
+}
+
 static char *put_vector(char *out, const TarmacWriter *writer, HalfstepMachine *machine, unsigned n,
                         unsigned words, bool aarch32)
 {
@@ -221,8 +233,14 @@ static char *put_registers(char *out, TarmacWriter *writer, HalfstepMachine *mac
     bool aarch32 = pstate & PSTATE_AARCH32;
     if (step->wrote_pstate)
         out = put_named(out, writer, "cpsr", pstate, 4);
-    for (uint32_t set = step->general_written & (aarch32 ? 0x7fff : UINT32_MAX); set; set &= set - 1)
-        out = put_general(out, writer, machine, __builtin_ctz(set), pstate & PSTATE_MODE);
+    bool leaves_mode = aarch32 && step->size && !step->exception && (pstate ^ step->pstate) & PSTATE_MODE;
+    for (uint32_t set = step->general_written & (aarch32 ? 0x7fff : UINT32_MAX); set; set &= set - 1) {
+        int id = __builtin_ctz(set);
+        if (leaves_mode && id >= 8)
+            out = put_left_behind(out, writer, machine, id, step->pstate & PSTATE_MODE);
+        else
+            out = put_general(out, writer, machine, id, pstate & PSTATE_MODE);
+    }
     for (uint32_t set = vector_registers(step->vector_written); set; set &= set - 1) {
         unsigned n = __builtin_ctz(set);
         out = put_vector(out, writer, machine, n, vector_words(step->vector_written, HALFSTEP_V0 + (int)n),
