@@ -41,8 +41,6 @@ static void check_defined(Cpu *cpu, const Insn *insn)
     else if (missing)
         snprintf(why, sizeof why, "it needs the %s feature, which this CPU lacks",
                  feature_name(lowest_bit(missing)));
-    else if (insn->unpredictable && cpu->strict)
-        cpu_halt(cpu, "UNPREDICTABLE instruction: %s", describe_unpredictable(insn->unpredictable));
     else if (unpredictable_is_undefined(insn->unpredictable))
         snprintf(why, sizeof why, "it is UNPREDICTABLE: %s", describe_unpredictable(insn->unpredictable));
     else
@@ -91,6 +89,9 @@ static void execute(HalfstepMachine *machine, StepRequest request, Insn *insn)
     cpu->next_pc = regs->isa == ISA_A64 ? regs->pc + 4 : (uint32_t)(regs->pc + insn->size);
     if (cpu_context(cpu) & CONTEXT_ILLEGAL)
         raise_illegal_state(cpu);
+    /* Hardware need not heed the condition of such an instruction. */
+    if (insn->unpredictable && cpu->strict && insn->entry >= 0)
+        cpu_halt(cpu, "UNPREDICTABLE instruction: %s", describe_unpredictable(insn->unpredictable));
     if (insn->unguarded || condition_holds(cpu, insn->cond))
         perform(cpu, insn);
     else
