@@ -23,7 +23,7 @@ typedef struct Difference {
     uint64_t line;
     char quote[QUOTE_BYTES]; /* of that line */
     char what[48];           /* a register's name, "store to 0x1000"... */
-    char note[240];          /* a sentence; where `size` is 0 there are no values, and it says everything */
+    char note[256];          /* a sentence; where `size` is 0 there are no values, and it says everything */
     int id;                  /* of a register, */
     uint8_t offset, size;    /* and its bytes that are shown */
     Bits expected, actual;   /* placed as in the whole register */
