@@ -9,7 +9,7 @@ INLINE int128 add_lanes(const Vec *x, Form x_form, const Vec *y, Form y_form, un
                            sub ? INTO_SUBTRACT : INTO_ADD);
 }
 
-COMPACT void vector_add(Cpu *cpu, const Op *op, Form f, bool sub, Excess excess)
+OPERATION void vector_add(Cpu *cpu, const Op *op, Form f, bool sub, Excess excess)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)

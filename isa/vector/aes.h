@@ -1,7 +1,7 @@
 /* The steps of AES (FIPS 197). A vector holds the state, a column in each 32-bit lane. */
 #pragma once
 
-#include "isa/vector/lanes.h"
+#include "isa/vector/generic.h"
 
 /* clang-format off */
 static const uint8_t aes_sbox[256] = {
@@ -56,30 +56,19 @@ OPERATION void aes_round(Cpu *cpu, const Op *op, Form f, bool inverse)
     write_vec(cpu, op->d, result, f);
 }
 
-typedef uint32_t AesColumns __attribute__((vector_size(16)));
-
 /* Each byte times x, in the field of AES. */
-INLINE AesColumns aes_double(AesColumns columns)
+INLINE VecWords aes_double(VecWords columns)
 {
-    return (columns & 0x7f7f7f7f) << 1 ^ (columns >> 7 & 0x01010101) * 0x1b;
-}
-
-INLINE AesColumns aes_rotate_up(AesColumns columns, unsigned rows)
-{
-    return columns >> 8 * rows | columns << (32 - 8 * rows);
+    VecWords carries = columns & 0x80808080;
+    return (columns ^ carries) << 1 ^ ((carries - (carries >> 7)) & 0x1b1b1b1b);
 }
 
 OPERATION void aes_mix_columns(Cpu *cpu, const Op *op, Form f, bool inverse)
 {
-    union {
-        Vec vec;
-        AesColumns columns;
-    } state = {read_vec(cpu, op->n, f)};
-    AesColumns x = state.columns;
+    VecWords x = read_vec_words(cpu, op->n, f);
     /* The inverse polynomial is the forward one times 4x^2 + 5. */
     if (inverse)
-        x ^= aes_double(aes_double(x ^ aes_rotate_up(x, 2)));
-    AesColumns neighbours = x ^ aes_rotate_up(x, 1);
-    state.columns = aes_double(neighbours) ^ aes_rotate_up(x, 1) ^ aes_rotate_up(neighbours, 2);
-    write_vec(cpu, op->d, state.vec, f);
+        x ^= aes_double(aes_double(x ^ rotate_words_right(x, 16)));
+    VecWords next = rotate_words_right(x, 8), pairs = x ^ next;
+    write_vec_words(cpu, op->d, aes_double(pairs) ^ next ^ rotate_words_right(pairs, 16), f);
 }

@@ -1,24 +1,10 @@
 /* Logic on whole vectors, and the counting of bits in lanes. */
 #pragma once
 
-#include "isa/vector/integer_lanes.h"
+#include "isa/vector/generic.h"
 
 typedef enum Bitwise { BITWISE_AND, BITWISE_BIC, BITWISE_ORR, BITWISE_ORN, BITWISE_EOR } Bitwise;
 typedef enum Tally { TALLY_LEADING_SIGNS, TALLY_LEADING_ZEROS, TALLY_ONES } Tally;
-
-/* Every host does logic on this in its own vector registers, so these operations need no twins. */
-typedef uint64_t VecBits __attribute__((vector_size(16)));
-
-INLINE VecBits read_vec_bits(Cpu *cpu, unsigned slot, Form f)
-{
-    Vec value = read_vec(cpu, slot, f);
-    return (VecBits){value.u64[0], value.u64[1]};
-}
-
-INLINE void write_vec_bits(Cpu *cpu, unsigned slot, VecBits value, Form f)
-{
-    write_vec(cpu, slot, (Vec){.u64 = {value[0], vec_bytes(f) > 8 ? value[1] : 0}}, f);
-}
 
 INLINE VecBits combine_vec_bits(VecBits x, VecBits y, Bitwise bitwise)
 {

@@ -37,7 +37,7 @@ COMPACT void vector_compare(Cpu *cpu, const Op *op, Form f, Relation relation, b
     write_vec(cpu, op->d, result, f);
 }
 
-COMPACT void vector_min_max(Cpu *cpu, const Op *op, Form f, Fold fold)
+OPERATION void vector_min_max(Cpu *cpu, const Op *op, Form f, Fold fold)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
@@ -45,7 +45,7 @@ COMPACT void vector_min_max(Cpu *cpu, const Op *op, Form f, Fold fold)
     write_vec(cpu, op->d, result, f);
 }
 
-COMPACT void vector_pairwise(Cpu *cpu, const Op *op, Form f, Fold fold)
+OPERATION void vector_pairwise(Cpu *cpu, const Op *op, Form f, Fold fold)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = {0};
     for (unsigned i = 0; i < f.lanes / 2u; i++) {

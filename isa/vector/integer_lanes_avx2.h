@@ -18,7 +18,7 @@ INLINE __m128i only_lanes_of(__m128i x, Form f)
     return x & _mm_cvtsi64_si128((int64_t)ones(8 * vec_bytes(f)));
 }
 
-/* Returns true, which is how a twin ends. */
+/* Writes the lanes of f and returns true, as a twin does that has done its work. */
 INLINE bool finish_with(Cpu *cpu, unsigned slot, __m128i result, Form f)
 {
     write_host_vec(cpu, slot, f.aarch32 ? result : only_lanes_of(result, f), f);

@@ -46,17 +46,12 @@ COMPACT void vector_doubling_long(Cpu *cpu, const Op *op, Form f, Into into, boo
     write_vec(cpu, op->d, result, out);
 }
 
-/* PolynomialMult, four bits of `y` at a time. */
+/* PolynomialMult */
 INLINE uint128 carryless_product(uint64_t x, uint64_t y)
 {
-    uint128 multiples[16], product = 0;
-    multiples[0] = 0;
-    for (unsigned i = 0; i < 8; i++) {
-        multiples[2 * i] = multiples[i] << 1;
-        multiples[2 * i + 1] = multiples[2 * i] ^ x;
-    }
-    for (int position = highest_bit(y) & ~3; position >= 0; position -= 4)
-        product = product << 4 ^ multiples[y >> position & 15];
+    uint128 product = 0;
+    for (; y; y &= y - 1)
+        product ^= (uint128)x * (y & -y);
     return product;
 }
 

@@ -62,7 +62,7 @@ COMPACT void vector_weave_both(Cpu *cpu, const Op *op, Form f, Weave weave)
 }
 
 /* The bytes of n from `amount` on, followed by those of m. */
-COMPACT void vector_extract(Cpu *cpu, const Op *op, Form f)
+OPERATION void vector_extract(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = {0};
     for (unsigned i = 0, from = op->amount; i < vec_bytes(f); i++, from++)

@@ -1,7 +1,7 @@
 /* The steps of SHA-1 and SHA-256 (FIPS 180-4), each for four rounds or four words of the schedule. */
 #pragma once
 
-#include "isa/vector/lanes.h"
+#include "isa/vector/generic.h"
 
 typedef enum ShaMix { SHA_CHOOSE, SHA_PARITY, SHA_MAJORITY } ShaMix;
 
@@ -45,19 +45,24 @@ OPERATION void sha1_rotate(Cpu *cpu, const Op *op, Form f)
     write_vec(cpu, op->d, (Vec){.u32 = {sha_rol(read_lane(cpu, op->n, 0, f), 30)}}, f);
 }
 
+/* The four words that start one word into `x`, when `y` follows it. */
+INLINE VecWords sha_advance(VecWords x, VecWords y)
+{
+    return (VecWords){x[1], x[2], x[3], y[0]};
+}
+
 OPERATION void sha1_schedule_0(Cpu *cpu, const Op *op, Form f)
 {
-    Vec x = read_vec(cpu, op->d, f), y = read_vec(cpu, op->n, f), z = read_vec(cpu, op->m, f);
-    write_vec(cpu, op->d, (Vec){.u64 = {x.u64[1] ^ x.u64[0] ^ z.u64[0], y.u64[0] ^ x.u64[1] ^ z.u64[1]}}, f);
+    VecBits x = read_vec_bits(cpu, op->d, f), y = read_vec_bits(cpu, op->n, f);
+    write_vec_bits(cpu, op->d, x ^ (VecBits){x[1], y[0]} ^ read_vec_bits(cpu, op->m, f), f);
 }
 
 OPERATION void sha1_schedule_1(Cpu *cpu, const Op *op, Form f)
 {
-    Vec x = read_vec(cpu, op->d, f), y = read_vec(cpu, op->n, f);
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; i++)
-        x.u32[i] = sha_rol(x.u32[i] ^ (i < 3 ? y.u32[i + 1] : x.u32[0]), 1);
-    write_vec(cpu, op->d, x, f);
+    VecWords x = read_vec_words(cpu, op->d, f) ^ sha_advance(read_vec_words(cpu, op->n, f), (VecWords){0});
+    /* The last new word depends on the first. */
+    x[3] ^= sha_rol(x[0], 1);
+    write_vec_words(cpu, op->d, rotate_words_right(x, 31), f);
 }
 
 /* The state is in d and n. The result is its first half, a to d, unless d holds the second. */
@@ -78,24 +83,23 @@ OPERATION void sha256_hash(Cpu *cpu, const Op *op, Form f, bool second)
     write_vec(cpu, op->d, second ? y : x, f);
 }
 
+INLINE VecWords sha256_sigma(VecWords x, unsigned first, unsigned second, unsigned shift)
+{
+    return rotate_words_right(x, first) ^ rotate_words_right(x, second) ^ x >> shift;
+}
+
 OPERATION void sha256_schedule_0(Cpu *cpu, const Op *op, Form f)
 {
-    Vec x = read_vec(cpu, op->d, f), y = read_vec(cpu, op->n, f);
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; i++) {
-        uint32_t next = i < 3 ? x.u32[i + 1] : y.u32[0];
-        x.u32[i] += sha_ror(next, 7) ^ sha_ror(next, 18) ^ next >> 3;
-    }
-    write_vec(cpu, op->d, x, f);
+    VecWords x = read_vec_words(cpu, op->d, f), y = read_vec_words(cpu, op->n, f);
+    write_vec_words(cpu, op->d, x + sha256_sigma(sha_advance(x, y), 7, 18, 3), f);
 }
 
 OPERATION void sha256_schedule_1(Cpu *cpu, const Op *op, Form f)
 {
-    Vec x = read_vec(cpu, op->d, f), y = read_vec(cpu, op->n, f), z = read_vec(cpu, op->m, f);
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; i++) {
-        uint32_t two_back = i < 2 ? z.u32[i + 2] : x.u32[i - 2], seven_back = i < 3 ? y.u32[i + 1] : z.u32[0];
-        x.u32[i] += (sha_ror(two_back, 17) ^ sha_ror(two_back, 19) ^ two_back >> 10) + seven_back;
-    }
-    write_vec(cpu, op->d, x, f);
+    VecWords newest = read_vec_words(cpu, op->m, f);
+    VecWords x = read_vec_words(cpu, op->d, f) + sha_advance(read_vec_words(cpu, op->n, f), newest);
+    /* Each word depends on the one two before it, so they are made in two pairs. */
+    x += sha256_sigma((VecWords){newest[2], newest[3], 0, 0}, 17, 19, 10);
+    x += sha256_sigma((VecWords){0, 0, x[0], x[1]}, 17, 19, 10);
+    write_vec_words(cpu, op->d, x, f);
 }

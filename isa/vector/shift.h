@@ -3,8 +3,8 @@
 
 #include "isa/vector/integer_lanes.h"
 
-/* Exact, or if that would take more than 66 bits, a number with the same sign and low 64 bits that is as
- * surely too big for any lane. */
+/* A shift by 64 or more gives a stand-in with the same sign, which is also too big for any lane and also
+ * wraps to zero. */
 INLINE int128 shift_lane_left(int128 value, unsigned amount)
 {
     return amount < 64 ? value * ((int128)1 << amount) : ((value > 0) - (value < 0)) * ((int128)1 << 64);
