@@ -52,7 +52,10 @@ Walk walk_tables(Cpu *cpu, unsigned el, uint64_t address)
 {
     unsigned regime = regime_of(cpu, el);
     bool aarch32 = level_uses_aarch32(cpu, regime);
-    Walk walk = {.physical = aarch32 || cpu->bare ? address : strip_tag(cpu, el, address)};
+    /* Every careful access comes here, and copying is quicker than the compiler's way of clearing. */
+    static const Walk blank;
+    Walk walk = *(const Walk *volatile){&blank};
+    walk.physical = aarch32 || cpu->bare ? address : strip_tag(cpu, el, address);
     if (!mmu_is_on(cpu, el)) {
         walk.privileged = walk.user = MAY_READ | MAY_WRITE | MAY_FETCH;
         walk.shareability = 2;

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "decoder/decoder.h"
 #include "sim/core/blocks.h"
 #include "sim/core/breakpoints.h"
 #include "sim/core/memory.h"
@@ -19,6 +20,8 @@ typedef struct RunState {
     bool has_branched;
     uint64_t last_branch;
 } RunState;
+
+enum { DECODED_ENTRIES = 1024 };
 
 struct HalfstepMachine {
     Cpu cpu;
@@ -40,6 +43,7 @@ struct HalfstepMachine {
     int last_system_writes[MAX_SYSTEM_WRITES];
     HalfstepAccess last_accesses[MAX_ACCESSES];
     char error[1024];
+    Insn decoded[DECODED_ENTRIES]; /* by careful steps, of which a trace takes millions */
 };
 
 INLINE HalfstepMachine *machine_of(Cpu *cpu)

@@ -140,7 +140,7 @@ HalfstepStop halfstep_step(HalfstepMachine *machine)
 
 HalfstepStop halfstep_evaluate(HalfstepMachine *machine, uint32_t opcode)
 {
-    return watched_step(machine, (StepRequest){STEP_GIVEN_OPCODE, opcode, .describe = true});
+    return watched_step(machine, (StepRequest){STEP_GIVEN_OPCODE, .describe = true, .opcode = opcode});
 }
 
 HalfstepStop halfstep_take_interrupt(HalfstepMachine *machine, bool fiq)

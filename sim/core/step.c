@@ -75,7 +75,18 @@ static bool branched_to_itself(const Cpu *cpu, const Insn *insn)
            insn->operation->kind == KIND_BRANCH && (insn->has_target || !cpu->activity.general_written);
 }
 
-static void execute(HalfstepMachine *machine, StepRequest request, Insn *insn)
+/* Decoding depends on nothing but what is compared here, so an entry never goes stale. */
+static const Insn *decode_at_pc(HalfstepMachine *machine, uint32_t opcode)
+{
+    const Registers *regs = &machine->cpu.regs;
+    Insn *insn = &machine->decoded[regs->pc >> (regs->isa == ISA_T32 ? 1 : 2) & (DECODED_ENTRIES - 1)];
+    if (insn->address != regs->pc || insn->opcode != opcode || insn->isa != regs->isa ||
+        insn->it_state != regs->it_state || !insn->size)
+        decode(insn, regs->isa, regs->pc, opcode, regs->it_state);
+    return insn;
+}
+
+static void execute(HalfstepMachine *machine, StepRequest request, const Insn *volatile *decoded)
 {
     Cpu *cpu = &machine->cpu;
     Registers *regs = &cpu->regs;
@@ -84,7 +95,7 @@ static void execute(HalfstepMachine *machine, StepRequest request, Insn *insn)
     if (cpu->steps >= cpu->next_event && !cpu->bare)
         devices_attend(machine);
     cpu->opcode = request.kind == STEP_GIVEN_OPCODE ? request.opcode : fetch(cpu);
-    decode(insn, regs->isa, regs->pc, cpu->opcode, regs->it_state);
+    const Insn *insn = *decoded = decode_at_pc(machine, cpu->opcode);
     cpu->opcode_size = insn->size;
     cpu->next_pc = regs->isa == ISA_A64 ? regs->pc + 4 : (uint32_t)(regs->pc + insn->size);
     if (cpu_context(cpu) & CONTEXT_ILLEGAL)
@@ -103,7 +114,7 @@ static void execute(HalfstepMachine *machine, StepRequest request, Insn *insn)
     regs->pc = cpu->next_pc;
 }
 
-static Escape execute_or_escape(HalfstepMachine *machine, StepRequest request, Insn *insn)
+static Escape execute_or_escape(HalfstepMachine *machine, StepRequest request, const Insn *volatile *insn)
 {
     switch (_setjmp(machine->cpu.escape)) {
     case ESCAPE_NONE: execute(machine, request, insn); return ESCAPE_NONE;
@@ -168,18 +179,19 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
         return HALFSTEP_EXITED;
     uint64_t pstate = request.describe ? cpu_pstate(cpu) : 0;
     /* Only what describe() reads of a step that never reaches the decoder. */
-    Insn insn;
-    insn.address = cpu->regs.pc;
-    insn.isa = cpu->regs.isa;
-    insn.opcode = insn.size = cpu->opcode_size = 0;
-    insn.entry = -1;
+    Insn undecoded;
+    undecoded.address = cpu->regs.pc;
+    undecoded.isa = cpu->regs.isa;
+    undecoded.opcode = undecoded.size = cpu->opcode_size = 0;
+    undecoded.entry = -1;
+    const Insn *volatile insn = &undecoded;
     memset(&cpu->activity, 0, offsetof(Activity, system_writes));
     machine->host_failed = false;
 
     Escape escape = execute_or_escape(machine, request, &insn);
     uint8_t fp_raised = settle_fp_flags(cpu);
     if (request.describe)
-        describe(machine, &insn, pstate, fp_raised);
+        describe(machine, insn, pstate, fp_raised);
     if (escape == ESCAPE_HALT) {
         if (machine->host_failed)
             return HALFSTEP_HOST_ERROR;
@@ -189,7 +201,7 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
     cpu->steps++;
     if (escape == ESCAPE_EXCEPTION || cpu->activity.branched) {
         machine->state.has_branched = true;
-        machine->state.last_branch = insn.address;
+        machine->state.last_branch = insn->address;
     }
     return machine->host_failed    ? HALFSTEP_HOST_ERROR
            : machine->state.exited ? HALFSTEP_EXITED

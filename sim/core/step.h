@@ -5,10 +5,11 @@
 
 typedef enum StepKind { STEP_FETCH, STEP_GIVEN_OPCODE, STEP_IRQ, STEP_FIQ } StepKind;
 
+/* It fits in one register. */
 typedef struct StepRequest {
-    StepKind kind;
-    uint32_t opcode;
+    uint8_t kind;  /* a StepKind */
     bool describe; /* fill in machine.last_step */
+    uint32_t opcode;
 } StepRequest;
 
 /* Returns HALFSTEP_LIMIT if the machine can go on. */
