@@ -92,7 +92,7 @@ bool settle_opcode(Lockstep *lockstep)
         difference->actual = known;
         difference->size = (known | instruction->opcode) >> 16 || instruction->isa != HALFSTEP_T32 ? 4 : 2;
         Executed other = {0, instruction->address, known, instruction->isa, 0};
-        snprintf(difference->note, sizeof difference->note, "by %s, memory holds \"%s\"",
+        snprintf(difference->note, sizeof difference->note, "by %s, memory holds \"%.160s\"",
                  lockstep->check->options->program ? "the program and the trace so far" : "the trace so far",
                  disassemble_executed(&other, true).text);
     }

@@ -4,7 +4,7 @@
 #define A64_PSTATE_BITS UINT32_C(0xf00003df)
 #define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
 
-enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8 };
+enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8, THUMB_IT = 0xbf };
 
 static const char unwritten_by_trace[] = "halfstep writes it, and the trace does not";
 
@@ -47,7 +47,7 @@ static Bits mask_of_words(unsigned words)
     return mask;
 }
 
-static void set_member(RegisterSet *set, int id, Bits mask, bool member)
+static inline void set_member(RegisterSet *set, int id, Bits mask, bool member)
 {
     if (!mask)
         return;
@@ -159,7 +159,8 @@ static bool carry_over(Lockstep *lockstep, const TraceWrite *write, int id, cons
     return true;
 }
 
-static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned mode, RegisterSet *seen)
+__attribute__((noinline)) static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned mode,
+                                                    RegisterSet *seen)
 {
     RegisterPart part = resolve_name(&lockstep->names, lockstep->machine, write, mode);
     int id = part.id;
@@ -194,6 +195,39 @@ static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned mode, 
     set_member(seen, id, covered, true);
     set_member(&lockstep->unknown, id, mask ? covered : 0, false);
     lockstep->knows_controls |= id == HALFSTEP_PSTATE && (mask & PSTATE_MODE);
+}
+
+/* The usual case, in short: the whole of a register that the trace has shown before, with the right value. */
+static inline bool agrees_plainly(Lockstep *lockstep, const TraceWrite *write, unsigned mode,
+                                  RegisterSet *seen)
+{
+    RegisterPart part = resolve_name(&lockstep->names, lockstep->machine, write, mode);
+    RegisterSet *unknown = &lockstep->unknown;
+    int id = part.id;
+    if (~write->given || part.only || part.clears_rest || id == NO_REGISTER || id == HALFSTEP_PC ||
+        id >= CORE_ID_LIMIT)
+        return false;
+    if (id <= HALFSTEP_SP) {
+        if (write->value != halfstep_get(lockstep->machine, id) || unknown->general >> id & 1)
+            return false;
+        seen->general |= 1u << id;
+    } else if (id >= HALFSTEP_V0) {
+        unsigned n = id - HALFSTEP_V0;
+        uint64_t words = ((UINT64_C(1) << part.size / 4) - 1) << (n % 16 * 4 + part.offset / 4);
+        if (write->value != (read_whole(lockstep->machine, id) >> 8 * part.offset & byte_mask(part.size)) ||
+            unknown->vector[n / 16] & words)
+            return false;
+        seen->vector[n / 16] |= words;
+    } else {
+        if (write->value != halfstep_get(lockstep->machine, id) ||
+            (id == HALFSTEP_PSTATE && (unknown->pstate || !lockstep->knows_controls)))
+            return false;
+        set_member(seen, id, 1, true);
+    }
+    tally(lockstep, id >= HALFSTEP_PSTATE && id <= HALFSTEP_FPSCR ? TALLY_FLAGS : TALLY_REGISTERS, 1);
+    if (lockstep->dialect != DIALECT_HALFSTEP)
+        note_habits(lockstep, id, write->value << 8 * part.offset, part_mask(part));
+    return true;
 }
 
 /* Our write, under `mask`, is not in the trace. */
@@ -309,7 +343,8 @@ void compare_registers(Lockstep *lockstep)
     if (lockstep->carried_count)
         take_carried_writes(lockstep);
     for (unsigned i = 0; i < trace->write_count; i++)
-        compare_write(lockstep, &trace->writes[i], mode, &seen);
+        if (!agrees_plainly(lockstep, &trace->writes[i], mode, &seen))
+            compare_write(lockstep, &trace->writes[i], mode, &seen);
     if (lockstep->dialect != DIALECT_QEMU)
         find_unseen_writes(lockstep, &seen, mode);
 }
@@ -353,7 +388,8 @@ void remember_registers(Lockstep *lockstep)
     const HalfstepStep *step = lockstep->step;
     Bits *values = lockstep->before.values;
     unsigned mode = mode_before(lockstep);
-    if (step->wrote_pstate || step->isa == HALFSTEP_T32 || step->branched)
+    if (step->wrote_pstate || (step->isa != HALFSTEP_A64 &&
+                               (step->branched || step->pstate & PSTATE_IT || step->opcode >> 8 == THUMB_IT)))
         values[HALFSTEP_PSTATE] = halfstep_get(machine, HALFSTEP_PSTATE);
     if (lockstep->must_adopt || lockstep->is_open || mode != mode_before(lockstep)) {
         core_state_read(&lockstep->before, machine);

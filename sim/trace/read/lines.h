@@ -29,7 +29,7 @@ void lines_close(Lines *lines);
 const char *lines_refill(Lines *lines);
 
 /* The next line, or null at the end or on an error. It ends in '\n' rather than in a null byte, may be read
- * up to 16 bytes past that, and lasts until the next call. */
+ * up to 24 bytes past that, and lasts until the next call. */
 static inline const char *lines_next(Lines *lines)
 {
     char *newline = memchr(lines->next, '\n', lines->end - lines->next);

@@ -93,18 +93,50 @@ static inline bool word_is(Word word, const char *text)
     return word.length == __builtin_strlen(text) && starts_with(word.text, text);
 }
 
-/* The value of the hexadecimal digits among the next 8 bytes, worked out for all of them at once. */
+/* ---- Eight characters at a time. A set of them is a word with the top bits of its members' bytes set. */
+
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+
+static inline uint64_t peek_bytes(const char *p)
+{
+    uint64_t bytes;
+    __builtin_memcpy(&bytes, p, sizeof bytes);
+    return bytes;
+}
+
+static inline uint64_t bytes_between(uint64_t bytes, char first, char last)
+{
+    uint64_t plain = bytes & 0x7f * EACH_BYTE;
+    return (plain + (0x80 - first) * EACH_BYTE) & ~(plain + (0x7f - last) * EACH_BYTE) & ~bytes &
+           0x80 * EACH_BYTE;
+}
+
+static inline uint64_t digit_bytes(uint64_t bytes)
+{
+    return bytes_between(bytes, '0', '9');
+}
+
+/* How many of the first characters are in the set. */
+static inline unsigned count_leading(uint64_t set)
+{
+    uint64_t others = ~set & 0x80 * EACH_BYTE;
+    return others ? __builtin_ctzll(others) / 8 : 8;
+}
+
+static inline const char *skip_digits(const char *p)
+{
+    unsigned count;
+    while ((count = count_leading(digit_bytes(peek_bytes(p)))) == 8)
+        p += 8;
+    return p + count;
+}
+
+/* The value of the hexadecimal digits that the next 8 characters begin with. Returns their count. */
 static inline unsigned peek_hex_word(const char *p, uint64_t *value)
 {
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    uint64_t x;
-    __builtin_memcpy(&x, p, sizeof x);
-    uint64_t plain = x & 0x7f * each, folded = plain | 0x20 * each;
-    uint64_t digits = (plain + (0x80 - '0') * each) & ~(plain + (0x7f - '9') * each);
-    uint64_t letters = (folded + (0x80 - 'a') * each) & ~(folded + (0x7f - 'f') * each);
-    uint64_t others = (~(digits | letters) | x) & 0x80 * each;
-    unsigned count = others ? __builtin_ctzll(others) / 8 : 8;
-    x = __builtin_bswap64(((x & 15 * each) + 9 * (x >> 6 & each)) & 15 * each);
+    uint64_t x = peek_bytes(p);
+    unsigned count = count_leading(digit_bytes(x) | bytes_between(x | 0x20 * EACH_BYTE, 'a', 'f'));
+    x = __builtin_bswap64(((x & 15 * EACH_BYTE) + 9 * (x >> 6 & EACH_BYTE)) & 15 * EACH_BYTE);
     x = (x | x >> 4) & UINT64_C(0x00ff00ff00ff00ff);
     x = (x | x >> 8) & UINT64_C(0x0000ffff0000ffff);
     *value = ((x | x >> 16) & UINT32_MAX) >> 4 * (8 - count);

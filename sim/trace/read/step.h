@@ -34,8 +34,9 @@ typedef struct TraceWrite {
     Bits given;   /* the bits that have a value, */
     Bits unknown; /* and those that were written with one that the trace does not know */
     uint64_t line;
+    /* In lower case, padded with nulls to 8 bytes, and with a bank as a suffix: "R13 (SVC)" is "r13_svc". */
+    char name[MAX_NAME_BYTES];
     uint8_t name_length;
-    char name[MAX_NAME_BYTES]; /* with a bank as a suffix: "R13 (SVC)" is "R13_SVC" */
 } TraceWrite;
 
 /* Some of the 16 bytes from an address. */
@@ -85,7 +86,7 @@ typedef struct TraceReader TraceReader;
 
 /* Readers are allocated with malloc, and begin with this. */
 struct TraceReader {
-    /* Fills in the next step. False at the end, or with `lines->error` set. */
+    /* Turns `step`, which starts zeroed, into the next one. False at the end, or with `lines->error` set. */
     bool (*read)(TraceReader *reader, TraceStep *step);
     Lines *lines;
     TraceFacts facts;

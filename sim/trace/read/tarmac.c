@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sim/trace/read/tarmac_record.h"
+#include "sim/trace/read/tarmac_usual.h"
 
 const char *const reset_names[] = {"warm", "cold", "el2", "el3"};
 
@@ -12,8 +12,7 @@ typedef struct TarmacReader {
     TarmacRecord record;
     int core;
     bool knows_dialect, awaits_end, is_done;
-    /* The record that ended the last step, and begins the next. */
-    TraceInstruction instruction;
+    /* An exception that ended the last step, and begins the next. */
     TraceException exception;
     uint64_t exception_line;
 } TarmacReader;
@@ -60,7 +59,7 @@ static void take_instruction(TarmacReader *reader, TraceStep *step)
     step->next.line = step->next.opcode_line = reader->base.lines->number;
     if (step->exception == EXCEPTION_RESET)
         parse_tarmac_mode(record->rest, &step->next);
-    reader->instruction = step->next;
+
     if (reader->knows_dialect)
         return;
     /* Fast Models can name the core too, but then it has given the initial state. */
@@ -113,11 +112,12 @@ static bool read_tarmac_step(TraceReader *base, TraceStep *step)
     Lines *lines = base->lines;
     if (reader->is_done)
         return false;
+    TraceInstruction instruction = step->next;
     trace_step_clear(step);
-    step->instruction = reader->instruction;
+    step->instruction = instruction;
     step->exception = reader->exception;
     step->exception_line = reader->exception_line;
-    reader->instruction.line = 0;
+
     reader->exception = EXCEPTION_NONE;
     for (const char *line; (line = lines_next(lines));) {
         if (step->write_count == MAX_TRACE_WRITES || step->access_count == MAX_TRACE_ACCESSES)
@@ -126,8 +126,14 @@ static bool read_tarmac_step(TraceReader *base, TraceStep *step)
                               MAX_TRACE_WRITES, MAX_TRACE_ACCESSES);
         record->write = &step->writes[step->write_count];
         record->access = &step->accesses[step->access_count];
-        RecordKind kind = parse_tarmac_record(line, record);
-        if (is_of_another_core(reader, kind, step))
+        RecordKind kind =
+            step->exception == EXCEPTION_RESET ? RECORD_OTHER : parse_usual_record(line, record, &step->next);
+        if (kind == RECORD_INSTRUCTION) {
+            step->next.line = step->next.opcode_line = lines->number;
+            return true;
+        }
+        if (kind == RECORD_OTHER &&
+            is_of_another_core(reader, kind = parse_tarmac_record(line, record), step))
             continue;
         switch (kind) {
         case RECORD_INSTRUCTION: take_instruction(reader, step); return true;

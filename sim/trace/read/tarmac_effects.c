@@ -95,6 +95,7 @@ static bool is_too_long(const TraceWrite *write, size_t digits)
 const char *parse_tarmac_register(const char *p, TraceWrite *write)
 {
     write->name_length = 0;
+    memset(write->name, 0, 8);
     if (!append_to_name(&p, write))
         return "the register's name is missing";
     p = skip_blanks(p);
