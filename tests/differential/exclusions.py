@@ -4,13 +4,14 @@ import re
 
 # By the start of an instruction's text: those that need privilege, take an exception or wait.
 ELSEWHERE = {
-    r"(svc|hvc|smc|brk|bkpt|hlt|udf|trap|__brkdiv0|dcps\d|drps)": "tests/e2e/test_cases.py",
-    r"(eret|rfe|srs|cps|setend|setpan|wfi|wfe)": "tests/e2e/test_cases.py",
-    r"(sysl?|at|dc|ic|tlbi) ": "tests/e2e/test_cases.py",
-    r"(mcrr?|mrr?c|ldc|stc)": "tests/e2e/test_cases.py",
-    r"(ad[cd]|and|asr|bic|eor|ls[lr]|mov|mvn|orr|ror|rrx|rs[bc]|sbc|sub)s(..)? pc,": "tests/e2e/test_cases.py",
-    r"(ldm|stm).*\^": "tests/e2e/test_cases.py",
-    r"v?(mrs|msr)(?!.*\b(NZCV|FPCR|FPSR|[aA][pP][sS][rR]\w*(, [r#l]|$)|fpscr))": "tests/e2e/test_cases.py",
+    r"(svc|hvc|smc|brk|bkpt|hlt|udf|trap|__brkdiv0|dcps\d|drps)": "tests/e2e/test_system.py",
+    r"(eret|rfe|srs|cps|setend|wfi|wfe)": "tests/e2e/test_system.py",
+    r"(sys|at|dc|ic|tlbi) ": "tests/e2e/test_system.py",
+    r"(mcrr?|mrr?c)": "tests/e2e/test_system.py",
+    r"(ad[cd]|and|asr|bic|eor|ls[lr]|mov|mvn|orr|ror|rrx|rs[bc]|sbc|sub)s(..)? pc,": "tests/e2e/test_system.py",
+    r"(ldm|stm).*\^": "tests/e2e/test_system.py",
+    r"v?(mrs|msr)(?!.*\b(NZCV|FPCR|FPSR|[aA][pP][sS][rR]\w*(, [r#l]|$)|fpscr))": "tests/e2e/test_system.py",
+    r"(setpan|sysl|ldc|stc)": "tests/differential/test_exclusions.py",
 }
 
 # Words that random drawing would hardly ever find among all the system registers. Rt is the low five bits.
@@ -24,7 +25,7 @@ MISDECODED = [
     ("a32", 0x0fb000f0, 0x01000090),  # SWP, which ARMv8 removed
 ]
 
-# By text: allocated instructions that QEMU 7.2 gets wrong. test_qemu_bugs.py has the right results.
+# By text: allocated instructions that QEMU 7.2 gets wrong. test_exclusions.py has the right results.
 MISCOMPUTED = [
     r"fcvtzs h\d+, h\d+, #",
 ]

@@ -21,8 +21,8 @@ FEATURE_SETS = [
     ("rdm", "rdm", "v8.1a"),
     ("rdm dotprod fcma jscvt", "rdm dotprod complxnum jsconv", "v8.3a dotprod"),
 ]
-# Whether these exist depends on their operand, or they are hints, which execute whatever the CPU.
-NOT_BY_FEATURE = r"v?(mrs|msr)|(sysl?|at|dc|ic|tlbi|setpan) |esb"
+# These depend on their operand, or are hints, or are tied by LLVM to EL3 or to a version of the architecture.
+NOT_BY_FEATURE = r"v?(mrs|msr)|(sysl?|at|dc|ic|tlbi|setpan) |esb|smc|dcps3|bfc [wx]"
 
 
 @pytest.mark.parametrize("isa", ISAS)
