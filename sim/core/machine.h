@@ -39,6 +39,7 @@ struct HalfstepMachine {
     atomic_bool interrupt_requested;
     HalfstepObserver observer;
     void *observer_context;
+    uint64_t careful_steps; /* those attempted outside blocks, which tests count */
     HalfstepStep last_step;
     int last_system_writes[MAX_SYSTEM_WRITES];
     HalfstepAccess last_accesses[MAX_ACCESSES];

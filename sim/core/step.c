@@ -187,6 +187,7 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
     const Insn *volatile insn = &undecoded;
     memset(&cpu->activity, 0, offsetof(Activity, system_writes));
     machine->host_failed = false;
+    machine->careful_steps++;
 
     Escape escape = execute_or_escape(machine, request, &insn);
     uint8_t fp_raised = settle_fp_flags(cpu);

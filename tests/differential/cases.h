@@ -27,7 +27,8 @@ typedef struct Batch {
 /* Reads lines of "ITSTATE OPCODE [OPCODE]" in hexadecimal, and writes a batch with `repeats` cases of each.
  */
 void prepare_batch(HalfstepIsa isa, uint64_t seed, unsigned repeats, FILE *list, FILE *output);
-/* Prints "differs LINE TEXT" for each failure, "ran ENTRY" for each entry that executed, and "cases N". */
+/* Prints "differs LINE TEXT" for each failure, "ran ENTRY careful|fast" for each entry that executed, and
+ * "cases N". */
 void compare_batch(HalfstepIsa isa, FILE *batch, FILE *qemu_results);
 /* Reads a program a line, and prints "differs LINE TEXT" for each that blocks get wrong, then "steps N". */
 void compare_sequences(HalfstepIsa isa, uint64_t seed, bool portable, FILE *list);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/core/machine.h"
 #include "tests/differential/cases.h"
 
 /* A block runs only if the steps that remain could cover the longest. */
@@ -12,7 +13,7 @@ enum { CLASS_STEP = 0x32, CLASS_BKPT = 0x38, CLASS_BRK = 0x3c };
 typedef struct Comparer {
     HalfstepIsa isa;
     HalfstepMachine *careful, *portable, *host;
-    bool ran[MAX_ENTRIES];
+    bool ran[MAX_ENTRIES], ran_in_block[MAX_ENTRIES];
 } Comparer;
 
 /* No vector table is installed, so an exception leaves the machine as it was before the instruction. */
@@ -24,14 +25,12 @@ static HalfstepStep run_carefully(Comparer *c, const Case *given, State *result)
         faulted = halfstep_step(c->careful) != HALFSTEP_LIMIT;
     get_state(c->careful, c->isa, result);
     result->faulted = faulted;
-    HalfstepStep step = *halfstep_last_step(c->careful);
-    if (!faulted && step.entry >= 0 && step.entry < MAX_ENTRIES && !step.skipped)
-        c->ran[step.entry] = true;
-    return step;
+    return *halfstep_last_step(c->careful);
 }
 
-/* The first run builds the block and makes the pages reachable, so the second stays in fast handlers. */
-static void run_in_block(Comparer *c, HalfstepMachine *machine, const Case *given, const State *expected,
+/* The first run builds the block and makes the pages reachable, so the second stays in fast handlers.
+ * Returns whether it did, up to the stop. */
+static bool run_in_block(Comparer *c, HalfstepMachine *machine, const Case *given, const State *expected,
                          bool needs_warming, State *result)
 {
     uint8_t saved[4], stop[4];
@@ -43,14 +42,18 @@ static void run_in_block(Comparer *c, HalfstepMachine *machine, const Case *give
                        halfstep_read_memory(machine, expected->pc, saved, size);
     if (plants_stop)
         halfstep_write_memory(machine, expected->pc, stop, size);
+    uint64_t careful_steps = 0;
     for (int round = 0; round <= needs_warming; round++) {
         set_state(machine, c->isa, &given->state);
+        uint64_t before = machine->careful_steps;
         halfstep_run(machine, AMPLE_STEPS);
+        careful_steps = machine->careful_steps - before;
     }
     if (plants_stop)
         halfstep_write_memory(machine, expected->pc, saved, size);
     get_state(machine, c->isa, result);
     result->faulted = result->pc >= given->state.pc && result->pc < given->end;
+    return careful_steps == 1 && !result->faulted;
 }
 
 /* Whether a stop at the branch target would overwrite the case, or turn scratch memory into code. */
@@ -84,6 +87,9 @@ static void compare_case(Comparer *c, const Case *given, State *expected)
 
     State actual;
     HalfstepStep step = run_carefully(c, given, &actual);
+    bool executed = !actual.faulted && !step.skipped && (unsigned)step.entry < MAX_ENTRIES;
+    if (executed)
+        c->ran[step.entry] = true;
     /* An interworking branch to an A32 address with bit 1 set is UNPREDICTABLE. */
     if (c->isa != HALFSTEP_A64 && !(expected->pstate & PSTATE_THUMB) && (expected->pc ^ actual.pc) == 2)
         return;
@@ -93,7 +99,8 @@ static void compare_case(Comparer *c, const Case *given, State *expected)
     run_in_block(c, c->portable, given, expected, needs_warming, &actual);
     if (!agrees(c, "fast", given, &step, expected, &actual))
         return;
-    run_in_block(c, c->host, given, expected, needs_warming, &actual);
+    if (run_in_block(c, c->host, given, expected, needs_warming, &actual) && executed)
+        c->ran_in_block[step.entry] = true;
     agrees(c, "host path", given, &step, expected, &actual);
 }
 
@@ -125,7 +132,7 @@ void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results)
     }
     for (int entry = 0; entry < MAX_ENTRIES; entry++)
         if (c.ran[entry])
-            printf("ran %d\n", entry);
+            printf("ran %d %s\n", entry, c.ran_in_block[entry] ? "fast" : "careful");
     printf("cases %" PRIu64 "\n", batch->count);
     halfstep_destroy(c.careful);
     halfstep_destroy(c.portable);

@@ -6,6 +6,7 @@ import random
 import re
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,10 +74,15 @@ def matching_load(isa, line):
     return word & ~0xff00 | 0x10000f | first << 12 | (first + 1 if word & 0x30 == 0x30 else 15) << 8
 
 
+def can_run_in_block(entry):
+    unprivileged = entry.attributes.arguments.get("unprivileged")
+    return entry.operation.kind != "SYSTEM" and not (unprivileged and not entry.expression(unprivileged).names)
+
+
 class Comparison:
     def __init__(self, folder, options):
         self.folder, self.options = folder, options
-        self.report, self.ran, self.cases = words.Report(options.examples), set(), 0
+        self.report, self.ran, self.cases = words.Report(options.examples), defaultdict(set), 0
         must_run("aarch64-linux-gnu-gcc", "-static", "-nostdlib", "-Wl,-n,--build-id=none,-Ttext=0x40000000",
                  Path(__file__).with_name("on_qemu.S"), "-o", folder / "on_qemu.elf")
 
@@ -94,8 +100,8 @@ class Comparison:
             match output.split(" ", 2):
                 case ["differs", number, detail]:
                     self.add_difference(isa, lines[int(number)], detail)
-                case ["ran", number]:
-                    self.ran.add(words.all_entries()[int(number)])
+                case ["ran", number, way]:
+                    self.ran[words.all_entries()[int(number)]].add(way)
                 case ["cases", number]:
                     self.cases += int(number)
 
@@ -120,8 +126,11 @@ class Comparison:
             size = CASES_PER_BATCH // repeats
             for start in range(0, len(lines), size):
                 self.run_batch(isa, lines[start:start + size], cpu, repeats, generator)
-        for entry in set(words.entries_of(isa, self.options.table)) - self.ran - exempt:
-            self.report.add(f"{isa} {entry.place}: never executed", lambda: entry.group)
+        for entry in set(words.entries_of(isa, self.options.table)) - exempt:
+            if not self.ran[entry]:
+                self.report.add(f"{isa} {entry.place}: never executed", lambda: entry.group)
+            elif "fast" not in self.ran[entry] and can_run_in_block(entry):
+                self.report.add(f"{isa} {entry.place}: never executed in a block", lambda: entry.group)
 
 
 def main(arguments=None):

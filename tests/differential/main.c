@@ -1,4 +1,4 @@
-/* The halfstep side of the scripts in this folder. It uses only the library's public interface. */
+/* The halfstep side of the scripts in this folder. */
 #include <stdlib.h>
 #include <string.h>
 

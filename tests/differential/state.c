@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/core/machine.h"
+
 void die(const char *format, ...)
 {
     va_list arguments;
@@ -83,6 +85,9 @@ void set_state(HalfstepMachine *machine, HalfstepIsa isa, const State *state)
     }
     if (!halfstep_write_memory(machine, SCRATCH, state->memory, SCRATCH_BYTES))
         die("%s", halfstep_error(machine));
+    /* A stop or a write to PSTATE makes the next step a careful one that looks for interrupts. None can come.
+     */
+    machine->cpu.next_event = UINT64_MAX;
 }
 
 void get_state(HalfstepMachine *machine, HalfstepIsa isa, State *state)
