@@ -6,7 +6,7 @@ import random
 import re
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from harness import ISAS, ROOT, must_run  # noqa: E402
 
 BATCH_ADDRESS = 0x41000000
 CASES_PER_BATCH = 32768
+MAX_DRAWING_ROUNDS = 20
 # The first has every feature of ours. The second has none that we lack, so it can judge what is unallocated.
 FULL_CPU, PLAIN_CPU = "max,sve=off,sme=off,pauth=off", "cortex-a76"
 
@@ -34,27 +35,33 @@ def random_it_state(isa, generator):
     return generator.randrange(14) << 4 | generator.choice((8, 8, generator.randrange(1, 16)))
 
 
-def choose_lines(isa, options, generator):
-    """The instructions to try, the unallocated words next to them, and the entries that are wholly exempt."""
-    entries = words.entries_of(isa, options.table)
-    drawn = [(entry, words.draw(isa, entry, generator)) for entry in entries for _ in range(options.count)]
+def draw_lines(isa, entries, count, generator):
+    """Pairs of an entry and a line, less those that are UNPREDICTABLE or unallocated."""
+    drawn = [(entry, words.draw(isa, entry, generator)) for entry in entries for _ in range(count)]
     if isa == "a64":
-        drawn += [(entry, word | generator.randrange(32)) for word in exclusions.A64_STATUS_MOVES * options.count
+        drawn += [(entry, word | generator.randrange(32)) for word in exclusions.A64_STATUS_MOVES * count
                   if (entry := words.entry_claiming(isa, word)) in entries]
     drawn = [(entry, word) for entry, word in drawn if words.is_whole(isa, word)]
     cases = [(word, random_it_state(isa, generator)) for _, word in drawn]
-    allocated, exempt, compared = [], set(), set()
-    for (entry, word), (_, it_state), (text, unpredictable) in zip(drawn, cases, words.disassemble(isa, cases)):
-        if text and exclusions.is_tested_elsewhere(text):
-            exempt.add(entry)
-        elif text and not unpredictable and not exclusions.is_qemu_bug(isa, word, text):
-            allocated.append(Line(word, it_state, text))
-            compared.add(entry)
-    nearby = [(words.neighbour(isa, word, generator), 0) for _, word in drawn]
+    return [(entry, Line(*case, text))
+            for (entry, _), case, (text, unpredictable) in zip(drawn, cases, words.disassemble(isa, cases))
+            if text and not unpredictable]
+
+
+def choose_lines(isa, options, generator):
+    """The instructions to try, the unallocated words next to them, and the entries that are wholly exempt."""
+    entries, drawn = words.entries_of(isa, options.table), []
+    for _ in range(MAX_DRAWING_ROUNDS):
+        counts = Counter(entry for entry, _ in drawn)
+        drawn += draw_lines(isa, [e for e in entries if 2 * counts[e] < options.count], options.count, generator)
+    compared = [(entry, line) for entry, line in drawn if not exclusions.is_tested_elsewhere(line.text)]
+    exempt = {entry for entry, _ in drawn} - {entry for entry, _ in compared}
+    allocated = [line for _, line in compared if not exclusions.is_qemu_bug(isa, line.word, line.text)]
+    nearby = [(words.neighbour(isa, line.word, generator), 0) for _, line in drawn]
     # Whether a word is undefined even when its condition fails is up to the implementation.
     unallocated = [Line(word, 0, None) for (word, _), (text, _) in zip(nearby, words.disassemble(isa, nearby))
                    if not text and (isa != "a32" or word >> 28 >= 14) and not exclusions.is_qemu_bug(isa, word, text)]
-    return allocated, unallocated, exempt - compared
+    return allocated, unallocated, exempt
 
 
 def matching_load(isa, line):
