@@ -115,6 +115,8 @@ static void random_vectors(Random *random, LaneHint hint, State *state)
     unsigned echoes = random_chance(random, 25) ? 60 : 0, mixing = random_chance(random, 25) ? 50 : 0;
     if (random_chance(random, 35))
         hint = nearby_type(random, hint);
+    bool all_positive =
+        random_chance(random, 15); /* or a square root would seldom have every lane ordinary */
     uint64_t echo = 0;
     for (unsigned reg = 0; reg < 32; reg++) {
         LaneHint type = random_chance(random, mixing) ? nearby_type(random, hint) : hint;
@@ -129,6 +131,8 @@ static void random_vectors(Random *random, LaneHint hint, State *state)
                 echo = lane;
             else if (random_chance(random, echoes))
                 lane = (echo + random_within(random, 2) / 2) ^ random_bits(random) << (type.bits - 1);
+            if (is_float && all_positive)
+                lane &= ones(type.bits - 1);
             memcpy(&state->v[reg][offset], &lane, type.bits / 8);
         }
     }
