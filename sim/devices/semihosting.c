@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "isa/system/system.h"
 #include "sim/core/machine.h"
 
 enum {
@@ -322,17 +323,18 @@ static uint64_t sys_rename(const Call *call)
 
 static uint64_t sys_clock(const Call *call)
 {
-    return call->machine->cpu.steps / (STEPS_PER_SECOND / 100);
+    return cpu_nanoseconds(&call->machine->cpu) / (STEPS_PER_SECOND / 100);
 }
 
 static uint64_t sys_time(const Call *call)
 {
-    return START_TIME + call->machine->cpu.steps / STEPS_PER_SECOND;
+    return START_TIME + cpu_nanoseconds(&call->machine->cpu) / STEPS_PER_SECOND;
 }
 
 static uint64_t sys_elapsed(const Call *call)
 {
-    return write_bytes(call, call->parameter, &call->machine->cpu.steps, sizeof(uint64_t));
+    uint64_t now = cpu_nanoseconds(&call->machine->cpu);
+    return write_bytes(call, call->parameter, &now, sizeof(uint64_t));
 }
 
 static uint64_t sys_tickfreq(const Call *call)
