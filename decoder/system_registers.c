@@ -74,6 +74,8 @@ void name_system_encoding(uint32_t encoding, char *text, size_t size)
     const char *name = operation   ? operation->name
                        : row->name ? row->name
                                    : system_registers[row->view_of].name;
+    if (encoding >> 14 == 0) /* the only MSR with an immediate that can trap */
+        name = "daif";
     if (!name) {
         describe_system_encoding(encoding, text, size);
         return;

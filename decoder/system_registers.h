@@ -29,7 +29,6 @@ enum {
 /* The controls that can deny an access which the exception level alone would allow. */
 typedef enum Gate {
     GATE_NONE,
-    GATE_FP,
     GATE_FP_CONTROL,
     GATE_MASKS,
     GATE_MEMORY_CONTROL,

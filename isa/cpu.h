@@ -74,6 +74,7 @@ typedef struct Tlb {
     TlbEntry read[TLB_ENTRIES], write[TLB_ENTRIES];
     uint32_t filled[TLB_MAX_FILLS]; /* so that a flush costs what was used */
     unsigned fill_count;
+    unsigned user_fill_count; /* how many of them EL0 made; the rest are privileged */
 } Tlb;
 
 /* Where indirect branches have led. */

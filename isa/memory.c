@@ -7,10 +7,16 @@ enum { NO_PAGE = 0xf00 };
 
 void tlb_flush(Cpu *cpu)
 {
+    cpu->tlb.user_fill_count = 0;
+    tlb_flush_privileged(cpu);
+}
+
+void tlb_flush_privileged(Cpu *cpu)
+{
     Tlb *tlb = &cpu->tlb;
-    for (unsigned i = 0; i < tlb->fill_count; i++)
+    for (unsigned i = tlb->user_fill_count; i < tlb->fill_count; i++)
         tlb->read[tlb->filled[i]].page = tlb->write[tlb->filled[i]].page = 0;
-    tlb->fill_count = 0;
+    tlb->fill_count = tlb->user_fill_count;
     tlb->read[0].page = tlb->read[TLB_ENTRIES - 1].page = NO_PAGE;
     tlb->write[0].page = tlb->write[TLB_ENTRIES - 1].page = NO_PAGE;
 }
@@ -29,6 +35,8 @@ static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind k
     if (tlb->fill_count == TLB_MAX_FILLS)
         tlb_flush(cpu);
     tlb->filled[tlb->fill_count++] = index;
+    if (cpu->sys.el == 0)
+        tlb->user_fill_count = tlb->fill_count;
     *entry = (TlbEntry){page, (uintptr_t)host - page};
 }
 

@@ -9,6 +9,8 @@
 
 /* Forgets every page that fast handlers may reach directly. */
 void tlb_flush(Cpu *cpu);
+/* Forgets only those that were added since the processor was last at EL0. */
+void tlb_flush_privileged(Cpu *cpu);
 /* Moves up to a page of bytes as elements of 1 << size bytes. It aborts before moving any that translation
  * forbids. */
 void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,

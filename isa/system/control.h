@@ -130,6 +130,12 @@ INLINE bool hcr_bit(const Cpu *cpu, unsigned position)
     return el2_is_enabled(cpu) && bit(cpu->sys.reg[SYS_HCR_EL2], position);
 }
 
+/* If not, a change of masks cannot let one in. */
+INLINE bool interrupt_may_be_waiting(const Cpu *cpu)
+{
+    return cpu->sys.irq_line || cpu->sys.fiq_line || cpu->sys.reg[SYS_HCR_EL2] & (1 << HCR_VI | 1 << HCR_VF);
+}
+
 INLINE bool is_secure(const Cpu *cpu)
 {
     return cpu->sys.highest_el == 3 && (cpu->sys.el == 3 || !scr_bit(cpu, SCR_NS));

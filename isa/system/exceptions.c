@@ -101,7 +101,8 @@ static VectorState inspect_vector(Cpu *cpu, const Entry *entry, uint64_t vector)
     /* The Secure translation tables of AArch32 are out of reach until Monitor mode has been entered. */
     if (entry->mode == MODE_MON && !cpu->sys.secure_bank)
         return entry->base ? VECTOR_HAS_CODE : VECTOR_EMPTY;
-    Walk walk = walk_tables(cpu, entry->el, vector);
+    Walk walk;
+    walk_tables(cpu, entry->el, vector, &walk);
     uint32_t word;
     if (access_fault(cpu, &walk, ACCESS_FETCH, entry->el, false).type ||
         !board_peek(cpu, walk.physical, &word, 4))

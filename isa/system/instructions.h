@@ -36,27 +36,58 @@ SYSTEM void exception_return(Cpu *cpu, const Op *op, Form f);
 
 /* ---- System registers and operations, whose encoding is op->imm: moves.c and maintenance.c */
 
-typedef enum PstateField {
-    FIELD_SPSEL,
-    FIELD_PAN,
-    FIELD_UAO,
-    FIELD_SSBS,
-    FIELD_DAIF_SET,
-    FIELD_DAIF_CLEAR
-} PstateField;
+typedef enum PstateField { FIELD_SPSEL, FIELD_PAN, FIELD_UAO, FIELD_SSBS } PstateField;
 
 SYSTEM void move_from_system(Cpu *cpu, const Op *op, Form f);
 SYSTEM void move_to_system(Cpu *cpu, const Op *op, Form f);
 SYSTEM void system_operation(Cpu *cpu, const Op *op, Form f);
 SYSTEM void set_pstate_field(Cpu *cpu, const Op *op, Form f, PstateField field);
-SYSTEM void read_fpscr(Cpu *cpu, const Op *op, Form f);
-SYSTEM void write_fpscr(Cpu *cpu, const Op *op, Form f);
 SYSTEM void read_fp_register(Cpu *cpu, const Op *op, Form f);
 SYSTEM void write_fp_register(Cpu *cpu, const Op *op, Form f);
 
 void perform_system_operation(Cpu *cpu, const SystemOperation *operation, uint64_t operand);
 /* Raises whatever DC ZVA raises before it stores. */
 void check_zero_block(Cpu *cpu, const Op *op, uint64_t address);
+
+/* Raises the trap, if any, of DAIFSet or DAIFClr. */
+void check_mask_change(Cpu *cpu, const Op *op, bool clear);
+
+/* DAIFSet and DAIFClr, and a CPS that leaves the mode alone. */
+OPERATION void change_masks(Cpu *cpu, const Op *op, Form f, bool clear)
+{
+    bool is_step = f.careful && !cpu->chain.running, may_interrupt = clear && interrupt_may_be_waiting(cpu);
+    if (f.aarch32 && cpu->sys.el == 0)
+        return;
+    if (is_step)
+        check_mask_change(cpu, op, clear);
+    else if (UNLIKELY(cpu->sys.el == 0 || may_interrupt))
+        cpu_retry_carefully(cpu, op);
+    if (may_interrupt)
+        cpu->next_event = 0;
+    cpu->sys.pstate = clear ? cpu->sys.pstate & ~(op->imm << 6) : cpu->sys.pstate | op->imm << 6;
+    note_pstate_write(cpu, f);
+}
+
+/* FPSCR is the other two together. */
+enum { PART_FPCR = 1, PART_FPSR = 2, PART_FPSCR = PART_FPCR | PART_FPSR };
+
+OPERATION void read_fp_state(Cpu *cpu, const Op *op, Form f, unsigned parts)
+{
+    write_x(cpu, op->d, (parts & PART_FPCR ? cpu_fpcr(cpu) : 0) | (parts & PART_FPSR ? cpu_fpsr(cpu) : 0), f);
+}
+
+OPERATION void write_fp_state(Cpu *cpu, const Op *op, Form f, unsigned parts)
+{
+    uint32_t value = read_x(cpu, op->n, f);
+    if (parts & PART_FPCR)
+        cpu_set_fpcr(cpu, value);
+    if (parts & PART_FPSR)
+        cpu_set_fpsr(cpu, value);
+    if (f.careful) {
+        cpu->activity.wrote_fpcr = parts & PART_FPCR;
+        cpu->activity.wrote_fpsr = parts & PART_FPSR;
+    }
+}
 
 OPERATION void move_from_nzcv(Cpu *cpu, const Op *op, Form f)
 {

@@ -5,7 +5,8 @@
 
 static void check_maintained_address(Cpu *cpu, uint64_t address, AccessKind kind)
 {
-    Walk walk = walk_tables(cpu, cpu->sys.el, address);
+    Walk walk;
+    walk_tables(cpu, cpu->sys.el, address, &walk);
     bool needs_permission = kind == ACCESS_WRITE || cpu->sys.el == 0;
     Fault fault = needs_permission ? access_fault(cpu, &walk, kind, cpu->sys.el, false) : walk.fault;
     if (fault.type && walk.format != FORMAT_NONE)
@@ -38,7 +39,8 @@ static void translate_into_par(Cpu *cpu, unsigned how, uint64_t address)
     unsigned el = how & AT_LEVEL;
     if (cpu->sys.secure_bank && el < 2 && (how & AT_BOTH_STAGES || scr_bit(cpu, SCR_NS)))
         cpu_halt(cpu, "translating a Non-secure address from AArch32's Secure state is not simulated");
-    Walk walk = walk_tables(cpu, el, address);
+    Walk walk;
+    walk_tables(cpu, el, address, &walk);
     bool pan = how & AT_PAN && cpu->sys.pstate & PSTATE_PAN;
     Fault fault = access_fault(cpu, &walk, how & AT_WRITE ? ACCESS_WRITE : ACCESS_READ, el, pan);
     bool is_long =

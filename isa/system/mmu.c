@@ -1,5 +1,7 @@
 #include "isa/system/mmu.h"
 
+#include <string.h>
+
 #include "isa/board.h"
 #include "isa/system/control.h"
 #include "isa/system/exceptions.h"
@@ -48,33 +50,30 @@ static void restrict_execution(Walk *walk, uint64_t sctlr)
         walk->user = 0;
 }
 
-Walk walk_tables(Cpu *cpu, unsigned el, uint64_t address)
+void walk_tables(Cpu *cpu, unsigned el, uint64_t address, Walk *walk)
 {
     unsigned regime = regime_of(cpu, el);
     bool aarch32 = level_uses_aarch32(cpu, regime);
-    /* Every careful access comes here, and copying is quicker than the compiler's way of clearing. */
-    static const Walk blank;
-    Walk walk = *(const Walk *volatile){&blank};
-    walk.physical = aarch32 || cpu->bare ? address : strip_tag(cpu, el, address);
+    memset(walk, 0, offsetof(Walk, lookups));
+    walk->physical = aarch32 || cpu->bare ? address : strip_tag(cpu, el, address);
     if (!mmu_is_on(cpu, el)) {
-        walk.privileged = walk.user = MAY_READ | MAY_WRITE | MAY_FETCH;
-        walk.shareability = 2;
+        walk->privileged = walk->user = MAY_READ | MAY_WRITE | MAY_FETCH;
+        walk->shareability = 2;
         if (cpu->bare)
-            walk.attributes = 0xff;
-        else if (walk.physical >> physical_address_bits(cpu))
-            fail_walk(&walk, FAULT_ADDRESS_SIZE, "it is beyond the physical address space");
-        return walk;
+            walk->attributes = 0xff;
+        else if (walk->physical >> physical_address_bits(cpu))
+            fail_walk(walk, FAULT_ADDRESS_SIZE, "it is beyond the physical address space");
+        return;
     }
     bool is_short = aarch32 && regime == 1 && !bit(cpu->sys.reg[SYS_TCR_EL1], TTBCR_EAE);
-    walk.format = is_short ? FORMAT_SHORT : aarch32 ? FORMAT_LONG : FORMAT_AARCH64;
-    walk.is_big_endian = bit(sctlr_for(cpu, el), SCTLR_EE);
+    walk->format = is_short ? FORMAT_SHORT : aarch32 ? FORMAT_LONG : FORMAT_AARCH64;
+    walk->is_big_endian = bit(sctlr_for(cpu, el), SCTLR_EE);
     if (is_short)
-        walk_short_tables(cpu, address, &walk);
+        walk_short_tables(cpu, address, walk);
     else
-        walk_long_tables(cpu, regime, walk.physical, &walk);
-    if (!walk.is_manager)
-        restrict_execution(&walk, sctlr_for(cpu, el));
-    return walk;
+        walk_long_tables(cpu, regime, walk->physical, walk);
+    if (!walk->is_manager)
+        restrict_execution(walk, sctlr_for(cpu, el));
 }
 
 Fault access_fault(const Cpu *cpu, const Walk *walk, AccessKind kind, unsigned el, bool pan)
@@ -101,7 +100,10 @@ Fault access_fault(const Cpu *cpu, const Walk *walk, AccessKind kind, unsigned e
 
 Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivileged)
 {
-    Walk walk = walk_tables(cpu, cpu->sys.el, address);
+    if (!cpu->sys.memory_view && address <= UINT32_MAX)
+        return (Translation){address, !cpu->bare};
+    Walk walk;
+    walk_tables(cpu, cpu->sys.el, address, &walk);
     unsigned el = unprivileged && unprivileged_access_applies(cpu) ? 0 : cpu->sys.el;
     Fault fault = access_fault(cpu, &walk, kind, el, cpu->sys.pstate & PSTATE_PAN);
     if (fault.type)
@@ -111,14 +113,16 @@ Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivil
 
 bool try_translate(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical)
 {
-    Walk walk = walk_tables(cpu, cpu->sys.el, address);
+    Walk walk;
+    walk_tables(cpu, cpu->sys.el, address, &walk);
     *physical = walk.physical;
     return !access_fault(cpu, &walk, kind, cpu->sys.el, cpu->sys.pstate & PSTATE_PAN).type;
 }
 
 bool translate_for_debug(Cpu *cpu, uint64_t address, uint64_t *physical)
 {
-    Walk walk = walk_tables(cpu, cpu->sys.el, address);
+    Walk walk;
+    walk_tables(cpu, cpu->sys.el, address, &walk);
     *physical = walk.physical;
     return walk.fault.type == FAULT_NONE || walk.fault.type == FAULT_ACCESS_FLAG ||
            walk.fault.type == FAULT_DOMAIN;

@@ -38,7 +38,6 @@ typedef struct Walk {
     SystemRegisterId root;
     bool is_big_endian;
     unsigned granule_bits, lookup_count;
-    Lookup lookups[4];
     Fault fault; /* its level and domain are those of the last lookup, even if there is no fault */
     /* The rest holds if there is no fault. */
     uint64_t physical;
@@ -47,9 +46,10 @@ typedef struct Walk {
     uint8_t attributes;       /* as in a MAIR */
     uint8_t shareability;
     bool is_global, is_manager;
+    Lookup lookups[4];
 } Walk;
 
-Walk walk_tables(Cpu *cpu, unsigned el, uint64_t address);
+void walk_tables(Cpu *cpu, unsigned el, uint64_t address, Walk *walk);
 Fault access_fault(const Cpu *cpu, const Walk *walk, AccessKind kind, unsigned el, bool pan);
 /* Replaces the top byte if TCR says that it is a tag. */
 uint64_t strip_tag(const Cpu *cpu, unsigned el, uint64_t address);

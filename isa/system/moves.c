@@ -47,8 +47,6 @@ static unsigned reported_register(const Cpu *cpu, unsigned slot, unsigned el)
 
 static void check_gate(Cpu *cpu, Request request, Gate gate)
 {
-    if (gate == GATE_FP)
-        check_fp_enabled(cpu);
     Denial denial = gate_denial(cpu, gate, request.is_write);
     if (!denial.why)
         return;
@@ -168,32 +166,17 @@ void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)
                  mmu_is_on(cpu, cpu->sys.el) ? "in Device memory" : "with the MMU off");
 }
 
+void check_mask_change(Cpu *cpu, const Op *op, bool clear)
+{
+    check_gate(cpu, (Request){SYSTEM_ENCODING(0, 3, 4, op->imm, 6 + clear), true, REG_ZERO, 0}, GATE_MASKS);
+}
+
 void set_pstate_field(Cpu *cpu, const Op *op, Form f, PstateField field)
 {
-    static const SystemRegisterId registers[] = {SYS_SPSEL, SYS_PAN, SYS_UAO, SYS_SSBS, SYS_DAIF, SYS_DAIF};
-    const SystemRegister *row = &system_registers[registers[field]];
-    uint32_t mask = row->writable;
-    bool sets = op->imm & 1;
+    SystemRegisterId id = SYS_SPSEL + field;
     (void)f;
-    check_level(cpu, (Request){.encoding = row->encoding, .is_write = true}, row->write_level, 0);
-    if (field >= FIELD_DAIF_SET) {
-        sets = field == FIELD_DAIF_SET;
-        mask = op->imm << 6;
-        check_gate(cpu, (Request){SYSTEM_ENCODING(0, 3, 4, op->imm, sets ? 6 : 7), true, REG_ZERO, 0},
-                   GATE_MASKS);
-    }
-    set_pstate_controls(cpu, sets ? cpu->sys.pstate | mask : cpu->sys.pstate & ~mask);
-}
-
-void read_fpscr(Cpu *cpu, const Op *op, Form f)
-{
-    write_reg(cpu, op->d, cpu_fpscr(cpu), f);
-}
-
-void write_fpscr(Cpu *cpu, const Op *op, Form f)
-{
-    cpu_set_fpscr(cpu, read_reg(cpu, op->n, f));
-    cpu->activity.wrote_fpcr = cpu->activity.wrote_fpsr = true;
+    reach(cpu, (Request){.encoding = system_registers[id].encoding, .is_write = true});
+    write_system_register(cpu, id, op->imm & 1 ? UINT64_MAX : 0);
 }
 
 static SystemRegisterId reach_fp_register(Cpu *cpu, const Op *op)

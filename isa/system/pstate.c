@@ -131,7 +131,6 @@ void forget_translations(Cpu *cpu)
     cpu->mappings_changed = true;
 }
 
-/* Zero while the MMU is off. */
 enum { VIEW_REGIME = 3, VIEW_SECURE = 4, VIEW_USER = 8, VIEW_PAN = 16 };
 
 static void refresh_memory_view(Cpu *cpu)
@@ -145,8 +144,10 @@ static void refresh_memory_view(Cpu *cpu)
     sys->memory_view = view;
     if ((old ^ view) & (VIEW_REGIME | VIEW_SECURE))
         forget_translations(cpu);
-    else if (view & ~old) /* with no restriction added, whatever was allowed still is */
+    else if (view & ~old & VIEW_PAN)
         tlb_flush(cpu);
+    else if (view & ~old & VIEW_USER) /* the other way, whatever EL0 could reach is open to EL1 too */
+        tlb_flush_privileged(cpu);
 }
 
 static void refresh_endianness(Cpu *cpu)
@@ -184,7 +185,8 @@ void cpu_refresh(Cpu *cpu)
                    (checks_sp ? CONTEXT_CHECKS_SP : 0);
     if (sys->pstate & PSTATE_IL)
         sys->context = CONTEXT_ILLEGAL;
-    cpu->next_event = 0;
+    if (interrupt_may_be_waiting(cpu))
+        cpu->next_event = 0;
 }
 
 unsigned cpu_context(const Cpu *cpu)
@@ -309,6 +311,7 @@ void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm)
     sys->secure_bank = aarch32 && el == 3 && !cpu->bare;
     cpu_set_fpscr(cpu, 0);
     cpu->regs.pc = entry;
+    cpu->next_event = 0;
     if (aarch32)
         set_whole_pstate(cpu, PSTATE_AIF | (el == 2 ? MODE_HYP : MODE_SVC) | (isa == ISA_T32 ? PSTATE_T : 0));
     else

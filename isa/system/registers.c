@@ -10,6 +10,11 @@ SystemRegisterId underlying_register(SystemRegisterId id)
     return id;
 }
 
+static bool is_part_of_pstate(SystemRegisterId id)
+{
+    return id >= SYS_DAIF && id <= SYS_SSBS;
+}
+
 static bool is_timer(SystemRegisterId id)
 {
     return id >= SYS_CNTP_TVAL_EL0 && id <= SYS_CNTPS_CVAL_EL1;
@@ -45,15 +50,12 @@ static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
     const SystemState *sys = &cpu->sys;
     bool is_virtualised = sys->el == 1 && el2_is_enabled(cpu);
     switch (id) {
-    case SYS_NZCV: return pack_flags(cpu->regs.flags) << 28;
     case SYS_DAIF:
     case SYS_SPSEL:
     case SYS_PAN:
     case SYS_UAO:
     case SYS_SSBS: return sys->pstate & system_registers[id].writable;
     case SYS_CURRENTEL: return sys->el << 2;
-    case SYS_FPCR: return cpu_fpcr(cpu);
-    case SYS_FPSR: return cpu_fpsr(cpu);
     case SYS_ISR_EL1: return (sys->irq_line ? PSTATE_I : 0) | (sys->fiq_line ? PSTATE_F : 0);
     case SYS_MIDR_EL1: return sys->reg[is_virtualised ? SYS_VPIDR_EL2 : id];
     case SYS_MPIDR_EL1: return sys->reg[is_virtualised ? SYS_VMPIDR_EL2 : id];
@@ -99,23 +101,12 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
         sys->reg[id] = value;
 
     switch (id) {
-    case SYS_NZCV:
-        cpu->regs.flags = unpack_flags(value >> 28);
-        cpu->activity.wrote_pstate = true;
-        break;
     case SYS_DAIF:
     case SYS_SPSEL:
     case SYS_PAN:
     case SYS_UAO:
     case SYS_SSBS: set_pstate_controls(cpu, (sys->pstate & ~system_registers[id].writable) | value); break;
-    case SYS_FPCR:
-        cpu_set_fpcr(cpu, value);
-        cpu->activity.wrote_fpcr = true;
-        break;
-    case SYS_FPSR:
-        cpu_set_fpsr(cpu, value);
-        cpu->activity.wrote_fpsr = true;
-        break;
+    case SYS_CNTVOFF_EL2: cpu->next_event = 0; break;
     case SYS_OSLAR_EL1: sys->reg[SYS_OSLSR_EL1] = 8 | (value & 1) << 1; break;
     case SYS_SCTLR_EL1 ... SYS_SCTLR_EL3:
         sys->sctlr_was_written = true;
@@ -158,12 +149,6 @@ static bool turns_on_stage_2(const Cpu *cpu, SystemRegisterId id, uint64_t value
     return !cpu->bare && (id == SYS_HCR_EL2 || id == SYS_HCR) && (bit(value, HCR_VM) || bit(value, HCR_DC));
 }
 
-/* PSTATE and the FP controls have their own places in a step's activity, and their own register ids. */
-static bool is_listed(SystemRegisterId id)
-{
-    return id != SYS_NONE && id != SYS_NZCV && id != SYS_FPCR && id != SYS_FPSR;
-}
-
 void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
@@ -175,7 +160,7 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
     int slot = live_slot(cpu, id);
     if (slot >= 0)
         activity->general_written |= UINT64_C(1) << slot;
-    else if (id > SYS_FPSR && activity->system_write_count < MAX_SYSTEM_WRITES)
+    else if (!is_part_of_pstate(id) && activity->system_write_count < MAX_SYSTEM_WRITES)
         activity->system_writes[activity->system_write_count++] = row->name ? id : row->view_of;
 }
 
@@ -186,7 +171,7 @@ int system_register_count(void)
 
 const char *system_register_name(const Cpu *cpu, int index)
 {
-    if (index < 0 || index >= SYS_COUNT || !is_listed(index) || belongs_to_aarch64(index) == in_aarch32(cpu))
+    if (index <= SYS_NONE || index >= SYS_COUNT || belongs_to_aarch64(index) == in_aarch32(cpu))
         return NULL;
     const SystemRegister *row = &system_registers[index];
     unsigned level = row->read_level < row->write_level ? row->read_level : row->write_level;
@@ -214,6 +199,5 @@ bool system_register_poke(Cpu *cpu, int index, uint64_t value)
     if (system_registers[index].write_level == NO_LEVEL || turns_on_stage_2(cpu, index, value))
         return false;
     store(cpu, index, value);
-    cpu->next_event = 0;
     return true;
 }

@@ -47,6 +47,7 @@ uint64_t timer_read(const Cpu *cpu, SystemRegisterId id)
 void timer_write(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     Timer timer = (id - SYS_CNTP_TVAL_EL0) / REGISTERS_PER_TIMER;
+    cpu->next_event = 0;
     if (id == timer_register(timer, TVAL))
         cpu->sys.reg[timer_register(timer, CVAL)] = timer_count(cpu, timer) + sign_extend(value, 32);
     else

@@ -71,7 +71,8 @@ void halfstep_describe_translation(HalfstepMachine *machine, uint64_t address, c
     FILE *out = open_text_stream(text, size);
     if (!out)
         return;
-    Walk walk = walk_tables(cpu, cpu->sys.el, address);
+    Walk walk;
+    walk_tables(cpu, cpu->sys.el, address, &walk);
     if (walk.format == FORMAT_NONE)
         fputs("the MMU is off\n", out);
     else

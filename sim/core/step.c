@@ -58,8 +58,6 @@ static void perform(Cpu *cpu, const Insn *insn)
         raise_sp_alignment_fault(cpu);
     if (insn->isa != ISA_A64)
         regs->x[REG_PC32] = (uint32_t)(insn->address + (insn->isa == ISA_A32 ? 8 : 4));
-    if (insn->operation->kind == KIND_SYSTEM || insn->returns)
-        cpu->next_event = 0;
     cpu->direct_target = insn->target;
     insn->operation->careful(cpu, &insn->op, &insn->variant);
     if (insn->returns)
