@@ -1,0 +1,242 @@
+"""The system level: exceptions, translation, devices, and what is said when a guest cannot go on."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import HALFSTEP, ISAS, ROOT, assemble, compile_c, compile_guest, halfstep, must_run, qemu
+
+PROGRAMS = ROOT / "tests/e2e/system"
+GIC_ON = """
+    ldr x1, =0x08000000; mov w0, #1; str w0, [x1]; mov w2, #-1; str w2, [x1, #0x100]; str w2, [x1, #0x104]
+    add x1, x1, #0x10000; str w0, [x1]; str w2, [x1, #4]
+"""
+TIMER_ON = GIC_ON + "mov x0, #1 << 30; msr cntv_tval_el0, x0; mov x0, #1; msr cntv_ctl_el0, x0\n"
+VBAR = "adr x0, table; msr vbar_el1, x0\n"
+TABLE = "\n.ltorg; .balign 2048; table: .skip 0x200\n"
+# Maps the first 2 MiB of RAM as Normal memory, the next as Device, and the one after that read-only.
+MMU_ON = """
+    ldr x1, =0x40100000; msr ttbr0_el1, x1; ldr x0, =0x40101003; str x0, [x1, #8]; add x1, x1, #4096
+    ldr x0, =0x40000401; str x0, [x1]; ldr x0, =0x40200405; str x0, [x1, #8]; ldr x0, =0x40400481; str x0, [x1, #16]
+    mov x0, #0xff; msr mair_el1, x0; mov x0, #32; msr tcr_el1, x0
+    mrs x0, sctlr_el1; orr x0, x0, #1; msr sctlr_el1, x0
+"""
+
+
+def exit_with(register):
+    return f"""
+        ldr x1, =0x40080000; ldr x0, =0x20026; stp x0, {register}, [x1]; mov x0, #0x18; hlt #0xf000
+    """
+
+
+EXIT = exit_with("xzr")
+
+
+@pytest.mark.parametrize("name, isa", [
+    ("exceptions64", "a64"), ("levels64", "a64"), ("mmu64", "a64"), ("devices", "a64"), ("devices", "t32"),
+    ("modes32", "a32"), ("modes32", "t32"), ("levels32", "a32"), ("mmu32", "a32"),
+])
+def test_behaves_as_on_qemu(name, isa, tmp_path):
+    program = compile_guest(isa, tmp_path / "guest.elf", "-O1", PROGRAMS / f"{name}.c", PROGRAMS / "vectors.S")
+    from_el3 = name.startswith("levels")
+    board = "virt,secure=on,virtualization=on" if from_el3 else "virt"
+    expected = qemu(program, env={**os.environ, "QEMU_MACHINE": board})
+    assert expected.returncode == 0 and expected.stdout.count("\n") > 10
+    for options in [], ["--trace", os.devnull] if name != "mmu64" else ["--cpu", "max"]:
+        result = halfstep("run", "--reset", "el3" if from_el3 else "warm", *options, program)
+        assert (result.stdout, result.returncode) == (expected.stdout, 0), result.stderr
+
+
+# Where QEMU 7.2 departs from the architecture. The handler exits with 0 if the syndrome is right.
+@pytest.mark.parametrize("reset, text, syndrome", [
+    ("warm", "adr x0, 1f; msr elr_el1, x0; msr spsr_el1, xzr; eret; 1: msr daifclr, #2", 0x620ed3e4),
+    ("warm", "adr x0, 1f; msr elr_el1, x0; mov x0, #0x30; msr spsr_el1, x0; eret; 1: .word 0xbe09", 0xe0000009),
+    ("warm", "mrs x0, sctlr_el1; msr sctlr_el1, x0; sub sp, sp, #8; ldr x0, [sp]", 0x9a000000),
+    ("warm", MMU_ON + "ldr x0, =0x40600000; dc civac, x0", 0x96000146),
+    ("warm", MMU_ON + "ldr x0, =0x40400000; dc civac, x0; dc ivac, x0", 0x9600014e),
+    ("el3", "mov x0, #0x100; msr scr_el3, x0; hvc #7", 0x5a000007),
+])
+def test_syndromes_follow_the_architecture(reset, text, syndrome, tmp_path):
+    el = 3 if reset == "el3" else 1
+    handler = f"mrs x2, esr_el{el}; ldr x3, ={syndrome}; cmp x2, x3; cset x2, ne; {exit_with('x2')}"
+    source = f"""adr x0, table; msr vbar_el{el}, x0; {text}; b .; .ltorg
+        .balign 2048; table: .rept 16; b 2f; .balign 128; .endr; 2: {handler}"""
+    result = halfstep("run", "--reset", reset, assemble("a64", tmp_path, source))
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("isa, options, text, cause", [
+    ("a64", "--reset cold", "fmov d0, x0", "FP is disabled: CPACR_EL1.FPEN is 0"),
+    ("a32", "--reset cold", "vmov s0, r0", "FP is disabled: CPACR.cp10 is 0"),
+    ("t32", "", "movs r0, #0; vmsr fpexc, r0; vmov s0, r0", "FP is disabled: FPEXC.EN is 0"),
+    ("a64", "", "mov x0, #0x10; ldr x0, [x0]", "load from 0x10, where there is no memory"),
+    ("a32", "", "mov r0, #0x10; str r0, [r0]", "store to 0x10, where there is no memory"),
+    ("a64", "", "mov x0, #0x10; br x0", "instruction fetch from 0x10, where there is no memory"),
+    ("a64", "", "ldr x0, =0x40000004; ldxr x0, [x0]", "load from 0x40000004, which is not a multiple of 8"),
+    ("a64", "", MMU_ON + "ldr x0, =0x40600000; ldr x0, [x0]", "translation fault at level 2: load from 0x40600000"),
+    ("a64", "", MMU_ON + "ldr x0, =0x40400000; str x0, [x0]", "store to 0x40400000, but the mapping is read-only"),
+    ("a64", "", "brk #3", "breakpoint: BRK #0x3"),
+    ("t32", "", "svc #3", "SVC #0x3 was executed; no exception handler is installed"),
+    ("a64", "", "mrs x0, s3_5_c9_c7_3", "S3_5_C9_C7_3 is an unknown system register"),
+    ("a32", "", "mrc p15, 3, r0, c9, c7, 3", "p15, 3, c9, c7, 3 is an unknown system register"),
+    ("a64", "", "mrs x0, icc_sre_el1", "ICC_SRE_EL1 belongs to the GICv3 CPU interface"),
+    ("a64", "", "mrs x0, scr_el3", "SCR_EL3 needs EL3, which --reset el3 provides"),
+    ("a64", "--cpu cortex-a53", "mrs x0, pan", "PAN needs a feature that this CPU lacks: pan"),
+    ("a64", "--cpu cortex-a55+nofp16", "fadd h0, h0, h0", "needs the fp16 feature"),
+    ("a64", "--reset el2", "mov x0, #1; msr hcr_el2, x0", "stage 2 translation"),
+    ("a32", "--reset el2", "mov r0, #1; mcr p15, 4, r0, c1, c1, 0", "stage 2 translation"),
+    ("a64", "--reset el3", "adr x0, 1f; msr elr_el3, x0; mov x0, #5; msr spsr_el3, x0; eret; 1: nop",
+     "the SPSR asked for AArch64, but SCR_EL3.RW is 0"),
+    ("a32", "", "cps #0x15; nop", "illegal execution state: MSR or CPS asked for a mode that does not exist"),
+    ("a64", "", "ldr x0, =0x0b000000; msr vbar_el1, x0; udf #1", "vector at 0xb000200 cannot be fetched"),
+    ("a64", "", VBAR + "udf #1" + TABLE + ".word 0", "vector at 0x40000a00 holds no code"),
+    ("a64", "", VBAR + "brk #1" + TABLE + "udf #2", r"exception loop: undefined.* at 0x40000008 \(breakpoint"),
+    ("a64", "", VBAR + "mov x0, #0; mov sp, x0; brk #1" + TABLE + "sub sp, sp, #16; str x0, [sp]",
+     r"exception loop: store to 0xffff.* at 0x40000010 \(breakpoint"),
+    ("a64", "", VBAR + "ldr x0, [x1]" + TABLE + "b .", r"branch to itself.* at 0x40000008 \(load from 0x0, where"),
+    ("a64", "", "wfi", "WFI waits for an interrupt, but none can come"),
+    ("t32", "", "1: wfe; b 1b", "WFE waits for an interrupt, but none can come"),
+    ("a64", "", TIMER_ON + "1: wfi; b 1b", "in a loop with interrupts masked"),
+    ("a64", "", TIMER_ON + "b .", "a branch to itself"),
+    ("a64", "", TIMER_ON + "msr daifclr, #2; b .", "an IRQ was taken; no exception handler"),
+    ("a64", "", "ldr x0, =0x84000002; hvc #0", "CPU_OFF"),
+])
+def test_says_why_the_guest_cannot_go_on(isa, options, text, cause, tmp_path):
+    result = halfstep("run", "--max-insns", 100000, *options.split(), assemble(isa, tmp_path, text))
+    assert result.returncode == 126 and re.search(cause, result.stderr), result.stderr
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("ldr x0, =0x40080001; ldr w0, [x0]", "unaligned 4-byte load from 0x40080001 with the MMU off"),
+    ("ldr x0, =0x40080000; dc zva, x0", "DC ZVA of 0x40080000 with the MMU off"),
+    ("sub sp, sp, #8; str x0, [sp]", "misaligned SP"),
+    (MMU_ON + "ldr x0, =0x40200000; str x0, [x0]; strh w0, [x0, #1]", "store to 0x40200001 in Device memory"),
+    (MMU_ON + "ldr x0, =0x40080001; ldr w1, [x0]; dc zva, x0", None),
+])
+def test_strict_stops_where_hardware_would_fault(text, cause, tmp_path):
+    program = assemble("a64", tmp_path, text + EXIT)
+    assert halfstep("run", program).returncode == 0
+    result = halfstep("run", "--strict", program)
+    assert result.returncode == (126 if cause else 0) and (cause or "") in result.stderr
+
+
+def test_wfi_skips_ahead_and_a_spin_is_interrupted_on_time(tmp_path):
+    """17 seconds of guest time pass in a few steps. Then 1000 ticks of 16 ns are 8000 turns of a 2-step loop."""
+    text = VBAR + TIMER_ON + f"""
+        wfi; mrs x2, cntvct_el0; lsr x2, x2, #30; cbz x2, .
+        mov x0, #1000; mov x2, #0; msr cntv_tval_el0, x0; msr daifclr, #2; 1: add x2, x2, #1; b 1b
+        {TABLE} .skip 0x80; sub x2, x2, #4000; sub x2, x2, #3990; {exit_with('x2')}"""
+    program = assemble("a64", tmp_path, text)
+    statuses = {halfstep("run", "--max-insns", 20000, *options, program).returncode
+                for options in ([], ["--trace", os.devnull])}
+    assert len(statuses) == 1 and statuses.pop() <= 10
+
+
+def test_performance_monitors_count_instructions(tmp_path):
+    text = """mov x0, #8; msr pmevtyper0_el0, x0; ldr x0, =0x80000001; msr pmcntenset_el0, x0; msr pmcr_el0, x0
+        mrs x3, pmccntr_el0; mrs x4, pmevcntr0_el0; mov x0, #50; 1: subs x0, x0, #1; b.ne 1b
+        mrs x2, pmccntr_el0; mrs x5, pmevcntr0_el0; sub x2, x2, x3; sub x5, x5, x4; add x2, x2, x5"""
+    assert halfstep("run", assemble("a64", tmp_path, text + exit_with("x2"))).returncode == 2 * 103
+
+
+def test_firmware_answers_smc_below_el2(tmp_path):
+    text = "ldr x0, =0x84000008; smc #0; udf #0"
+    assert halfstep("run", "--reset", "el2", assemble("a64", tmp_path, text)).returncode == 0
+
+
+ECHO = """
+    #include <stdint.h>
+    #define REG(address) (*(volatile uint32_t *)(address))
+    int main(void) {
+        REG(0x08000000) = REG(0x08010000) = 1, REG(0x08010004) = 0xff, REG(0x08000104) = 2;
+        REG(0x0900002c) = 0x70, REG(0x09000038) = INTERRUPTS ? 0x50 : 0;
+        for (;;) {
+            if (INTERRUPTS) {
+                asm volatile("wfi");
+                REG(0x08010010) = REG(0x0801000c);
+            }
+            while (!(REG(0x09000018) & 0x10)) {
+                char c = REG(0x09000000);
+                if (c == '.')
+                    return 0;
+                REG(0x09000000) = c ^ 0x20;
+            }
+        }
+    }
+"""
+
+
+@pytest.mark.parametrize("isa, interrupts", [("a64", 0), ("a64", 1), ("t32", 1)])
+def test_uart_input(isa, interrupts, tmp_path):
+    program = compile_c(isa, tmp_path, ECHO, f"-DINTERRUPTS={interrupts}")
+    result = halfstep("run", program, input="abc" * 100 + ".")
+    assert (result.stdout, result.returncode) == ("ABC" * 100, 0)
+    with subprocess.Popen([HALFSTEP, "run", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as guest:
+        for byte in b"a", b"b":
+            os.write(guest.stdin.fileno(), byte)
+            assert guest.stdout.read(1) == byte.upper()
+        assert guest.communicate(b".", timeout=60) == (b"", None) and guest.returncode == 0
+    if interrupts:
+        result = halfstep("run", program, input="a")
+        assert (result.stdout, result.returncode) == ("A", 126) and "none can come" in result.stderr
+
+
+@pytest.mark.parametrize("isa", ISAS)
+def test_printing_by_uart_leaves_input_for_semihosting(isa, tmp_path):
+    text = """
+        #include <stdio.h>
+        int main(void) {
+            for (volatile int *uart = (int *)0x09000000, c = 'a'; c < 'd'; *uart = c++)
+                while (uart[6] & 0x20) {}
+            return getchar();
+        }"""
+    result = halfstep("run", compile_c(isa, tmp_path, text), input="7")
+    assert (result.stdout, result.returncode) == ("abc", ord("7"))
+
+
+@pytest.mark.parametrize("flags", ["-marm -mcpu=cortex-a15", "-mthumb -march=armv8-a+simd -mfloat-abi=hard"])
+def test_newlib_versatile_express_programs_run(flags, tmp_path):
+    source, program = tmp_path / "guest.c", tmp_path / "guest.elf"
+    source.write_text("""
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(int argc, char **argv) {
+            unsigned sctlr;
+            asm("mrc p15, 0, %0, c1, c0, 0" : "=r"(sctlr));
+            printf("MMU %u, %.1f, heap %d\\n", sctlr & 1, argc * 1.5, malloc(1 << 20) != NULL);
+            return 3;
+        }""")
+    must_run("arm-none-eabi-gcc", *flags.split(), "--specs=aprofile-ve.specs", source, "-o", program)
+    result = halfstep("run", program)
+    assert (result.stdout, result.returncode) == ("MMU 1, 1.5, heap 1\n", 3), result.stderr
+
+
+# MIDR, ISAR0, ISAR1 and PFR0.FP.
+@pytest.mark.parametrize("cpu, expected", [
+    ("cortex-a53", "410fd034 11120 0 fp 0"),
+    ("cortex-a55", "412fd050 100010211120 100001 fp 1"),
+    ("Cortex-A76+nocrypto+nofp16+i8mm", "414fd0b1 100010210000 10000000100001 fp 0"),
+])
+def test_id_registers_describe_the_cpu(cpu, expected, tmp_path):
+    text = """
+        #include <stdio.h>
+        #define READ(name) ({ long value; asm("mrs %0, " name : "=r"(value)); value; })
+        int main(void) {
+            printf("%lx %lx %lx fp %lx", READ("midr_el1"), READ("id_aa64isar0_el1"), READ("id_aa64isar1_el1"),
+                   READ("id_aa64pfr0_el1") >> 16 & 15);
+            return 0;
+        }"""
+    assert halfstep("run", "--cpu", cpu, compile_c("a64", tmp_path, text)).stdout == expected
+
+
+@pytest.mark.parametrize("cpu, message", [
+    ("cortex-m4", "unknown CPU 'cortex-m4'; choose from max, cortex-a53"),
+    ("max+sve", "unknown CPU feature 'sve'; choose from fp16"),
+    ("max+no", "unknown CPU feature 'no'"),
+    ("max+", "unknown CPU feature ''"),
+])
+def test_unknown_cpu_lists_the_choices(cpu, message, tmp_path):
+    result = halfstep("run", "--cpu", cpu, assemble("a64", tmp_path, "nop"))
+    assert result.returncode == 125 and message in result.stderr
