@@ -126,18 +126,21 @@ static void halt_unless_handled(Cpu *cpu, const Entry *entry, const char *cause)
              state == VECTOR_EMPTY ? "holds no code" : "cannot be fetched");
 }
 
-/* A handler that faults before it gets anywhere comes straight back, with nothing changed but perhaps SP. */
+/* A handler that faults before it gets anywhere, or that does nothing but return, meets the same fault again
+ * with nothing changed but perhaps SP. */
 static bool is_exception_loop(Cpu *cpu, const Entry *entry)
 {
-    enum { MAX_STEPS_PER_ROUND = 256, ROUNDS = 8 };
+    enum { MAX_NESTED_STEPS = 256, MAX_RETURNING_STEPS = 3, ROUNDS = 8 };
     if (cpu->regs.pc == entry->vector && current_mode(cpu) == entry->mode)
         return true;
     FaultStreak *streak = &cpu->sys.streak;
     uint64_t fingerprint = cpu->regs.pc;
     for (unsigned i = 0; i < (in_aarch32(cpu) ? REG_SP32 : REG_LR - 1); i++)
         fingerprint = (fingerprint ^ cpu->regs.x[i]) * UINT64_C(0x100000001b3);
-    bool repeats = cpu->sys.latest.is_open && current_mode(cpu) == entry->mode &&
-                   fingerprint == streak->fingerprint && cpu->steps - streak->step <= MAX_STEPS_PER_ROUND;
+    uint64_t round = cpu->steps - streak->step;
+    bool is_nested = cpu->sys.latest.is_open && current_mode(cpu) == entry->mode;
+    bool repeats =
+        fingerprint == streak->fingerprint && round <= (is_nested ? MAX_NESTED_STEPS : MAX_RETURNING_STEPS);
     *streak = (FaultStreak){cpu->steps, fingerprint, repeats ? streak->length + 1 : 0};
     return streak->length >= ROUNDS;
 }

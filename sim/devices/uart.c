@@ -22,6 +22,7 @@ enum {
 };
 enum { FR_RXFE = 0x10, FR_RXFF = 0x40, FR_TXFE = 0x80, LCR_FEN = 0x10, CR_LOOPBACK = 0x80 };
 enum { INTERRUPT_RX = 0x10, INTERRUPT_TX = 0x20, INTERRUPT_TIMEOUT = 0x40 };
+enum { INTERRUPTS_OF_INPUT = INTERRUPT_RX | INTERRUPT_TIMEOUT };
 
 /* The steps between two requests to a console that has nothing ready. */
 enum { POLL_INTERVAL = 100000 };
@@ -48,16 +49,14 @@ bool uart_interrupt(const Uart *uart)
 
 bool uart_awaits_input(const Uart *uart)
 {
-    return uart->settings[IMSC / 4] & (INTERRUPT_RX | INTERRUPT_TIMEOUT) && !uart->fifo_count &&
-           !uart->input_ended;
+    return uart->settings[IMSC / 4] & INTERRUPTS_OF_INPUT && !uart->fifo_count && !uart->input_ended;
 }
 
 /* No time passes between bytes, so a driver that waits only for the timeout gets it at once. */
 static void note_arrival(Uart *uart, unsigned count)
 {
     uart->fifo_count += count;
-    bool wants_only_timeout =
-        (uart->settings[IMSC / 4] & (INTERRUPT_RX | INTERRUPT_TIMEOUT)) == INTERRUPT_TIMEOUT;
+    bool wants_only_timeout = (uart->settings[IMSC / 4] & INTERRUPTS_OF_INPUT) == INTERRUPT_TIMEOUT;
     uart->raised |= INTERRUPT_RX | (wants_only_timeout ? INTERRUPT_TIMEOUT : 0);
 }
 
@@ -84,8 +83,10 @@ static uint32_t read_data(HalfstepMachine *machine)
         return 0;
     uint8_t byte = uart->fifo[0];
     memmove(uart->fifo, uart->fifo + 1, --uart->fifo_count);
-    if (!uart->fifo_count)
-        uart->raised &= ~(INTERRUPT_RX | INTERRUPT_TIMEOUT);
+    uart->raised &= ~INTERRUPTS_OF_INPUT;
+    if (uart->fifo_count)
+        note_arrival(uart, 0);
+    uart->took_byte = true;
     return byte;
 }
 
@@ -126,13 +127,25 @@ static void transmit(HalfstepMachine *machine, uint8_t byte)
     }
 }
 
+/* On a real line the next byte comes long after a handler has read one and cleared the interrupt. Here it may
+ * be waiting already, and its interrupt must not be lost. */
+static void clear_interrupts(Uart *uart, uint32_t which)
+{
+    uart->raised &= ~which;
+    if (which & INTERRUPTS_OF_INPUT) {
+        if (uart->took_byte && uart->fifo_count)
+            note_arrival(uart, 0);
+        uart->took_byte = false;
+    }
+}
+
 void uart_write(HalfstepMachine *machine, unsigned offset, uint32_t value)
 {
     Uart *uart = &machine->devices.uart;
     if (offset == DR)
         transmit(machine, value);
     else if (offset == ICR)
-        uart->raised &= ~value;
+        clear_interrupts(uart, value);
     else if (offset <= DMACR)
         uart->settings[offset / 4] = value & setting_bits[offset / 4];
 }

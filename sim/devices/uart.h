@@ -13,6 +13,7 @@ typedef struct Uart {
     bool input_ended;
     bool is_reader;     /* the guest has shown that it wants input */
     bool checked_flags; /* it has read the flags since it last transmitted */
+    bool took_byte;     /* it has read one since it last cleared the receive interrupt */
     uint64_t next_poll; /* the step count before which the console is not asked again */
 } Uart;
 

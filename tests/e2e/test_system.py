@@ -96,6 +96,7 @@ def test_syndromes_follow_the_architecture(reset, text, syndrome, tmp_path):
     ("a64", "", VBAR + "mov x0, #0; mov sp, x0; brk #1" + TABLE + "sub sp, sp, #16; str x0, [sp]",
      r"exception loop: store to 0xffff.* at 0x40000010 \(breakpoint"),
     ("a64", "", VBAR + "ldr x0, [x1]" + TABLE + "b .", r"branch to itself.* at 0x40000008 \(load from 0x0, where"),
+    ("a64", "", VBAR + "udf #1" + TABLE + "eret", "exception loop: undefined instruction: UDF"),
     ("a64", "", "wfi", "WFI waits for an interrupt, but none can come"),
     ("t32", "", "1: wfe; b 1b", "WFE waits for an interrupt, but none can come"),
     ("a64", "", TIMER_ON + "1: wfi; b 1b", "in a loop with interrupts masked"),
@@ -181,6 +182,15 @@ def test_uart_input(isa, interrupts, tmp_path):
     if interrupts:
         result = halfstep("run", program, input="a")
         assert (result.stdout, result.returncode) == ("A", 126) and "none can come" in result.stderr
+
+
+@pytest.mark.parametrize("fifo", [0, 0x10])
+@pytest.mark.parametrize("handler", ["ldr w2, [x3]; str w4, [x3, #0x44]", "str w4, [x3, #0x44]; ldr w2, [x3]"])
+def test_uart_loses_no_interrupt_to_a_handler_that_takes_one_byte(fifo, handler, tmp_path):
+    text = GIC_ON + f"""ldr x3, =0x09000000; mov w4, #{fifo}; str w4, [x3, #0x2c]; mov w4, #0x10; str w4, [x3, #0x38]
+        1: wfi; {handler}; str w2, [x3]; cmp w2, #0x2e; b.ne 1b; {EXIT}"""
+    result = halfstep("run", assemble("a64", tmp_path, text), input="ab" * 20 + ".")
+    assert (result.stdout, result.returncode) == ("ab" * 20 + ".", 0), result.stderr
 
 
 @pytest.mark.parametrize("isa", ISAS)
