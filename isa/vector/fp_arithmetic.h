@@ -7,12 +7,11 @@ typedef enum FpBinary {
     FP_SUM,
     FP_DIFFERENCE,
     FP_ABSOLUTE_DIFFERENCE,
-    FP_PRODUCT,
+    FP_PRODUCT, /* with op->amount set, FMULX: zero times infinity is 2 */
     FP_NEGATED_PRODUCT,
     FP_QUOTIENT,
     FP_MAXIMUM, /* with op->amount set, these two prefer a number to a quiet NaN */
     FP_MINIMUM,
-    FP_EXTENDED_PRODUCT,
     FP_RECIPROCAL_STEP,
     FP_RECIPROCAL_ROOT_STEP,
 } FpBinary;
@@ -23,12 +22,11 @@ INLINE uint64_t combine_fp(const Op *op, FpBinary kind, uint64_t x, uint64_t y, 
     case FP_SUM: return fp_add(f.size, x, y, env);
     case FP_DIFFERENCE: return fp_sub(f.size, x, y, env);
     case FP_ABSOLUTE_DIFFERENCE: return fp_abs(f.size, fp_sub(f.size, x, y, env));
-    case FP_PRODUCT: return fp_mul(f.size, x, y, env);
+    case FP_PRODUCT: return (op->amount ? fp_mulx : fp_mul)(f.size, x, y, env);
     case FP_NEGATED_PRODUCT: return fp_negate(f.size, fp_mul(f.size, x, y, env));
     case FP_QUOTIENT: return fp_div(f.size, x, y, env);
     case FP_MAXIMUM: return fp_extremum(f.size, x, y, op->amount ? FP_MAX_NUMBER : FP_MAX, env);
     case FP_MINIMUM: return fp_extremum(f.size, x, y, op->amount ? FP_MIN_NUMBER : FP_MIN, env);
-    case FP_EXTENDED_PRODUCT: return fp_mulx(f.size, x, y, env);
     case FP_RECIPROCAL_STEP: return fp_reciprocal_step(f.size, x, y, !f.aarch32, env);
     default: return fp_reciprocal_sqrt_step(f.size, x, y, !f.aarch32, env);
     }
@@ -45,8 +43,19 @@ OPERATION void fp_binary(Cpu *cpu, const Op *op, Form f, FpBinary kind, FpPairin
     write_vec(cpu, op->d, result, f);
 }
 
+/* These are operations of their own so that each twin holds one kernel, which keeps the build short. */
+OPERATION void fp_min_max(Cpu *cpu, const Op *op, Form f, bool minimum, FpPairing pairing)
+{
+    fp_binary(cpu, op, f, minimum ? FP_MINIMUM : FP_MAXIMUM, pairing);
+}
+
+COMPACT void fp_newton_step(Cpu *cpu, const Op *op, Form f, bool root)
+{
+    fp_binary(cpu, op, f, root ? FP_RECIPROCAL_ROOT_STEP : FP_RECIPROCAL_STEP, FP_LANEWISE);
+}
+
 /* Reduce: neighbours are combined, then neighbouring results. The order decides which NaN survives. */
-OPERATION void fp_reduce(Cpu *cpu, const Op *op, Form f, FpBinary kind)
+INLINE void reduce_fp(Cpu *cpu, const Op *op, FpBinary kind, Form f)
 {
     Vec values = read_vec(cpu, op->n, f);
     for (unsigned count = f.lanes / 2; count; count /= 2) {
@@ -56,6 +65,16 @@ OPERATION void fp_reduce(Cpu *cpu, const Op *op, Form f, FpBinary kind)
         }
     }
     write_scalar(cpu, op->d, lane(&values, 0, f), f);
+}
+
+OPERATION void fp_min_max_across(Cpu *cpu, const Op *op, Form f, bool minimum)
+{
+    reduce_fp(cpu, op, minimum ? FP_MINIMUM : FP_MAXIMUM, f);
+}
+
+COMPACT void fp_add_pair(Cpu *cpu, const Op *op, Form f)
+{
+    reduce_fp(cpu, op, FP_SUM, f);
 }
 
 typedef enum FpUnary {
