@@ -7,8 +7,6 @@
 INLINE bool fp_host_arithmetic(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y,
                                __m128i *result, FpEnv *env)
 {
-    if (UNLIKELY(env->rounding != FP_TO_NEAREST))
-        return false;
     return format == FP_HALF ? fp_host_half_arithmetic(op, lanes, x, y, result, env)
                              : fp_host_native_arithmetic(op, format, lanes, x, y, result, env);
 }
@@ -42,8 +40,6 @@ INLINE bool fp_host_sqrt(FpFormat format, unsigned lanes, __m128i x, __m128i *re
 INLINE bool fp_host_mul_add(FpFormat format, unsigned lanes, __m128i addend, __m128i x, __m128i y,
                             unsigned how, __m128i *result, FpEnv *env)
 {
-    if (UNLIKELY(env->rounding != FP_TO_NEAREST))
-        return false;
     addend = fp_host_negate_if(format, addend, how & FP_MAC_NEGATE_ADDEND);
     x = fp_host_negate_if(format, x, how & FP_MAC_NEGATE_PRODUCT);
     if (format == FP_HALF)

@@ -46,14 +46,23 @@ INLINE __m128i fp_host_greater(FpFormat format, __m128i x, __m128i y)
                                : (__m128i)_mm_cmpgt_pd((__m128d)x, (__m128d)y);
 }
 
-INLINE bool fp_host_compare(FpFormat format, __m128i x, __m128i y, FpOrder *order, FpEnv *env)
+INLINE bool fp_host_compare(FpFormat format, __m128i x, __m128i y, bool *less, bool *equal, FpEnv *env)
 {
-    if (UNLIKELY(!fp_host_read_numbers(format, 1, &x, &y, env)))
+    if (UNLIKELY(format == FP_HALF ? env->flush_half : env->flush) &&
+        !fp_host_read_numbers(format, 1, &x, &y, env))
         return false;
-    int greater = _mm_cvtsi128_si32(fp_host_greater(format, x, y));
-    int less = _mm_cvtsi128_si32(fp_host_greater(format, y, x));
-    *order = FP_EQUAL ^ (greater & (FP_EQUAL ^ FP_GREATER)) ^ (less & (FP_EQUAL ^ FP_LESS));
-    return true;
+    /* Written so, all three answers come from the flags of one host comparison. */
+    if (format == FP_DOUBLE) {
+        double a = ((__m128d)x)[0], b = ((__m128d)y)[0];
+        *less = !__builtin_isgreaterequal(a, b);
+        *equal = !__builtin_islessgreater(a, b);
+        return LIKELY(!__builtin_isunordered(a, b));
+    }
+    float a = (format == FP_HALF ? _mm_cvtph_ps(x) : (__m128)x)[0],
+          b = (format == FP_HALF ? _mm_cvtph_ps(y) : (__m128)y)[0];
+    *less = !__builtin_isgreaterequal(a, b);
+    *equal = !__builtin_islessgreater(a, b);
+    return LIKELY(!__builtin_isunordered(a, b));
 }
 
 typedef enum FpHostRelation { FP_HOST_EQUAL, FP_HOST_GREATER_OR_EQUAL, FP_HOST_GREATER } FpHostRelation;

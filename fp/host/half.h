@@ -23,21 +23,40 @@ INLINE bool fp_host_deliver_halves(unsigned lanes, __m128i halves, __m128i *resu
     return fp_host_deliver(FP_HALF, lanes < 4 ? lanes : 8, halves, result);
 }
 
+/* The upper 16 bits of the singles that are safely within the normal range of halves, and the lower 13 of a
+ * single that lies midway between two. */
+enum { FP_HOST_LOWEST_SAFE = 0x3881, FP_HOST_HIGHEST_SAFE = 0x477e, FP_HOST_TIE = 0x1000 };
+
 /* Marks the values that need more than fp_host_narrow, given that Inexact is set: those near or beyond
  * either end of the normal range, except zero, and if asked, ties. The upper 16 bits of a lane show the
  * first and the lower 16 the second, so one 16-bit range check finds both. */
 INLINE __m256i fp_host_needs_care(__m256 x, bool ties)
 {
-    const uint32_t lowest = 0x3881, highest = 0x477e, tie = 0x1000;
+    const uint32_t lowest = FP_HOST_LOWEST_SAFE, highest = FP_HOST_HIGHEST_SAFE, tie = FP_HOST_TIE;
     __m256i fields = (__m256i)x & fp_host_splat256(ties ? 0x7fff1fff : 0x7fff0000);
     __m256i moved = _mm256_add_epi16(fields, fp_host_splat256((0x8000 - lowest) << 16 | (0x7fff - tie)));
     __m256i outside = _mm256_cmpgt_epi16(moved, fp_host_splat256((0x8000 + highest - lowest) << 16 | 0x7ffe));
     return _mm256_sign_epi16(outside, fields);
 }
 
+/* The opposite, for one value and without the exception for zero. It takes half the instructions. */
+INLINE bool fp_host_is_routine(__m128 x, bool ties)
+{
+    const uint32_t lowest = (uint32_t)FP_HOST_LOWEST_SAFE << 17,
+                   highest = (uint32_t)FP_HOST_HIGHEST_SAFE << 17;
+    uint32_t pattern = ((__v4su)x)[0];
+    return LIKELY(2 * pattern - lowest < highest - lowest) &&
+           LIKELY(!ties || (pattern & 0x1fff) != FP_HOST_TIE);
+}
+
+INLINE bool fp_host_deliver_half(__m128 x, __m128i *result)
+{
+    return fp_host_deliver(FP_HALF, 1, _mm_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT), result);
+}
+
 INLINE __m256i fp_host_too_long_for_half(__m256 x)
 {
-    return _mm256_cmpgt_epi32((__m256i)x & fp_host_splat256(ones(23 - 10)), _mm256_setzero_si256());
+    return _mm256_cmpgt_epi32((__m256i)x & _mm256_set1_epi32(ones(23 - 10)), _mm256_setzero_si256());
 }
 
 /* Subtracting the larger term from a rounded sum is exact, and gives the other only if the sum was. */
@@ -135,6 +154,13 @@ INLINE bool fp_host_half_sum(unsigned lanes, __m256 a, __m256 b, __m128i *result
 INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m128i *result,
                                     FpEnv *env)
 {
+    if (lanes == 1 && LIKELY(fp_host_modes_are_usual(FP_HALF, env))) {
+        __m128 value = fp_host_single_op(op, true, _mm_cvtph_ps(x), _mm_cvtph_ps(y));
+        if (fp_host_is_routine(value, false))
+            return fp_host_deliver_half(value, result);
+    }
+    if (UNLIKELY(env->rounding != FP_TO_NEAREST))
+        return false;
     if (UNLIKELY(env->flush_half)) {
         x = fp_host_flush_halves(x);
         y = fp_host_flush_halves(y);
@@ -149,9 +175,9 @@ INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m1
     return fp_host_finish_half(lanes, value, env->flush_half, result, env);
 }
 
-INLINE bool fp_host_half_fused(unsigned lanes, __m256 addend, __m256 product, __m128i *result, FpEnv *env)
+INLINE bool fp_host_half_fused(unsigned lanes, __m256 addend, __m256 x, __m256 y, __m128i *result, FpEnv *env)
 {
-    __m256 sum = addend + product;
+    __m256 sum = _mm256_fmadd_ps(x, y, addend), product = x * y;
     __m256i inexact = fp_host_half_sum_inexact(addend, product, sum);
     if (LIKELY(fp_host_can_skip_care(lanes, fp_host_needs_care(sum, true), inexact, env)))
         return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, sum), result);
@@ -175,6 +201,16 @@ INLINE bool fp_host_half_chained(unsigned lanes, __m256 addend, __m256 product, 
 INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m128i y, bool chained,
                                  __m128i *result, FpEnv *env)
 {
+    if (lanes == 1 && LIKELY(fp_host_modes_are_usual(FP_HALF, env))) {
+        __m128 product = _mm_mul_ss(_mm_cvtph_ps(x), _mm_cvtph_ps(y));
+        __m128 sum = chained ? _mm_add_ss(_mm_cvtph_ps(addend),
+                                          _mm_cvtph_ps(_mm_cvtps_ph(product, _MM_FROUND_TO_NEAREST_INT)))
+                             : _mm_fmadd_ss(_mm_cvtph_ps(x), _mm_cvtph_ps(y), _mm_cvtph_ps(addend));
+        if ((!chained || fp_host_is_routine(product, false)) && fp_host_is_routine(sum, !chained))
+            return fp_host_deliver_half(sum, result);
+    }
+    if (UNLIKELY(env->rounding != FP_TO_NEAREST))
+        return false;
     if (UNLIKELY(env->flush_half)) {
         addend = fp_host_flush_halves(addend);
         x = fp_host_flush_halves(x);
@@ -182,5 +218,5 @@ INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m1
     }
     __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
     return chained ? fp_host_half_chained(lanes, a, b * c, result, env)
-                   : fp_host_half_fused(lanes, a, b * c, result, env);
+                   : fp_host_half_fused(lanes, a, b, c, result, env);
 }

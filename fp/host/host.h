@@ -9,7 +9,7 @@
  *     fp_host_mul_add_widening       (lanes, addend, x, y, &result, env)
  *     fp_host_bfloat_dot_add         (lanes, addend, x, y, &result)
  *     fp_host_extremum               (format, lanes, x, y, which, &result, env)
- *     fp_host_compare                (format, x, y, &order, env)             quiet or signalling
+ *     fp_host_compare                (format, x, y, &less, &equal, env)      quiet or signalling
  *     fp_host_compare_lanes          (format, lanes, x, y, relation, &masks, env)
  *     fp_host_round_to_integral      (format, lanes, x, rounding, exact, &result, env)
  *     fp_host_convert                (to, from, lanes, x, &result, env)      rounds as env says

@@ -4,6 +4,7 @@
 #include "fp/format.h"
 
 #include <immintrin.h>
+#include <string.h>
 
 /* gcc 12 builds an integer constant in a general register and broadcasts it, which takes three operations.
  * It loads a floating-point one in one, so these keep it from seeing the integer. */
@@ -31,8 +32,8 @@ INLINE __m128i fp_host_splat(FpFormat format, uint64_t lane)
 INLINE __m128i fp_host_keep_bits(unsigned width, __m128i x)
 {
     switch (width) {
-    case 16: return _mm_blend_epi16(_mm_setzero_si128(), x, 1);
-    case 32: return _mm_blend_epi32(_mm_setzero_si128(), x, 1);
+    case 16: return (__m128i)((__v4su)x & (__v4su){0xffff});
+    case 32: return (__m128i)((__v4su)x & (__v4su){0xffffffff});
     case 64: return _mm_move_epi64(x);
     default: return x;
     }
@@ -47,6 +48,17 @@ INLINE bool fp_host_deliver(FpFormat format, unsigned lanes, __m128i value, __m1
 {
     *result = fp_host_keep(format, lanes, value);
     return true;
+}
+
+/* Whether arithmetic rounds to nearest, flushes nothing and has already raised Inexact. The four members
+ * share a word, so one test covers them. */
+INLINE bool fp_host_modes_are_usual(FpFormat format, const FpEnv *env)
+{
+    _Static_assert(offsetof(FpEnv, flags) == 0 && offsetof(FpEnv, flush_half) == 3, "they must share a word");
+    size_t flush = format == FP_HALF ? offsetof(FpEnv, flush_half) : offsetof(FpEnv, flush);
+    uint32_t modes, tested = FP_INEXACT | 0xffu << 8 * offsetof(FpEnv, rounding) | 0xffu << 8 * flush;
+    memcpy(&modes, env, sizeof modes);
+    return (modes & tested) == FP_INEXACT;
 }
 
 /* For halves, both bytes of each lane of the verdict must agree. */
@@ -111,9 +123,29 @@ INLINE __m128i fp_host_nonzero(FpFormat format, __m128i x)
     return fp_host_differ(format, x, _mm_setzero_si128());
 }
 
+/* The magnitude less one, as an integer in which zero is the largest and subnormals are the smallest. */
+INLINE __m128i fp_host_single_rank(__m128i x)
+{
+    return fp_host_add_integer(FP_SINGLE, _mm_add_epi32(x, x), INT32_MAX);
+}
+
+INLINE __m128i fp_host_ranks_as_subnormal(__m128i rank)
+{
+    return _mm_cmpgt_epi32(fp_host_splat(FP_SINGLE, 2 * fp_smallest_normal(FP_SINGLE) + INT32_MAX), rank);
+}
+
 INLINE __m128i fp_host_subnormal(FpFormat format, __m128i x)
 {
+    if (format == FP_SINGLE)
+        return fp_host_ranks_as_subnormal(fp_host_single_rank(x));
     return fp_host_below(format, x, fp_smallest_normal(format)) & fp_host_nonzero(format, x);
+}
+
+INLINE __m128i fp_host_either_subnormal(FpFormat format, __m128i x, __m128i y)
+{
+    if (format == FP_SINGLE)
+        return fp_host_ranks_as_subnormal(_mm_min_epi32(fp_host_single_rank(x), fp_host_single_rank(y)));
+    return fp_host_subnormal(format, x) | fp_host_subnormal(format, y);
 }
 
 /* Applies FZ16 to two operands, of any format. False if one is a NaN, or FZ would flush one. */
@@ -129,9 +161,20 @@ INLINE bool fp_host_read_numbers(FpFormat format, unsigned lanes, __m128i *x, __
     }
     __m128i refused = format == FP_SINGLE ? (__m128i)_mm_cmpunord_ps((__m128)*x, (__m128)*y)
                                           : (__m128i)_mm_cmpunord_pd((__m128d)*x, (__m128d)*y);
-    if (env->flush)
-        refused |= fp_host_subnormal(format, *x) | fp_host_subnormal(format, *y);
+    if (UNLIKELY(env->flush))
+        refused |= fp_host_either_subnormal(format, *x, *y);
     return !fp_host_any(format, lanes, refused);
 }
 
 typedef enum FpHostOp { FP_HOST_ADD, FP_HOST_SUB, FP_HOST_MUL, FP_HOST_DIV, FP_HOST_SQRT } FpHostOp;
+
+INLINE __m128 fp_host_single_op(FpHostOp op, bool scalar, __m128 x, __m128 y)
+{
+    switch (op) {
+    case FP_HOST_ADD: return scalar ? _mm_add_ss(x, y) : _mm_add_ps(x, y);
+    case FP_HOST_SUB: return scalar ? _mm_sub_ss(x, y) : _mm_sub_ps(x, y);
+    case FP_HOST_MUL: return scalar ? _mm_mul_ss(x, y) : _mm_mul_ps(x, y);
+    case FP_HOST_DIV: return scalar ? _mm_div_ss(x, y) : _mm_div_ps(x, y);
+    default: return scalar ? _mm_sqrt_ss(x) : _mm_sqrt_ps(x);
+    }
+}

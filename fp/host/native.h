@@ -6,17 +6,6 @@
 
 #include "fp/host/lanes.h"
 
-INLINE __m128 fp_host_single_op(FpHostOp op, bool scalar, __m128 x, __m128 y)
-{
-    switch (op) {
-    case FP_HOST_ADD: return scalar ? _mm_add_ss(x, y) : _mm_add_ps(x, y);
-    case FP_HOST_SUB: return scalar ? _mm_sub_ss(x, y) : _mm_sub_ps(x, y);
-    case FP_HOST_MUL: return scalar ? _mm_mul_ss(x, y) : _mm_mul_ps(x, y);
-    case FP_HOST_DIV: return scalar ? _mm_div_ss(x, y) : _mm_div_ps(x, y);
-    default: return scalar ? _mm_sqrt_ss(x) : _mm_sqrt_ps(x);
-    }
-}
-
 INLINE __m128d fp_host_double_op(FpHostOp op, bool scalar, __m128d x, __m128d y)
 {
     switch (op) {
@@ -66,14 +55,26 @@ INLINE __m128i fp_host_small(FpFormat format, __m128i x)
     return fp_host_below(format, x, fp_host_small_limit(format));
 }
 
-/* Small or not finite, in one range check on the top 32 bits of each lane. */
-INLINE __m128i fp_host_extreme(FpFormat format, __m128i x)
+/* Whether a lane is small or not finite, by one range check on its top 32 bits. A scalar needs fewer
+ * instructions in a general register. */
+INLINE bool fp_host_any_extreme(FpFormat format, unsigned lanes, __m128i x)
 {
     unsigned shift = fp_width(format) - 32;
     uint32_t low = 2 * (fp_host_small_limit(format) >> shift),
              high = 2 * (fp_infinity(format, false) >> shift);
+    if (lanes == 1)
+        return 2 * ((__v4su)x)[format == FP_DOUBLE] - low >= high - low;
     __m128i moved = _mm_add_epi32(_mm_add_epi32(x, x), fp_host_splat(FP_SINGLE, 0x80000000 - low));
-    return _mm_cmpgt_epi32(moved, fp_host_splat(FP_SINGLE, 0x7fffffff + high - low));
+    return fp_host_any(format, lanes,
+                       _mm_cmpgt_epi32(moved, fp_host_splat(FP_SINGLE, 0x7fffffff + high - low)));
+}
+
+INLINE bool fp_host_any_not_finite(FpFormat format, unsigned lanes, __m128i x)
+{
+    uint32_t infinity = fp_infinity(format, false) >> (fp_width(format) - 32);
+    if (lanes == 1)
+        return 2 * ((__v4su)x)[format == FP_DOUBLE] >= 2 * infinity;
+    return fp_host_any(format, lanes, fp_host_not_finite(format, x));
 }
 
 INLINE __m128i fp_host_may_underflow(FpFormat format, __m128i x, __m128i y, __m128i result)
@@ -124,6 +125,23 @@ INLINE __m128i fp_host_doubtful(FpHostOp op, FpFormat format, unsigned lanes, __
     }
 }
 
+/* Whether the modes and flags may make Arm's outcome differ from the host's `value`. */
+INLINE bool fp_host_modes_matter(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y,
+                                 __m128i value, const FpEnv *env)
+{
+    if (UNLIKELY(env->rounding != FP_TO_NEAREST))
+        return true;
+    if (env->flush) {
+        __m128i flushed = fp_host_either_subnormal(format, x, y);
+        if (op == FP_HOST_ADD || op == FP_HOST_SUB) /* a tiny sum is exact, so only FZ minds it */
+            flushed |= fp_host_subnormal(format, value);
+        if (UNLIKELY(fp_host_any(format, lanes, flushed)))
+            return true;
+    }
+    return UNLIKELY(!(env->flags & FP_INEXACT)) &&
+           fp_host_any(format, lanes, fp_host_doubtful(op, format, lanes, x, y, value));
+}
+
 /* A square root passes its operand twice. */
 INLINE bool fp_host_native_arithmetic(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y,
                                       __m128i *result, const FpEnv *env)
@@ -131,17 +149,19 @@ INLINE bool fp_host_native_arithmetic(FpHostOp op, FpFormat format, unsigned lan
     x = fp_host_operand(format, lanes, x);
     y = fp_host_operand(format, lanes, y);
     __m128i value = fp_host_op(op, format, lanes, x, y);
-    __m128i refused = fp_host_not_finite(format, value);
-    if (op == FP_HOST_MUL || op == FP_HOST_DIV)
-        refused |= fp_host_may_underflow(format, x, op == FP_HOST_MUL ? y : x, value);
-    if (UNLIKELY(env->flush)) {
-        refused |= fp_host_subnormal(format, x) | fp_host_subnormal(format, y);
-        if (op == FP_HOST_ADD || op == FP_HOST_SUB) /* a tiny sum is exact, so only FZ minds it */
-            refused |= fp_host_subnormal(format, value);
+    if (UNLIKELY(!fp_host_modes_are_usual(format, env)) &&
+        fp_host_modes_matter(op, format, lanes, x, y, value, env))
+        return false;
+    if (op != FP_HOST_MUL && op != FP_HOST_DIV)
+        return LIKELY(!fp_host_any_not_finite(format, lanes, value)) &&
+               fp_host_deliver(format, lanes, value, result);
+    /* Some lane of a vector is zero too often for a branch on that to be predicted. */
+    if (lanes > 1 || UNLIKELY(fp_host_any_extreme(format, lanes, value))) {
+        __m128i underflow = fp_host_may_underflow(format, x, op == FP_HOST_MUL ? y : x, value);
+        if (UNLIKELY(fp_host_any(format, lanes, fp_host_not_finite(format, value) | underflow)))
+            return false;
     }
-    if (UNLIKELY(!(env->flags & FP_INEXACT)))
-        refused |= fp_host_doubtful(op, format, lanes, x, y, value);
-    return LIKELY(!fp_host_any(format, lanes, refused)) && fp_host_deliver(format, lanes, value, result);
+    return fp_host_deliver(format, lanes, value, result);
 }
 
 INLINE bool fp_host_native_fused(FpFormat format, unsigned lanes, __m128i addend, __m128i x, __m128i y,
@@ -151,7 +171,18 @@ INLINE bool fp_host_native_fused(FpFormat format, unsigned lanes, __m128i addend
     x = fp_host_operand(format, lanes, x);
     y = fp_host_operand(format, lanes, y);
     __m128i sum = fp_host_fma(format, lanes, x, y, addend);
-    if (UNLIKELY(fp_host_any(format, lanes, fp_host_extreme(format, sum)))) {
+    if (UNLIKELY(!fp_host_modes_are_usual(format, env))) {
+        if (UNLIKELY(env->rounding != FP_TO_NEAREST))
+            return false;
+        if (env->flush &&
+            UNLIKELY(fp_host_any(format, lanes,
+                                 fp_host_subnormal(format, addend) | fp_host_either_subnormal(format, x, y))))
+            return false;
+        if (UNLIKELY(!(env->flags & FP_INEXACT)) &&
+            fp_host_any(format, lanes, fp_host_fused_doubtful(format, lanes, addend, x, y, sum)))
+            return false;
+    }
+    if (UNLIKELY(fp_host_any_extreme(format, lanes, sum))) {
         /* A small sum is sound if a factor is zero, or if it is the zero left by a large addend cancelling.
          */
         __m128i uncancelled = fp_host_nonzero(format, sum) | fp_host_small(format, addend);
@@ -159,12 +190,5 @@ INLINE bool fp_host_native_fused(FpFormat format, unsigned lanes, __m128i addend
         if (fp_host_any(format, lanes, fp_host_not_finite(format, sum) | underflow))
             return false;
     }
-    if (UNLIKELY(env->flush) && fp_host_any(format, lanes,
-                                            fp_host_subnormal(format, addend) | fp_host_subnormal(format, x) |
-                                                fp_host_subnormal(format, y)))
-        return false;
-    if (UNLIKELY(!(env->flags & FP_INEXACT)) &&
-        fp_host_any(format, lanes, fp_host_fused_doubtful(format, lanes, addend, x, y, sum)))
-        return false;
     return fp_host_deliver(format, lanes, sum, result);
 }

@@ -35,8 +35,8 @@ OPERATION void fp_conditional_compare(Cpu *cpu, const Op *op, Form f)
 OPERATION void fp_select(Cpu *cpu, const Op *op, Form f, Condition condition)
 {
     /* A mask, because the host would mispredict a branch on the guest's data. */
-    uint64_t chosen = read_lane(cpu, op->n, 0, f), other = read_lane(cpu, op->m, 0, f);
-    write_scalar(cpu, op->d, other ^ ((chosen ^ other) & -(uint64_t)condition_holds(cpu, condition)), f);
+    unsigned slot = op->m ^ ((op->n ^ op->m) & -(unsigned)condition_holds(cpu, condition));
+    write_scalar(cpu, op->d, read_lane(cpu, slot, 0, f), f);
 }
 
 typedef enum FpRelation { FP_IS_EQUAL, FP_IS_AT_LEAST, FP_IS_GREATER } FpRelation;

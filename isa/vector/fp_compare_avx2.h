@@ -7,10 +7,13 @@
 TWIN bool fp_compare_to_flags_twin(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
     FpHostOperands in = read_host_operands(cpu, op, pairing, f);
-    FpOrder order;
-    if (!fp_host_compare(f.size, in.x, in.y, &order, host_fp_env(cpu, f)))
+    bool less, equal;
+    if (!fp_host_compare(f.size, in.x, in.y, &less, &equal, host_fp_env(cpu, f)))
         return false;
-    write_fp_flags(cpu, order, f);
+    if (f.aarch32)
+        write_fp_flags(cpu, FP_GREATER + less * (FP_LESS - FP_GREATER) + equal * (FP_EQUAL - FP_GREATER), f);
+    else
+        write_flags(cpu, (Flags){.n = less, .z = equal, .c = !less}, f);
     return true;
 }
 

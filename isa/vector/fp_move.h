@@ -10,7 +10,7 @@ OPERATION void fp_move(Cpu *cpu, const Op *op, Form f, FpSignChange change)
 {
     typedef uint64_t Whole __attribute__((vector_size(16)));
     uint64_t each_lane = ones(8 * vec_bytes(f)) / ones(lane_bits(f)), low = each_lane * fp_zero(f.size, true);
-    Vec value = read_vec(cpu, op->n, f);
+    Vec value = f.lanes == 1 ? (Vec){.u64 = {read_lane(cpu, op->n, 0, f)}} : read_vec(cpu, op->n, f);
     Whole whole = {value.u64[0], value.u64[1]}, signs = {low, vec_bytes(f) > 8 ? low : 0};
     if (change == FP_CLEAR_SIGN)
         whole &= ~signs;
@@ -86,17 +86,17 @@ OPERATION void fp_store(Cpu *cpu, const Op *op, Form f)
 
 enum { MAX_FP_TRANSFER_BYTES = 128 };
 
-/* The base moves by op->index words, down if the transfer started below it. */
-INLINE void update_fp_base(Cpu *cpu, const Op *op, Form f)
+/* The base ends op->index words above where the transfer started. */
+INLINE void update_fp_base(Cpu *cpu, const Op *op, uint64_t address, Form f)
 {
-    write_base(cpu, op->n, read_x(cpu, op->n, f) + (op->imm ? op->imm : 4 * op->index), f);
+    write_base(cpu, op->n, address + 4 * op->index, f);
 }
 
-/* These two move op->amount registers, each arranged as f. */
-OPERATION void fp_load_multiple(Cpu *cpu, const Op *op, Form f, bool writeback)
+/* These two move op->amount registers, each arranged as f. Compilers step through arrays with `only_one`. */
+OPERATION void fp_load_multiple(Cpu *cpu, const Op *op, Form f, bool writeback, bool only_one)
 {
     uint64_t address = fp_transfer_address(cpu, op, ACCESS_READ, f);
-    unsigned count = op->amount, width = vec_bytes(f);
+    unsigned count = only_one ? 1 : op->amount, width = vec_bytes(f);
     uint8_t buffer[MAX_FP_TRANSFER_BYTES];
     const uint8_t *bytes =
         f.careful ? buffer : host_memory(cpu, op, address, count * width, 2, ACCESS_READ, f);
@@ -108,13 +108,13 @@ OPERATION void fp_load_multiple(Cpu *cpu, const Op *op, Form f, bool writeback)
         write_vec(cpu, slot, (Vec){.u64 = {value}}, f);
     }
     if (writeback)
-        update_fp_base(cpu, op, f);
+        update_fp_base(cpu, op, address, f);
 }
 
-OPERATION void fp_store_multiple(Cpu *cpu, const Op *op, Form f, bool writeback)
+OPERATION void fp_store_multiple(Cpu *cpu, const Op *op, Form f, bool writeback, bool only_one)
 {
     uint64_t address = fp_transfer_address(cpu, op, ACCESS_WRITE, f);
-    unsigned count = op->amount, width = vec_bytes(f);
+    unsigned count = only_one ? 1 : op->amount, width = vec_bytes(f);
     uint8_t buffer[MAX_FP_TRANSFER_BYTES];
     uint8_t *bytes = f.careful ? buffer : host_memory(cpu, op, address, count * width, 2, ACCESS_WRITE, f);
     for (unsigned i = 0, slot = op->a; i < count; i++, slot += f.lanes) {
@@ -124,5 +124,5 @@ OPERATION void fp_store_multiple(Cpu *cpu, const Op *op, Form f, bool writeback)
     if (f.careful)
         store_bytes(cpu, op, address, buffer, count * width, 2, f);
     if (writeback)
-        update_fp_base(cpu, op, f);
+        update_fp_base(cpu, op, address, f);
 }

@@ -35,10 +35,12 @@ INLINE bool host_convert(FpFormat from, unsigned lanes, const FpCall *call, __m1
 /* Builds each lane's FpOrder from the three relations. */
 INLINE bool host_compare(FpFormat format, unsigned lanes, __m128i x, __m128i y, __m128i *out, FpEnv *env)
 {
-    FpOrder order;
+    bool is_less, is_equal;
     if (lanes == 1)
-        return fp_host_compare(format, x, y, &order, env) &&
-               fp_host_deliver(format, 1, _mm_cvtsi32_si128(order), out);
+        return fp_host_compare(format, x, y, &is_less, &is_equal, env) &&
+               fp_host_deliver(
+                   format, 1,
+                   _mm_cvtsi32_si128(is_less * FP_LESS | is_equal * FP_EQUAL | !is_less * FP_GREATER), out);
     __m128i equal, greater, not_less;
     if (!fp_host_compare_lanes(format, lanes, x, y, FP_HOST_EQUAL, &equal, env) ||
         !fp_host_compare_lanes(format, lanes, x, y, FP_HOST_GREATER, &greater, env) ||
