@@ -36,18 +36,32 @@ INLINE bool fp_host_narrow_doubles(FpFormat to, unsigned lanes, __m128i x, bool 
         fp_host_below(FP_DOUBLE, x, fp_power_of_two(FP_DOUBLE, -126)) & fp_host_nonzero(FP_DOUBLE, x);
     if (UNLIKELY(fp_host_any(FP_DOUBLE, lanes, tiny)))
         return false;
-    if (to == FP_HALF) {
+    if (to == FP_HALF) { /* round to odd, so that the second rounding is the only one that counts */
         __m128i dropped = fp_host_splat(FP_DOUBLE, ones(52 - 23));
-        __m128i odd = (x | _mm_add_epi64(x & dropped, dropped)) & ~dropped;
-        return fp_host_finish_half(lanes, _mm256_zextps128_ps256(_mm_cvtpd_ps((__m128d)odd)), flush_half,
-                                   result, env);
+        x = (x | _mm_add_epi64(x & dropped, dropped)) & ~dropped;
     }
     __m128 singles = _mm_cvtpd_ps((__m128d)x);
     if (UNLIKELY(fp_host_any(FP_SINGLE, lanes, fp_host_not_finite(FP_SINGLE, (__m128i)singles))))
         return false;
+    if (to == FP_HALF)
+        return fp_host_finish_half(lanes, _mm256_zextps128_ps256(singles), flush_half, result, env);
     fp_host_note_inexact(
         fp_host_any(FP_DOUBLE, lanes, fp_host_differ(FP_DOUBLE, (__m128i)_mm_cvtps_pd(singles), x)), env);
     return fp_host_deliver(FP_SINGLE, lanes, (__m128i)singles, result);
+}
+
+/* Adding just under half a unit, and one more if the kept part is odd, rounds to nearest even. */
+INLINE bool fp_host_narrow_to_bfloats(unsigned lanes, __m128i x, __m128i *result, FpEnv *env)
+{
+    const uint32_t first_to_overflow = 0x7f7f8000;
+    if (UNLIKELY(
+            fp_host_any(FP_SINGLE, lanes,
+                        ~fp_host_below(FP_SINGLE, x, first_to_overflow) | fp_host_subnormal(FP_SINGLE, x))))
+        return false;
+    __v4su in = (__v4su)fp_host_keep(FP_SINGLE, lanes, x), rounded = (in + 0x7fff + (in >> 16 & 1)) >> 16;
+    fp_host_note_inexact(!_mm_testz_si128((__m128i)in, _mm_set1_epi32(0xffff)), env);
+    *result = _mm_packus_epi32((__m128i)rounded, _mm_setzero_si128());
+    return true;
 }
 
 INLINE bool fp_host_convert(FpFormat to, FpFormat from, unsigned lanes, __m128i x, __m128i *result,
@@ -65,6 +79,8 @@ INLINE bool fp_host_convert(FpFormat to, FpFormat from, unsigned lanes, __m128i 
     }
     if (UNLIKELY(env->rounding != FP_TO_NEAREST))
         return false;
+    if (to == FP_BFLOAT)
+        return fp_host_narrow_to_bfloats(lanes, x, result, env);
     if (from == FP_DOUBLE)
         return fp_host_narrow_doubles(to, lanes, fp_host_keep(from, lanes, x), false, result, env);
     return LIKELY(!fp_host_any(from, lanes, fp_host_subnormal(from, x))) &&

@@ -87,12 +87,15 @@ INLINE bool fp_host_flags_settled(unsigned flags)
     return (flags & FP_HOST_ROUNDING_FLAGS) == FP_HOST_ROUNDING_FLAGS;
 }
 
-/* FPRound of a value that is exact or rounded to odd. False on overflow, an infinity or a NaN. */
+/* FPRound of a value that is exact or rounded to odd. False on overflow or a NaN. */
 INLINE bool fp_host_narrow_with_care(unsigned lanes, __m256 x, bool flush, __m128i *halves, unsigned *flags)
 {
     const uint32_t smallest_normal = 0x38800000, last_to_fit = 0x477fefff;
     __m256i magnitude = (__m256i)x & fp_host_splat256(0x7fffffff);
-    if (UNLIKELY(fp_host_any256(lanes, _mm256_cmpgt_epi32(magnitude, fp_host_splat256(last_to_fit)))))
+    __m256i large = _mm256_cmpgt_epi32(magnitude, fp_host_splat256(last_to_fit));
+    if (UNLIKELY(fp_host_any256(lanes, large)) &&
+        fp_host_any256(
+            lanes, large & ~_mm256_cmpeq_epi32(magnitude, fp_host_splat256(fp_infinity(FP_SINGLE, false)))))
         return false;
     __m256i tiny = _mm256_cmpgt_epi32(fp_host_splat256(smallest_normal), magnitude);
     *halves = fp_host_narrow(lanes, flush ? (__m256)((__m256i)x ^ (magnitude & tiny)) : x);
@@ -169,6 +172,8 @@ INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m1
            b = fp_host_widen(lanes, fp_host_negate_if(FP_HALF, y, op == FP_HOST_SUB));
     if (op == FP_HOST_ADD || op == FP_HOST_SUB)
         return fp_host_half_sum(lanes, a, b, result, env);
+    if (op == FP_HOST_DIV && UNLIKELY(fp_host_any256(lanes, (__m256i)(b == 0))))
+        return false;
     __m256 value = op == FP_HOST_MUL   ? _mm256_mul_ps(a, b)
                    : op == FP_HOST_DIV ? _mm256_div_ps(a, b)
                                        : _mm256_sqrt_ps(a);

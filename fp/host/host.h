@@ -11,6 +11,8 @@
  *     fp_host_extremum               (format, lanes, x, y, which, &result, env)
  *     fp_host_compare                (format, x, y, &less, &equal, env)      quiet or signalling
  *     fp_host_compare_lanes          (format, lanes, x, y, relation, &masks, env)
+ *     fp_host_estimate               (format, lanes, x, root, &result)       FRECPE or FRSQRTE
+ *     fp_host_unsigned_estimate      (lanes, x, root, &result)               URECPE or URSQRTE
  *     fp_host_round_to_integral      (format, lanes, x, rounding, exact, &result, env)
  *     fp_host_convert                (to, from, lanes, x, &result, env)      rounds as env says
  *     fp_host_to_fixed               (to, from, lanes, x, rounding, &result, env)
@@ -28,3 +30,4 @@
 #include "fp/host/bfloat.h"
 #include "fp/host/compare.h"
 #include "fp/host/convert.h"
+#include "fp/host/estimate.h"

@@ -77,6 +77,12 @@ INLINE bool fp_host_any_not_finite(FpFormat format, unsigned lanes, __m128i x)
     return fp_host_any(format, lanes, fp_host_not_finite(format, x));
 }
 
+/* A verdict: the result is a NaN, or an infinity that no `infinite_operand` accounts for. */
+INLINE __m128i fp_host_went_wrong(FpFormat format, __m128i result, __m128i infinite_operand)
+{
+    return fp_host_differ(format, result, result) | (fp_host_not_finite(format, result) & ~infinite_operand);
+}
+
 INLINE __m128i fp_host_may_underflow(FpFormat format, __m128i x, __m128i y, __m128i result)
 {
     return fp_host_small(format, result) & fp_host_nonzero(format, x) & fp_host_nonzero(format, y);
@@ -152,13 +158,16 @@ INLINE bool fp_host_native_arithmetic(FpHostOp op, FpFormat format, unsigned lan
     if (UNLIKELY(!fp_host_modes_are_usual(format, env)) &&
         fp_host_modes_matter(op, format, lanes, x, y, value, env))
         return false;
-    if (op != FP_HOST_MUL && op != FP_HOST_DIV)
-        return LIKELY(!fp_host_any_not_finite(format, lanes, value)) &&
-               fp_host_deliver(format, lanes, value, result);
-    /* Some lane of a vector is zero too often for a branch on that to be predicted. */
-    if (lanes > 1 || UNLIKELY(fp_host_any_extreme(format, lanes, value))) {
-        __m128i underflow = fp_host_may_underflow(format, x, op == FP_HOST_MUL ? y : x, value);
-        if (UNLIKELY(fp_host_any(format, lanes, fp_host_not_finite(format, value) | underflow)))
+    bool scales = op == FP_HOST_MUL || op == FP_HOST_DIV;
+    __m128i underflow =
+        scales ? fp_host_may_underflow(format, x, op == FP_HOST_MUL ? y : x, value) : _mm_setzero_si128();
+    /* Some lane of a vector is zero too often for a branch on that alone to be predicted. */
+    bool suspect = !scales      ? fp_host_any_not_finite(format, lanes, value)
+                   : lanes == 1 ? fp_host_any_extreme(format, lanes, value)
+                                : fp_host_any(format, lanes, fp_host_not_finite(format, value) | underflow);
+    if (UNLIKELY(suspect)) {
+        __m128i infinite = fp_host_not_finite(format, x) | fp_host_not_finite(format, y);
+        if (fp_host_any(format, lanes, fp_host_went_wrong(format, value, infinite) | underflow))
             return false;
     }
     return fp_host_deliver(format, lanes, value, result);
@@ -187,7 +196,9 @@ INLINE bool fp_host_native_fused(FpFormat format, unsigned lanes, __m128i addend
          */
         __m128i uncancelled = fp_host_nonzero(format, sum) | fp_host_small(format, addend);
         __m128i underflow = fp_host_may_underflow(format, x, y, sum) & uncancelled;
-        if (fp_host_any(format, lanes, fp_host_not_finite(format, sum) | underflow))
+        __m128i infinite = fp_host_not_finite(format, addend) | fp_host_not_finite(format, x) |
+                           fp_host_not_finite(format, y);
+        if (fp_host_any(format, lanes, fp_host_went_wrong(format, sum, infinite) | underflow))
             return false;
     }
     return fp_host_deliver(format, lanes, sum, result);

@@ -1,15 +1,16 @@
 /* Floating-point arithmetic on one or two operands, scalar and vector. */
 #pragma once
 
+#include "fp/plain.h"
 #include "isa/vector/fp_lanes.h"
 
 typedef enum FpBinary {
     FP_SUM,
     FP_DIFFERENCE,
-    FP_ABSOLUTE_DIFFERENCE,
     FP_PRODUCT, /* with op->amount set, FMULX: zero times infinity is 2 */
-    FP_NEGATED_PRODUCT,
     FP_QUOTIENT,
+    FP_NEGATED_PRODUCT,
+    FP_ABSOLUTE_DIFFERENCE,
     FP_MAXIMUM, /* with op->amount set, these two prefer a number to a quiet NaN */
     FP_MINIMUM,
     FP_RECIPROCAL_STEP,
@@ -18,6 +19,14 @@ typedef enum FpBinary {
 
 INLINE uint64_t combine_fp(const Op *op, FpBinary kind, uint64_t x, uint64_t y, FpEnv *env, Form f)
 {
+    FpPlainOp plain = kind == FP_SUM          ? FP_PLAIN_ADD
+                      : kind == FP_DIFFERENCE ? FP_PLAIN_SUB
+                      : kind == FP_QUOTIENT   ? FP_PLAIN_DIV
+                                              : FP_PLAIN_MUL;
+    uint64_t result;
+    if (!f.careful && !f.neon && kind <= FP_QUOTIENT &&
+        fp_plain_arithmetic(plain, f.size, x, y, &result, env))
+        return result;
     switch (kind) {
     case FP_SUM: return fp_add(f.size, x, y, env);
     case FP_DIFFERENCE: return fp_sub(f.size, x, y, env);

@@ -15,7 +15,7 @@ TWIN bool fp_round_lanes_twin(Cpu *cpu, const Op *op, Form f)
 
 TWIN bool fp_change_format_twin(Cpu *cpu, const Op *op, Form f, FpFormat to, FpPart part)
 {
-    if (to == FP_BFLOAT || op->index != FP_AS_CONTROLLED)
+    if (op->index != FP_AS_CONTROLLED)
         return false;
     bool widens = to > f.size, top = part == FP_TOP;
     __m128i x = read_host_vec(cpu, op->n + (widens && top ? vec_bytes(f) / 4 : 0), f), result;
@@ -23,13 +23,13 @@ TWIN bool fp_change_format_twin(Cpu *cpu, const Op *op, Form f, FpFormat to, FpP
         x = _mm_srli_epi32(x, 16);
     if (!fp_host_convert(to, f.size, f.lanes, x, &result, host_fp_env(cpu, f)))
         return false;
-    Form changed = arranged(f, to, f.lanes);
+    Form changed = arranged(f, to == FP_BFLOAT ? 1 : to, f.lanes);
     if (widens || part == FP_WHOLE) {
         write_host_vec(cpu, op->d, result, changed);
         return true;
     }
     /* The whole register is stored at once, so that the host can forward it to the next load. */
-    Form both = arranged(f, to, 2 * f.lanes);
+    Form both = arranged(f, changed.size, 2 * f.lanes);
     __m128i kept = read_host_vec(cpu, op->d, both);
     result = f.lanes > 1 ? _mm_unpacklo_epi64(kept, result)
              : top       ? _mm_unpacklo_epi16(kept, result)

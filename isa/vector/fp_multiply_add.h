@@ -1,6 +1,7 @@
 /* Floating-point multiply-accumulate: fused and chained, scalar and vector, real and complex. */
 #pragma once
 
+#include "fp/plain.h"
 #include "isa/vector/fp_lanes.h"
 
 /* d = a + x * y, negated and rounded as the FP_MAC_ bits of `how` say. */
@@ -8,8 +9,11 @@ INLINE void accumulate_products(Cpu *cpu, const Op *op, FpOperands in, unsigned 
 {
     Vec addend = read_vec(cpu, op->a, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {
-        uint64_t x = lane(&in.x, i, f), y = lane(&in.y, i, f);
-        set_lane(&result, i, fp_mul_add(f.size, lane(&addend, i, f), x, y, how, fp_env(cpu, i, f)), f);
+        uint64_t a = lane(&addend, i, f), x = lane(&in.x, i, f), y = lane(&in.y, i, f), sum;
+        FpEnv *env = fp_env(cpu, i, f);
+        if (f.careful || f.neon || !fp_plain_mul_add(f.size, a, x, y, how, &sum, env))
+            sum = fp_mul_add(f.size, a, x, y, how, env);
+        set_lane(&result, i, sum, f);
     }
     write_vec(cpu, op->d, result, f);
 }

@@ -41,6 +41,26 @@ void host_restore_fp_mode(uint32_t mode)
     _mm_setcsr(mode);
 }
 
+#elif defined(__aarch64__)
+
+bool host_has_simd_paths(void)
+{
+    return false;
+}
+
+uint32_t host_enter_fp_mode(void)
+{
+    uint64_t mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    host_restore_fp_mode(0); /* to nearest, no flushing, no traps */
+    return (uint32_t)mode;
+}
+
+void host_restore_fp_mode(uint32_t mode)
+{
+    __asm__ volatile("msr fpcr, %0" : : "r"((uint64_t)mode) : "memory");
+}
+
 #else
 
 bool host_has_simd_paths(void)

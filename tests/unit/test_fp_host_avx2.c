@@ -19,7 +19,10 @@ static const FpOperation operations[] = {FP_OP_ADD,
                                          FP_OP_ROUND_TO_INTEGRAL,
                                          FP_OP_CONVERT,
                                          FP_OP_TO_FIXED,
-                                         FP_OP_FROM_FIXED};
+                                         FP_OP_FROM_FIXED,
+                                         FP_OP_BFLOAT_DOT_ADD,
+                                         FP_OP_RECIPROCAL_ESTIMATE,
+                                         FP_OP_RECIPROCAL_SQRT_ESTIMATE};
 
 /* Any number of lanes that the call's operands and results have room for. */
 static unsigned choose_lanes(FpCall *call, uint64_t *seed)
@@ -121,6 +124,31 @@ static void take_infinite_bounds(void **state __attribute__((unused)))
     }
 }
 
+static void take_masks_of_minus_infinity(void **state __attribute__((unused)))
+{
+    static const FpOperation masked[] = {FP_OP_ADD, FP_OP_MUL, FP_OP_DIV, FP_OP_MUL_ADD};
+    for (FpFormat format = FP_HALF; format <= FP_DOUBLE; format++) {
+        for (size_t i = 0; i < COUNT(masked); i++) {
+            uint64_t two = fp_power_of_two(format, 1);
+            FpCall call = {masked[i], format, format, .operand_count = masked[i] == FP_OP_MUL_ADD ? 3 : 2,
+                           .operands = {fp_infinity(format, true), two, two}};
+            assert_int_equal(host_check(1, &call, (FpEnv){.flags = FP_INEXACT}, 0), HOST_AGREES);
+        }
+    }
+}
+
+static void estimate_from_every_leading_pattern(void **state __attribute__((unused)))
+{
+    for (uint32_t leading = 0; leading < 512; leading++) {
+        uint32_t x = leading << 23;
+        __m128i estimate;
+        fp_host_unsigned_estimate(1, _mm_set1_epi32(x), false, &estimate);
+        assert_int_equal(_mm_cvtsi128_si64(estimate), fp_unsigned_reciprocal_estimate(x));
+        fp_host_unsigned_estimate(1, _mm_set1_epi32(x), true, &estimate);
+        assert_int_equal(_mm_cvtsi128_si64(estimate), fp_unsigned_reciprocal_sqrt_estimate(x));
+    }
+}
+
 static void round_a_fused_half_once(void **state __attribute__((unused)))
 {
     __m128i result = {0};
@@ -142,6 +170,8 @@ ANY_X86 int main(void)
         cmocka_unit_test(take_exact_data_while_inexact_is_clear),
         cmocka_unit_test(take_subnormal_halves),
         cmocka_unit_test(take_infinite_bounds),
+        cmocka_unit_test(take_masks_of_minus_infinity),
+        cmocka_unit_test(estimate_from_every_leading_pattern),
         cmocka_unit_test(round_a_fused_half_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -106,6 +106,8 @@ unsigned fp_operand_width(const FpCall *call, unsigned position)
 {
     if (call->operation == FP_OP_FROM_FIXED)
         return call->fixed.width;
+    if (call->operation == FP_OP_BFLOAT_DOT_ADD)
+        return 32;
     return fp_width(call->operand_count == 3 && position == 0 ? call->result_format : call->format);
 }
 

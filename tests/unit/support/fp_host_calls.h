@@ -24,6 +24,8 @@ INLINE bool host_convert(FpFormat from, unsigned lanes, const FpCall *call, __m1
 {
     if (call->rounding != env->rounding)
         return false;
+    if (call->result_format == FP_BFLOAT)
+        return from == FP_SINGLE && fp_host_convert(FP_BFLOAT, from, lanes, x, out, env);
     if (call->result_format == FP_HALF && from != FP_HALF)
         return fp_host_convert(FP_HALF, from, lanes, x, out, env);
     if (call->result_format == FP_SINGLE && from != FP_SINGLE && lanes <= 4)
@@ -65,6 +67,8 @@ INLINE bool host_kernel(FpFormat format, unsigned lanes, const FpCall *call, con
     case FP_OP_MUL_ADD_WIDENING:
         return format == FP_HALF && lanes <= 4 &&
                fp_host_mul_add_widening(lanes, in[0], in[1], in[2], out, env);
+    case FP_OP_RECIPROCAL_ESTIMATE: return fp_host_estimate(format, lanes, in[0], false, out);
+    case FP_OP_RECIPROCAL_SQRT_ESTIMATE: return fp_host_estimate(format, lanes, in[0], true, out);
     case FP_OP_EXTREMUM: return fp_host_extremum(format, lanes, in[0], in[1], call->which, out, env);
     case FP_OP_COMPARE: return host_compare(format, lanes, in[0], in[1], out, env);
     case FP_OP_ROUND_TO_INTEGRAL:
@@ -79,6 +83,8 @@ INLINE bool host_kernel(FpFormat format, unsigned lanes, const FpCall *call, con
 static inline bool host_perform(unsigned lanes, const FpCall *call, const __m128i in[3], __m128i *out,
                                 FpEnv *env)
 {
+    if (call->operation == FP_OP_BFLOAT_DOT_ADD)
+        return fp_host_bfloat_dot_add(lanes, in[0], in[1], in[2], out);
     switch (fp_width(call->format) + lanes) {
     case 16 + 1: return host_kernel(FP_HALF, 1, call, in, out, env);
     case 16 + 2: return host_kernel(FP_HALF, 2, call, in, out, env);
