@@ -1,3 +1,4 @@
+#include "sim/core/history.h"
 #include "sim/core/machine.h"
 
 void halfstep_set_console(HalfstepMachine *machine, const HalfstepConsole *console)
@@ -7,7 +8,8 @@ void halfstep_set_console(HalfstepMachine *machine, const HalfstepConsole *conso
 
 void console_write(HalfstepMachine *machine, const void *bytes, size_t size)
 {
-    if (machine->console.write && !machine->console.write(machine->console.context, bytes, size)) {
+    if (machine->console.write && !history_is_replaying(machine) &&
+        !machine->console.write(machine->console.context, bytes, size)) {
         machine_fail(machine, "cannot write the guest's console output");
         machine->host_failed = true;
     }
@@ -15,5 +17,10 @@ void console_write(HalfstepMachine *machine, const void *bytes, size_t size)
 
 ptrdiff_t console_read(HalfstepMachine *machine, void *bytes, size_t size, bool wait)
 {
-    return machine->console.read ? machine->console.read(machine->console.context, bytes, size, wait) : 0;
+    ptrdiff_t count = history_read_console(machine, bytes, size, wait);
+    if (count < 0 && wait) {
+        atomic_store(&machine->interrupt_requested, false); /* this is the stop that it asked for */
+        machine_abandon_step(machine);
+    }
+    return count;
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "isa/memory.h"
+#include "sim/core/history.h"
 #include "sim/core/host.h"
 
 HalfstepMachine *halfstep_create(HalfstepBoard board)
@@ -34,6 +35,7 @@ void halfstep_destroy(HalfstepMachine *machine)
 {
     if (!machine)
         return;
+    history_free(machine);
     semihosting_free(&machine->semihosting);
     blocks_free(&machine->blocks);
     memory_free(&machine->memory);
@@ -45,6 +47,7 @@ void halfstep_reset(HalfstepMachine *machine, HalfstepIsa isa, uint64_t entry)
     Cpu *cpu = &machine->cpu;
     HalfstepReset reset = machine->reset;
     unsigned el = reset == HALFSTEP_RESET_EL3 ? 3 : reset == HALFSTEP_RESET_EL2 ? 2 : 1;
+    history_restart(machine);
     cpu_reset(cpu, (Isa)isa, entry, el, reset == HALFSTEP_RESET_WARM);
     cpu_set_fpscr(cpu, 0);
     if (reset == HALFSTEP_RESET_WARM && !cpu->bare)
@@ -76,6 +79,7 @@ const char *halfstep_error(const HalfstepMachine *machine)
 
 bool halfstep_set_cpu(HalfstepMachine *machine, const char *description)
 {
+    history_restart(machine);
     blocks_flush(machine);
     return cpu_set_model(&machine->cpu, description, machine->error, sizeof machine->error);
 }
@@ -87,6 +91,7 @@ void halfstep_set_reset(HalfstepMachine *machine, HalfstepReset reset)
 
 void halfstep_set_strict(HalfstepMachine *machine, bool strict)
 {
+    history_restart(machine);
     machine->cpu.strict = strict;
     cpu_refresh(&machine->cpu);
     blocks_flush(machine);
@@ -102,6 +107,12 @@ void machine_exit(HalfstepMachine *machine, int status)
 {
     machine->state.exited = true;
     machine->state.exit_status = status;
+}
+
+void machine_abandon_step(HalfstepMachine *machine)
+{
+    machine->step_abandoned = true;
+    cpu_halt(&machine->cpu, "the wait for input was interrupted");
 }
 
 int halfstep_exit_status(const HalfstepMachine *machine)

@@ -35,7 +35,8 @@ struct HalfstepMachine {
     HalfstepConsole console;
     HalfstepReset reset;
     bool uses_host_paths;
-    bool host_failed; /* the current step ends the run with HALFSTEP_HOST_ERROR */
+    bool host_failed;    /* the current step ends the run with HALFSTEP_HOST_ERROR */
+    bool step_abandoned; /* it does not count, and ends the run with HALFSTEP_INTERRUPTED */
     atomic_bool interrupt_requested;
     HalfstepObserver observer;
     void *observer_context;
@@ -56,7 +57,10 @@ INLINE HalfstepMachine *machine_of(Cpu *cpu)
 bool machine_fail(HalfstepMachine *machine, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Ends the run once the current step is complete. */
 void machine_exit(HalfstepMachine *machine, int status);
+/* Gives the current step up before it has had an effect, so that the next run starts with it again. */
+_Noreturn void machine_abandon_step(HalfstepMachine *machine);
 
-/* The guest's console, for semihosting and the UART alike. Reading returns as HalfstepConsole.read does. */
+/* The guest's console, for semihosting and the UART alike. Reading returns as HalfstepConsole.read does,
+ * but a wait that is cut short abandons the step. */
 void console_write(HalfstepMachine *machine, const void *bytes, size_t size);
 ptrdiff_t console_read(HalfstepMachine *machine, void *bytes, size_t size, bool wait);

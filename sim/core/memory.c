@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "isa/board.h"
+#include "sim/core/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 
@@ -206,6 +207,7 @@ bool memory_read(HalfstepMachine *machine, uint64_t physical, void *bytes, size_
 
 bool memory_write(HalfstepMachine *machine, uint64_t physical, const void *bytes, size_t size)
 {
+    history_restart(machine);
     return move_all(machine, physical, false, (void *)bytes, size, MOVE_IN);
 }
 
@@ -216,7 +218,10 @@ bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes
 
 bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size)
 {
-    return move_all(machine, address, true, (void *)bytes, size, MOVE_IN);
+    if (!move_all(machine, address, true, (void *)bytes, size, MOVE_IN))
+        return false;
+    history_note_memory(machine, address, bytes, size);
+    return true;
 }
 
 static bool fail_for_lack_of_ram(HalfstepMachine *machine, uint64_t address, size_t size)
@@ -252,16 +257,13 @@ uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_pa
 
 static bool access_device(Cpu *cpu, const Region *region, Access *access)
 {
-    HalfstepDevice device = region->device;
     uint64_t offset = access->physical - region->base;
     access->is_device = true;
     cpu->next_event = 0;
     if (access->size > region->size - offset)
         return false;
-    if (access->is_write)
-        return device.write && device.write(device.context, offset, access->size, access->value);
-    cpu->activity.unspecified = true;
-    bool answered = device.read && device.read(device.context, offset, access->size, &access->value);
+    cpu->activity.unspecified |= !access->is_write;
+    bool answered = history_access_device(machine_of(cpu), region->device, offset, access);
     access->value &= ones(8 * access->size);
     return answered;
 }

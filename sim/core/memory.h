@@ -38,9 +38,10 @@ const Region *memory_find(const Memory *memory, uint64_t physical);
 /* The state of a page of RAM, or null. */
 PageState *memory_page_state(const Memory *memory, uint64_t physical);
 
-/* These reach RAM only, and do nothing unless all of the range is RAM. Writing drops stale blocks. */
+/* These reach RAM only, and do nothing unless all of the range is RAM. Writing drops stale blocks and,
+ * as it is for loading, starts history again. */
 bool memory_read(HalfstepMachine *machine, uint64_t physical, void *bytes, size_t size);
 bool memory_write(HalfstepMachine *machine, uint64_t physical, const void *bytes, size_t size);
-/* The same at virtual addresses, ignoring permissions. */
+/* The same at virtual addresses, ignoring permissions. History logs these writes. */
 bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size);
 bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "isa/system/system.h"
+#include "sim/core/history.h"
 #include "sim/core/machine.h"
 
 #define NUMBERED_TO_15(p)                                                                                 \
@@ -195,8 +196,9 @@ bool halfstep_set(HalfstepMachine *machine, int id, uint64_t value)
         regs->pc = regs->isa == ISA_T32 ? address_wide & ~UINT64_C(1) : address_wide;
     else if (is_vector(id))
         memcpy(vector_register(machine, id), &value, sizeof value);
-    else
-        return set_control_register(machine, id, value);
+    else if (!set_control_register(machine, id, value))
+        return false;
+    history_note_register(machine, id, value);
     return true;
 }
 
@@ -224,5 +226,7 @@ bool halfstep_write_register(HalfstepMachine *machine, HalfstepRegister reg, con
     uint64_t value = halfstep_get(machine, reg.id);
     memcpy((is_vector(reg.id) ? vector_register(machine, reg.id) : (uint8_t *)&value) + reg.offset, bytes,
            reg.size);
+    if (is_vector(reg.id))
+        history_note_vector(machine, reg, bytes);
     return is_vector(reg.id) || halfstep_set(machine, reg.id, value);
 }

@@ -1,4 +1,5 @@
 /* The run loop: chains of blocks wherever possible, and careful steps in between. */
+#include "sim/core/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 #include "sim/core/step.h"
@@ -87,7 +88,7 @@ static HalfstepStop watched_step(HalfstepMachine *machine, StepRequest request)
 {
     Breakpoints *points = &machine->breakpoints;
     request.describe |= points->watch_count != 0;
-    HalfstepStop stop = take_step(machine, request);
+    HalfstepStop stop = history_step(machine, request);
     if (stop == HALFSTEP_LIMIT && points->watch_count && watchpoint_was_hit(points, &machine->cpu.activity))
         return HALFSTEP_WATCHPOINT;
     return stop;
@@ -107,7 +108,8 @@ static HalfstepStop run_until(HalfstepMachine *machine, uint64_t end)
     Cpu *cpu = &machine->cpu;
     for (uint64_t start = cpu->steps;;) {
         if (!machine->observer)
-            run_blocks(machine, cpu->bare || end < cpu->next_event ? end : cpu->next_event);
+            run_blocks(machine,
+                       history_horizon(machine, cpu->bare || end < cpu->next_event ? end : cpu->next_event));
         if (cpu->steps != start && breakpoint_at(&machine->breakpoints, cpu->regs.pc))
             return HALFSTEP_BREAKPOINT;
         if (cpu->steps == end)

@@ -6,6 +6,7 @@
 #include "decoder/decoder.h"
 #include "isa/board.h"
 #include "isa/integer/branch.h"
+#include "sim/core/history.h"
 #include "sim/core/machine.h"
 
 static void fetch_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned size)
@@ -184,8 +185,8 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
     undecoded.entry = -1;
     const Insn *volatile insn = &undecoded;
     memset(&cpu->activity, 0, offsetof(Activity, system_writes));
-    machine->host_failed = false;
     machine->careful_steps++;
+    machine->host_failed = machine->step_abandoned = false;
 
     Escape escape = execute_or_escape(machine, request, &insn);
     uint8_t fp_raised = settle_fp_flags(cpu);
@@ -194,6 +195,8 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
     if (escape == ESCAPE_HALT) {
         if (machine->host_failed)
             return HALFSTEP_HOST_ERROR;
+        if (machine->step_abandoned)
+            return HALFSTEP_INTERRUPTED;
         machine_fail(machine, "%s", cpu->halt_reason);
         return HALFSTEP_STUCK;
     }
@@ -212,7 +215,7 @@ void board_semihosting_call(Cpu *cpu)
     cpu->activity.semihosting = true;
     if (!cpu->bare) {
         Form f = {.sf = cpu->regs.isa == ISA_A64, .careful = true};
-        write_reg(cpu, 0, semihosting_call(machine_of(cpu)), f);
+        write_reg(cpu, 0, history_semihosting_call(machine_of(cpu)), f);
     }
 }
 

@@ -94,6 +94,11 @@ bool devices_attach(HalfstepMachine *machine)
                                &(HalfstepDevice){machine, read_uart, write_uart});
 }
 
+bool devices_include(const HalfstepDevice *device)
+{
+    return device->read == read_gic || device->read == read_uart;
+}
+
 void devices_reset(HalfstepMachine *machine)
 {
     gic_reset(&machine->devices.gic);

@@ -129,7 +129,7 @@ static uint64_t sys_open(const Call *call)
         if (++number == SEMIHOSTING_MAX_HANDLES)
             return fail(call, EMFILE);
 
-    Handle handle = {.kind = HANDLE_FILE};
+    Handle handle = {.kind = HANDLE_FILE, .serial = ++call->host->open_count};
     if (!strcmp(path, ":tt")) {
         handle.kind = flags[mode] & O_CREAT ? HANDLE_OUTPUT : HANDLE_INPUT;
     } else if (!strcmp(path, ":semihosting-features")) {
@@ -146,9 +146,7 @@ static uint64_t sys_open(const Call *call)
 
 static uint64_t sys_close(const Call *call)
 {
-    Handle closed = *call->handle;
-    *call->handle = (Handle){0};
-    return closed.kind == HANDLE_FILE && close(closed.descriptor) != 0 ? fail(call, errno) : 0;
+    return semihosting_close_handle(call->host, call->handle) != 0 ? fail(call, errno) : 0;
 }
 
 /* Each moves up to `size` bytes at `address` by way of `chunk`, and returns the count or a negated errno. */
@@ -176,10 +174,7 @@ static int64_t read_chunk(const Call *call, uint64_t address, uint8_t *chunk, si
         if ((count = read(handle->descriptor, chunk, size)) < 0)
             return -errno;
         break;
-    case HANDLE_INPUT:
-        if ((count = console_read(call->machine, chunk, size, true)) < 0)
-            return -EINTR;
-        break;
+    case HANDLE_INPUT: count = console_read(call->machine, chunk, size, true); break;
     case HANDLE_FEATURES:
         count = smaller(size, sizeof features - handle->position);
         memcpy(chunk, features + handle->position, count);
@@ -207,6 +202,8 @@ static uint64_t transfer(const Call *call, Mover *move)
             break;
         address += count;
         left -= count;
+        if (call->handle->kind == HANDLE_FILE)
+            call->handle->position += count;
         if (call->handle->kind == HANDLE_INPUT)
             break; /* the guest gets what has been typed, without waiting for more */
     }
@@ -234,7 +231,11 @@ static uint64_t sys_seek(const Call *call)
     if (position >> (8 * call->width - 1))
         return fail(call, EINVAL);
     switch (call->handle->kind) {
-    case HANDLE_FILE: return lseek(call->handle->descriptor, position, SEEK_SET) < 0 ? fail(call, errno) : 0;
+    case HANDLE_FILE:
+        if (lseek(call->handle->descriptor, position, SEEK_SET) < 0)
+            return fail(call, errno);
+        call->handle->position = position;
+        return 0;
     case HANDLE_FEATURES: call->handle->position = smaller(position, sizeof features); return 0;
     default: return fail(call, ESPIPE);
     }

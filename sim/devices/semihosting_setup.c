@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "sim/core/machine.h"
 
@@ -18,9 +17,7 @@ void semihosting_init(Semihosting *host)
 
 void semihosting_free(Semihosting *host)
 {
-    for (unsigned i = 0; i < SEMIHOSTING_MAX_HANDLES; i++)
-        if (host->handles[i].kind == HANDLE_FILE)
-            close(host->handles[i].descriptor);
+    semihosting_close_all(host);
     sandbox_free(&host->sandbox);
     free(host->command_line);
 }

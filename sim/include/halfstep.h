@@ -42,7 +42,8 @@ typedef enum HalfstepReset {
 typedef struct HalfstepConsole {
     void *context;
     bool (*write)(void *context, const void *bytes, size_t size); /* false stops the run with an error */
-    /* Returns the count read, 0 at the end of input, or -1 if nothing is ready and `wait` is false. */
+    /* Returns the count read, 0 at the end of input, or -1 if nothing is ready and `wait` is false. If a
+     * wait is cut short, -1 ends the run with HALFSTEP_INTERRUPTED, and the next run asks again. */
     ptrdiff_t (*read)(void *context, void *bytes, size_t size, bool wait);
 } HalfstepConsole;
 

@@ -35,7 +35,8 @@ void halfstep_snapshot_free(HalfstepSnapshot *snapshot);
 
 /* Records history from now on, in about `max_bytes` at most; the oldest is forgotten first. Steps that have
  * been taken before are replayed without repeating their effects on the host. Writing a register or memory
- * discards the history that lies ahead. */
+ * discards the history that lies ahead, as do halfstep_evaluate() and halfstep_take_interrupt(). Loading,
+ * resetting and restoring start it afresh. A `max_bytes` of 0 ends the recording. */
 bool halfstep_record_history(HalfstepMachine *machine, size_t max_bytes);
 /* The lowest step count that can be returned to. */
 uint64_t halfstep_history_start(const HalfstepMachine *machine);
@@ -43,7 +44,9 @@ uint64_t halfstep_history_start(const HalfstepMachine *machine);
 bool halfstep_seek(HalfstepMachine *machine, uint64_t step_count);
 /* Goes back to just before the latest step that starts at a breakpoint, touches a watchpoint, or, if
  * `wanted` is not null, for which it returns true when called as an observer (that gives
- * HALFSTEP_INTERRUPTED, as does halfstep_interrupt). Otherwise ends at HALFSTEP_HISTORY_START. */
+ * HALFSTEP_INTERRUPTED, as does halfstep_interrupt). Otherwise ends at HALFSTEP_HISTORY_START.
+ * `wanted` sees the steps in stretches, each in order but the later stretches first. If it or a watchpoint
+ * found the step, halfstep_last_step() describes that step. */
 HalfstepStop halfstep_run_backward(HalfstepMachine *machine, HalfstepObserver wanted, void *context);
 
 #pragma GCC visibility pop
