@@ -196,7 +196,10 @@ uint64_t system_register_peek(Cpu *cpu, int index)
 
 bool system_register_poke(Cpu *cpu, int index, uint64_t value)
 {
-    if (system_registers[index].write_level == NO_LEVEL || turns_on_stage_2(cpu, index, value))
+    if (!system_register_name(cpu, index) || system_registers[index].write_level == NO_LEVEL ||
+        turns_on_stage_2(cpu, index, value))
+        return false;
+    if (index == SYS_SPSEL && cpu->sys.el == 0) /* EL0 has only the one stack pointer */
         return false;
     store(cpu, index, value);
     return true;

@@ -160,6 +160,97 @@ static void a_walk_is_shown_lookup_by_lookup(void **state __attribute__((unused)
     halfstep_destroy(machine);
 }
 
+static uint64_t next_random(uint64_t *seed)
+{
+    *seed = *seed * UINT64_C(6364136223846793005) + 1442695040888963407;
+    return *seed ^ *seed >> 29;
+}
+
+/* Values that reach somewhere: modes, small controls, addresses in RAM, descriptors, or anything. */
+static uint64_t random_operand(uint64_t *seed)
+{
+    uint64_t value = next_random(seed);
+    switch (value >> 61) {
+    case 0:
+    case 1: return value & 0x3ff;
+    case 2: return value & 0x80000fff;
+    case 3:
+    case 4: return RAM | (value & 0x7c03);
+    default: return next_random(seed);
+    }
+}
+
+static uint32_t random_system_opcode(uint64_t *seed, HalfstepIsa isa)
+{
+    /* Fixed bits, and those that are drawn. */
+    static const uint32_t patterns[3][8][2] = {
+        [HALFSTEP_A64] = {{0xd5180000, 0x00277f63},
+                          {0xd5184000, 0x00060023},
+                          {0xd5181000, 0x00060143},
+                          {0xd5087000, 0x00078fe3},
+                          {0xd69f03e0, 0},
+                          {0xd4000000, 0x00200003},
+                          {0xd51b8000, 0x00207fe3},
+                          {0xf9000000, 0x00400063}},
+        [HALFSTEP_A32] = {{0xee000f10, 0x009f30e3},
+                          {0xee010f10, 0x008030c1},
+                          {0xe120f000, 0x004f0303},
+                          {0xe1b0f000, 0x00000003},
+                          {0xe1400070, 0x00200000},
+                          {0xe8400000, 0x01b3ffff},
+                          {0xf84d0500, 0x01a0001f},
+                          {0xec400f02, 0x0013307c}},
+        [HALFSTEP_T32] = {{0xee000f10, 0x009f30e3},
+                          {0xf3808000, 0x00130f30},
+                          {0xf3af8100, 0x000006ff},
+                          {0xf3de8f00, 0x00000004},
+                          {0xf7e08000, 0x00100000},
+                          {0xe990c000, 0x00230000},
+                          {0x0000df00, 0x000000ff},
+                          {0xf8c00000, 0x00133007}},
+    };
+    const uint32_t *pattern = patterns[isa][next_random(seed) >> 61];
+    return pattern[0] | (next_random(seed) >> 20 & pattern[1]);
+}
+
+static void scramble(HalfstepBoard board, HalfstepReset reset, HalfstepIsa isa, uint64_t *seed)
+{
+    HalfstepMachine *machine = halfstep_create(board);
+    halfstep_set_reset(machine, reset);
+    for (uint64_t address = RAM; address < RAM + 0x8000; address += 8)
+        put(machine, address, random_operand(seed) | 1);
+    for (unsigned i = 0; i < 20000; i++) {
+        if (i % 100 == 0) {
+            halfstep_reset(machine, isa, RAM);
+            set(machine, isa == HALFSTEP_A64 ? "vbar_el1" : "vbar", RAM);
+        }
+        for (int id = HALFSTEP_X0; id < HALFSTEP_X0 + 4; id++)
+            halfstep_set(machine, id, random_operand(seed));
+        int system_id = HALFSTEP_SYSTEM + next_random(seed) % (halfstep_register_limit() - HALFSTEP_SYSTEM);
+        halfstep_set(machine, system_id, random_operand(seed));
+        uint32_t opcode = random_system_opcode(seed, halfstep_isa(machine));
+        halfstep_evaluate(machine, opcode);
+        uint64_t pstate = halfstep_get(machine, HALFSTEP_PSTATE);
+        assert_int_equal(bit(pstate, 4), halfstep_isa(machine) != HALFSTEP_A64);
+        if (!halfstep_set(machine, HALFSTEP_PSTATE, pstate))
+            fail_msg("%08x turned PSTATE from %08x into %08x", opcode,
+                     (unsigned)halfstep_last_step(machine)->pstate, (unsigned)pstate);
+        assert_int_equal(halfstep_get(machine, HALFSTEP_PSTATE), pstate);
+        for (int id = HALFSTEP_X0; id <= HALFSTEP_PC && bit(pstate, 4); id++)
+            assert_int_equal(halfstep_get(machine, id) >> 32, 0);
+    }
+    halfstep_destroy(machine);
+}
+
+static void random_system_instructions_leave_a_valid_state(void **state __attribute__((unused)))
+{
+    uint64_t seed = 1;
+    for (HalfstepBoard board = HALFSTEP_BOARD_VIRT; board <= HALFSTEP_BOARD_BARE; board++)
+        for (HalfstepReset reset = HALFSTEP_RESET_COLD; reset <= HALFSTEP_RESET_EL3; reset++)
+            for (HalfstepIsa isa = HALFSTEP_A64; isa <= HALFSTEP_A32; isa++)
+                scramble(board, reset, isa, &seed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +258,7 @@ int main(void)
         cmocka_unit_test(the_bare_board_enters_every_mode),
         cmocka_unit_test(the_bare_board_takes_every_vector_and_knows_no_mmu),
         cmocka_unit_test(registers_are_split_into_fields),
+        cmocka_unit_test(random_system_instructions_leave_a_valid_state),
         cmocka_unit_test(a_walk_is_shown_lookup_by_lookup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
