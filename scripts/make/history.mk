@@ -1,0 +1,12 @@
+# The programs that test and measure history through the library.
+
+HISTORY_PROPERTIES := $(BUILD)/tests/history/properties
+HISTORY_BENCHMARK := $(BUILD)/scripts/benchmarks/history_driver
+
+$(HISTORY_PROPERTIES): $(BUILD)/tests/history/rig.o
+
+$(HISTORY_PROPERTIES) $(HISTORY_BENCHMARK): %: %.o $(BUILD)/libhalfstep.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libhalfstep.a $(LIBRARY_LIBS) -lm -o $@
+
+unit-tests: $(HISTORY_PROPERTIES) $(HISTORY_BENCHMARK)
+bench: $(HISTORY_BENCHMARK)
