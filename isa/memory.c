@@ -50,6 +50,8 @@ static Stretch translate_stretch(Cpu *cpu, uint64_t address, unsigned count, uns
                                  AccessKind kind, Form f)
 {
     unsigned room = PAGE_BYTES - address % PAGE_BYTES;
+    if (unaligned)
+        check_alignment_control(cpu, address, 1u << size, kind);
     Translation where = translate(cpu, address, kind, f.unprivileged);
     if (unaligned)
         check_unaligned_access(cpu, address, 1u << size, kind, where);

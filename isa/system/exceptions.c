@@ -254,14 +254,15 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const Entry *ent
 void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
 {
     Entry entry = route(cpu, &exception);
-    if (!cpu->bare) {
-        TakenException taken = {.is_open = true, .pc = cpu->regs.pc};
-        va_list arguments;
-        va_start(arguments, format);
-        vsnprintf(taken.cause, sizeof taken.cause, format, arguments);
-        va_end(arguments);
+    TakenException taken = {.is_open = true, .pc = cpu->regs.pc};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(taken.cause, sizeof taken.cause, format, arguments);
+    va_end(arguments);
+    if (cpu->bare)
+        cpu->sys.latest = taken;
+    else
         remember_or_halt(cpu, exception.kind, &entry, &taken);
-    }
     uint64_t resume = cpu->regs.pc;
     if (is_call(exception.kind)) {
         uint8_t it = cpu->regs.it_state;

@@ -75,10 +75,14 @@ void raise_sp_alignment_fault(Cpu *cpu)
                    "misaligned SP: 0x%" PRIx64 " is not a multiple of 16, while SCTLR.SA is 1", sp);
 }
 
-void check_unaligned_access(Cpu *cpu, uint64_t address, unsigned size, AccessKind kind, Translation where)
+void check_alignment_control(Cpu *cpu, uint64_t address, unsigned size, AccessKind kind)
 {
     if (bit(sctlr_for(cpu, cpu->sys.el), SCTLR_A))
         raise_alignment_fault(cpu, address, size, kind);
+}
+
+void check_unaligned_access(Cpu *cpu, uint64_t address, unsigned size, AccessKind kind, Translation where)
+{
     if (cpu->strict && where.is_device_memory)
         cpu_halt(cpu, "unaligned %u-byte %s 0x%" PRIx64 " %s, which faults on hardware", size, verbs[kind],
                  address, mmu_is_on(cpu, cpu->sys.el) ? "in Device memory" : "with the MMU off");

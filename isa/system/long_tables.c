@@ -6,9 +6,10 @@
 typedef struct Range {
     unsigned input_bits, output_bits;
     bool is_outside, is_disabled, ignores_table_permissions;
+    bool sets_access_flag, sets_dirty; /* TCR.HA and HD */
 } Range;
 
-enum { AP_USER = 6, AP_READ_ONLY = 7, ACCESS_FLAG = 10, NOT_GLOBAL = 11, PXN = 53, XN = 54 };
+enum { AP_USER = 6, AP_READ_ONLY = 7, ACCESS_FLAG = 10, NOT_GLOBAL = 11, DBM = 51, PXN = 53, XN = 54 };
 enum { TABLE_PXN = 59, TABLE_XN = 60, TABLE_NO_USER = 61, TABLE_READ_ONLY = 62 };
 
 static Range aarch64_range(const Cpu *cpu, unsigned regime, uint64_t address, Walk *walk)
@@ -26,9 +27,13 @@ static Range aarch64_range(const Cpu *cpu, unsigned regime, uint64_t address, Wa
                                         : size),
         .output_bits = output < physical_address_bits(cpu) ? output : physical_address_bits(cpu),
         .is_disabled = regime == 1 && bit(half, 7),
-        .ignores_table_permissions =
-            cpu_implements(cpu, FEATURE_PAN) && bit(tcr, regime == 1 ? 41 + upper : 24),
     };
+    /* These came in ARMv8.1, as PAN did. */
+    if (cpu_implements(cpu, FEATURE_PAN)) {
+        range.ignores_table_permissions = bit(tcr, regime == 1 ? 41 + upper : 24);
+        range.sets_access_flag = bit(tcr, regime == 1 ? 39 : 21);
+        range.sets_dirty = range.sets_access_flag && bit(tcr, regime == 1 ? 40 : 22);
+    }
     range.is_outside = (upper ? ~address : address) >> range.input_bits;
     walk->root = upper ? SYS_TTBR1_EL1 : at_level(SYS_TTBR0_EL1, regime);
     walk->granule_bits = granules[upper][bits(half, 15, 14)];
@@ -50,6 +55,14 @@ static Range aarch32_range(const Cpu *cpu, unsigned regime, uint32_t address, Wa
         .is_outside = !upper && !in_lower,
         .is_disabled = regime == 1 && bit(tcr, upper ? 23 : 7),
     };
+}
+
+/* Returns the descriptor as the first store through it would leave it. */
+static uint64_t plan_updates(const Range *range, uint64_t descriptor, Walk *walk)
+{
+    walk->change_on_access = range->sets_access_flag ? ~descriptor & 1 << ACCESS_FLAG : 0;
+    walk->change_on_write = range->sets_dirty && bit(descriptor, DBM) ? descriptor & 1 << AP_READ_ONLY : 0;
+    return descriptor ^ walk->change_on_access ^ walk->change_on_write;
 }
 
 /* `inherited` is the OR of the table descriptors above. */
@@ -104,6 +117,7 @@ void walk_long_tables(Cpu *cpu, unsigned regime, uint64_t address, Walk *walk)
         if ((is_block || level == 3) && next >> range.output_bits == 0) {
             walk->physical = (next & ~ones(low)) | (address & ones(low));
             walk->size_bits = low;
+            descriptor = plan_updates(&range, descriptor, walk);
             return set_attributes(cpu, regime, descriptor, range.ignores_table_permissions ? 0 : inherited,
                                   walk);
         }

@@ -98,6 +98,21 @@ Fault access_fault(const Cpu *cpu, const Walk *walk, AccessKind kind, unsigned e
     return fault;
 }
 
+static uint64_t descriptor_change(const Walk *walk, AccessKind kind)
+{
+    return walk->change_on_access | (kind == ACCESS_WRITE ? walk->change_on_write : 0);
+}
+
+static void update_descriptor(Cpu *cpu, const Walk *walk, AccessKind kind)
+{
+    const Lookup *leaf = &walk->lookups[walk->lookup_count - 1];
+    uint64_t value = leaf->descriptor ^ descriptor_change(walk, kind);
+    board_access(cpu, &(Access){.physical = leaf->address,
+                                .value = walk->is_big_endian ? __builtin_bswap64(value) : value,
+                                .size = 8,
+                                .is_write = true});
+}
+
 Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivileged)
 {
     if (!cpu->sys.memory_view && address <= UINT32_MAX)
@@ -108,6 +123,8 @@ Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivil
     Fault fault = access_fault(cpu, &walk, kind, el, cpu->sys.pstate & PSTATE_PAN);
     if (fault.type)
         raise_abort(cpu, address, kind, fault, false);
+    if (descriptor_change(&walk, kind))
+        update_descriptor(cpu, &walk, kind);
     return (Translation){walk.physical, is_device_memory(&walk)};
 }
 
@@ -116,7 +133,8 @@ bool try_translate(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physic
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);
     *physical = walk.physical;
-    return !access_fault(cpu, &walk, kind, cpu->sys.el, cpu->sys.pstate & PSTATE_PAN).type;
+    return !access_fault(cpu, &walk, kind, cpu->sys.el, cpu->sys.pstate & PSTATE_PAN).type &&
+           !descriptor_change(&walk, kind);
 }
 
 bool translate_for_debug(Cpu *cpu, uint64_t address, uint64_t *physical)

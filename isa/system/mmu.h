@@ -46,6 +46,7 @@ typedef struct Walk {
     uint8_t attributes;       /* as in a MAIR */
     uint8_t shareability;
     bool is_global, is_manager;
+    uint16_t change_on_access, change_on_write; /* the bits of the last descriptor that hardware flips */
     Lookup lookups[4];
 } Walk;
 

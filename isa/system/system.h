@@ -58,11 +58,13 @@ typedef struct Translation {
 
 /* Raises the abort if the access is not allowed. */
 Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivileged);
-/* The same with no side effect: false where translate() would abort. */
+/* The same with no side effect: false where translate() would abort, or update a descriptor. */
 bool try_translate(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical);
 /* For the debugger and semihosting: ignores permissions. */
 bool translate_for_debug(Cpu *cpu, uint64_t address, uint64_t *physical);
-/* Called for each unaligned data access, after translation. Faults or halts if it is not allowed. */
+/* Called for each unaligned data access, before and after translation. They fault or halt if it is not
+ * allowed. */
+void check_alignment_control(Cpu *cpu, uint64_t address, unsigned size, AccessKind kind);
 void check_unaligned_access(Cpu *cpu, uint64_t address, unsigned size, AccessKind kind, Translation where);
 
 /* ---- System and banked registers by index, for the debugger and traces. These never trap. */

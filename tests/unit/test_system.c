@@ -87,6 +87,9 @@ static void the_bare_board_takes_every_vector_and_knows_no_mmu(void **state __at
     assert_string_equal(step->exception, "SVC");
     assert_true(step->wrote_pstate && step->system_write_count == 3);
     assert_int_equal(get(machine, "pc"), 0x200);
+    uint64_t address;
+    assert_string_equal(halfstep_exception_cause(machine, &address), "SVC #0x1 was executed");
+    assert_int_equal(address, RAM + 16);
     assert_int_equal(get(machine, "elr_el1"), RAM + 20);
     assert_int_equal(halfstep_take_interrupt(machine, true), HALFSTEP_LIMIT);
     assert_int_equal(get(machine, "pc"), 0x300);

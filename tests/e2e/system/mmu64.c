@@ -119,6 +119,21 @@ static void changes_of_privilege(uint64_t *root)
     }
 }
 
+static void hardware_updates(uint64_t *root)
+{
+    uint64_t *page = entry(root, WINDOW, 3);
+    for (uint64_t controls = 1; controls < 4; controls += 2) {
+        WRITE("tcr_el1", READ("tcr_el1") ^ controls << 39);
+        *page = FRAME | PAGE | 1 << 7 | BIT(51);
+        flush();
+        SHOW(EL1, "ldr w0, [x0]", WINDOW);
+        printf("after a load %lx\n", *page);
+        SHOW(EL1, "str w0, [x0, #8]", WINDOW);
+        printf("after a store %lx\n", *page);
+        WRITE("tcr_el1", READ("tcr_el1") ^ controls << 39);
+    }
+}
+
 static void try_granule(unsigned bits, uint64_t tg0, uint64_t tg1)
 {
     granule = bits, pool = POOL;
@@ -147,6 +162,12 @@ static void try_granule(unsigned bits, uint64_t tg0, uint64_t tg1)
     SHOW(EL1, "str x0, [x0]; dc zva, x0; ldr x0, [x0]", WINDOW + 0x208);
     two_address_spaces(root);
     changes_of_privilege(root);
+    hardware_updates(root);
+    uintptr_t misaligned = CODE("ldr x0, [x0]");
+    WRITE("sctlr_el1", READ("sctlr_el1") | 2);
+    attempt(0x11, misaligned, EL1);
+    WRITE("sctlr_el1", READ("sctlr_el1") & ~2);
+    report("misaligned and unmapped", misaligned);
 
     /* A table that points to itself is its own page in the end. */
     uint64_t *loop = new_table();
