@@ -1,8 +1,9 @@
+#include "isa/cpu.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "decoder/features.h"
-#include "isa/operation.h"
 
 enum {
     FPCR_FZ16 = 19,
@@ -28,22 +29,6 @@ void cpu_retry_carefully(Cpu *cpu, const Op *op)
     cpu->chain.op = op;
     _longjmp(cpu->escape, ESCAPE_RETRY);
 }
-
-void run_unspecialised(Cpu *cpu, const Op *op)
-{
-    cpu->chain.op = op;
-    op->origin->operation->careful(cpu, op, &op->origin->variant);
-    op++;
-    op->run(cpu, op);
-}
-
-static void return_to_run_loop(Cpu *cpu, const Op *op)
-{
-    (void)cpu;
-    (void)op;
-}
-
-const Op chain_end = {.run = return_to_run_loop};
 
 uint32_t cpu_fpcr(const Cpu *cpu)
 {

@@ -65,16 +65,22 @@ enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
  * the first entry and, by an access that wraps, the last, and those two are emptied differently. */
 enum { TLB_ENTRIES = 1 << (32 - PAGE_BITS), TLB_MAX_FILLS = 1 << 17 };
 
-typedef struct TlbEntry {
-    uint64_t page;
-    uintptr_t offset; /* host address minus virtual address */
-} TlbEntry;
+/* Added to a page whose offset is not Tlb.usual_offset. */
+enum { TLB_UNUSUAL_OFFSET = 0x100 };
+
+typedef struct TlbTable {
+    uint64_t pages[TLB_ENTRIES];
+    uintptr_t offsets[TLB_ENTRIES]; /* host address minus virtual address */
+} TlbTable;
 
 typedef struct Tlb {
-    TlbEntry read[TLB_ENTRIES], write[TLB_ENTRIES];
-    uint32_t filled[TLB_MAX_FILLS]; /* so that a flush costs what was used */
+    /* The offset of the stack's page, which most pages share. An access to one of those need not wait for
+     * its entry: the host checks that on the side. */
+    uintptr_t usual_offset;
     unsigned fill_count;
     unsigned user_fill_count; /* how many of them EL0 made; the rest are privileged */
+    TlbTable read, write;
+    uint32_t filled[TLB_MAX_FILLS]; /* so that a flush costs what was used */
 } Tlb;
 
 /* Where indirect branches have led. */

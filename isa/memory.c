@@ -2,8 +2,8 @@
 
 #include "isa/board.h"
 
-/* No masked address looks like this, as elements are at most 16 bytes. */
-enum { NO_PAGE = 0xf00 };
+/* A page that no access looks for in the first entry or the last. */
+enum { NO_PAGE = 8 * PAGE_BYTES };
 
 void tlb_flush(Cpu *cpu)
 {
@@ -15,29 +15,43 @@ void tlb_flush_privileged(Cpu *cpu)
 {
     Tlb *tlb = &cpu->tlb;
     for (unsigned i = tlb->user_fill_count; i < tlb->fill_count; i++)
-        tlb->read[tlb->filled[i]].page = tlb->write[tlb->filled[i]].page = 0;
+        tlb->read.pages[tlb->filled[i]] = tlb->write.pages[tlb->filled[i]] = 0;
     tlb->fill_count = tlb->user_fill_count;
-    tlb->read[0].page = tlb->read[TLB_ENTRIES - 1].page = NO_PAGE;
-    tlb->write[0].page = tlb->write[TLB_ENTRIES - 1].page = NO_PAGE;
+    tlb->read.pages[0] = tlb->read.pages[TLB_ENTRIES - 1] = NO_PAGE;
+    tlb->write.pages[0] = tlb->write.pages[TLB_ENTRIES - 1] = NO_PAGE;
+}
+
+static uintptr_t offset_of_stack(Cpu *cpu, uintptr_t otherwise)
+{
+    uint64_t page = (cpu->regs.x[cpu->regs.isa == ISA_A64 ? REG_SP : REG_SP32] - 1) & -(uint64_t)PAGE_BYTES,
+             physical;
+    const uint8_t *host = translate_for_debug(cpu, page, &physical)
+                              ? board_direct_page(cpu, page, physical, ACCESS_READ)
+                              : NULL;
+    return host ? (uintptr_t)host - page : otherwise;
 }
 
 static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind kind)
 {
     Tlb *tlb = &cpu->tlb;
+    TlbTable *table = kind == ACCESS_WRITE ? &tlb->write : &tlb->read;
     uint64_t page = address & -(uint64_t)PAGE_BYTES;
-    uint32_t index = (uint32_t)address >> PAGE_BITS;
-    TlbEntry *entry = kind == ACCESS_WRITE ? &tlb->write[index] : &tlb->read[index];
-    if (entry->page == page)
+    size_t index = tlb_index(address);
+    if ((table->pages[index] ^ page) < PAGE_BYTES)
         return;
     uint8_t *host = board_direct_page(cpu, page, physical & -(uint64_t)PAGE_BYTES, kind);
     if (!host)
         return;
+    uintptr_t offset = (uintptr_t)host - page;
     if (tlb->fill_count == TLB_MAX_FILLS)
         tlb_flush(cpu);
+    if (tlb->fill_count == 0)
+        tlb->usual_offset = offset_of_stack(cpu, offset);
     tlb->filled[tlb->fill_count++] = index;
     if (cpu->sys.el == 0)
         tlb->user_fill_count = tlb->fill_count;
-    *entry = (TlbEntry){page, (uintptr_t)host - page};
+    table->pages[index] = offset == tlb->usual_offset ? page : page + TLB_UNUSUAL_OFFSET;
+    table->offsets[index] = offset;
 }
 
 /* The part of an access that lies in one page. */

@@ -26,23 +26,28 @@ INLINE void write_base(Cpu *cpu, unsigned slot, uint64_t address, Form f)
     write_x(cpu, slot, wrap_address(address, f), f);
 }
 
+INLINE size_t tlb_index(uint64_t address)
+{
+    return (uint32_t)address >> PAGE_BITS;
+}
+
 /* For fast handlers only: the host memory behind `count` bytes, in elements of 1 << size. */
 INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
                          AccessKind kind, Form f)
 {
-    const uint64_t page_mask = -(uint64_t)PAGE_BYTES, misalignment = ones(size);
-    const TlbEntry *table = kind == ACCESS_WRITE ? cpu->tlb.write : cpu->tlb.read;
+    const uint64_t misalignment = ones(size);
+    const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
     address = wrap_address(address, f);
-    const TlbEntry *entry = &table[(uint32_t)address >> PAGE_BITS];
+    uint64_t last = address + count - 1, last_element = address + count - (1u << size);
+    uint64_t page = table->pages[tlb_index(address)];
     /* One comparison finds the page, and shows that the elements are aligned and end within it. */
-    if (UNLIKELY(entry->page != ((address + count - (1u << size)) & (page_mask | misalignment)))) {
-        uint64_t last = address + count - 1;
-        const TlbEntry *next = &table[(uint32_t)last >> PAGE_BITS];
-        if (count == 1 || entry->page != (address & page_mask) || next->page != (last & page_mask) ||
-            next->offset != entry->offset || (cpu->checks_unaligned && (address & misalignment)))
-            cpu_retry_carefully(cpu, op);
-    }
-    return (void *)(uintptr_t)(address + entry->offset);
+    if (LIKELY(page == (last_element & (-(uint64_t)PAGE_BYTES | misalignment))))
+        return (void *)(uintptr_t)(address + cpu->tlb.usual_offset);
+    uintptr_t offset = table->offsets[tlb_index(address)];
+    if (((page ^ address) | (table->pages[tlb_index(last)] ^ last)) >= PAGE_BYTES ||
+        table->offsets[tlb_index(last)] != offset || ((address & misalignment) && cpu->checks_unaligned))
+        cpu_retry_carefully(cpu, op);
+    return (void *)(uintptr_t)(address + offset);
 }
 
 INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, unsigned count, unsigned size,

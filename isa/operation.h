@@ -43,12 +43,18 @@ struct Operation {
     unsigned specialisation_count;
 };
 
-/* One handler that does the work of two consecutive ops. The list ends with nulls. */
-typedef struct FusedPair {
-    Handler first, second, both;
-} FusedPair;
+/* Null if the operation was not compiled for this variant. */
+const Specialisation *find_specialisation(const Operation *operation, const Variant *variant);
 
-extern const FusedPair fused_pairs[];
+/* One handler that does the work of an op and of the handler after it, which may itself be fused. The list
+ * ends with nulls. */
+typedef struct Fusion {
+    Handler first, rest, all;
+} Fusion;
+
+extern const Fusion fusions[];
+
+enum { MAX_BLOCK_INSTRUCTIONS = 64, MAX_BLOCK_OPS = 4 * MAX_BLOCK_INSTRUCTIONS + 1 };
 
 /* What is known of an op but seldom needed while it runs. */
 typedef struct Origin {
@@ -63,6 +69,14 @@ typedef struct Origin {
 HIDDEN void run_unspecialised(Cpu *cpu, const Op *op);
 /* Running this returns to the run loop. */
 HIDDEN extern const Op chain_end;
+
+/* The only place that knows how ops are dispatched: by a tail call. */
+INLINE void dispatch(Cpu *cpu, const Op *op)
+{
+    /* Hiding where the pointer came from saves gcc two instructions in every handler. */
+    __asm__("" : "+r"(op));
+    op->run(cpu, op);
+}
 
 INLINE Form careful_form(const Variant *variant)
 {

@@ -1,11 +1,14 @@
 # libhalfstep: everything below the front ends, with the sources that are generated from the tables.
 
+# FUSION=no, given from the first build of a folder on, trades some speed for a quicker build.
+FUSION ?= yes
+
 TABLEGEN = PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=scripts $(PYTHON) -m tablegen
 TABLEGEN_INPUTS := $(shell find decoder/tables isa/fast_paths) $(shell find fp decoder isa -name '*.h') \
 	$(wildcard scripts/tablegen/*.py)
 
 $(BUILD)/generated/sources.mk: $(TABLEGEN_INPUTS)
-	$(TABLEGEN) sources $(@D)
+	$(TABLEGEN) --fusion $(FUSION) sources $(@D)
 
 ifneq ($(filter-out clean help dist uninstall,$(or $(MAKECMDGOALS),all)),)
 include $(BUILD)/generated/sources.mk

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from .emit_decoder import table_source, table_symbol, trees_source
-from .emit_handlers import handler_sources, pair_sources
+from .emit_handlers import handler_sources, fusion_sources
 from .entries import Entry
 from .expressions import TableError
 from .fast_paths import read_fast_paths
@@ -18,7 +18,7 @@ from .tree import check_overlaps
 from .variants import Variant, entry_variants
 
 
-def generate(root: Path, entries: list[Entry], headers: Headers) -> dict[str, str]:
+def generate(root: Path, entries: list[Entry], headers: Headers, fuse: bool = True) -> dict[str, str]:
     tables = {table: list(rows) for table, rows in groupby(entries, lambda entry: entry.table)}
     files = {f"{table_symbol(table)}.c": table_source(rows) for table, rows in tables.items()}
     check_overlaps(entries)
@@ -30,7 +30,7 @@ def generate(root: Path, entries: list[Entry], headers: Headers) -> dict[str, st
     fast_paths = read_fast_paths(root, headers)
     for name, variant in fast_paths.extra:
         variants[name].add(variant)
-    return files | handler_sources(variants, headers) | pair_sources(fast_paths.pairs, headers)
+    return files | handler_sources(variants, headers) | fusion_sources(fast_paths.fused if fuse else [], headers)
 
 
 def write_sources(folder: Path, files: dict[str, str]) -> None:
@@ -46,6 +46,7 @@ def write_sources(folder: Path, files: dict[str, str]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tablegen", description=__doc__)
     parser.add_argument("--root", type=Path, default=Path(__file__).resolve().parents[2])
+    parser.add_argument("--fusion", choices=["yes", "no"], default="yes", help="write the fused handlers")
     parser.add_argument("product", choices=["sources", "list"])
     parser.add_argument("folder", type=Path, nargs="?", default=Path("build/generated"))
     options = parser.parse_args()
@@ -55,7 +56,7 @@ def main() -> int:
         if options.product == "list":
             sys.stdout.write(instruction_list(entries))
         else:
-            write_sources(options.folder, generate(options.root, entries, headers))
+            write_sources(options.folder, generate(options.root, entries, headers, options.fusion != "no"))
     except TableError as error:
         print(error, file=sys.stderr)
         return 1

@@ -1,11 +1,11 @@
 """Writes the handlers: each operation compiled once carefully, and once for each variant."""
 
-from .fast_paths import Specialisation
+from .fast_paths import Sequence
 from .headers import Function, Headers
 from .variants import Variant
 
 SIGNATURE = "(Cpu *cpu, const Op *op)"
-PAIRS_PER_FILE = 400
+FUSIONS_PER_FILE = 300
 
 
 def handler_name(name: str, variant: Variant) -> str:
@@ -28,8 +28,7 @@ def advance(operation: Function, variant: Variant, headers: Headers) -> str:
 
 
 def handler(name: str, body: str) -> str:
-    """The only place that knows how ops are dispatched: by a tail call."""
-    return f"{prototype(name)}\nvoid {name}{SIGNATURE} {{ {body} op->run(cpu, op); }}"
+    return f"{prototype(name)}\nvoid {name}{SIGNATURE} {{ {body} dispatch(cpu, op); }}"
 
 
 def fallback_name(operation: Function, variant: Variant) -> str:
@@ -61,14 +60,16 @@ def operation_source(operation: Function, variants: list[Variant], headers: Head
                     f"careful_{name}, {table}, {len(rows)}}};", ""]
 
 
+def advance_on_host(name: str, variant: Variant, headers: Headers) -> str:
+    """If the twin declines, the portable handler does the op and dispatches the next."""
+    fallback = fallback_name(headers.operations[name], variant)
+    call = constant_call(headers.twins[name], variant, headers)
+    return f"if (UNLIKELY(!{call})) {{ {prototype(fallback)} {fallback}(cpu, op); return; }} op++;"
+
+
 def twin_source(twin: Function, variants: list[Variant], headers: Headers) -> list[str]:
-    operation = headers.operations[twin.name.removesuffix("_twin")]
-    lines = []
-    for variant in variants:
-        fallback, call = fallback_name(operation, variant), constant_call(twin, variant, headers)
-        body = f"if (UNLIKELY(!{call})) {{ {fallback}(cpu, op); return; }} op++;"
-        lines += [prototype(fallback), handler(handler_name(twin.name, variant), body)]
-    return lines
+    name = twin.name.removesuffix("_twin")
+    return [handler(handler_name(twin.name, v), advance_on_host(name, v, headers)) for v in variants]
 
 
 def handler_sources(variants: dict[str, set[Variant]], headers: Headers) -> dict[str, str]:
@@ -83,24 +84,44 @@ def handler_sources(variants: dict[str, set[Variant]], headers: Headers) -> dict
     return {file: "\n".join(lines) + "\n" for file, lines in files.items()}
 
 
-def pair_sources(pairs: list[tuple[Specialisation, Specialisation]], headers: Headers) -> dict[str, str]:
-    """A fused handler is the two operations, one after the other, with no dispatch between them."""
-    files, rows, declared = {}, [], set()
-    for start in range(0, len(pairs), PAIRS_PER_FILE):
-        includes, lines = {"isa/operation.h"}, []
-        for pair in pairs[start:start + PAIRS_PER_FILE]:
-            first, second = (advance(headers.operations[name], variant, headers) for name, variant in pair)
-            if headers.operations[pair[0][0]].kind == "BRANCH":
-                first = f"const Op *next = op + 1; {first} if (op != next) {{ op->run(cpu, op); return; }}"
-            halves = [handler_name(*half) for half in pair]
-            includes.update(headers.operations[name].header for name, _ in pair)
-            lines.append(handler("_then_".join(halves), f"{first} {second}"))
-            declared.update([*halves, "_then_".join(halves)])
-            rows.append(f"{{{', '.join(halves)}, {'_then_'.join(halves)}}},")
-        lines = [f'#include "{header}"' for header in sorted(includes)] + lines
-        files[f"pairs_{start // PAIRS_PER_FILE}.c"] = "\n".join(lines) + "\n"
-    files["pairs.c"] = "\n".join([
-        '#include "isa/operation.h"', *map(prototype, sorted(declared)),
-        "const FusedPair fused_pairs[] = {", *rows, "{NULL, NULL, NULL}};", "",
+def best_function(name: str, headers: Headers) -> Function:
+    return headers.twins.get(name, headers.operations[name])
+
+
+def fused_name(sequence: Sequence, headers: Headers) -> str:
+    return "_then_".join(handler_name(best_function(name, headers).name, variant) for name, variant in sequence)
+
+
+def fused_body(sequence: Sequence, headers: Headers) -> str:
+    steps = []
+    for position, (name, variant) in enumerate(sequence, 1):
+        function = best_function(name, headers)
+        step = advance_on_host(name, variant, headers) if name in headers.twins else advance(function, variant, headers)
+        if function.kind == "BRANCH" and position < len(sequence):
+            step = f"{{ const Op *next = op + 1; {step} if (op != next) {{ dispatch(cpu, op); return; }} }}"
+        steps.append(step)
+    return " ".join(steps)
+
+
+def fused_source(sequences: list[Sequence], headers: Headers) -> str:
+    """A fused handler is its operations one after the other, with no dispatch between them."""
+    includes = sorted({best_function(name, headers).header for sequence in sequences for name, _ in sequence})
+    lines = [f'#include "{header}"' for header in includes]
+    lines += [handler(fused_name(sequence, headers), fused_body(sequence, headers)) for sequence in sequences]
+    return "\n".join(lines) + "\n"
+
+
+def fusion_sources(sequences: list[Sequence], headers: Headers) -> dict[str, str]:
+    files, rows = {}, {}
+    for suffix in ("", "_avx2"):
+        chosen = [s for s in sequences if any(name in headers.twins for name, _ in s) == bool(suffix)]
+        for number, start in enumerate(range(0, len(chosen), FUSIONS_PER_FILE)):
+            files[f"fused_{number}{suffix}.c"] = fused_source(chosen[start:start + FUSIONS_PER_FILE], headers)
+        rows[suffix] = [[fused_name(part, headers) for part in (s[:1], s[1:], s)] for s in chosen]
+    portable, on_host = ([f"{{{', '.join(row)}}}," for row in part] for part in rows.values())
+    files["fusions.c"] = "\n".join([
+        '#include "isa/operation.h"',
+        *map(prototype, sorted({name for part in rows.values() for row in part for name in row})),
+        "const Fusion fusions[] = {", *portable, "#ifdef __x86_64__", *on_host, "#endif", "{NULL, NULL, NULL}};", "",
     ])
     return files

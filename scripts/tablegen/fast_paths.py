@@ -11,12 +11,13 @@ from .tables import errors_at, logical_lines, parse_call
 from .variants import Variant, variant_names
 
 Specialisation = tuple[str, Variant]
+Sequence = tuple[Specialisation, ...]
 
 
 @dataclass
 class FastPaths:
     extra: list[Specialisation] = field(default_factory=list)
-    pairs: list[tuple[Specialisation, Specialisation]] = field(default_factory=list)
+    fused: list[Sequence] = field(default_factory=list)
 
 
 def expand(text: str, headers: Headers) -> list[Specialisation]:
@@ -36,14 +37,15 @@ def read_fast_paths(root: Path, headers: Headers) -> FastPaths:
             match text.split():
                 case ["set", name]:
                     current = sets[name] = []
-                case ["fuse", first, "then", second] if first in sets and second in sets:
-                    paths.pairs += product(sets[first], sets[second])
+                case ["fuse", *names] if sets.keys() >= set(names):
+                    paths.fused += product(*(sets[name] for name in names))
                 case [name] if name in sets:
                     current += sets[name]
                 case _ if text[0].isspace():
                     current += expand(text, headers)
                 case _:
-                    raise TableError("expected 'set NAME', 'fuse SET then SET' or an indented member")
+                    raise TableError("expected 'set NAME', 'fuse SET SET...' or an indented member")
     paths.extra = [member for members in sets.values() for member in members]
-    paths.pairs = sorted(set(paths.pairs))
+    # Blocks are fused from the end, so a sequence is found by way of its tails.
+    paths.fused = sorted({sequence[start:] for sequence in paths.fused for start in range(len(sequence) - 1)})
     return paths

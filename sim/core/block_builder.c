@@ -1,29 +1,15 @@
 #include "sim/core/block_builder.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "decoder/decoder.h"
 #include "isa/integer/arithmetic.h"
 #include "sim/core/machine.h"
+#include "sim/core/simplify.h"
 
 extern const Operation operation_add_sub, operation_branch_if, operation_branch_on_bits,
     operation_branch_register, operation_check_sp_alignment, operation_conditional_select,
-    operation_continue_in_next_block, operation_insert_halfword, operation_logical, operation_move_bits,
-    operation_move_signed_bits, operation_multiply_add, operation_nothing, operation_skip_unless;
-
-static int compare_variants(const void *variant, const void *specialisation)
-{
-    return memcmp(variant, &((const Specialisation *)specialisation)->variant, sizeof(Variant));
-}
-
-static const Specialisation *find_specialisation(const Operation *operation, const Variant *variant)
-{
-    if (operation->specialisation_count == 0)
-        return NULL;
-    return bsearch(variant, operation->specialisations, operation->specialisation_count,
-                   sizeof(Specialisation), compare_variants);
-}
+    operation_continue_in_next_block, operation_logical, operation_nothing, operation_skip_unless;
 
 static bool can_join_block(const BlockBuilder *builder, const Insn *insn)
 {
@@ -150,47 +136,6 @@ static void append_instructions(BlockBuilder *builder)
     append(builder, &next, count + 1, &operation_continue_in_next_block, (Variant){0}, (Op){0});
 }
 
-enum { FLAGS_NZ = 1, FLAGS_C = 2, FLAGS_V = 4, FLAGS_ALL = 7 };
-
-/* Whether an op neither reads the flags nor can end the block, so that no one sees them while it runs. */
-static bool hides_flags(const Origin *origin)
-{
-    const Operation *operation = origin->operation;
-    if (operation != &operation_add_sub && operation != &operation_logical)
-        return operation == &operation_move_bits || operation == &operation_move_signed_bits ||
-               operation == &operation_insert_halfword || operation == &operation_multiply_add;
-    Source source = origin->variant.parameters[0];
-    return source < SOURCE_LSL_BY_REGISTER || source > SOURCE_RRX;
-}
-
-static unsigned flags_set_by(const Origin *origin)
-{
-    Source source = origin->variant.parameters[0];
-    if (origin->operation != &operation_logical || !origin->variant.form.aarch32)
-        return FLAGS_ALL;
-    return source == SOURCE_IMMEDIATE || source == SOURCE_REGISTER ? FLAGS_NZ : FLAGS_NZ | FLAGS_C;
-}
-
-/* Most 16-bit T32 instructions set flags whether or not the program wants them. */
-static void drop_unread_flags(BlockBuilder *builder)
-{
-    unsigned live = FLAGS_ALL;
-    for (Origin *origin = builder->origins + builder->op_count; origin-- > builder->origins;) {
-        int parameter = origin->operation->set_flags;
-        if (!hides_flags(origin)) {
-            live = FLAGS_ALL;
-        } else if (parameter >= 0 && origin->variant.parameters[parameter]) {
-            unsigned set = flags_set_by(origin);
-            Variant quiet = origin->variant;
-            quiet.parameters[parameter] = false;
-            quiet.form.aarch32 = false;
-            if (!(live & set) && find_specialisation(origin->operation, &quiet))
-                origin->variant = quiet;
-            live &= ~set;
-        }
-    }
-}
-
 static void choose_handlers(BlockBuilder *builder)
 {
     for (unsigned i = 0; i < builder->op_count; i++) {
@@ -205,48 +150,12 @@ static void choose_handlers(BlockBuilder *builder)
     }
 }
 
-static unsigned pair_hash(Handler first, Handler second)
-{
-    return (((uintptr_t)first * 31 + (uintptr_t)second) * UINT64_C(0x9e3779b97f4a7c15) >> 40) %
-           PAIR_INDEX_SLOTS;
-}
-
-void pair_index_init(PairIndex *index)
-{
-    for (unsigned i = 0; fused_pairs[i].both && i < PAIR_INDEX_SLOTS / 2; i++) {
-        unsigned slot = pair_hash(fused_pairs[i].first, fused_pairs[i].second);
-        while (index->slots[slot])
-            slot = (slot + 1) % PAIR_INDEX_SLOTS;
-        index->slots[slot] = i + 1;
-    }
-}
-
-static Handler find_pair(const PairIndex *index, Handler first, Handler second)
-{
-    for (unsigned slot = pair_hash(first, second); index->slots[slot]; slot = (slot + 1) % PAIR_INDEX_SLOTS) {
-        const FusedPair *pair = &fused_pairs[index->slots[slot] - 1];
-        if (pair->first == first && pair->second == second)
-            return pair->both;
-    }
-    return NULL;
-}
-
-/* The second op of a pair keeps a handler of its own, so a guard may still skip to it. */
-static void fuse_pairs(BlockBuilder *builder)
-{
-    for (Op *op = builder->ops; op + 1 < builder->ops + builder->op_count; op++) {
-        Handler both = find_pair(builder->pairs, op[0].run, op[1].run);
-        if (both)
-            op->run = both;
-    }
-}
-
 void build_block(BlockBuilder *builder)
 {
     append_instructions(builder);
     if (builder->op_count == 0)
         return;
-    drop_unread_flags(builder);
+    simplify_ops(builder->ops, builder->origins, builder->op_count);
     choose_handlers(builder);
-    fuse_pairs(builder);
+    fuse_ops(builder->fusions, builder->ops, builder->origins, builder->op_count);
 }

@@ -38,8 +38,7 @@ struct BlockStore {
     uint32_t buckets[BUCKETS];
     CodePage pages[MAX_CODE_PAGES];
     JumpTarget jumps[JUMP_CACHES][JUMP_CACHE_ENTRIES];
-    PairIndex pairs;
-    bool has_pairs;
+    FusionIndex fusions;
     bool unverified[2]; /* by privilege: the mappings may have changed */
 };
 
@@ -144,9 +143,6 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, unsigned c
     if (cache->op_count + MAX_BLOCK_OPS > MAX_OPS || cache->block_count == MAX_BLOCKS ||
         cache->page_count == MAX_CODE_PAGES)
         blocks_flush(machine);
-    if (!store->has_pairs)
-        pair_index_init(&store->pairs);
-    store->has_pairs = true;
 
     unsigned offset = pc % PAGE_BYTES;
     BlockBuilder builder = {
@@ -154,7 +150,7 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, unsigned c
         .code = region->host + (physical - region->base),
         .code_bytes = PAGE_BYTES - offset,
         .context = context,
-        .pairs = &store->pairs,
+        .fusions = &store->fusions,
         .ops = store->ops + cache->op_count,
         .origins = store->origins + cache->op_count,
     };
