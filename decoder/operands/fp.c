@@ -2,7 +2,6 @@
 
 #include "decoder/operands/a64_vector.h"
 #include "decoder/operands/aarch32.h"
-#include "fp/format.h"
 
 void print_fp_reg(Text *out, unsigned reg, unsigned size, unsigned lanes)
 {
@@ -19,8 +18,9 @@ static int constant_exponent(unsigned constant)
 
 uint64_t fp_constant_bits(unsigned constant, unsigned size)
 {
-    return fp_zero(size, bit(constant, 7)) | fp_power_of_two(size, constant_exponent(constant)) |
-           bits(constant, 3, 0) << (fp_fraction_bits(size) - 4);
+    unsigned width = 8 << size, exponent_bits = 2 + 3 * size, fraction_bits = width - 1 - exponent_bits;
+    uint64_t exponent = ones(exponent_bits - 1) + constant_exponent(constant);
+    return (uint64_t)bit(constant, 7) << (width - 1) | (exponent << 4 | constant % 16) << (fraction_bits - 4);
 }
 
 void print_fp_constant(Text *out, const Insn *insn, unsigned constant)
