@@ -36,8 +36,8 @@ def halfstep(*arguments, **options):
     return run(HALFSTEP, *arguments, **options)
 
 
-def qemu(program, **options):
-    return run(ROOT / "scripts/run-on-qemu", program, **options)
+def qemu(program, *arguments, **options):
+    return run(ROOT / "scripts/run-on-qemu", program, *arguments, **options)
 
 
 def compile_guest(isa, output, *arguments):

@@ -107,7 +107,7 @@ static void check_any_format(Check *check)
                 check_lockstep(check, is_qemu);
             return;
         }
-        check->tallies[TALLY_OTHER_LINES] += *skip_blanks(line) != '\n';
+        check->tallies[TALLY_OTHER_LINES] += line[strspn(line, " \t\r-")] != '\n';
     }
     if (!*check->lines.error)
         lines_fail(&check->lines, 0, "%s",

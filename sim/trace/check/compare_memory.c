@@ -256,6 +256,20 @@ static bool stores_unknown_value(Lockstep *lockstep, const HalfstepAccess *store
     return false;
 }
 
+/* An unknown input may move the stores, but cannot change how much is stored. */
+static bool stores_may_differ(Lockstep *lockstep)
+{
+    const TraceStep *trace = &lockstep->trace;
+    const HalfstepStep *step = lockstep->step;
+    int surplus = 0;
+    for (unsigned i = 0; i < trace->access_count; i++)
+        surplus += trace->accesses[i].is_write ? __builtin_popcount(trace->accesses[i].accessed) : 0;
+    for (unsigned i = 0; i < step->access_count; i++)
+        surplus -= step->accesses[i].is_write ? step->accesses[i].size : 0;
+    bool is_conditional = step->skipped || trace->instruction.skipped;
+    return (!surplus || is_conditional || !has_unknown_inputs(lockstep)) && results_are_open(lockstep);
+}
+
 static void compare_store(Lockstep *lockstep, const TraceAccess *store)
 {
     uint8_t ours[16];
@@ -276,7 +290,7 @@ static void compare_store(Lockstep *lockstep, const TraceAccess *store)
         } else if (agrees) {
             compared++;
         } else if (!own) {
-            is_stray |= !results_are_open(lockstep);
+            is_stray |= !stores_may_differ(lockstep);
         } else if (is_given && !stores_unknown_value(lockstep, own)) {
             compared++;
             differs = true;
@@ -318,7 +332,7 @@ static void report_unseen_store(Lockstep *lockstep, const HalfstepAccess *store)
         tally(lockstep, TALLY_OMITTED_WRITES, 1);
         if (lockstep->has_translated)
             known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
-    } else if (!results_are_open(lockstep)) {
+    } else if (!stores_may_differ(lockstep)) {
         /* If the trace has stored somewhere else, that record is the better place to look. */
         uint64_t line = lockstep->executed.line;
         for (unsigned i = 0; i < lockstep->divergence.difference_count; i++)

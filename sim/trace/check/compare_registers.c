@@ -133,18 +133,12 @@ static bool is_excused(Lockstep *lockstep, int id, Bits wrong, unsigned mode)
 static void note_habits(Lockstep *lockstep, int id, Bits value, Bits mask)
 {
     Habits *habits = &lockstep->habits;
-    bool unchanged = id < CORE_ID_LIMIT && !((lockstep->before.values[id] ^ value) & mask);
     habits->sp |= id == HALFSTEP_SP;
     habits->fpsr |= id == HALFSTEP_FPSR || id == HALFSTEP_FPSCR;
-    if (!unchanged || lockstep->dialect == DIALECT_RTL || lockstep->dialect == DIALECT_QEMU)
-        return;
-    if (id <= HALFSTEP_SP)
-        habits->unchanged_general |=
-            lockstep->step->general_written >> id & 1 && !(lockstep->unknown.general >> id & 1);
-    else if (id == HALFSTEP_PSTATE)
-        habits->unchanged_flags |= lockstep->step->wrote_pstate;
-    else if (is_vector_id(id))
-        habits->unchanged_vector |= !unknown_bits(lockstep, id);
+    if (is_vector_id(id) && lockstep->dialect != DIALECT_RTL &&
+        !((lockstep->before.values[id] ^ value) & mask))
+        habits->unchanged_vectors |=
+            vector_words(lockstep->step->vector_written, id) && !unknown_bits(lockstep, id);
 }
 
 /* Some cores log a register before the instruction that writes it. */
@@ -242,7 +236,7 @@ static void report_unseen(Lockstep *lockstep, int id, Bits mask, bool is_omitted
     if (!(mask &= ~ignored_bits(lockstep, id, mode)))
         return;
     bool changed = (read_whole(lockstep->machine, id) ^ before) & mask;
-    if (is_omitted || (!logs_unchanged && !was_known)) {
+    if (is_omitted) {
         tally(lockstep, TALLY_OMITTED_WRITES, 1);
     } else if (is_open && lockstep->dialect != DIALECT_HALFSTEP) {
         write_bits(lockstep->machine, id, before, mask);
@@ -257,11 +251,12 @@ static void report_unseen(Lockstep *lockstep, int id, Bits mask, bool is_omitted
     }
 }
 
-static bool sets_flags_only(const Lockstep *lockstep)
+/* Producers differ over flags that stay as they were, but not after these instructions. */
+static bool always_logs_flags(const Lockstep *lockstep)
 {
+    static const char *const mnemonics[] = {"cmp", "cmn", "tst", "teq", "ccm", "adds", "subs", "ands", NULL};
     HalfstepInstruction insn = disassemble_executed(&lockstep->executed, false);
-    return !lockstep->step->branched && !starts_with(insn.text, "it") && !starts_with(insn.text, "msr") &&
-           !starts_with(insn.text, "cps");
+    return lockstep->dialect != DIALECT_RTL && starts_with_any(insn.text, mnemonics);
 }
 
 static bool trace_writes(Lockstep *lockstep, int id, unsigned mode)
@@ -284,19 +279,19 @@ static void find_unseen_writes(Lockstep *lockstep, const RegisterSet *seen, unsi
     for (; general; general &= general - 1) {
         int id = __builtin_ctz(general);
         bool is_omitted = lockstep->dialect == DIALECT_GEM5 && id == HALFSTEP_SP && !habits->sp;
-        report_unseen(lockstep, id, aarch32 ? UINT32_MAX : UINT64_MAX, is_omitted, habits->unchanged_general,
-                      mode);
+        report_unseen(lockstep, id, aarch32 ? UINT32_MAX : UINT64_MAX, is_omitted,
+                      lockstep->dialect != DIALECT_RTL, mode);
     }
     uint64_t vector[2] = {step->vector_written[0] & ~seen->vector[0],
                           step->vector_written[1] & ~seen->vector[1]};
     for (int id = HALFSTEP_V0; id < CORE_ID_LIMIT && vector[0] | vector[1]; id++)
         if (vector_words(vector, id))
             report_unseen(lockstep, id, mask_of_words(vector_words(vector, id)), false,
-                          is_own || (habits->unchanged_vector && !vector_words(seen->vector, id)), mode);
+                          is_own || (habits->unchanged_vectors && !vector_words(seen->vector, id)), mode);
     if (step->wrote_pstate && !seen->pstate)
         report_unseen(lockstep, HALFSTEP_PSTATE,
                       lockstep->knows_controls ? pstate_bits(lockstep, mode) & ~PSTATE_T : PSTATE_APSR, false,
-                      is_own || (habits->unchanged_flags && sets_flags_only(lockstep)), mode);
+                      is_own || always_logs_flags(lockstep), mode);
     if (step->wrote_fpsr && !seen->fpsr)
         report_unseen(lockstep, aarch32 ? HALFSTEP_FPSCR : HALFSTEP_FPSR, UINT32_MAX, !habits->fpsr, is_own,
                       mode);

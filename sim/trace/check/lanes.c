@@ -46,13 +46,6 @@ LaneType input_lane_type(const HalfstepInstruction *insn, int id)
     return a64_operand_type(insn->text, id - HALFSTEP_V0, insn->text[0] == 'f');
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    while (*prefixes && !starts_with(text, *prefixes))
-        prefixes++;
-    return *prefixes;
-}
-
 LaneType result_lane_type(const HalfstepInstruction *insn)
 {
     static const char *const gives_integers[] = {

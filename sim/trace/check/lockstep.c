@@ -334,8 +334,8 @@ static bool start(Lockstep *lockstep)
         return false;
     lockstep->machine = check->machine;
     lockstep->step = halfstep_last_step(check->machine);
-    lockstep->habits.fpsr = lockstep->habits.unchanged_general = facts->dialect == DIALECT_HALFSTEP;
-    lockstep->habits.unchanged_general |= facts->dialect == DIALECT_FAST_MODELS;
+    lockstep->habits.fpsr = facts->dialect == DIALECT_HALFSTEP;
+
     if (!load_program(lockstep) || !adopt_initial_state(lockstep))
         return false;
     if (facts->dialect == DIALECT_QEMU)

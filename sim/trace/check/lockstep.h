@@ -17,8 +17,7 @@ typedef struct RegisterSet {
 
 /* What the trace has shown that it records. Until then, a dialect that may leave it out is excused. */
 typedef struct Habits {
-    bool sp, fpsr, skips;
-    bool unchanged_general, unchanged_vector, unchanged_flags;
+    bool sp, fpsr, skips, unchanged_vectors;
 } Habits;
 
 typedef struct Lockstep {

@@ -79,6 +79,14 @@ static inline bool starts_with(const char *text, const char *prefix)
     return !*prefix;
 }
 
+/* The list ends with null. */
+static inline bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !starts_with(text, *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+
 /* Where `fragment`, which is in lower case, first occurs in the rest of the line, or null. */
 static inline const char *find_in_line(const char *p, const char *fragment)
 {

@@ -1,0 +1,16 @@
+# Longer runs of the tests of traces.
+
+TRACE_FUZZ := tests/unit/test_trace_fuzz
+FUZZ_ROUNDS ?= 200000
+
+.PHONY: fuzz-traces conformance
+
+$(BUILD)/$(TRACE_FUZZ): $(call objects_of,$(call sources_in,sim/trace/read sim/trace/check sim/trace/report))
+$(BUILD)/$(TRACE_FUZZ): LIBRARY_LIBS += -lz -ljansson $(BUILD)/libhalfstep.a -ldw -lelf
+
+fuzz-traces: ## fuzz the trace readers under ASan and UBSan; FUZZ_ROUNDS and FUZZ_SEED vary the run
+	$(MAKE) BUILD=$(BUILD)/sanitized CC=clang-19 CFLAGS='$(SANITIZED_CFLAGS)' $(BUILD)/sanitized/$(TRACE_FUZZ)
+	FUZZ_ROUNDS=$(FUZZ_ROUNDS) $(BUILD)/sanitized/$(TRACE_FUZZ)
+
+conformance: all ## check every conformance program, in every instruction set, against QEMU's log of it
+	HALFSTEP_ALL_LOGS=1 HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini -k conformance tests/e2e/test_trace_golden.py

@@ -1,0 +1,98 @@
+"""Traces and results that other tools made."""
+
+import gzip
+import os
+import re
+
+import pytest
+
+from harness import ISAS, ROOT, compile_c, compile_guest, halfstep, shared
+from traces import check, record, record_on_qemu
+
+FAMILIES = ["mac_f16", "min_max", "structures"]
+# `make conformance` tries every family in every instruction set.
+CONFORMANCE = [(family, isa) for family in FAMILIES for isa in ISAS] if os.environ.get("HALFSTEP_ALL_LOGS") \
+    else list(zip(FAMILIES, ["t32", "a64", "a32"]))
+
+TRACES = {
+    "tarmac/calculator-aarch64-fastmodel.tarmac.gz": ("Tarmac, Fast Models", 4783),
+    "tarmac/calculator-aarch64-es-ld-st-style.tarmac.gz": ("Tarmac, ES", 4783),
+    "tarmac/calculator-aarch64-gem5.tarmac.gz": ("Tarmac, gem5", 4783),
+    "tarmac/calculator-aarch32-fastmodel.tarmac.gz": ("Tarmac, Fast Models", 5104),
+    "tarmac/calculator-aarch32-es-ld-st-style.tarmac.gz": ("Tarmac, ES", 5104),
+    "tarmac/quicksort.tarmac.gz": ("Tarmac, Fast Models", 2044),
+    "tarmac/calltest64.tarmac.gz": ("Tarmac, Fast Models", 86),
+    "tarmac/calltest32.tarmac.gz": ("Tarmac, Fast Models", 107),
+    "qemu/fmla-a64.log.gz": ("QEMU log", 27),
+    "qemu/fmla-t32.log.gz": ("QEMU log", 33),
+}
+
+
+@pytest.mark.parametrize("name", TRACES)
+def test_shared_trace(name):
+    report = check(shared(f"traces/{name}").read_bytes())
+    assert (report["status"], report["format"], report["compared"]["instructions"]) == (0, *TRACES[name])
+    assert report["not_compared"]["unknown_inputs"] <= 3
+
+
+@pytest.mark.parametrize("isa", ["a64", "t32"])
+def test_shared_qemu_log_with_its_program(isa):
+    report = check(shared(f"traces/qemu/fmla-{isa}.log.gz").read_bytes(), shared(f"traces/qemu/fmla-{isa}.elf"))
+    assert (report["status"], report["not_compared"]["unknown_inputs"]) == (0, 0)
+
+
+def test_shared_vectors():
+    files = sorted(shared("vectors").glob("*.txt.gz"))
+    assert files
+    for file in files:
+        result = halfstep("check", "--keep-going", file)
+        cases = gzip.decompress(file.read_bytes()).count(b"\n")
+        assert result.returncode == 0 and f": {cases} cases match" in result.stdout, result.stdout
+
+
+@pytest.mark.parametrize("name", ["parsertest", "parsertest-implicit-thumb"])
+def test_shared_lone_lines_are_all_understood(name):
+    text = gzip.decompress(shared(f"traces/tarmac/{name}.txt.gz").read_bytes()).decode()
+    instructions = re.findall(r"^[^#\n]*\b(?:I[TS] |ES +\(\w+:\w)", text, re.MULTILINE)
+    report = check(re.sub(r" cpu\d", "", text), "--keep-going")
+    assert report["not_compared"]["damaged"] == 0, report["stderr"]
+    assert report["compared"]["instructions"] == len(instructions)
+
+
+@pytest.mark.parametrize("family, isa", CONFORMANCE)
+def test_conformance_program_against_its_qemu_log(tmp_path, family, isa):
+    sources = ROOT / "firmware/conformance"
+    elf = compile_guest(isa, tmp_path / "conformance.elf", "-O2", "-fno-tree-vectorize",
+                        "-mstrict-align" if isa == "a64" else "-mno-unaligned-access",
+                        sources / f"{family}.c", sources / "conformance.c")
+    log = record_on_qemu(elf)
+    result = halfstep("check", log, elf)
+    log.unlink()
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert int(re.search(r"(\d+) instructions match", result.stdout)[1]) > 20000
+
+
+READS_A_FILE = r"""
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+int main(void)
+{
+    char text[8] = "unread";
+    int file = open(NAME, O_RDONLY);
+    return read(file, text, 5) != 5 || strcmp(text, "hellod") || printf("%s %g\n", text, text[0] / 7.0) < 0;
+}
+"""
+
+
+@pytest.mark.parametrize("isa", ISAS)
+def test_a_picolibc_program_replays_from_a_log_alone(tmp_path, isa):
+    """Semihosting overwrites a buffer that the trace has seen stored, and neither format shows it."""
+    (tmp_path / "input").write_text("hello")
+    elf = compile_c(isa, tmp_path, READS_A_FILE, f'-DNAME="{tmp_path}/input"')
+    log = record_on_qemu(elf)
+    result = halfstep("check", log)
+    log.unlink()
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert check(record(elf, "--fs-root", tmp_path), elf)["status"] == 0
