@@ -77,8 +77,8 @@ def test_the_report_on_a_trace_has_lanes_ulps_and_the_diagnosis():
     assert result.returncode == 1
     assert lines[0] == "standard input:6: v0 differs at instruction 2: fmla v0.4h, v1.4h, v2.4h"
     assert "line 3 00008000 4ea11c22 mov v2.16b, v1.16b" in lines
-    assert "v1 0000000000000000000000003c003c01 {1.001, 1, 0, 0, 0, 0, 0, 0}" in lines
-    assert "0 0000 0 0010 9.5367e-07 <- 16 ulp" in lines
+    assert "v1 0000000000000000000000003c003c01 {1.001, 1}" in lines
+    assert "0 0000 0 0010 9.5e-07 <- 16 ulp" in lines
     assert "1 4000 2 4000 2" in lines
     assert any(line.startswith("diagnosis [chained]") for line in lines)
 

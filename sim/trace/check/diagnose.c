@@ -21,10 +21,8 @@ typedef struct Suspect {
 
 static const Suspect suspects[] = {
     {HALFSTEP_SWAP_FUSED_AND_CHAINED,
-     {{"fused", "the trace's value is that of a fused multiply-add, but this instruction is chained: it "
-                "rounds the product first"},
-      {"chained", "the trace's value is that of a chained multiply-add, which rounds the product first, but "
-                  "this instruction is fused"}}},
+     {{"fused", "the trace rounds only once, but this instruction is chained: it rounds the product first"},
+      {"chained", "the trace rounds the product first, but this instruction is fused: it rounds only once"}}},
     {HALFSTEP_ROUND_TWICE,
      {{"double-rounding",
        "double rounding gives the trace's value: first to the next wider format, then to this one"}}},

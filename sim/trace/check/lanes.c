@@ -1,7 +1,5 @@
 #include "sim/trace/check/lanes.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,36 +58,9 @@ LaneType result_lane_type(const HalfstepInstruction *insn)
     return type;
 }
 
-static unsigned fraction_bits(unsigned size)
-{
-    return size == 2 ? 10 : size == 4 ? 23 : 52;
-}
-
 static uint64_t magnitude(uint64_t bits, unsigned size)
 {
     return bits & (uint64_t)(byte_mask(size) >> 1);
-}
-
-static uint64_t infinity(unsigned size)
-{
-    return magnitude(UINT64_MAX << fraction_bits(size), size);
-}
-
-void format_float(char *text, size_t text_size, uint64_t bits, unsigned size)
-{
-    uint64_t rest = magnitude(bits, size), one = UINT64_C(1) << fraction_bits(size);
-    const char *sign = rest != bits ? "-" : "";
-    if (rest >= infinity(size)) {
-        snprintf(text, text_size, "%s%s", sign,
-                 rest == infinity(size) ? "inf"
-                 : rest & one >> 1      ? "qNaN"
-                                        : "sNaN");
-        return;
-    }
-    int exponent = (int)(rest / one), bias = (int)(infinity(size) / one / 2);
-    double value = ldexp((double)(rest % one + (exponent ? one : 0)),
-                         exponent + !exponent - bias - (int)fraction_bits(size));
-    snprintf(text, text_size, "%s%.*g", sign, size == 2 ? 5 : size == 4 ? 9 : 17, value);
 }
 
 bool ulp_distance(uint64_t a, uint64_t b, unsigned size, uint64_t *distance)
@@ -97,5 +68,6 @@ bool ulp_distance(uint64_t a, uint64_t b, unsigned size, uint64_t *distance)
     uint64_t x = magnitude(a, size), y = magnitude(b, size);
     bool same_sign = (a ^ x) == (b ^ y);
     *distance = !same_sign ? x + y : x > y ? x - y : y - x;
-    return x <= infinity(size) && y <= infinity(size);
+    ValueType type = {VALUE_FLOAT, size};
+    return float_class(type, a) < FLOAT_QUIET_NAN && float_class(type, b) < FLOAT_QUIET_NAN;
 }

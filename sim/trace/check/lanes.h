@@ -1,6 +1,7 @@
 /* Seeing a vector register as an instruction sees it. */
 #pragma once
 
+#include "sim/debugger/values.h"
 #include "sim/trace/read/registers.h"
 
 typedef struct LaneType {
@@ -17,7 +18,5 @@ static inline uint64_t lane_at(Bits value, unsigned offset, unsigned size)
     return (uint64_t)(value >> 8 * offset & byte_mask(size));
 }
 
-/* "1.5", "-inf" or "sNaN", with digits enough to tell it from its neighbours. */
-void format_float(char *text, size_t text_size, uint64_t bits, unsigned size);
 /* How many representable values apart two numbers are. False if either is a NaN. */
 bool ulp_distance(uint64_t a, uint64_t b, unsigned size, uint64_t *distance);

@@ -6,6 +6,8 @@
 
 #include "halfstep/debug.h"
 
+enum { HISTORY_BYTES = 256 << 20 };
+
 static const char *const isa_names[] = {"A64", "A32", "T32"};
 
 /* Goes where the trace goes next. */
@@ -343,7 +345,8 @@ static bool start(Lockstep *lockstep)
                         "last instruction's effect";
     else if (lockstep->is_m_profile)
         check->caveat = "this looks like an M-profile core; its instructions were checked as A-profile T32";
-    return true;
+    return !check->options->records_history || halfstep_record_history(check->machine, HISTORY_BYTES) ||
+           lines_fail(&check->lines, 0, "%s", halfstep_error(check->machine));
 }
 
 void check_lockstep(Check *check, bool is_qemu)

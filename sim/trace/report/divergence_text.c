@@ -64,51 +64,53 @@ static void print_flags(FILE *out, int id, uint32_t value)
         fputc(']', out);
 }
 
+/* How many of a register's bytes are worth showing as lanes: those above are zero. */
+static unsigned bytes_in_use(Bits value, unsigned size, LaneType type)
+{
+    while (size > type.size && !lane_at(value, size - type.size, type.size))
+        size -= type.size;
+    return size;
+}
+
 static void print_input(FILE *out, const Input *input, const Divergence *divergence,
                         const HalfstepInstruction *insn)
 {
-    char text[HEX_TEXT_BYTES];
-    Bits value = divergence->before.values[input->id];
-    fprintf(out, "    %-6s %s", input->name, format_hex(text, value, input->offset, input->size));
+    char text[VALUE_TEXT_SIZE];
+    Bits value = divergence->before.values[input->id] >> 8 * input->offset;
+    fprintf(out, "    %-6s %s", input->name, format_hex(text, value, 0, input->size));
     print_flags(out, input->id, (uint32_t)value);
     LaneType type = input_lane_type(insn, input->id);
     if (is_vector_id(input->id) && type.is_float && type.size <= input->size) {
-        for (unsigned at = 0; at < (type.is_scalar ? type.size : input->size); at += type.size) {
-            format_float(text, sizeof text, lane_at(value, input->offset + at, type.size), type.size);
-            fprintf(out, "%s%s", at ? ", " : "  {", text);
-        }
+        unsigned shown = type.is_scalar ? type.size : bytes_in_use(value, input->size, type);
+        for (unsigned at = 0; at < shown; at += type.size)
+            fprintf(out, "%s%s", at ? ", " : "  {",
+                    value_format((ValueType){VALUE_FLOAT, type.size}, lane_at(value, at, type.size), text));
         fputc('}', out);
     }
     fputc('\n', out);
 }
 
+static int column_width(LaneType type)
+{
+    return type.is_float ? 4 * (int)type.size + 10 : type.size == 8 ? 16 : 8;
+}
+
 static void print_lane(FILE *out, uint64_t bits, LaneType type, bool pad)
 {
-    char number[32] = "", cell[64];
+    char number[VALUE_TEXT_SIZE] = "", cell[2 * VALUE_TEXT_SIZE];
     if (type.is_float)
-        format_float(number, sizeof number, bits, type.size);
+        value_format((ValueType){VALUE_FLOAT, type.size}, bits, number);
     snprintf(cell, sizeof cell, "%0*" PRIx64 "%s%s", 2 * (int)type.size, bits, *number ? " " : "", number);
-    fprintf(out, "  %-*s",
-            !pad             ? 0
-            : type.is_float  ? 4 * (int)type.size + 10
-            : type.size == 8 ? 16
-                             : 8,
-            cell);
+    fprintf(out, "  %-*s", pad ? column_width(type) : 0, cell);
 }
 
 static void print_lanes(FILE *out, const Difference *difference, LaneType type)
 {
-    unsigned shown = difference->size;
-    if (type.size > shown || (type.size == shown && !type.is_float))
+    if (type.size > difference->size || (type.size == difference->size && !type.is_float))
         return;
-    if (type.is_scalar &&
-        !((difference->expected ^ difference->actual) >> 8 * difference->offset >> 8 * type.size))
-        shown = type.size;
-    fprintf(out, "    lane  %-*s  halfstep\n",
-            type.is_float    ? 4 * (int)type.size + 10
-            : type.size == 8 ? 16
-                             : 8,
-            "trace");
+    unsigned shown = bytes_in_use((difference->expected | difference->actual) >> 8 * difference->offset,
+                                  difference->size, type);
+    fprintf(out, "    lane  %-*s  halfstep\n", column_width(type), "trace");
     for (unsigned at = 0; at < shown; at += type.size) {
         uint64_t expected = lane_at(difference->expected, difference->offset + at, type.size);
         uint64_t actual = lane_at(difference->actual, difference->offset + at, type.size), distance;
@@ -162,7 +164,7 @@ void report_divergence(FILE *out, const Check *check, const Divergence *divergen
     HalfstepInstruction insn = disassemble_executed(&divergence->executed, divergence->has_address);
     report_headline(out, check, divergence);
     fprintf(out, "\n  | %s\n", divergence->differences[0].quote);
-    if (divergence->has_address) {
+    if (divergence->has_address && check->options->symbols) {
         char place[512];
         halfstep_describe_address(check->options->symbols, insn.address, place, sizeof place);
         fprintf(out, "  in %s\n", place);
