@@ -41,8 +41,8 @@ def draw_pool(isa, entries, count, generator):
 def draw_pools(isa, options, generator):
     """Words of the operations that blocks treat specially, and words of the rest."""
     entries = [entry for entry in words.entries_of(isa, options.table) if entry.operation.kind != "BRANCH"]
-    pairs = read_fast_paths(ROOT, words.all_entries()[0].headers).pairs
-    favoured = COMMON_OPERATIONS | {name for pair in pairs for name, _ in pair}
+    fused = read_fast_paths(ROOT, words.all_entries()[0].headers).fused
+    favoured = COMMON_OPERATIONS | {name for sequence in fused for name, _ in sequence}
     common = draw_pool(isa, [e for e in entries if e.operation.name in favoured], 10 * options.count, generator)
     return common, draw_pool(isa, entries, options.count, generator)
 
