@@ -284,6 +284,17 @@ static bool follow_instruction(Lockstep *lockstep)
     HalfstepStop stop = execute(lockstep);
     if (lockstep->dialect == DIALECT_QEMU && stop == HALFSTEP_LIMIT)
         trace->exception = infer_exception(lockstep);
+    /* Whether a register or an exception level exists at all is the device's choice. */
+    bool is_synchronous =
+        trace->exception && trace->exception != EXCEPTION_IRQ && trace->exception != EXCEPTION_FIQ;
+    if (is_synchronous && lockstep->step->unspecified && trace->next.line &&
+        trace->next.address != halfstep_get(lockstep->machine, HALFSTEP_PC)) {
+        tally(lockstep, TALLY_UNSPECIFIED, 1);
+        undo_step(lockstep);
+        adopt_step(lockstep);
+        lockstep->has_taken_exception = true;
+        return true;
+    }
     if (!trace->exception || lockstep->step->exception || lockstep->divergence.difference_count)
         return compare_step(lockstep, stop);
     if (trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ)
