@@ -13,6 +13,7 @@ static bool may_call_host(const Cpu *cpu)
 
 static _Noreturn void raise_call(Cpu *cpu, const Op *op, ExceptionKind kind, unsigned el, const char *name)
 {
+    cpu->activity.unspecified = el > cpu->sys.reset_el;
     bool is_narrow_smc = kind == EXCEPTION_SMC && in_aarch32(cpu);
     Exception exception = {
         .kind = kind,

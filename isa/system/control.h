@@ -130,6 +130,12 @@ INLINE bool hcr_bit(const Cpu *cpu, unsigned position)
     return el2_is_enabled(cpu) && bit(cpu->sys.reg[SYS_HCR_EL2], position);
 }
 
+/* A trace that starts below EL3 does not say whether its AArch32 modes are Secure. */
+INLINE bool may_be_secure(const Cpu *cpu)
+{
+    return cpu->bare && cpu->sys.reset_el < 3 && in_aarch32(cpu) && cpu->sys.el == 1;
+}
+
 /* If not, a change of masks cannot let one in. */
 INLINE bool interrupt_may_be_waiting(const Cpu *cpu)
 {

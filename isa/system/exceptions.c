@@ -373,7 +373,8 @@ static _Noreturn void enter_interrupt(Cpu *cpu, bool fiq, unsigned el)
 
 void raise_interrupt(Cpu *cpu, bool fiq)
 {
-    enter_interrupt(cpu, fiq, interrupt_level(cpu, fiq));
+    bool is_virtual = virtual_interrupt(cpu, fiq, false) && !physical_interrupt(cpu, fiq, false);
+    enter_interrupt(cpu, fiq, is_virtual ? 0 : interrupt_level(cpu, fiq));
 }
 
 void take_pending_interrupt(Cpu *cpu)

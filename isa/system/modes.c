@@ -10,11 +10,11 @@ static SystemRegisterId current_spsr(Cpu *cpu)
     return spsr;
 }
 
-/* Whether software in this mode may name `mode`. A trace does not say whether its modes are Secure. */
+/* Whether software in this mode may name `mode`. */
 static bool may_name_mode(const Cpu *cpu, unsigned mode)
 {
     int el = mode & PSTATE_AARCH32 ? level_of_mode(cpu, mode) : -1;
-    return el >= 0 && (el <= cpu->sys.el || (cpu->bare && mode == MODE_MON));
+    return el >= 0 && (el <= cpu->sys.el || (mode == MODE_MON && may_be_secure(cpu)));
 }
 
 /* AArch32.WriteModeByInstr, with the other controls. */

@@ -77,9 +77,8 @@ static void check_level(Cpu *cpu, Request request, unsigned level, uint32_t feat
         refuse(cpu, request, request.is_write ? "is read-only" : "is write-only", "");
     if (level > sys->highest_el)
         refuse(cpu, request, "needs ", options[level]);
-    /* A trace does not say whether its AArch32 modes are Secure. */
-    bool may_be_secure = cpu->bare && in_aarch32(cpu) && sys->el == 1 && level == 3;
-    if (level > sys->el && !may_be_secure)
+    cpu->activity.unspecified |= level == 3 && may_be_secure(cpu);
+    if (level > sys->el && !(level == 3 && may_be_secure(cpu)))
         refuse(cpu, request, "is not accessible below ", levels[level]);
 }
 
@@ -111,7 +110,7 @@ static SystemRegisterId reach(Cpu *cpu, Request request)
     if (live_slot(cpu, id) >= 0)
         refuse(cpu, request, "is the current stack pointer", "");
     check_gate(cpu, request, row->gate ? row->gate : state->gate);
-    cpu->activity.unspecified |= state->unspecified && !request.is_write;
+    cpu->activity.unspecified |= state->unspecified;
     return id;
 }
 

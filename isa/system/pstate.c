@@ -175,7 +175,7 @@ void cpu_refresh(Cpu *cpu)
 {
     SystemState *sys = &cpu->sys;
     sys->el = level_of_mode(cpu, current_mode(cpu));
-    if (sys->secure_bank != (sys->highest_is_aarch32 && !cpu->bare && is_secure(cpu)))
+    if (sys->secure_bank != (sys->highest_is_aarch32 && sys->reset_el == 3 && is_secure(cpu)))
         swap_security_banks(sys);
     refresh_memory_view(cpu);
     refresh_endianness(cpu);
@@ -302,13 +302,13 @@ void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm)
     memset(sys, 0, sizeof *sys);
     memset(&cpu->regs, 0, sizeof cpu->regs);
     sys->model = model;
-    sys->highest_el = el;
+    sys->highest_el = sys->reset_el = el;
     sys->highest_is_aarch32 = aarch32;
     sys->monitors_step = cpu->steps;
     reset_system_registers(cpu, warm);
     if (cpu->bare)
         open_all_levels(cpu, el);
-    sys->secure_bank = aarch32 && el == 3 && !cpu->bare;
+    sys->secure_bank = aarch32 && el == 3;
     cpu_set_fpscr(cpu, 0);
     cpu->regs.pc = entry;
     cpu->next_event = 0;

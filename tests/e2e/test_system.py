@@ -44,9 +44,14 @@ def test_behaves_as_on_qemu(name, isa, tmp_path):
     board = "virt,secure=on,virtualization=on" if from_el3 else "virt"
     expected = qemu(program, env={**os.environ, "QEMU_MACHINE": board})
     assert expected.returncode == 0 and expected.stdout.count("\n") > 10
-    for options in [], ["--trace", os.devnull] if name != "mmu64" else ["--cpu", "max"]:
-        result = halfstep("run", "--reset", "el3" if from_el3 else "warm", *options, program)
-        assert (result.stdout, result.returncode) == (expected.stdout, 0), result.stderr
+    reset, trace = ("--reset", "el3" if from_el3 else "warm"), tmp_path / "trace"
+    result = halfstep("run", *reset, program)
+    assert (result.stdout, result.returncode) == (expected.stdout, 0), result.stderr
+    # Tracing takes every step carefully, and the checker must then follow each exception. The limit comes
+    # before mmu64 lets the table walk update descriptors, which no trace shows.
+    traced = halfstep("run", *reset, "--max-insns", 400000, "--trace", trace, program)
+    assert traced.stdout and expected.stdout.startswith(traced.stdout)
+    must_run(HALFSTEP, "check", trace, program)
 
 
 # Where QEMU 7.2 departs from the architecture. The handler exits with 0 if the syndrome is right.
