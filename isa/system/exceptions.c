@@ -254,6 +254,7 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const Entry *ent
 void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
 {
     Entry entry = route(cpu, &exception);
+    cpu->activity.exception = kinds[exception.kind].name;
     TakenException taken = {.is_open = true, .pc = cpu->regs.pc};
     va_list arguments;
     va_start(arguments, format);
@@ -274,7 +275,6 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
     else
         enter_aarch64(cpu, &exception, &entry, resume);
     cpu->regs.pc = entry.vector;
-    cpu->activity.exception = kinds[exception.kind].name;
     _longjmp(cpu->escape, ESCAPE_EXCEPTION);
 }
 

@@ -7,7 +7,7 @@
 #include "halfstep.h"
 #include "halfstep/symbols.h"
 
-enum { EXIT_DIFFERENT = 1, EXIT_LIMIT = 124, EXIT_UNUSABLE = 125, EXIT_STUCK = 126 };
+enum { EXIT_DIFFERENT = 1, EXIT_LIMIT = 124, EXIT_UNUSABLE = 125, EXIT_STUCK = 126, EXIT_INTERRUPTED = 130 };
 
 /* Each command lives in sim/cli/command_NAME.c and is listed in main.c. argv[0] is its name. */
 typedef struct CliCommand {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "sim/cli/cli.h"
+#include "sim/gdb/server.h"
 #include "sim/trace/record/recorder.h"
 #include "sim/trace/report/seconds.h"
 
@@ -15,6 +16,7 @@ enum { SLICE_STEPS = 1 << 23 };
 typedef struct RunOptions {
     MachineOptions machine;
     RecorderOptions trace;
+    const char *gdb; /* the port or socket */
     bool stats;
 } RunOptions;
 
@@ -37,16 +39,12 @@ static void catch_signal(int number)
 
 static HalfstepStop run_in_slices(HalfstepMachine *machine, Recorder *recorder, uint64_t max_steps)
 {
-    running_machine = machine;
-    catch_signal(SIGINT);
-    catch_signal(SIGTERM);
-    HalfstepStop stop = HALFSTEP_LIMIT;
+    HalfstepStop stop = halfstep_run(machine, 0); /* under GDB, the guest may have exited already */
     while (stop == HALFSTEP_LIMIT && halfstep_step_count(machine) < max_steps && cli_flush_output()) {
         uint64_t left = max_steps - halfstep_step_count(machine);
         uint64_t steps = left < SLICE_STEPS ? left : SLICE_STEPS;
         stop = recorder ? recorder_run(recorder, steps) : halfstep_run(machine, steps);
     }
-    running_machine = NULL;
     return cli_caught_signal ? HALFSTEP_INTERRUPTED : stop;
 }
 
@@ -78,16 +76,25 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options)
     if (options->trace.path && !(recorder = start_trace(machine, options)))
         return EXIT_UNUSABLE;
     double start = seconds_now();
-    HalfstepStop stop = run_in_slices(machine, recorder, options->machine.max_steps);
+    running_machine = machine;
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
+    uint64_t max_steps = options->machine.max_steps;
+    int status = options->gdb ? gdb_serve(options->gdb, machine, max_steps, recorder) : GDB_RUN_ON;
+    HalfstepStop stop =
+        status == GDB_RUN_ON ? run_in_slices(machine, recorder, max_steps) : HALFSTEP_INTERRUPTED;
+    running_machine = NULL;
     char trace_error[RECORDER_ERROR_BYTES];
-    bool is_whole = stop != HALFSTEP_HOST_ERROR && !cli_caught_signal && cli_flush_output();
+    bool is_whole =
+        status == GDB_RUN_ON && stop != HALFSTEP_HOST_ERROR && !cli_caught_signal && cli_flush_output();
     if (recorder && !recorder_close(recorder, is_whole, trace_error))
         return cli_error("%s", trace_error);
     double seconds = seconds_now() - start;
 
     HalfstepSymbols *symbols =
         stop == HALFSTEP_EXITED ? NULL : halfstep_symbols_open(options->machine.program);
-    int status = cli_report_stop(machine, stop, symbols);
+    if (status == GDB_RUN_ON)
+        status = cli_report_stop(machine, stop, symbols);
     halfstep_symbols_close(symbols);
     if (options->stats)
         show_stats(halfstep_step_count(machine), seconds);
@@ -98,16 +105,15 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options)
 static int parse_options(int argc, char **argv, RunOptions *options)
 {
     static const struct option own[] = {
-        {"stats", no_argument, NULL, 's'},
-        {"trace", required_argument, NULL, 't'},
-        {"trace-from", required_argument, NULL, 'f'},
-        {"trace-to", required_argument, NULL, 'u'},
-        {0},
+        {"gdb", required_argument, NULL, 'g'},      {"stats", no_argument, NULL, 's'},
+        {"trace", required_argument, NULL, 't'},    {"trace-from", required_argument, NULL, 'f'},
+        {"trace-to", required_argument, NULL, 'u'}, {0},
     };
     MachineOptions *machine = &options->machine;
     for (;;) {
         int option = cli_next_option(&run_command, argc, argv, "", own, machine);
         switch (option) {
+        case 'g': options->gdb = optarg; break;
         case 's': options->stats = true; break;
         case 't': options->trace.path = optarg; break;
         case 'f': options->trace.from = optarg; break;
@@ -158,6 +164,7 @@ const CliCommand run_command = {
              "  --trace FILE       record Tarmac; FILE.gz compresses, and \"-\" is standard output\n"
              "  --trace-from WHEN  start it at a symbol, a 0x address or a decimal count of steps\n"
              "  --trace-to WHEN    end it there\n"
+             "  --gdb PORT|SOCKET  wait for GDB on a loopback port (0 picks a free one) or a Unix socket\n"
              "  --stats            print the instruction count, the time and the speed\n",
     .run = run,
 };

@@ -5,7 +5,7 @@
 
 #include "sim/cli/cli.h"
 
-enum { MAX_FRAMES = 16, MAX_LOCATION = 512, EXIT_INTERRUPTED = 130 };
+enum { MAX_FRAMES = 16, MAX_LOCATION = 512 };
 
 /* IT<1:0> are bits 26:25 of the CPSR, and IT<7:2> are bits 15:10. */
 static uint8_t it_state_of(uint64_t cpsr)

@@ -192,6 +192,8 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
     uint8_t fp_raised = settle_fp_flags(cpu);
     if (request.describe)
         describe(machine, insn, pstate, fp_raised);
+    else if (escape == ESCAPE_HALT && !history_is_replaying(machine))
+        describe(machine, insn, cpu_pstate(cpu), fp_raised);
     if (escape == ESCAPE_HALT) {
         if (machine->host_failed)
             return HALFSTEP_HOST_ERROR;

@@ -186,7 +186,8 @@ typedef struct HalfstepStep {
     const HalfstepAccess *accesses;
 } HalfstepStep;
 
-/* Valid after halfstep_step() or halfstep_evaluate(), until the machine next runs. */
+/* Valid after halfstep_step() or halfstep_evaluate(), until the machine next runs. After
+ * HALFSTEP_STUCK it describes the step that failed, with the exception that could not be taken. */
 const HalfstepStep *halfstep_last_step(const HalfstepMachine *machine);
 
 /* Called after every step of halfstep_run(), which then runs about thirty times slower. It may read the

@@ -1,0 +1,18 @@
+/* The registers as GDB is told of them. */
+#pragma once
+
+#include "halfstep.h"
+
+enum { MAX_REGISTER_BYTES = 16 };
+
+typedef struct Target {
+    char *xml;
+    size_t xml_length;
+    HalfstepRegister *registers; /* by GDB's numbers */
+    unsigned count;
+    unsigned general_count; /* the first few, which travel together in one packet */
+} Target;
+
+/* Describes the machine's current execution state. False if the host is out of memory. */
+bool target_describe(Target *target, HalfstepMachine *machine);
+void target_free(Target *target);

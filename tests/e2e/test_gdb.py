@@ -1,0 +1,115 @@
+"""The GDB stub, with the real GDB."""
+
+import re
+
+import pytest
+
+from gdb_sessions import serving
+from harness import ISAS, assemble, compile_c
+
+SOURCE = r"""
+#include <stdio.h>
+volatile int total;
+__attribute__((noipa)) _Float16 scale(_Float16 x, _Float16 y) { return x * y; }
+__attribute__((noipa)) void add(int n) { total += n; }
+int main(void)
+{
+    for (int i = 1; i <= 3; i++)
+        add(i);
+    printf("product %g\n", (double)scale(1.5, -2.25));
+    return total;
+}
+"""
+
+
+@pytest.fixture(scope="module", params=ISAS)
+def program(request, tmp_path_factory):
+    return compile_c(request.param, tmp_path_factory.mktemp("gdb"), SOURCE)
+
+
+def values(output):
+    return re.findall(r"^\$\d+ = (.*)$", output, re.M)
+
+
+def test_breakpoints_halves_and_exit_status(program):
+    if ".a64" in program.name:
+        look = ["p $v0.h.f[0]", "p $h1.f", "set $v1.h.f[0] = 4", "p $s1.u & 0xffff", "p/x $sctlr_el1 & 1"]
+    else:
+        look = ["p $q0.f16[0]", "p $s1.f16", "set $d0.f16[2] = 4", "p $s1.u32 & 0xffff", "p/x $sctlr & 1"]
+    with serving(program) as server:
+        output = server.gdb(program, "break *scale", "continue", "backtrace", *look, "set var total = 42", "continue")
+        assert values(output) == ["1.5", "-2.25", str(0x4400), "0x0"], output
+        assert re.search(r"#1 .* in main", output) and "exited with code 052" in output, output
+        assert "warning" not in output
+        assert server.finish() == (42, "product 6\n", "")
+
+
+def test_watchpoints_stop_next_to_the_access_both_ways(program):
+    with serving(program) as server:
+        output = server.gdb(program, "break main", "continue", "watch total", "continue", "continue", "x/i $pc",
+                            "reverse-continue", "x/i $pc", "p total", "stepi", "p total", "reverse-stepi", "p total",
+                            "reverse-continue", "p total", "delete", "rwatch total", "continue", "detach")
+        changes = re.findall(r"Old value = (\d+)\nNew value = (\d+)", output)
+        assert changes == [("0", "1"), ("1", "3"), ("3", "1"), ("1", "3"), ("3", "1"), ("1", "0")], output
+        after, before = re.findall(r"^=> \S+ <add\+(\d+)>:\t(\w+)", output, re.M)
+        assert before[1] == "str" and int(after[0]) - int(before[0]) in (2, 4), output
+        assert values(output) == ["1", "3", "1", "0"] and "Value = 1" in output, output
+        assert server.finish() == (6, "product -3.375\n", "")
+
+
+def test_going_back_over_output_does_not_repeat_it(program):
+    with serving(program) as server:
+        output = server.gdb(program, "break exit", "continue", "break add", "reverse-continue", "p n",
+                            "reverse-finish", "reverse-continue", "p n", "delete", "reverse-continue",
+                            "monitor steps", "reverse-stepi", "continue")
+        assert values(output) == ["3", "2"], output
+        assert output.count("No more reverse-execution history") == 2 and "at step 0;" in output, output
+        assert server.finish() == (6, "product -3.375\n", "")
+
+
+def test_a_change_in_the_past_runs_the_rest_anew(program):
+    with serving(program) as server:
+        output = server.gdb(program, "break exit", "continue", "break *scale", "reverse-continue", "delete",
+                            "call add(10)", "continue")
+        assert server.finish() == (16, "product -3.375\n" * 2, ""), output
+
+
+def test_load_replaces_the_program(program, tmp_path):
+    other = assemble("a64" if ".a64" in program.name else "a32", tmp_path, "b .")
+    with serving(other, place=tmp_path / "socket") as server:
+        output = server.gdb(program, "load", "continue")
+        assert server.finish() == (6, "product -3.375\n", ""), output
+    assert not (tmp_path / "socket").exists()
+
+
+@pytest.mark.parametrize("isa, text, signal, cause", [
+    ("a64", "mov x0, 8; ldr x1, [x0]", "SIGSEGV", "no exception handler"),
+    ("t32", "nop; udf 1", "SIGILL", "undefined instruction"),
+    ("a32", "nop; b .", "SIGABRT", "a branch to itself"),
+])
+def test_a_stuck_guest_gets_a_signal_and_can_go_back(tmp_path, isa, text, signal, cause):
+    program = assemble(isa, tmp_path, text)
+    with serving(program) as server:
+        output = server.gdb(program, "continue", "reverse-stepi", "p/x $pc", "continue")
+        assert output.count(f"received signal {signal}") == 2 and output.count(cause) == 2, output
+        assert values(output) == ["0x40000000"]
+        status, _, messages = server.finish()
+        assert status == 126 and cause in messages
+
+
+def test_the_instruction_limit_holds(tmp_path):
+    program = assemble("a64", tmp_path, "1: add x0, x0, 1; b 1b")
+    with serving(program, "--max-insns", 1000) as server:
+        output = server.gdb(program, "continue", "p $x0", "monitor fields $cpsr", "monitor translate 0x40000000",
+                            "monitor nonsense")
+        assert "SIGXCPU" in output and values(output) == ["500"], output
+        assert "EL1" in output and "MMU" in output and "no such monitor command" in output, output
+        assert server.finish()[0] == 124
+
+
+def test_a_trace_has_each_step_once(tmp_path):
+    program = assemble("a64", tmp_path, "1: add x0, x0, 1; b 1b")
+    with serving(program, "--trace", tmp_path / "trace", "--max-insns", 10) as server:
+        server.gdb(program, "stepi 6", "reverse-stepi 3", "stepi", "detach")
+        assert server.finish()[0] == 124
+    assert len(re.findall(r" IT ", (tmp_path / "trace").read_text())) == 10
