@@ -68,7 +68,7 @@ bool check_diverged(Check *check, Divergence *divergence)
     return check->options->keep_going;
 }
 
-static void show_progress(Check *check)
+SELDOM static void show_progress(Check *check)
 {
     static const char bar[] = "##############################";
     enum { BAR_WIDTH = sizeof bar - 1 };

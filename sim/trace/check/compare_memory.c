@@ -31,6 +31,27 @@ static bool is_ignored(const Lockstep *lockstep, uint64_t address)
     return in_ranges(&lockstep->ignore->data, address);
 }
 
+static uint64_t low_bytes(const uint8_t *bytes, unsigned count)
+{
+    return peek_bytes((const char *)bytes) << (64 - 8 * count);
+}
+
+/* For 1 to 8 bytes within the page. */
+static bool is_certain(const KnownPage *page, size_t at, unsigned count)
+{
+    return low_bytes(page->knowledge + at, count) == BYTE_CERTAIN * UINT64_C(0x0101010101010101)
+                                                         << (64 - 8 * count);
+}
+
+/* The size of a record that gives 1 to 8 bytes from its address on, all in one page; otherwise 0. */
+static unsigned plain_size(const TraceAccess *access)
+{
+    unsigned size = __builtin_ctz(~(unsigned)access->given);
+    bool is_plain = access->accessed == (1u << size) - 1 && size <= 8 &&
+                    access->physical % KNOWN_PAGE_BYTES + size <= KNOWN_PAGE_BYTES;
+    return is_plain ? size : 0;
+}
+
 /* ---- Code */
 
 /* The halfword at an address, and the least that is known about either of its bytes. */
@@ -66,7 +87,7 @@ static void learn_opcode(Lockstep *lockstep, const TraceInstruction *instruction
     known_page(&lockstep->memory, instruction->physical)->is_ram = true;
 }
 
-bool settle_opcode(Lockstep *lockstep)
+SELDOM static bool settle_new_opcode(Lockstep *lockstep)
 {
     TraceInstruction *instruction = &lockstep->trace.instruction;
     uint32_t known;
@@ -100,6 +121,24 @@ bool settle_opcode(Lockstep *lockstep)
     return true;
 }
 
+bool settle_opcode(Lockstep *lockstep)
+{
+    const TraceInstruction *instruction = &lockstep->trace.instruction;
+    const KnownPage *page = known_page(&lockstep->memory, instruction->physical);
+    size_t at = instruction->physical % KNOWN_PAGE_BYTES;
+    if (!instruction->size || at > KNOWN_PAGE_BYTES - 4 || !is_certain(page, at, instruction->size) ||
+        lockstep->has_translated)
+        return settle_new_opcode(lockstep);
+    uint32_t known;
+    memcpy(&known, page->bytes + at, sizeof known);
+    if (instruction->isa == HALFSTEP_T32)
+        known = instruction->size == 2 ? known & 0xffff : known << 16 | known >> 16;
+    if (known != instruction->opcode)
+        return settle_new_opcode(lockstep);
+    tally(lockstep, TALLY_OPCODES, 1);
+    return true;
+}
+
 /* ---- Loads */
 
 static void copy_to_machine(Lockstep *lockstep, uint64_t address, const uint8_t bytes[16], unsigned set)
@@ -114,22 +153,18 @@ static void copy_to_machine(Lockstep *lockstep, uint64_t address, const uint8_t 
 /* The usual load reads what is certain, and what the simulator's memory therefore holds already. */
 static bool is_as_known(Lockstep *lockstep, const TraceAccess *load)
 {
-    static const uint8_t certain[16] = {[0 ... 15] = BYTE_CERTAIN};
-    if (!load->given || load->given != load->accessed || lockstep->has_translated ||
-        lockstep->ignore->data.count)
+    unsigned size = plain_size(load);
+    if (!size || lockstep->has_translated || lockstep->ignore->data.count)
         return false;
-    unsigned first = __builtin_ctz(load->given), count = __builtin_ctz(~((unsigned)load->given >> first));
-    size_t at = (load->physical + first) % KNOWN_PAGE_BYTES;
-    const KnownPage *page = known_page(&lockstep->memory, load->physical + first);
-    if (load->given >> first >> count || at + count > KNOWN_PAGE_BYTES ||
-        memcmp(page->knowledge + at, certain, count) != 0 ||
-        memcmp(page->bytes + at, load->bytes + first, count) != 0)
+    const KnownPage *page = known_page(&lockstep->memory, load->physical);
+    size_t at = load->physical % KNOWN_PAGE_BYTES;
+    if (!is_certain(page, at, size) || low_bytes(page->bytes + at, size) != low_bytes(load->bytes, size))
         return false;
-    tally(lockstep, TALLY_LOADED_BYTES, count);
+    tally(lockstep, TALLY_LOADED_BYTES, size);
     return true;
 }
 
-static void settle_load(Lockstep *lockstep, const TraceAccess *load)
+SELDOM static void settle_load(Lockstep *lockstep, const TraceAccess *load)
 {
     uint8_t ours[16];
     bool differs = false, is_device = load->is_device, has_changed = false;
@@ -270,7 +305,7 @@ static bool stores_may_differ(Lockstep *lockstep)
     return (!surplus || is_conditional || !has_unknown_inputs(lockstep)) && results_are_open(lockstep);
 }
 
-static void compare_store(Lockstep *lockstep, const TraceAccess *store)
+SELDOM static void compare_store(Lockstep *lockstep, const TraceAccess *store)
 {
     uint8_t ours[16];
     bool differs = false, is_stray = false;
@@ -318,7 +353,7 @@ static bool is_in_trace(const Lockstep *lockstep, const HalfstepAccess *store)
     return true;
 }
 
-static void report_unseen_store(Lockstep *lockstep, const HalfstepAccess *store)
+SELDOM static void report_unseen_store(Lockstep *lockstep, const HalfstepAccess *store)
 {
     bool zeroes_block =
         lockstep->step->isa == HALFSTEP_A64 && (lockstep->step->opcode & ~0x1fu) == 0xd50b7420; /* DC ZVA */
@@ -346,8 +381,33 @@ static void report_unseen_store(Lockstep *lockstep, const HalfstepAccess *store)
     }
 }
 
+/* The usual case: the trace has the simulator's accesses, one for one. */
+static bool accesses_correspond(Lockstep *lockstep)
+{
+    const HalfstepStep *step = lockstep->step;
+    unsigned stored = 0;
+    if (step->access_count != lockstep->trace.access_count || lockstep->ignore->data.count)
+        return false;
+    for (unsigned i = 0; i < step->access_count; i++) {
+        const HalfstepAccess *own = &step->accesses[i];
+        const TraceAccess *shown = &lockstep->trace.accesses[i];
+        if (own->is_write != shown->is_write)
+            return false;
+        if (!own->is_write)
+            continue;
+        if (own->address != shown->address || own->size != plain_size(shown) ||
+            own->value << (64 - 8 * own->size) != low_bytes(shown->bytes, own->size))
+            return false;
+        stored += own->size;
+    }
+    tally(lockstep, TALLY_STORED_BYTES, stored);
+    return true;
+}
+
 void compare_stores(Lockstep *lockstep)
 {
+    if (accesses_correspond(lockstep))
+        return;
     const HalfstepStep *step = lockstep->step;
     TraceStep *trace = &lockstep->trace;
     bool loads_pair = step->isa == HALFSTEP_A64 && (step->opcode & 0x3a400000) == 0x28400000;

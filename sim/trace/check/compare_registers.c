@@ -153,8 +153,7 @@ static bool carry_over(Lockstep *lockstep, const TraceWrite *write, int id, cons
     return true;
 }
 
-__attribute__((noinline)) static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned mode,
-                                                    RegisterSet *seen)
+SELDOM static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned mode, RegisterSet *seen)
 {
     RegisterPart part = resolve_name(&lockstep->names, lockstep->machine, write, mode);
     int id = part.id;
@@ -267,7 +266,7 @@ static bool trace_writes(Lockstep *lockstep, int id, unsigned mode)
     return false;
 }
 
-static void find_unseen_writes(Lockstep *lockstep, const RegisterSet *seen, unsigned mode)
+SELDOM static void find_unseen_writes(Lockstep *lockstep, const RegisterSet *seen, unsigned mode)
 {
     const HalfstepStep *step = lockstep->step;
     const Habits *habits = &lockstep->habits;
@@ -305,7 +304,7 @@ static void find_unseen_writes(Lockstep *lockstep, const RegisterSet *seen, unsi
 }
 
 /* A bank that the trace enters for the first time holds values that it has not shown. */
-static void enter_bank(Lockstep *lockstep, unsigned mode)
+SELDOM static void enter_bank(Lockstep *lockstep, unsigned mode)
 {
     bool aarch32 = mode & PSTATE_AARCH32;
     unsigned from = mode_before(lockstep);
@@ -316,7 +315,7 @@ static void enter_bank(Lockstep *lockstep, unsigned mode)
     lockstep->unknown.general |= banked & ~(aarch32 && lockstep->step->exception ? 1u << LR32 : 0);
 }
 
-static void take_carried_writes(Lockstep *lockstep)
+SELDOM static void take_carried_writes(Lockstep *lockstep)
 {
     TraceStep *trace = &lockstep->trace;
     unsigned count = lockstep->carried_count;
@@ -340,7 +339,11 @@ void compare_registers(Lockstep *lockstep)
     for (unsigned i = 0; i < trace->write_count; i++)
         if (!agrees_plainly(lockstep, &trace->writes[i], mode, &seen))
             compare_write(lockstep, &trace->writes[i], mode, &seen);
-    if (lockstep->dialect != DIALECT_QEMU)
+    const HalfstepStep *step = lockstep->step;
+    bool has_unseen = (step->general_written & ~seen.general) | (step->vector_written[0] & ~seen.vector[0]) |
+                      (step->vector_written[1] & ~seen.vector[1]) | (step->wrote_pstate & !seen.pstate) |
+                      (step->wrote_fpsr & !seen.fpsr) | step->wrote_fpcr | step->system_write_count;
+    if (has_unseen && lockstep->dialect != DIALECT_QEMU)
         find_unseen_writes(lockstep, &seen, mode);
 }
 

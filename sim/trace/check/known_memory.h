@@ -18,7 +18,7 @@ typedef struct KnownPage {
     struct KnownPage *next; /* in its bucket */
     uint64_t base, epoch;
     bool is_ram; /* it holds code, or part of the program */
-    uint8_t bytes[KNOWN_PAGE_BYTES], knowledge[KNOWN_PAGE_BYTES];
+    uint8_t bytes[KNOWN_PAGE_BYTES + 8], knowledge[KNOWN_PAGE_BYTES + 8]; /* a word may be read at any byte */
 } KnownPage;
 
 enum { KNOWN_BUCKET_BITS = 16 };

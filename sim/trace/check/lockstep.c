@@ -11,7 +11,7 @@ enum { HISTORY_BYTES = 256 << 20 };
 static const char *const isa_names[] = {"A64", "A32", "T32"};
 
 /* Goes where the trace goes next. */
-static void adopt_pc(Lockstep *lockstep)
+SELDOM static void adopt_pc(Lockstep *lockstep)
 {
     const TraceInstruction *next = &lockstep->trace.next;
     HalfstepIsa isa = halfstep_isa(lockstep->machine);
@@ -23,7 +23,7 @@ static void adopt_pc(Lockstep *lockstep)
         halfstep_set(lockstep->machine, HALFSTEP_PC, next->address);
 }
 
-static void adopt_step(Lockstep *lockstep)
+SELDOM static void adopt_step(Lockstep *lockstep)
 {
     adopt_registers(lockstep);
     adopt_stores(lockstep);
@@ -44,14 +44,9 @@ static bool vectors_are_unplaced(const Lockstep *lockstep, uint64_t expected, ui
            expected % table_bytes == actual;
 }
 
-static void compare_pc(Lockstep *lockstep)
+SELDOM static void pc_differs(Lockstep *lockstep, uint64_t actual, HalfstepIsa isa, bool branch_differs)
 {
     const TraceStep *trace = &lockstep->trace;
-    uint64_t actual = halfstep_get(lockstep->machine, HALFSTEP_PC);
-    HalfstepIsa isa = halfstep_isa(lockstep->machine);
-    bool branch_differs = trace->branch_line && (trace->branch_target ^ actual) > 1;
-    if (!branch_differs && (!trace->next.line || (trace->next.address == actual && trace->next.isa == isa)))
-        return;
     uint64_t expected = branch_differs ? trace->branch_target : trace->next.address;
     lockstep->must_adopt = true;
     bool may_branch = lockstep->step->branched || lockstep->step->skipped || lockstep->step->exception;
@@ -77,6 +72,16 @@ static void compare_pc(Lockstep *lockstep)
         strcpy(difference->note, "was the log recorded with -singlestep and nochain?");
 }
 
+static void compare_pc(Lockstep *lockstep)
+{
+    const TraceStep *trace = &lockstep->trace;
+    uint64_t actual = halfstep_get(lockstep->machine, HALFSTEP_PC);
+    HalfstepIsa isa = halfstep_isa(lockstep->machine);
+    bool branch_differs = trace->branch_line && (trace->branch_target ^ actual) > 1;
+    if (branch_differs || (trace->next.line && (trace->next.address != actual || trace->next.isa != isa)))
+        pc_differs(lockstep, actual, isa, branch_differs);
+}
+
 static void compare_condition(Lockstep *lockstep)
 {
     const HalfstepStep *step = lockstep->step;
@@ -94,7 +99,7 @@ static void compare_condition(Lockstep *lockstep)
 }
 
 /* Returns whether both sides took an exception, or neither did. */
-static bool compare_exception(Lockstep *lockstep)
+SELDOM static bool compare_exception(Lockstep *lockstep)
 {
     const TraceStep *trace = &lockstep->trace;
     const char *taken = lockstep->step->exception;
@@ -125,7 +130,7 @@ static int by_line(const void *a, const void *b)
 }
 
 /* Returns whether to go on. */
-static bool report(Lockstep *lockstep)
+SELDOM static bool report(Lockstep *lockstep)
 {
     Divergence *divergence = &lockstep->divergence;
     lockstep->must_adopt = true;
@@ -158,7 +163,8 @@ static bool compare_step(Lockstep *lockstep, HalfstepStop stop)
     if (stop != HALFSTEP_LIMIT)
         divergence_add_note(divergence, DIFFERENT_EXECUTION, lockstep->executed.line, "execution", "%s",
                             halfstep_error(lockstep->machine));
-    if (stop != HALFSTEP_LIMIT || !compare_exception(lockstep)) {
+    if (stop != HALFSTEP_LIMIT ||
+        ((lockstep->step->exception || trace->exception) && !compare_exception(lockstep))) {
         if (!report(lockstep))
             return false;
         undo_step(lockstep);
@@ -183,7 +189,9 @@ static bool compare_step(Lockstep *lockstep, HalfstepStop stop)
     }
     if (trace->access_count)
         adopt_stores(lockstep);
-    note_side_effects(lockstep);
+    const HalfstepStep *step = lockstep->step;
+    if (step->semihosting || step->system_write_count || step->exception || lockstep->return_is_uncertain)
+        note_side_effects(lockstep);
     remember_registers(lockstep);
     return true;
 }
@@ -213,7 +221,7 @@ static bool results_are_in_dump(Lockstep *lockstep)
 }
 
 /* QEMU may have dumped the state and then taken the interrupt instead of the instruction, or after it. */
-static bool follow_unannounced_interrupt(Lockstep *lockstep)
+SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
 {
     bool unmasks = lockstep->step->pstate & ~halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & 0xc0;
     TraceStep *trace = &lockstep->trace;
@@ -233,7 +241,7 @@ static bool follow_unannounced_interrupt(Lockstep *lockstep)
     return take_interrupt(lockstep);
 }
 
-static void follow_abort(Lockstep *lockstep)
+SELDOM static void follow_abort(Lockstep *lockstep)
 {
     TraceStep *trace = &lockstep->trace;
     tally(lockstep, TALLY_ABORTS, 1);

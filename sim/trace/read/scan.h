@@ -1,10 +1,13 @@
-/* Picking apart a line that ends in '\n'. Nothing here moves past that, but digits are read 8 bytes at a
+/* Picking apart a line that ends in '\n'. Nothing here moves past that, but digits are read 16 bytes at a
  * time. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* Keeps code that few steps need out of the way of the rest. */
+#define SELDOM __attribute__((noinline))
 
 typedef unsigned __int128 Bits;
 
@@ -101,9 +104,16 @@ static inline bool word_is(Word word, const char *text)
     return word.length == __builtin_strlen(text) && starts_with(word.text, text);
 }
 
-/* ---- Eight characters at a time. A set of them is a word with the top bits of its members' bytes set. */
+/* ---- Sixteen characters at a time, in whatever vector unit the compiler finds */
 
-#define EACH_BYTE UINT64_C(0x0101010101010101)
+typedef int8_t Sixteen __attribute__((vector_size(16))); /* characters, or as a set, -1 for each member */
+
+static inline Sixteen peek_sixteen(const char *p)
+{
+    Sixteen text;
+    __builtin_memcpy(&text, p, sizeof text);
+    return text;
+}
 
 static inline uint64_t peek_bytes(const char *p)
 {
@@ -112,55 +122,40 @@ static inline uint64_t peek_bytes(const char *p)
     return bytes;
 }
 
-static inline uint64_t bytes_between(uint64_t bytes, char first, char last)
+static inline Sixteen those_between(Sixteen text, char first, char last)
 {
-    uint64_t plain = bytes & 0x7f * EACH_BYTE;
-    return (plain + (0x80 - first) * EACH_BYTE) & ~(plain + (0x7f - last) * EACH_BYTE) & ~bytes &
-           0x80 * EACH_BYTE;
-}
-
-static inline uint64_t digit_bytes(uint64_t bytes)
-{
-    return bytes_between(bytes, '0', '9');
+    return (text > (int8_t)(first - 1)) & (text < (int8_t)(last + 1));
 }
 
 /* How many of the first characters are in the set. */
-static inline unsigned count_leading(uint64_t set)
+static inline unsigned count_leading(Sixteen set)
 {
-    uint64_t others = ~set & 0x80 * EACH_BYTE;
-    return others ? __builtin_ctzll(others) / 8 : 8;
+#ifdef __SSE2__
+    return __builtin_ctz(~__builtin_ia32_pmovmskb128((char __attribute__((vector_size(16))))set));
+#else
+    unsigned count = 0;
+    while (count < sizeof set && set[count])
+        count++;
+    return count;
+#endif
 }
 
+/* Skips at most 16. */
 static inline const char *skip_digits(const char *p)
 {
-    unsigned count;
-    while ((count = count_leading(digit_bytes(peek_bytes(p)))) == 8)
-        p += 8;
-    return p + count;
-}
-
-/* The value of the hexadecimal digits that the next 8 characters begin with. Returns their count. */
-static inline unsigned peek_hex_word(const char *p, uint64_t *value)
-{
-    uint64_t x = peek_bytes(p);
-    unsigned count = count_leading(digit_bytes(x) | bytes_between(x | 0x20 * EACH_BYTE, 'a', 'f'));
-    x = __builtin_bswap64(((x & 15 * EACH_BYTE) + 9 * (x >> 6 & EACH_BYTE)) & 15 * EACH_BYTE);
-    x = (x | x >> 4) & UINT64_C(0x00ff00ff00ff00ff);
-    x = (x | x >> 8) & UINT64_C(0x0000ffff0000ffff);
-    *value = ((x | x >> 16) & UINT32_MAX) >> 4 * (8 - count);
-    return count;
+    return p + count_leading(those_between(peek_sixteen(p), '0', '9'));
 }
 
 /* Takes at most 16 hexadecimal digits, and returns their count. */
-static inline unsigned take_hex_group(const char **p, uint64_t *value)
+static inline __attribute__((always_inline)) unsigned take_hex_group(const char **p, uint64_t *value)
 {
-    unsigned count = peek_hex_word(*p, value);
-    if (count == 8 && hex_digit((*p)[8]) != NOT_HEX) {
-        uint64_t rest;
-        unsigned more = peek_hex_word(*p + 8, &rest);
-        *value = *value << 4 * more | rest;
-        count += more;
-    }
+    typedef uint16_t Pairs __attribute__((vector_size(16)));
+    typedef uint8_t Bytes __attribute__((vector_size(8)));
+    Sixteen text = peek_sixteen(*p), letters = those_between(text | 0x20, 'a', 'f');
+    unsigned count = count_leading(letters | those_between(text, '0', '9'));
+    Pairs pairs = (Pairs)((text + (letters & 9)) & 15);
+    uint64_t packed = __builtin_bswap64((uint64_t)__builtin_convertvector(pairs << 4 | pairs >> 8, Bytes));
+    *value = count ? packed >> (64 - 4 * count) : 0;
     *p += count;
     return count;
 }

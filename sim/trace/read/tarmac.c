@@ -24,7 +24,7 @@ static bool fail_cut_off(TarmacReader *reader)
 }
 
 /* VERSION [reset NAME] [cpu NAME] */
-static bool read_header(TarmacReader *reader)
+SELDOM static bool read_header(TarmacReader *reader)
 {
 
     TraceFacts *facts = &reader->base.facts;
@@ -97,7 +97,7 @@ static bool is_of_another_core(TarmacReader *reader, RecordKind kind, TraceStep 
     return true;
 }
 
-static bool finish(TarmacReader *reader, TraceStep *step)
+SELDOM static bool finish(TarmacReader *reader, TraceStep *step)
 {
     reader->is_done = step->is_last = true;
     if (*reader->base.lines->error)

@@ -15,7 +15,7 @@ static inline bool take_exactly(const char **p, const char *text)
 
 /* A value of up to 16 digits, of twice that, or in two groups, which ends the line. Returns the count, or 0.
  */
-static inline unsigned take_usual_value(const char *p, Bits *value)
+static inline __attribute__((always_inline)) unsigned take_usual_value(const char *p, Bits *value)
 {
     uint64_t high, low;
     unsigned count = take_hex_group(&p, &high), more;
@@ -32,11 +32,12 @@ static inline unsigned take_usual_value(const char *p, Bits *value)
 /* "X0 0000000000000001" */
 static inline bool parse_usual_register(const char *p, TraceWrite *write)
 {
-    uint64_t bytes = peek_bytes(p), letters = bytes_between(bytes | 0x20 * EACH_BYTE, 'a', 'z');
-    unsigned length = count_leading(letters | digit_bytes(bytes) | bytes_between(bytes, '_', '_'));
+    Sixteen text = peek_sixteen(p), letters = those_between(text | 0x20, 'a', 'z');
+    unsigned length = count_leading(letters | those_between(text, '0', '9') | (text == '_'));
     if (length < 2 || length > 7 || p[length] != ' ' || (length == 2 && !is_digit(p[1])))
         return false;
-    uint64_t name = (bytes | letters >> 2) & ~(UINT64_MAX << 8 * length);
+    text |= letters & 0x20;
+    uint64_t name = peek_bytes((const char *)&text) & ~(UINT64_MAX << 8 * length);
     memcpy(write->name, &name, sizeof name);
     write->name_length = (uint8_t)length;
     write->given = ~(Bits)0;
@@ -74,8 +75,7 @@ static inline bool parse_usual_instruction(const char *p, TraceInstruction *inst
     if (!take_exactly(&p, ") ") || !take_hex_group(&p, &instruction->address) || !take_exactly(&p, " "))
         return false;
     uint64_t opcode;
-    unsigned digits = peek_hex_word(p, &opcode);
-    p += digits;
+    unsigned digits = take_hex_group(&p, &opcode);
     instruction->physical = instruction->address;
     instruction->opcode = (uint32_t)opcode;
     instruction->size = (uint8_t)(digits / 2);
@@ -84,7 +84,7 @@ static inline bool parse_usual_instruction(const char *p, TraceInstruction *inst
         return false;
     return instruction->isa != HALFSTEP_T32 ? digits == 8
            : digits == 4                    ? opcode < 0xe800
-                                            : opcode >= 0xe8000000;
+                                            : digits == 8 && opcode >= 0xe8000000;
 }
 
 /* RECORD_OTHER if the line is not one of the three. An instruction is written straight to `instruction`. */
