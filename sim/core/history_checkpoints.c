@@ -78,16 +78,18 @@ void checkpoints_forget_all(History *history)
 
 /* Removes the checkpoint that leaves the smallest gap for its age, unless the gap would be more than
  * `max_ratio` times the age. Over time this spaces them geometrically. */
-static bool thin(History *history, double max_ratio)
+static bool thin(History *history, uint64_t max_ratio)
 {
+    /* In fixed point, because floating point would raise the caller's flags. */
+    uint128 least = (uint128)max_ratio << 64;
     unsigned best = 0;
     for (unsigned i = 1; i + 1 < history->count; i++) {
         uint64_t before = history->checkpoints[i - 1]->state.steps;
         uint64_t after = history->checkpoints[i + 1]->state.steps;
         uint64_t age = newest(history)->state.steps - after + CHECKPOINT_STEPS / MAX_REPLAY_RATIO;
-        double ratio = (double)(after - before) / (double)age;
-        if (ratio <= max_ratio) {
-            max_ratio = ratio;
+        uint128 ratio = ((uint128)(after - before) << 64) / age;
+        if (ratio <= least) {
+            least = ratio;
             best = i;
         }
     }
@@ -98,7 +100,7 @@ static bool thin(History *history, double max_ratio)
 
 static bool thin_at_any_cost(History *history)
 {
-    return thin(history, (double)UINT64_MAX);
+    return thin(history, UINT64_MAX);
 }
 
 bool checkpoints_make_room(History *history, size_t size)

@@ -29,14 +29,14 @@ bool host_has_simd_paths(void)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
 }
 
-uint32_t host_enter_fp_mode(void)
+uint64_t host_enter_fp_mode(void)
 {
     uint32_t mode = _mm_getcsr();
     _mm_setcsr(_MM_MASK_MASK); /* to nearest, no flushing, no traps */
     return mode;
 }
 
-void host_restore_fp_mode(uint32_t mode)
+void host_restore_fp_mode(uint64_t mode)
 {
     _mm_setcsr(mode);
 }
@@ -48,17 +48,17 @@ bool host_has_simd_paths(void)
     return false;
 }
 
-uint32_t host_enter_fp_mode(void)
+uint64_t host_enter_fp_mode(void)
 {
-    uint64_t mode;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    uint64_t control, status;
+    __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(control), "=r"(status));
     host_restore_fp_mode(0); /* to nearest, no flushing, no traps */
-    return (uint32_t)mode;
+    return status << 32 | control;
 }
 
-void host_restore_fp_mode(uint32_t mode)
+void host_restore_fp_mode(uint64_t mode)
 {
-    __asm__ volatile("msr fpcr, %0" : : "r"((uint64_t)mode) : "memory");
+    __asm__ volatile("msr fpcr, %0; msr fpsr, %1" : : "r"(mode & UINT32_MAX), "r"(mode >> 32) : "memory");
 }
 
 #else
@@ -68,12 +68,12 @@ bool host_has_simd_paths(void)
     return false;
 }
 
-uint32_t host_enter_fp_mode(void)
+uint64_t host_enter_fp_mode(void)
 {
     return 0;
 }
 
-void host_restore_fp_mode(uint32_t mode)
+void host_restore_fp_mode(uint64_t mode)
 {
     (void)mode;
 }

@@ -9,6 +9,6 @@ void host_release(void *memory, size_t size);
 
 /* Whether the host can run the twins. */
 bool host_has_simd_paths(void);
-/* Sets the floating-point mode that the twins rely on, and returns the mode to restore. */
-uint32_t host_enter_fp_mode(void);
-void host_restore_fp_mode(uint32_t mode);
+/* Sets the floating-point mode that the twins rely on, and returns the mode and flags to restore. */
+uint64_t host_enter_fp_mode(void);
+void host_restore_fp_mode(uint64_t mode);

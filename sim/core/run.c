@@ -107,9 +107,14 @@ static HalfstepStop run_until(HalfstepMachine *machine, uint64_t end)
 {
     Cpu *cpu = &machine->cpu;
     for (uint64_t start = cpu->steps;;) {
-        if (!machine->observer)
-            run_blocks(machine,
-                       history_horizon(machine, cpu->bare || end < cpu->next_event ? end : cpu->next_event));
+        if (!machine->observer) {
+            uint64_t horizon =
+                history_horizon(machine, cpu->bare || end < cpu->next_event ? end : cpu->next_event);
+            /* Only blocks use the host's arithmetic, and only careful steps reach the user's callbacks. */
+            uint64_t host_mode = host_enter_fp_mode();
+            run_blocks(machine, horizon);
+            host_restore_fp_mode(host_mode);
+        }
         if (cpu->steps != start && breakpoint_at(&machine->breakpoints, cpu->regs.pc))
             return HALFSTEP_BREAKPOINT;
         if (cpu->steps == end)
@@ -129,10 +134,7 @@ HalfstepStop halfstep_run(HalfstepMachine *machine, uint64_t max_steps)
     if (machine->state.exited)
         return HALFSTEP_EXITED;
     uint64_t steps = machine->cpu.steps;
-    uint32_t host_mode = host_enter_fp_mode();
-    HalfstepStop stop = run_until(machine, max_steps < UINT64_MAX - steps ? steps + max_steps : UINT64_MAX);
-    host_restore_fp_mode(host_mode);
-    return stop;
+    return run_until(machine, max_steps < UINT64_MAX - steps ? steps + max_steps : UINT64_MAX);
 }
 
 HalfstepStop halfstep_step(HalfstepMachine *machine)
