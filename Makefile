@@ -38,4 +38,4 @@ clean: ## remove everything that was built
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile scripts/make/*.mk | sort | expand -t 14
 
--include $(shell find $(wildcard $(BUILD)) /dev/null -name '*.d')
+-include $(shell find $(wildcard $(BUILD)) /dev/null -type f -name '*.d')

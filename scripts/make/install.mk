@@ -1,0 +1,61 @@
+# The libraries as their users get them, and installing. docs/install.md describes the variables.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+INSTALL ?= install
+OBJCOPY ?= objcopy
+
+VERSION := $(shell sed -n 's/.*define HALFSTEP_VERSION "\(.*\)"/\1/p' sim/include/halfstep.h)
+SHARED_LIBRARY := libhalfstep.so.$(VERSION)
+SONAME := libhalfstep.so.$(firstword $(subst ., ,$(VERSION)))
+TOPIC_HEADERS := $(wildcard sim/include/halfstep/*.h)
+
+.PHONY: install uninstall
+
+all: $(BUILD)/lib/libhalfstep.a $(BUILD)/lib/$(SHARED_LIBRARY)
+
+# Linked into one object, the library needs none of its hidden names to be global, so none can clash with a user's.
+$(BUILD)/lib/halfstep.o: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -r -nostdlib $^ -o $@
+	$(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/lib/libhalfstep.a: $(BUILD)/lib/halfstep.o
+	$(AR) rcs $@ $<
+
+$(BUILD)/lib/$(SHARED_LIBRARY): $(BUILD)/lib/halfstep.o
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions $< $(LIBRARY_LIBS) -o $@
+	ln -sf $(SHARED_LIBRARY) $(@D)/$(SONAME)
+	ln -sf $(SONAME) $(@D)/libhalfstep.so
+
+# $(call install_template,NAME,FOLDER) installs sim/install/NAME.in with its blanks filled.
+install_template = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|' \
+	-e 's|@LIBDIR@|$(call under_prefix,$(LIBDIR))|' -e 's|@INCLUDEDIR@|$(call under_prefix,$(INCLUDEDIR))|' \
+	-e 's|@PRIVATE_LIBS@|$(shell $(PKG_CONFIG) --static --libs libdw)|' sim/install/$(1).in | \
+	$(INSTALL) -D -m 644 /dev/stdin "$(DESTDIR)$(2)/$(1)"
+under_prefix = $(subst $(PREFIX)/,$${prefix}/,$(1))
+
+install: all ## install under PREFIX (/usr/local), staged in DESTDIR if that is set
+	$(INSTALL) -D -t "$(DESTDIR)$(BINDIR)" $(BUILD)/halfstep
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/lib/libhalfstep.a $(BUILD)/lib/$(SHARED_LIBRARY)
+	ln -sf $(SHARED_LIBRARY) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libhalfstep.so"
+	$(if $(VIEWER_MODULE),$(INSTALL) -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/halfstep" $(VIEWER_MODULE))
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" sim/include/halfstep.h
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/halfstep" $(TOPIC_HEADERS)
+	$(call install_template,halfstep.pc,$(LIBDIR)/pkgconfig)
+	$(call install_template,halfstep.1,$(DATADIR)/man/man1)
+	$(INSTALL) -D -m 644 sim/install/completion.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/halfstep"
+
+uninstall: ## remove what `make install` put there
+	rm -f "$(DESTDIR)$(BINDIR)/halfstep" "$(DESTDIR)$(INCLUDEDIR)/halfstep.h" \
+		$(foreach name,libhalfstep.a libhalfstep.so $(SONAME) $(SHARED_LIBRARY),"$(DESTDIR)$(LIBDIR)/$(name)") \
+		"$(DESTDIR)$(LIBDIR)/pkgconfig/halfstep.pc" "$(DESTDIR)$(DATADIR)/man/man1/halfstep.1" \
+		"$(DESTDIR)$(DATADIR)/bash-completion/completions/halfstep"
+	rm -f $(foreach header,$(notdir $(TOPIC_HEADERS)),"$(DESTDIR)$(INCLUDEDIR)/halfstep/$(header)") \
+		"$(DESTDIR)$(PREFIX)/lib/halfstep/"*viewer.so
+	for folder in "$(DESTDIR)$(INCLUDEDIR)/halfstep" "$(DESTDIR)$(PREFIX)/lib/halfstep"; do \
+		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done
