@@ -211,6 +211,10 @@ static bool check_slice(HalfstepMachine *machine, HalfstepRegister reg)
 
 bool halfstep_read_register(HalfstepMachine *machine, HalfstepRegister reg, void *bytes)
 {
+    if (is_vector(reg.id) && reg.offset == 0 && reg.size == sizeof(Vec)) { /* a trace reads millions */
+        memcpy(bytes, vector_register(machine, reg.id), sizeof(Vec));
+        return true;
+    }
     if (!check_slice(machine, reg))
         return false;
     uint64_t value = halfstep_get(machine, reg.id);
