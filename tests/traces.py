@@ -38,9 +38,9 @@ def record(elf, *options):
     return result.stdout
 
 
-def record_on_qemu(elf, items="in_asm,cpu,fpu,nochain", singlestep=True):
+def record_on_qemu(elf, items="in_asm,cpu,fpu,nochain", singlestep=True, options=()):
     log = elf.with_suffix(".log")
-    assert qemu(elf, *["-singlestep"] * singlestep, "-d", items, "-D", log).returncode == 0
+    assert qemu(elf, *["-singlestep"] * singlestep, "-d", items, "-D", log, *options).returncode == 0
     return log
 
 

@@ -155,7 +155,8 @@ def test_hostile_text_stays_text(tmp_path):
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
     elf = program("a64", tmp_path_factory.mktemp("samples"))
-    return {"QEMU": record_on_qemu(elf).read_text(), "vectors": "a64 8b020020 x1=a x2=2 -> x0=c\n" * 3,
+    return {"QEMU": record_on_qemu(program("t32", elf.parent)).read_text(),
+            "vectors": "a64 8b020020 x1=a x2=2 -> x0=c\n" * 3,
             **{name: text_of(DIALECTS[name](record(elf))) for name in ("halfstep", "ES", "gem5")}}
 
 
@@ -167,6 +168,7 @@ SAVED = {
     "lower case": str.lower,
     "blank lines": lambda text: text.replace("\n", "\n\n \t\n"),
     "tabs": lambda text: text.replace(" ", "\t"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "console text": lambda text: "== run 7 ==\n" + text.replace("\n", "\n" + CONSOLE),
     "no last newline": str.rstrip,
     "gzip": lambda text: gzip.compress(text.encode()),
@@ -179,7 +181,7 @@ def test_the_way_a_file_is_saved_changes_nothing(samples, name):
     assert clean["status"] == 0
     for way, change in SAVED.items():
         report = check(change(samples[name]))
-        assert (report["status"], report["compared"]) == (0, clean["compared"]), (way, report)
+        assert [report[key] for key in ("status", "format", "compared")] == [0, clean["format"], clean["compared"]], way
 
 
 def test_console_text_without_a_newline_hides_no_record():

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from harness import ISAS, ROOT, compile_c, compile_guest, halfstep, shared
-from traces import check, record, record_on_qemu
+from traces import check, program, record, record_on_qemu
 
 FAMILIES = ["mac_f16", "min_max", "structures"]
 # `make conformance` tries every family in every instruction set.
@@ -96,3 +96,35 @@ def test_a_picolibc_program_replays_from_a_log_alone(tmp_path, isa):
     log.unlink()
     assert result.returncode == 0, result.stdout + result.stderr
     assert check(record(elf, "--fs-root", tmp_path), elf)["status"] == 0
+
+
+# The virtual timer interrupts a loop twenty times, each time after a little longer.
+INTERRUPTED = {
+    "a64": """adr x0, vectors; msr vbar_el1, x0; mov x0, #0x40100000; mov sp, x0
+              mov x1, #0x8000000; mov w0, #1; str w0, [x1]; mov w2, #1 << 27; str w2, [x1, #0x100]
+              add x1, x1, #0x10000; str w0, [x1]; mov w2, #0xff; str w2, [x1, #4]
+              msr cntv_tval_el0, x0; msr cntv_ctl_el0, x0; mov x9, #0; msr daifclr, #2
+           1: add x3, x3, #1; str x3, [sp, #-16]!; tst x3, #1; ldr x4, [sp], #16; cinc x5, x5, eq; cmp x9, #20; b.lo 1b
+              msr daifset, #2; b done; .balign 2048
+           vectors: .skip 0x280; mrs x12, elr_el1; mrs x13, spsr_el1; ldr w10, [x1, #12]; add x9, x9, #1
+              add x11, x9, #PERIOD; msr cntv_tval_el0, x11; str w10, [x1, #16]; eret
+           done:""",
+    "a32": """adr r0, vectors; mcr p15, 0, r0, c12, c0, 0; mov r0, #0x41000000; mov sp, r0
+              mov r1, #0x8000000; mov r0, #1; str r0, [r1]; mov r2, #1 << 27; str r2, [r1, #0x100]
+              add r1, r1, #0x10000; str r0, [r1]; mov r2, #0xff; str r2, [r1, #4]
+              mcr p15, 0, r0, c14, c3, 0; mcr p15, 0, r0, c14, c3, 1; mov r9, #0; cpsie i
+           1: add r3, r3, #1; push {r3}; tst r3, #1; pop {r4}; addeq r5, r5, #1; cmp r9, #20; blo 1b
+              cpsid i; b done; .balign 32
+           vectors: .skip 0x18; mrs r12, spsr; ldr r10, [r1, #12]; add r9, r9, #1
+              add r11, r9, #PERIOD; mcr p15, 0, r11, c14, c3, 0; str r10, [r1, #16]; subs pc, lr, #4
+           done:""",
+}
+
+
+@pytest.mark.parametrize("isa", INTERRUPTED)
+def test_interrupts_arrive_when_the_trace_says(tmp_path, isa):
+    elf = program(isa, tmp_path, INTERRUPTED[isa].replace("PERIOD", "20"))
+    for trace in record_on_qemu(elf, options=["-icount", "shift=4"]).read_text(), record(elf):
+        report = check(trace, elf)
+        assert report["status"] == 0, report
+        assert report["not_compared"]["interrupts"] >= 20

@@ -53,6 +53,8 @@ static Group *group_for(Check *check, const Divergence *divergence)
     for (unsigned i = 0; i < divergence->difference_count; i++) {
         Difference *difference = &group->first.differences[i];
         lines_recall(&check->lines, difference->line, difference->quote, sizeof difference->quote);
+        if (lines_is_unterminated(&check->lines, difference->line) && !*difference->note)
+            strcpy(difference->note, "the file ends in this line without a newline, and may be cut off");
     }
     return group;
 }

@@ -36,7 +36,7 @@ bool lines_damaged(Lines *lines, const char *why)
         return true;
     char text[140];
     lines_recall(lines, lines->number, text, sizeof text);
-    bool cut = lines->unterminated && lines->next == lines->end;
+    bool cut = lines_is_unterminated(lines, lines->number);
     return lines_fail(lines, lines->number, "%s: %s: \"%s\"; --skip-damaged goes on past it",
                       cut ? "the file is cut off in this record" : "damaged record", why, text);
 }
@@ -81,8 +81,7 @@ bool lines_open(Lines *lines, const char *path)
     gzbuffer(lines->file, READ_BYTES / 4);
     if (!read_more(lines))
         return false;
-    if (memcmp(lines->next, "\xef\xbb\xbf", 3) == 0)
-        lines->next += 3;
+
     if (memcmp(lines->next, "\xff\xfe", 2) == 0 || memcmp(lines->next, "\xfe\xff", 2) == 0)
         return lines_fail(lines, 0, "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
     if (memcmp(lines->next, "\177ELF", 4) == 0)
@@ -140,7 +139,7 @@ void lines_recall(const Lines *lines, uint64_t number, char *text, size_t size)
     size_t length = 0;
     for (const char *p = skip_blanks(start); *p != '\n' && length + 1 < size; p++) {
         if (!is_blank(*p))
-            text[length++] = *p > ' ' && *p < 127 ? *p : '?';
+            text[length++] = *p == 127 ? '?' : *p;
         else if (!is_separator(p[1]))
             text[length++] = ' ';
     }

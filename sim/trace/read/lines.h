@@ -48,6 +48,11 @@ static inline void lines_push_back(Lines *lines)
     lines->number--;
 }
 
+static inline bool lines_is_unterminated(const Lines *lines, uint64_t number)
+{
+    return lines->unterminated && lines->next == lines->end && number == lines->number;
+}
+
 /* A printable copy of a recent line, cut to fit; empty if it is no longer at hand. */
 void lines_recall(const Lines *lines, uint64_t number, char *text, size_t size);
 /* Sets `error` to "NAME:LINE: MESSAGE", leaving LINE out if it is 0, and returns false. */

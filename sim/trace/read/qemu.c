@@ -38,7 +38,7 @@ static bool starts_dump(const char *p)
 bool is_qemu_line(const char *line)
 {
     const char *p = skip_blanks(line);
-    return starts_dump(p) || (starts_with(p, "in:") && is_separator(p[3]) && p == line);
+    return starts_dump(p) || (starts_with(p, "in:") && is_separator(p[3]));
 }
 
 /* The length of NAME if the text is NAME=VALUE for a register of a dump, or else 0. */
@@ -127,7 +127,7 @@ static bool parse_listing_line(QemuReader *reader, const char *p)
     if (!listing->size)
         *listing = (Listing){lines->number, address, 0, 0};
     p = skip_blanks(p + 1);
-    for (bool is_first = true;; is_first = false, p++) {
+    for (bool is_first = true;; is_first = false, p = skip_blanks(p)) {
         size_t digits = take_hex(&p, &part);
         if ((digits != 4 && digits != 8) || !is_separator(*p))
             return !is_first || lines_damaged(lines, "the opcode does not have 4 or 8 hexadecimal digits");
@@ -136,7 +136,7 @@ static bool parse_listing_line(QemuReader *reader, const char *p)
                               "this block has several instructions; record the log with -singlestep");
         listing->opcode = listing->opcode << 16 | (uint32_t)part;
         listing->size += digits / 2;
-        if (*p != ' ' || listing->size == 4 || listing->opcode < 0xe800)
+        if (listing->size == 4 || listing->opcode < 0xe800)
             return true;
     }
 }

@@ -42,9 +42,10 @@ static inline bool is_letter(char c)
     return (unsigned)((c | 0x20) - 'a') < 26;
 }
 
+/* Nothing outside ASCII belongs in a record, so a no-break space or a byte-order mark is a blank too. */
 static inline bool is_separator(char c)
 {
-    return (uint8_t)c <= ' ';
+    return (int8_t)c <= ' ';
 }
 
 static inline bool is_blank(char c)

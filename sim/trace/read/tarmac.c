@@ -169,7 +169,9 @@ TraceReader *tarmac_reader_create(Lines *lines, int core)
 {
     TarmacReader *reader = malloc(sizeof *reader);
     if (reader)
-        *reader = (TarmacReader){
-            .base = {read_tarmac_step, lines, {0}}, .core = core, .exception = EXCEPTION_RESET};
+        *reader = (TarmacReader){.base = {read_tarmac_step, lines, {0}},
+                                 .record.core = -1,
+                                 .core = core,
+                                 .exception = EXCEPTION_RESET};
     return (TraceReader *)reader;
 }

@@ -273,8 +273,8 @@ static RecordKind parse_rare_kind(Word kind, const char *p, bool is_timed, Tarma
         return find_in_line(p, "mode") ? RECORD_OTHER : exception_record(p, record);
     if (word_is(kind, "cadi") && find_in_line(p, "simulation_stopped"))
         return RECORD_END;
-    if (word_is(kind, "tarmac") && starts_with(p, "halfstep format ")) {
-        record->rest = p + strlen("halfstep format ");
+    if (word_is(kind, "tarmac") && word_is(take_word(&p), "halfstep") && word_is(take_word(&p), "format")) {
+        record->rest = p;
         return RECORD_HEADER;
     }
     return RECORD_OTHER;
@@ -284,7 +284,8 @@ static RecordKind parse_from_time(const char *p, TarmacRecord *record)
 {
     bool is_timed = skip_time(&p);
     Word kind = take_word(&p);
-    record->core = -1;
+    if (is_timed) /* an ES effect belongs to the core of its instruction */
+        record->core = -1;
     if (kind.length > 3 && starts_with(kind.text, "cpu")) {
         const char *digits = kind.text + kind.length;
         uint64_t core;
@@ -314,7 +315,8 @@ static const char *find_buried_record(const char *line)
     const char *unit = find_in_line(line, " clk "), *time = unit;
     while (time && time > line && is_digit(time[-1]))
         time--;
-    return time != unit && time > line ? time : NULL;
+    const char *record = time != unit ? time : find_in_line(line, "tarmac halfstep");
+    return record != line ? record : NULL;
 }
 
 RecordKind parse_tarmac_record(const char *line, TarmacRecord *record)
