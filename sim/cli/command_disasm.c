@@ -7,15 +7,11 @@
 #include <string.h>
 
 #include "sim/cli/cli.h"
+#include "sim/cli/instruction.h"
 
 enum { MAX_LINE = 256 };
 
 static const char blanks[] = " \t\r\n";
-
-static bool starts_wide_t32(uint32_t halfword)
-{
-    return halfword >= 0xe800;
-}
 
 static void finish_line(const HalfstepInstruction *insn)
 {
@@ -24,41 +20,10 @@ static void finish_line(const HalfstepInstruction *insn)
 
 /* ---- Words in hexadecimal */
 
-/* Reads one group of digits and the blanks after it. Returns how many digits there were. */
-static size_t read_digits(const char **text, uint32_t *value)
-{
-    const char *start = *text + (strncasecmp(*text, "0x", 2) ? 0 : 2), *end = start;
-    for (*value = 0; isxdigit((unsigned char)*end); end++)
-        *value = *value << 4 | (*end <= '9' ? *end - '0' : tolower(*end) - 'a' + 10);
-    *text = end + strspn(end, blanks);
-    return end - start;
-}
-
-/* Returns null, or what is wrong with the word. As in listings, a blank may part the halves of a T32 word. */
-static const char *parse_word(const char *text, HalfstepIsa isa, uint32_t *word)
-{
-    text += strspn(text, blanks);
-    size_t digits = read_digits(&text, word);
-    if (isa == HALFSTEP_T32 && digits == 4 && *text) {
-        uint32_t second;
-        digits = read_digits(&text, &second) == 4 && *word ? 8 : 0;
-        *word = *word << 16 | second;
-    }
-    if (!digits || *text)
-        return "is not one word in hexadecimal";
-    if (digits > 8)
-        return "has more than 32 bits";
-    if (isa == HALFSTEP_T32 && *word <= UINT16_MAX && starts_wide_t32(*word))
-        return "is only the first half of a 32-bit T32 instruction";
-    if (isa == HALFSTEP_T32 && *word > UINT16_MAX && !starts_wide_t32(*word >> 16))
-        return "starts with a 16-bit instruction; a 32-bit T32 word is its first halfword, then its second";
-    return NULL;
-}
-
-/* Returns as parse_word() does. `insn` carries the IT state from one word to the next. */
+/* Returns as cli_parse_word() does. `insn` carries the IT state from one word to the next. */
 static const char *show_word(const char *text, HalfstepInstruction *insn)
 {
-    const char *problem = parse_word(text, insn->isa, &insn->opcode);
+    const char *problem = cli_parse_word(text, insn->isa, &insn->opcode);
     if (problem)
         return problem;
     halfstep_disassemble(insn, false);

@@ -2,10 +2,12 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "sim/cli/cli.h"
+#include "sim/cli/fp_report.h"
 #include "sim/gdb/server.h"
 #include "sim/trace/record/recorder.h"
 #include "sim/trace/report/seconds.h"
@@ -17,7 +19,7 @@ typedef struct RunOptions {
     MachineOptions machine;
     RecorderOptions trace;
     const char *gdb; /* the port or socket */
-    bool stats;
+    bool stats, fp_report;
 } RunOptions;
 
 static HalfstepMachine *volatile running_machine;
@@ -54,11 +56,13 @@ static void show_stats(uint64_t steps, double seconds)
             seconds > 0 ? steps / seconds * 1e-6 : 0);
 }
 
-static Recorder *start_trace(HalfstepMachine *machine, const RunOptions *options)
+static Recorder *start_trace(HalfstepMachine *machine, const RunOptions *options, FpReport *report)
 {
     RecorderOptions trace = options->trace;
     trace.cpu = options->machine.cpu;
     trace.reset = options->machine.reset;
+    trace.observer = report ? fp_report_observe : NULL;
+    trace.observer_context = report;
     char error[RECORDER_ERROR_BYTES];
     HalfstepSymbols *symbols = halfstep_symbols_open(options->machine.program);
     Recorder *recorder = recorder_open(&trace, machine, symbols, error);
@@ -70,10 +74,10 @@ static Recorder *start_trace(HalfstepMachine *machine, const RunOptions *options
     return recorder;
 }
 
-static int run_program(HalfstepMachine *machine, const RunOptions *options)
+static int run_program(HalfstepMachine *machine, const RunOptions *options, FpReport *report)
 {
     Recorder *recorder = NULL;
-    if (options->trace.path && !(recorder = start_trace(machine, options)))
+    if (options->trace.path && !(recorder = start_trace(machine, options, report)))
         return EXIT_UNUSABLE;
     double start = seconds_now();
     running_machine = machine;
@@ -92,9 +96,11 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options)
     double seconds = seconds_now() - start;
 
     HalfstepSymbols *symbols =
-        stop == HALFSTEP_EXITED ? NULL : halfstep_symbols_open(options->machine.program);
+        stop == HALFSTEP_EXITED && !report ? NULL : halfstep_symbols_open(options->machine.program);
     if (status == GDB_RUN_ON)
         status = cli_report_stop(machine, stop, symbols);
+    if (report)
+        fp_report_print(report, symbols, stderr);
     halfstep_symbols_close(symbols);
     if (options->stats)
         show_stats(halfstep_step_count(machine), seconds);
@@ -105,15 +111,20 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options)
 static int parse_options(int argc, char **argv, RunOptions *options)
 {
     static const struct option own[] = {
-        {"gdb", required_argument, NULL, 'g'},      {"stats", no_argument, NULL, 's'},
-        {"trace", required_argument, NULL, 't'},    {"trace-from", required_argument, NULL, 'f'},
-        {"trace-to", required_argument, NULL, 'u'}, {0},
+        {"fp-report", no_argument, NULL, 'r'},
+        {"gdb", required_argument, NULL, 'g'},
+        {"stats", no_argument, NULL, 's'},
+        {"trace", required_argument, NULL, 't'},
+        {"trace-from", required_argument, NULL, 'f'},
+        {"trace-to", required_argument, NULL, 'u'},
+        {0},
     };
     MachineOptions *machine = &options->machine;
     for (;;) {
         int option = cli_next_option(&run_command, argc, argv, "", own, machine);
         switch (option) {
         case 'g': options->gdb = optarg; break;
+        case 'r': options->fp_report = true; break;
         case 's': options->stats = true; break;
         case 't': options->trace.path = optarg; break;
         case 'f': options->trace.from = optarg; break;
@@ -144,10 +155,15 @@ static int run(int argc, char **argv)
         return parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
     if ((options.trace.from || options.trace.to) && !options.trace.path)
         return cli_error("--trace-from and --trace-to need --trace FILE");
+    if (options.fp_report && options.gdb)
+        return cli_error("--fp-report cannot be used with --gdb, which may take a step more than once");
     HalfstepMachine *machine = cli_create_machine(&options.machine);
     if (!machine)
         return EXIT_UNUSABLE;
-    int status = run_program(machine, &options);
+    FpReport *report = options.fp_report ? fp_report_start(machine) : NULL;
+    int status = options.fp_report && !report ? cli_error("the host is out of memory")
+                                              : run_program(machine, &options, report);
+    free(report);
     halfstep_destroy(machine);
     if (cli_caught_signal)
         raise(cli_caught_signal); /* so that a calling shell or make stops too */
@@ -165,6 +181,8 @@ const CliCommand run_command = {
              "  --trace-from WHEN  start it at a symbol, a 0x address or a decimal count of steps\n"
              "  --trace-to WHEN    end it there\n"
              "  --gdb PORT|SOCKET  wait for GDB on a loopback port (0 picks a free one) or a Unix socket\n"
+             "  --fp-report        list where floating point raised exceptions, first made a NaN or an\n"
+             "                     infinity, or would differ between fused and chained multiply-adds\n"
              "  --stats            print the instruction count, the time and the speed\n",
     .run = run,
 };

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halfstep/explain.h"
 #include "isa/memory.h"
+#include "sim/core/explain/rehearsal.h"
 #include "sim/core/history.h"
 #include "sim/core/host.h"
 
@@ -36,6 +38,8 @@ void halfstep_destroy(HalfstepMachine *machine)
     if (!machine)
         return;
     history_free(machine);
+    rehearsal_free(machine);
+    halfstep_record_fp_operations(machine, false);
     semihosting_free(&machine->semihosting);
     blocks_free(&machine->blocks);
     memory_free(&machine->memory);

@@ -31,7 +31,10 @@ struct HalfstepMachine {
     Breakpoints breakpoints;
     Devices devices;
     Semihosting semihosting;
-    struct History *history; /* null unless it is being recorded */
+    struct History *history;       /* null unless it is being recorded */
+    struct Transcript *transcript; /* null unless floating-point operations are being recorded */
+    struct Rehearsal *rehearsal;   /* null until an instruction has been explained */
+    bool is_understudy;            /* see explain/rehearsal.h */
     HalfstepConsole console;
     HalfstepReset reset;
     bool uses_host_paths;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "isa/board.h"
+#include "sim/core/explain/rehearsal.h"
 #include "sim/core/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
@@ -244,7 +245,7 @@ uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_pa
 {
     HalfstepMachine *machine = machine_of(cpu);
     const Region *region = memory_find(&machine->memory, physical_page);
-    if (!region || !region->host ||
+    if (!region || !region->host || machine->is_understudy ||
         watchpoint_within(&machine->breakpoints, virtual_page, PAGE_BYTES, kind == ACCESS_WRITE))
         return NULL;
     if (kind == ACCESS_WRITE) {
@@ -271,6 +272,8 @@ static bool access_device(Cpu *cpu, const Region *region, Access *access)
 bool board_access(Cpu *cpu, Access *access)
 {
     HalfstepMachine *machine = machine_of(cpu);
+    if (machine->is_understudy)
+        return rehearse_access(cpu, access);
     const Region *region = region_for_access(machine, access->physical);
     if (!region)
         return false;
@@ -285,6 +288,8 @@ bool board_access(Cpu *cpu, Access *access)
 
 bool board_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
 {
+    if (machine_of(cpu)->is_understudy)
+        return rehearse_peek(cpu, physical, bytes, size);
     const uint8_t *host = ram_at(machine_of(cpu), physical);
     if (!host || size > PAGE_BYTES - physical % PAGE_BYTES)
         return memory_read(machine_of(cpu), physical, bytes, size);

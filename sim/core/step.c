@@ -6,6 +6,7 @@
 #include "decoder/decoder.h"
 #include "isa/board.h"
 #include "isa/integer/branch.h"
+#include "sim/core/explain/transcript.h"
 #include "sim/core/history.h"
 #include "sim/core/machine.h"
 
@@ -188,7 +189,11 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
     machine->careful_steps++;
     machine->host_failed = machine->step_abandoned = false;
 
+    if (machine->transcript)
+        transcript_begin(machine->transcript, &cpu->regs);
     Escape escape = execute_or_escape(machine, request, &insn);
+    if (machine->transcript)
+        transcript_end(&cpu->regs);
     uint8_t fp_raised = settle_fp_flags(cpu);
     if (request.describe)
         describe(machine, insn, pstate, fp_raised);
@@ -215,7 +220,7 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
 void board_semihosting_call(Cpu *cpu)
 {
     cpu->activity.semihosting = true;
-    if (!cpu->bare) {
+    if (!cpu->bare && !machine_of(cpu)->is_understudy) {
         Form f = {.sf = cpu->regs.isa == ISA_A64, .careful = true};
         write_reg(cpu, 0, history_semihosting_call(machine_of(cpu)), f);
     }

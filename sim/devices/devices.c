@@ -5,6 +5,7 @@
 #include "isa/system/control.h"
 #include "isa/system/exceptions.h"
 #include "isa/system/timer.h"
+#include "sim/core/explain/rehearsal.h"
 #include "sim/core/machine.h"
 
 enum { GIC_BASE = 0x08000000, GIC_CPU_OFFSET = 0x10000, GIC_SIZE = 0x12000, UART_BASE = 0x09000000 };
@@ -157,6 +158,8 @@ bool board_wait_for_interrupt(Cpu *cpu, bool even_if_masked)
 {
     HalfstepMachine *machine = machine_of(cpu);
     Uart *uart = &machine->devices.uart;
+    if (rehearsal_of(cpu))
+        return rehearsal_of(cpu)->waited = true;
     if (cpu->bare)
         return true;
     cpu->next_event = 0;

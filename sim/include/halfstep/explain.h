@@ -12,6 +12,9 @@ extern "C" {
 /* Explains the instruction at the PC and leaves the machine as it was. Returns lines of text that the caller
  * frees, or null on failure. */
 char *halfstep_explain(HalfstepMachine *machine);
+/* What the next step would read, write and access, found in the same way. No device is touched: a read of one
+ * gives 0. Null on failure; otherwise valid until the next call of either function. */
+const HalfstepStep *halfstep_preview(HalfstepMachine *machine);
 
 /* One floating-point operation of a step: a lane, or a stage of a reduction. */
 typedef struct HalfstepFpOperation {

@@ -122,7 +122,9 @@ static bool observe(void *context, HalfstepMachine *machine, const HalfstepStep 
 {
     Recorder *recorder = context;
     tarmac_write_step(&recorder->writer, machine, step);
-    return !recorder->writer.error;
+    const RecorderOptions *options = &recorder->options;
+    return (!options->observer || options->observer(options->observer_context, machine, step)) &&
+           !recorder->writer.error;
 }
 
 HalfstepStop recorder_run(Recorder *recorder, uint64_t max_steps)
@@ -138,7 +140,7 @@ HalfstepStop recorder_run(Recorder *recorder, uint64_t max_steps)
     }
     halfstep_set_observer(machine, observe, recorder);
     HalfstepStop stop = run_toward(machine, recorder->to, max_steps);
-    halfstep_set_observer(machine, NULL, NULL);
+    halfstep_set_observer(machine, recorder->options.observer, recorder->options.observer_context);
     if (is_reached(machine, recorder->to))
         recorder->phase = AFTER_WINDOW;
     return stop;

@@ -8,6 +8,8 @@ typedef struct RecorderOptions {
     const char *from, *to; /* a symbol, a 0x address or a decimal count of steps; null for no bound */
     const char *cpu;       /* these two go into the header; `cpu` may be null */
     HalfstepReset reset;
+    HalfstepObserver observer; /* the one that the machine has, if any, which goes on seeing every step */
+    void *observer_context;
 } RecorderOptions;
 
 typedef struct Recorder Recorder;

@@ -1,4 +1,4 @@
-#include "sim/debugger/values.h"
+#include "shared/values.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -96,6 +96,13 @@ double float_to_double(ValueType type, uint64_t bits)
         value = ldexp((double)(magnitude % one + (exponent ? one : 0)),
                       (exponent ? exponent : 1) - exponent_bias(type) - (int)float_fraction_bits(type));
     return copysign(value, bits & sign_bit(type) ? -1 : 1);
+}
+
+bool float_distance(ValueType type, uint64_t x, uint64_t y, uint64_t *distance)
+{
+    uint64_t a = x & (sign_bit(type) - 1), b = y & (sign_bit(type) - 1);
+    *distance = (x ^ y) & sign_bit(type) ? a + b : a > b ? a - b : b - a;
+    return a < infinity_bits(type) && b < infinity_bits(type);
 }
 
 uint64_t float_from_double(ValueType type, double value)
@@ -231,4 +238,11 @@ bool value_parse(ValueType type, const char *text, uint64_t *bits)
     uint64_t magnitude = strtoull(digits, &end, is_hex ? 16 : 10);
     *bits = (negative ? -magnitude : magnitude) & value_mask(type.size);
     return !*end && !errno && magnitude <= (negative ? sign_bit(type) : value_mask(type.size));
+}
+
+const char *fp_exception_name(unsigned position)
+{
+    static const char *const names[] = {"Invalid",   "DivideByZero", "Overflow",
+                                        "Underflow", "Inexact",      [7] = "InputDenormal"};
+    return position < sizeof names / sizeof *names ? names[position] : NULL;
 }

@@ -1,0 +1,229 @@
+/* halfstep eval: explains one instruction, with no program around it. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "halfstep/explain.h"
+#include "shared/operands.h"
+#include "sim/cli/cli.h"
+#include "sim/cli/instruction.h"
+#include "sim/debugger/lanes.h"
+
+enum { CODE_ADDRESS = 0x40000000, MAX_RANGE = 4096 };
+
+typedef struct Evaluation {
+    HalfstepMachine *machine;
+    HalfstepInstruction insn;
+    unsigned operand_count;
+    VectorOperand operands[MAX_VECTOR_OPERANDS];
+} Evaluation;
+
+/* The last is chosen because sources come after the destination. */
+static const VectorOperand *operand_within(const Evaluation *evaluation, HalfstepRegister reg)
+{
+    int first = 16 * (reg.id - HALFSTEP_V0) + (int)reg.offset;
+    bool is_a64 = evaluation->insn.isa == HALFSTEP_A64;
+    for (unsigned i = evaluation->operand_count; i--;) {
+        const VectorOperand *operand = &evaluation->operands[i];
+        if (is_a64 ? (int)operand->first / 16 == reg.id - HALFSTEP_V0
+                   : (int)operand->first < first + (int)reg.size &&
+                         first < (int)(operand->first + operand->size))
+            return operand;
+    }
+    return NULL;
+}
+
+/* The register as the instruction sees it, unless the user has named a type or given all of its bits. */
+static LaneView in_instruction_format(const Evaluation *evaluation, LaneView view, const char *name,
+                                      const char *value)
+{
+    const VectorOperand *operand = operand_within(evaluation, view.reg);
+    const char *suffix = strchr(name, '.');
+    bool is_bits = strncasecmp(value, "0x", 2) == 0 && !strpbrk(value, ",.pP");
+    if (!operand || operand->type.size > view.reg.size || (is_bits && !suffix))
+        return view;
+    if (!suffix)
+        return operand->size == view.reg.size ? (LaneView){view.reg, operand->type, true}
+                                              : lane_view_of(view.reg, operand->type);
+    char type_name[8] = "";
+    ValueType named;
+    sscanf(suffix, ".%7[^[]", type_name);
+    /* An arrangement gives only a size. A store's lanes have no kind, so there "1.5" still means a float. */
+    bool needs_float = !value_is_float(operand->type) && strpbrk(value, ".nN");
+    if (!value_type_named(type_name, &named) && operand->type.size == view.type.size && !needs_float)
+        view.type = operand->type;
+    return view;
+}
+
+static bool assign_register(const Evaluation *evaluation, const char *name, const char *value)
+{
+    char error[LANE_ERROR_SIZE];
+    uint8_t bytes[MAX_VIEW_BYTES];
+    LaneView view;
+    if (!lane_view_parse(evaluation->machine, name, &view, error))
+        return !cli_error("%s=%s: %s", name, value, error);
+    view = in_instruction_format(evaluation, view, name, value);
+    if (!lane_view_parse_value(view, value, bytes, error))
+        return !cli_error("%s=%s: %s", name, value, error);
+    return halfstep_write_register(evaluation->machine, view.reg, bytes) ||
+           !cli_error("%s=%s: %s", name, value, halfstep_error(evaluation->machine));
+}
+
+static bool place_instruction(const Evaluation *evaluation)
+{
+    const HalfstepInstruction *insn = &evaluation->insn;
+    bool is_wide_thumb = insn->isa == HALFSTEP_T32 && insn->size == 4;
+    uint32_t stored = is_wide_thumb ? insn->opcode >> 16 | insn->opcode << 16 : insn->opcode;
+    HalfstepMachine *machine = evaluation->machine;
+    return halfstep_write_memory(machine, halfstep_get(machine, HALFSTEP_PC), &stored, insn->size) ||
+           !cli_error("%s", halfstep_error(machine));
+}
+
+static ValueType element_type(const Evaluation *evaluation)
+{
+    const HalfstepStep *step = place_instruction(evaluation) ? halfstep_preview(evaluation->machine) : NULL;
+    return (ValueType){VALUE_UNSIGNED, step && step->access_count ? step->accesses[0].size : 1};
+}
+
+/* Stores "1.5", or each integer of "0..15", and advances the address. */
+static bool store_item(HalfstepMachine *machine, uint64_t *address, ValueType type, const char *item)
+{
+    long long first = 0, last = 0;
+    char *end;
+    const char *dots = strstr(item, "..");
+    if (dots) {
+        first = strtoll(item, &end, 10);
+        if (end != dots || end == item)
+            return false;
+        last = strtoll(dots + 2, &end, 10);
+        if (*end || !dots[2] || last < first || (unsigned long long)last - first >= MAX_RANGE)
+            return false;
+    }
+    for (long long i = 0; i <= last - first; i++, *address += type.size) {
+        char number[VALUE_TEXT_SIZE];
+        uint64_t bits;
+        snprintf(number, sizeof number, "%lld", first + i);
+        if (!value_parse(type, dots ? number : item, &bits) ||
+            !halfstep_write_memory(machine, *address, &bits, type.size))
+            return false;
+    }
+    return true;
+}
+
+/* `place` is ADDRESS or REGISTER, with an optional .TYPE. */
+static bool assign_memory(const Evaluation *evaluation, char *place, char *values)
+{
+    HalfstepMachine *machine = evaluation->machine;
+    const char *where = strsep(&place, ".");
+    ValueType type = element_type(evaluation);
+    HalfstepRegister base;
+    uint64_t address;
+    if (place && !value_type_named(place, &type))
+        return !cli_error("@%s: '.%s' is not a type; try .u8, .s16, .f16 or .f32", where, place);
+    if (halfstep_find_register(machine, where, &base))
+        address = halfstep_get(machine, base.id);
+    else if (!value_parse((ValueType){VALUE_UNSIGNED, 8}, where, &address))
+        return !cli_error("@%s: '%s' is neither an address nor a register", where, where);
+    for (char *item; (item = strsep(&values, ","));)
+        if (!store_item(machine, &address, type, item + strspn(item, " ")))
+            return !cli_error("@%s: '%s' is not a value of type %s, or a range of up to %d such as 0..15",
+                              where, item, value_type_name(type), MAX_RANGE);
+    return true;
+}
+
+/* Registers come first, since they may say where memory is. */
+static bool assign_all(const Evaluation *evaluation, char **words, int count)
+{
+    for (int i = 0; i < 2 * count; i++) {
+        char *name = words[i % count];
+        if ((*name == '@') != (i >= count))
+            continue;
+        char *value = strchr(name, '=');
+        if (!value || value == name || !value[1])
+            return !cli_error("'%s' is not REG=VALUE; an instruction with operands needs quotes around it",
+                              name);
+        *value++ = '\0';
+        if (!(*name == '@' ? assign_memory(evaluation, name + 1, value)
+                           : assign_register(evaluation, name, value)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_instruction(const char *text, HalfstepInstruction *insn)
+{
+    const char *problem = cli_parse_word(text, insn->isa, &insn->opcode);
+    if (problem && (isdigit((unsigned char)*text) || !text[strspn(text, "0123456789abcdefABCDEF")]))
+        return !cli_error("'%s' %s", text, problem);
+    if (problem && !cli_assemble(text, insn->isa, &insn->opcode))
+        return false;
+    halfstep_disassemble(insn, true);
+    return true;
+}
+
+static int evaluate(Evaluation *evaluation, const char *cpu, char **words, int count)
+{
+    HalfstepMachine *machine = evaluation->machine;
+    if (!halfstep_set_cpu(machine, cpu))
+        return cli_error("--cpu: %s", halfstep_error(machine));
+    halfstep_reset(machine, evaluation->insn.isa, CODE_ADDRESS);
+    if (!read_instruction(words[0], &evaluation->insn))
+        return EXIT_UNUSABLE;
+    evaluation->operand_count = vector_operands(&evaluation->insn, evaluation->operands);
+    if (!assign_all(evaluation, words + 1, count - 1) || !place_instruction(evaluation))
+        return EXIT_UNUSABLE;
+    char *explanation = halfstep_explain(machine);
+    if (!explanation)
+        return cli_error("%s", halfstep_error(machine));
+    fputs(explanation, stdout);
+    free(explanation);
+    return halfstep_step(machine) != HALFSTEP_LIMIT || halfstep_last_step(machine)->exception ? EXIT_STUCK
+                                                                                              : 0;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option own[] = {
+        {"isa", required_argument, NULL, 'i'}, {"cpu", required_argument, NULL, 'c'}, {0}};
+    const char *isa = NULL, *cpu = "max";
+    /* Plain words are gathered at the front of argv, which getopt has finished with. */
+    int count = 0;
+    for (int option; (option = cli_next_option(&eval_command, argc, argv, "", own, NULL)) != CLI_DONE;) {
+        if (option < 0)
+            return option == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
+        if (option == 1)
+            argv[count++] = optarg;
+        else
+            *(option == 'i' ? &isa : &cpu) = optarg;
+    }
+    if (!isa || !count)
+        return cli_error(
+            "eval needs --isa a64|a32|t32 and an instruction; `halfstep help eval` has examples");
+    Evaluation evaluation = {.insn.address = CODE_ADDRESS};
+    if (!cli_parse_isa(isa, &evaluation.insn.isa))
+        return EXIT_UNUSABLE;
+    evaluation.machine = halfstep_create(HALFSTEP_BOARD_BARE);
+    if (!evaluation.machine)
+        return cli_error("the host is out of memory");
+    int status = evaluate(&evaluation, cpu, argv, count);
+    halfstep_destroy(evaluation.machine);
+    return status;
+}
+
+const CliCommand eval_command = {
+    .name = "eval",
+    .summary = "explain one instruction, with no program",
+    .usage = "eval --isa a64|a32|t32 [--cpu NAME] INSTRUCTION [REG=VALUE]... [@ADDR=VALUES]...\n\n"
+             "INSTRUCTION is a word in hexadecimal, or assembly text for llvm-mc or GNU as. Registers and\n"
+             "memory start as zero. The exit status is 126 if the instruction takes an exception.\n\n"
+             "  s0=0xbe00         the bits of a register; also x0, fpcr, fpscr, cpsr and so on\n"
+             "  v1=1.5            every lane, in the instruction's format\n"
+             "  v1=1,-0,inf,snan  lane 0 first; the rest are zero\n"
+             "  v1.f16=1.5        lanes of a given type; v1.h[3]=1.5 sets one lane\n"
+             "  @x0=0..31         memory at a register or an address, in the instruction's element size\n"
+             "  @0x100.f16=1,2.5  memory as a given type\n\n"
+             "Examples:\n"
+             "  halfstep eval --isa a32 'vfma.f16 s0, s1, s2' s0=0xbe00 s1=1.007 s2=1.505\n"
+             "  halfstep eval --isa a64 'ld3 {v0.4h-v2.4h}, [x0]' x0=0x1000 @x0=0..11\n",
+    .run = run,
+};

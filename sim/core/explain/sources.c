@@ -1,0 +1,90 @@
+/* Which lanes of which registers meet in each calculation of an instruction. */
+#include <string.h>
+
+#include "isa/vector/fp_lanes.h"
+#include "sim/core/explain/report.h"
+
+bool is_operation(const Report *report, const char *name)
+{
+    return report->insn.entry >= 0 && strcmp(report->insn.operation->name, name) == 0;
+}
+
+bool is_reduction(const Report *report)
+{
+    return is_operation(report, "fp_min_max_across") || is_operation(report, "fp_add_pair") ||
+           is_operation(report, "vector_across");
+}
+
+uint64_t operand_lane(const HalfstepMachine *machine, const VectorOperand *operand, unsigned lane)
+{
+    uint64_t bits = 0;
+    unsigned size = operand->type.size;
+    memcpy(&bits, (const uint8_t *)machine->cpu.regs.vector_words + operand->first + lane * size, size);
+    return bits;
+}
+
+static Source lane_source(const Report *report, const VectorOperand *operand, unsigned lane)
+{
+    bool is_single = operand_lane_count(operand) == 1;
+    Source source = {.bits = operand_lane(report->before, operand, is_single ? 0 : lane)};
+    if (!is_single)
+        snprintf(source.name, sizeof source.name, "%s[%u]", operand->base, lane);
+    else
+        snprintf(source.name, sizeof source.name, "%s%s", operand->base,
+                 operand->is_element ? strchr(operand->name, '[') : "");
+    return source;
+}
+
+static char last_letter_of_mnemonic(const Report *report)
+{
+    return report->assembly.text[strcspn(report->assembly.text, " .") - 1];
+}
+
+static bool is_pairwise(const Report *report)
+{
+    return report->operand_count == 3 && (report->insn.isa == ISA_A64 ? last_letter_of_mnemonic(report) == 'p'
+                                                                      : report->assembly.text[1] == 'p');
+}
+
+/* Complex and BFloat16 products, and whatever takes the upper half of a register. */
+static bool takes_lanes_out_of_order(const Report *report)
+{
+    const char *name = report->insn.operation->name;
+    return strstr(name, "complex") || strstr(name, "bfloat") || last_letter_of_mnemonic(report) == '2' ||
+           strncmp(report->assembly.text, "vcvtt", 5) == 0;
+}
+
+/* Null if the operand is no vector register, as the zero of a comparison is not. */
+static const VectorOperand *operand_at(const Report *report, unsigned position, unsigned count)
+{
+    const HalfstepStep *step = report->step;
+    unsigned named = report->operand_count;
+    bool has_destination = step->vector_written[0] || step->vector_written[1];
+    unsigned index = count < 3 ? has_destination + position : position == 0 && named == 4 ? 3 : position;
+    /* "Less than zero" is computed as "zero is greater". */
+    if (count == 2 && named == 2 && has_destination && report->insn.variant.parameters[0] == FP_ZERO_AGAINST)
+        index = position ? 1 : named;
+    return index < named ? &report->operands[index] : NULL;
+}
+
+Source source_of(const Report *report, unsigned index, unsigned position, unsigned count)
+{
+    const VectorOperand *first = &report->operands[1];
+    Source source = {0};
+    if (is_reduction(report) || is_pairwise(report)) {
+        unsigned lanes = operand_lane_count(first), place = 2 * index + position;
+        if (place < lanes || is_pairwise(report))
+            return lane_source(report, first + place / lanes, place % lanes);
+        snprintf(source.name, sizeof source.name, "step %u", place - lanes + 1);
+        return source;
+    }
+    const VectorOperand *operand = operand_at(report, position, count);
+    if (operand && !takes_lanes_out_of_order(report))
+        return lane_source(report, operand, index);
+    if (count == 2 && report->operand_count < 3 && !operand)
+        return (Source){.name = "#0"};
+    static const char *const roles[][3] = {
+        {"operand"}, {"first", "second"}, {"addend", "factor 1", "factor 2"}};
+    snprintf(source.name, sizeof source.name, "%s", roles[count - 1][position]);
+    return source;
+}
