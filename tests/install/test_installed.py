@@ -1,0 +1,152 @@
+"""What `make install` and `make deb` deliver, and the examples that are built on it."""
+
+import re
+import shutil
+
+import pytest
+
+from harness import ROOT, must_run, run
+from installing import assert_runs_a_program, environment_for, files_under, make, make_here, plain_run_only
+
+pytestmark = plain_run_only
+HEADERS = sorted(files_under(ROOT / "sim/include"))
+MANUAL = (ROOT / "docs/library.md").read_text()
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    make_here("install", f"PREFIX={folder}")
+    return folder
+
+
+def test_install_and_uninstall_honour_destdir_and_prefix(tmp_path):
+    stage = tmp_path / "with space"
+    places = [f"DESTDIR={stage}", "PREFIX=/opt/arm"]
+    make_here("install", *places, umask=0o077)
+    root = stage / "opt/arm"
+    version = must_run(root / "bin/halfstep", "--version").stdout.split()[1]
+    assert files_under(stage) == {f"opt/arm/{name}" for name in [
+        "bin/halfstep", "lib/libhalfstep.a", "lib/libhalfstep.so", "lib/libhalfstep.so.0",
+        f"lib/libhalfstep.so.{version}", "lib/pkgconfig/halfstep.pc", "share/man/man1/halfstep.1",
+        "share/bash-completion/completions/halfstep", *(f"include/{header}" for header in HEADERS)]}
+    assert all(path.stat().st_mode & 0o004 for path in root.rglob("*"))
+    assert "[libhalfstep.so.0]" in must_run("readelf", "-d", root / "lib/libhalfstep.so").stdout
+    flags = must_run("pkg-config", "--cflags", "--libs", f"halfstep = {version}", env=environment_for(root)).stdout
+    assert flags.split() == ["-I/opt/arm/include", "-L/opt/arm/lib", "-lhalfstep"]
+
+    (root / "include/halfstep/mine.h").touch()
+    make_here("uninstall", *places)
+    assert files_under(stage) == {"opt/arm/include/halfstep/mine.h"}
+
+
+@pytest.mark.parametrize("library, table", [("libhalfstep.so", "--dynamic"), ("libhalfstep.a", "--extern-only")])
+def test_libraries_export_what_the_headers_declare_and_no_more(prefix, library, table):
+    text = "".join((prefix / "include" / header).read_text() for header in HEADERS)
+    exported = must_run("nm", table, "--defined-only", "--format=just-symbols", prefix / "lib" / library).stdout
+    assert set(exported.split()) == set(re.findall(r"\b(halfstep_\w+)\(", text))
+
+
+@pytest.mark.parametrize("compiler", ["gcc -xc -std=c99", "clang-19 -xc -std=c99", "g++ -xc++ -std=c++11"])
+def test_each_header_stands_alone(prefix, compiler):
+    must_run(*compiler.split(), "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only",
+             *(prefix / "include" / header for header in HEADERS))
+
+
+@pytest.mark.parametrize("compiler, options", [("cc -xc", ""), ("g++ -xc++", ""), ("cc -xc -static", "--static")])
+def test_the_manuals_first_program_links_beside_names_that_the_library_uses(prefix, tmp_path, compiler, options):
+    source, output = re.search(r"```c\n(.*?)```.*?\$ \./first\n(.*?)```", MANUAL, re.S).groups()
+    (tmp_path / "first.c").write_text(source + "int decode, load, translate;\n")
+    must_run("sh", "-ec", f"{compiler} first.c $(pkg-config {options} --cflags --libs halfstep) -o first",
+             cwd=tmp_path, env=environment_for(prefix))
+    assert must_run(tmp_path / "first", env=environment_for(prefix)).stdout == output
+
+
+def help_of(prefix, *command):
+    return must_run(prefix / "bin/halfstep", "help", *command).stdout
+
+
+def commands(prefix):
+    return re.findall(r"^  ([a-z]+) ", help_of(prefix).split("Commands:\n")[1].split("\n\n")[0], re.M)
+
+
+def options_in(text):
+    """The options that begin a line, as in "  -j, --jobs N  run N programs"."""
+    terms = re.findall(r"^ +(-\S.*?)(?:  |$)", text, re.M)
+    return {option for term in terms for option in re.findall(r"(?:^|, )(--?[a-z][a-z-]*)", term)}
+
+
+def test_the_manual_page_has_the_commands_and_options_of_the_help(prefix):
+    page = must_run("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=400n", prefix / "share/man/man1/halfstep.1")
+    assert page.stderr == "" and "@VERSION@" not in page.stdout
+    parts = {part.split()[0]: part for part in re.split(r"^(?:   )?(?=\S)", page.stdout, flags=re.M) if part}
+    assert {name for name in parts if name.islower()} - {"halfstep"} == set(commands(prefix))
+    for command in commands(prefix):
+        described = parts[command] + (parts["MACHINE"] if "[MACHINE]" in parts[command] else "")
+        assert options_in(described) == options_in(help_of(prefix, command)), f"sim/install/halfstep.1.in: {command}"
+
+
+def complete(prefix, line, cwd=None):
+    script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
+              '_halfstep "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
+    result = must_run("bash", "-c", script, prefix / "share/bash-completion/completions/halfstep", *line.split(" "),
+                      env=environment_for(prefix), cwd=cwd)
+    assert result.stderr == ""
+    return set(result.stdout.split())
+
+
+def test_completion_offers_the_commands_and_options_of_the_help(prefix, tmp_path):
+    (tmp_path / "kernel.elf").touch()
+    assert complete(prefix, "halfstep ", tmp_path) == {*commands(prefix), "help", "kernel.elf"}
+    for command in commands(prefix):
+        assert complete(prefix, f"halfstep {command} -") == options_in(help_of(prefix, command)) | {"--help"}
+    assert complete(prefix, "halfstep --max") == {"--max-insns"}
+    assert complete(prefix, "halfstep run --isa a") == complete(prefix, "halfstep run --isa = a") == {"a32", "a64"}
+    assert complete(prefix, "halfstep run --reset ") == {"warm", "cold", "el2", "el3"}
+    assert complete(prefix, "halfstep run --cpu cortex-a5") == {"cortex-a53", "cortex-a55"}
+    assert complete(prefix, "halfstep run kernel.elf -- -") == set()
+
+
+def test_the_debian_package_runs_and_names_its_dependencies(tmp_path):
+    make_here("deb", f"PACKAGES={tmp_path}")
+    [package] = tmp_path.glob("halfstep_*.deb")
+    must_run("dpkg-deb", "--extract", package, tmp_path / "root")
+    assert_runs_a_program(tmp_path / "root/usr", tmp_path)
+    depends = must_run("dpkg-deb", "--field", package, "Depends").stdout
+    assert all(name in depends for name in ["libc6 (>=", "libdw1", "libelf1", "libjansson4", "zlib1g"])
+    assert "sdl" not in depends
+    assert list(tmp_path.glob("root/usr/lib/*-linux-gnu/libhalfstep.so.0"))
+
+
+def example(name, tmp_path):
+    return shutil.copytree(ROOT / "docs/examples" / name, tmp_path / name, ignore=shutil.ignore_patterns("build"))
+
+
+def test_the_unit_test_example_passes_and_catches_a_chained_kernel(prefix, tmp_path):
+    folder = example("unit_test", tmp_path)
+    output = make(folder, "CFLAGS=-std=c99 -pedantic -Wall -Wextra -Werror", env=environment_for(prefix)).stdout
+    assert output.count("\nok ") == 6 and output in MANUAL
+    kernel = folder / "dot.c"
+    kernel.write_text(kernel.read_text().replace(
+        "sum = vfmah_f16(sum, a[i], b[i]);", "{ volatile float16_t product = a[i] * b[i]; sum += product; }"))
+    result = run("make", "-sB", cwd=folder, env=environment_for(prefix))
+    assert result.returncode != 0 and "not ok 2 - a tiny addend breaks a tie" in result.stdout
+
+
+def test_cosimulation_passes_a_correct_unit_and_catches_double_rounding(prefix, tmp_path):
+    folder = example("cosimulation", tmp_path)
+    unoptimised = "VERILATOR_FLAGS=-MAKEFLAGS OPT_FAST=-O0 -MAKEFLAGS OPT_GLOBAL=-O0"
+    assert "100000 instructions matched" in make(folder, unoptimised, env=environment_for(prefix)).stdout
+    result = run("make", "-s", "faulty", cwd=folder, env=environment_for(prefix))
+    assert result.returncode != 0
+    assert re.search(r"\$ make -s faulty\n(.*?)```", MANUAL, re.S)[1] in result.stdout
+
+
+def test_ctest_runs_guest_programs_on_halfstep(prefix, tmp_path):
+    folder = example("cmake", tmp_path)
+    recipe = re.search(r"```\n(cmake -B.*?)```", (ROOT / "docs/install.md").read_text(), re.S)[1]
+    assert "100% tests passed" in must_run("sh", "-ec", recipe, cwd=folder, env=environment_for(prefix)).stdout
+    source = folder / "test_relu.c"
+    source.write_text(source.read_text().replace("vmaxnm_f16", "vminnm_f16"))
+    result = run("sh", "-ec", recipe, cwd=folder, env=environment_for(prefix))
+    assert result.returncode != 0 and "lane 0 is wrong" in result.stdout
