@@ -214,9 +214,9 @@ uint64_t history_horizon(const HalfstepMachine *machine, uint64_t end)
     const History *history = machine->history;
     if (!history)
         return end;
-    /* The step that leads up to an event is a careful one, since the catching up follows it. */
+    /* Catching up follows careful steps only. A step that calls the host is one of those anyway. */
     const Event *event = log_event_at(&history->log, history->cursor);
-    if (event && event->step <= end)
+    if (event && !event->within_step && event->step <= end)
         end = event->step ? event->step - 1 : 0;
     return history->review_at < end ? history->review_at : end;
 }
@@ -245,18 +245,15 @@ static const Event *recorded_answer(HalfstepMachine *machine, EventKind kind)
 static uint64_t record_semihosting_call(HalfstepMachine *machine)
 {
     const Semihosting *host = &machine->semihosting;
-    Handle handles[SEMIHOSTING_MAX_HANDLES];
-    memcpy(handles, host->handles, sizeof handles);
     int error = host->error;
 
     machine->history->within_call = true;
     uint64_t result = semihosting_call(machine);
     machine->history->within_call = false;
 
-    if (memcmp(handles, host->handles, sizeof handles) != 0)
-        for (unsigned i = 0; i < SEMIHOSTING_MAX_HANDLES; i++)
-            if (memcmp(&handles[i], &host->handles[i], sizeof(Handle)) != 0)
-                record(machine, (Event){.kind = EVENT_OLD_HANDLE, .detail = i}, &handles[i], sizeof(Handle));
+    if (memcmp(&host->used_before, &host->handles[host->used], sizeof(Handle)) != 0)
+        record(machine, (Event){.kind = EVENT_OLD_HANDLE, .detail = host->used}, &host->used_before,
+               sizeof(Handle));
     if (error != host->error)
         record(machine, (Event){.kind = EVENT_OLD_ERRNO, .value = error}, NULL, 0);
     unsigned ending = machine->state.exited ? 1 + machine->state.exit_status : 0;

@@ -10,9 +10,10 @@ enum {
     CHECKPOINT_STEPS = 1 << 22,
     /* Keeping a page costs about a thousand steps, so a guest that writes many gets longer intervals. */
     STEPS_PER_KEPT_BYTE = 1,
-    /* No interval grows past these fractions of the memory, so forgetting one leaves most of the rest. */
-    INTERVAL_PAGE_SHARE = 3,
+    /* An interval ends once its log takes this fraction of the memory, so that forgetting it loses little. */
     INTERVAL_LOG_SHARE = 16,
+    /* Ending one means keeping its pages all over again, so they may take all but this fraction. */
+    SPARE_SHARE = 8,
     /* Rather than replay more than this many steps for each one that it goes back, history forgets. */
     MAX_REPLAY_RATIO = 64,
 };
@@ -122,7 +123,7 @@ bool checkpoints_make_room(History *history, size_t size)
         }
     }
     if (history->count && !history->travelling &&
-        (newest(history)->page_bytes > history->max_bytes / INTERVAL_PAGE_SHARE ||
+        (newest(history)->page_bytes > history->max_bytes - history->max_bytes / SPARE_SHARE ||
          history->cursor - newest(history)->log_position > history->max_bytes / INTERVAL_LOG_SHARE))
         history->review_at = 0;
     return history->count != 0;

@@ -106,6 +106,13 @@ static int read_path(const Call *call, uint64_t address, uint64_t length, char p
 
 /* ---- Handles */
 
+static Handle *use_handle(Semihosting *host, unsigned number)
+{
+    host->used = number;
+    host->used_before = host->handles[number];
+    return &host->handles[number];
+}
+
 static uint64_t sys_open(const Call *call)
 {
     /* By the modes of fopen(), each of which has a binary twin: r, r+, w, w+, a, a+. */
@@ -140,7 +147,7 @@ static uint64_t sys_open(const Call *call)
     }
     if (handle.descriptor < 0)
         return result_of(call, handle.descriptor);
-    call->host->handles[number] = handle;
+    *use_handle(call->host, number) = handle;
     return number;
 }
 
@@ -445,7 +452,7 @@ static uint64_t perform(Call *call, uint32_t number)
     if (!read_fields(call, call->parameter, call->field, operations[number].field_count))
         return fail(call, EFAULT);
     if (call->field[0] < SEMIHOSTING_MAX_HANDLES && call->host->handles[call->field[0]].kind != HANDLE_FREE)
-        call->handle = &call->host->handles[call->field[0]];
+        call->handle = use_handle(call->host, call->field[0]);
     if (operations[number].needs_handle && !call->handle)
         return fail(call, EBADF);
     return operations[number].perform(call);
@@ -457,6 +464,7 @@ uint64_t semihosting_call(HalfstepMachine *machine)
     const uint64_t *x = machine->cpu.regs.x;
     Call call = {
         .machine = machine, .host = &machine->semihosting, .width = is_64 ? 8 : 4, .parameter = x[1]};
+    use_handle(call.host, 0);
     uint64_t result = perform(&call, x[0]);
     return is_64 ? result : (uint32_t)result;
 }

@@ -22,6 +22,8 @@ typedef struct Semihosting {
     int error;                     /* the host's errno for the last call that failed */
     unsigned reads_at_end;         /* SYS_READC calls in a row that found no more input */
     uint64_t heap_start, heap_end; /* free RAM, which the heap shares with a stack at its end */
+    unsigned used;                 /* the only handle that the last call may have changed, */
+    Handle used_before;            /* and what it was until then */
     uint64_t open_count, close_count;
     bool keeps_closed_files; /* the last few stay open on the host, as history may undo their closing */
     Handle closed[SEMIHOSTING_KEPT_FILES];

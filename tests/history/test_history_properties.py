@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-from harness import BUILD, ISAS, ROOT, compile_guest, must_run
+from harness import BUILD, ROOT, compile_guest, must_run
 
+ISAS = ["a64", "t32"]  # the T32 guest has A32 code too
 PROPERTIES = ["back", "changes", "thinning", "forgetting", "search", "input", "snapshots"]
 
 
