@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halfstep/explain.h"
 #include "halfstep/system.h"
 #include "sim/gdb/session.h"
 
@@ -23,6 +24,17 @@ static bool refuse(GdbStub *stub, const char *why)
 {
     show_line(stub, why);
     return false;
+}
+
+static bool explain(GdbStub *stub, const char *argument)
+{
+    (void)argument;
+    char *text = halfstep_explain(stub->machine);
+    if (!text)
+        return refuse(stub, halfstep_error(stub->machine));
+    show_in_gdb(stub, text);
+    free(text);
+    return true;
 }
 
 static bool show_fields(GdbStub *stub, const char *argument)
@@ -64,6 +76,7 @@ static const struct {
     const char *name, *parameter, *summary;
     MonitorCommand *perform;
 } commands[] = {
+    {"explain", "", "what the instruction at the PC will do, lane by lane", explain},
     {"fields", "REGISTER", "the fields of a status or control register, such as esr_el1", show_fields},
     {"translate", "ADDRESS", "the walk of the translation tables for a virtual address", translate},
     {"steps", "", "the step count, and how far back history reaches", show_steps},

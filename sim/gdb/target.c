@@ -26,7 +26,7 @@ static const View aarch32_views[] = {
     {"u16", "uint16", 2},    {"u32", "uint32", 4},      {"u64", "uint64", 8},      {0},
 };
 static const View single_views[] = {
-    {"f16", "ieee_half", 4}, {"f32", "ieee_single", 4}, {"u32", "uint32", 4}, {0}};
+    {"f16", "ieee_half", 4}, {"f32", "ieee_single", 4}, {"u16", "uint16", 2}, {"u32", "uint32", 4}, {0}};
 
 /* These are GDB's own names for AArch64, as in $v0.h.f[3]. */
 static const struct {

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gdb_sessions import serving
-from harness import ISAS, assemble, compile_c
+from harness import ISAS, ROOT, assemble, compile_c, compile_guest
 
 SOURCE = r"""
 #include <stdio.h>
@@ -113,3 +113,21 @@ def test_a_trace_has_each_step_once(tmp_path):
         server.gdb(program, "stepi 6", "reverse-stepi 3", "stepi", "detach")
         assert server.finish()[0] == 124
     assert len(re.findall(r" IT ", (tmp_path / "trace").read_text())) == 10
+
+
+def test_the_session_in_the_manual(tmp_path):
+    manual = (ROOT / "docs/gdb.md").read_text()
+    program = compile_guest("a32", tmp_path / "demo.elf", "-Og", "-g", ROOT / "firmware/examples/fused_vs_chained.c")
+    with serving(program) as server:
+        output = server.gdb(program, *re.findall(r"^\(gdb\) (.*)", manual, re.M))
+    assert values(output) == values(manual) and "vfma.f16" in output, output
+
+
+def test_connecting_again_follows_a_change_of_state(tmp_path):
+    program = assemble("a64", tmp_path, """adr x0, 1f; msr elr_el1, x0; mov x0, 0x10; msr spsr_el1, x0; eret
+        1: .word 0xe3a0002a, 0xeafffffe /* mov r0, #42; b . */""")
+    with serving(program) as server:
+        server.gdb(program, "stepi 5", "disconnect")
+        server.next_invitation()
+        output = server.gdb("-q", "stepi", "p $r0", "x/i $pc")
+    assert values(output) == ["42"] and re.search(r"\tb\t0x40000018", output), output
