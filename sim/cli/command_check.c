@@ -78,7 +78,8 @@ static bool take_images(CheckCommand *command)
         }
         if (!cli_parse_number("--load", at + 1, &command->images[i].address))
             return false;
-        command->images[command->options.image_count++].path = strndup(text, at - text);
+        RawImage *image = &command->images[command->options.image_count++];
+        snprintf(image->path, sizeof image->path, "%.*s", (int)(at - text), text);
     }
     return true;
 }
@@ -117,8 +118,7 @@ static int run(int argc, char **argv)
     options->symbols = halfstep_symbols_open(options->program);
     options->show_progress = isatty(STDERR_FILENO);
     int status = take_images(&command) ? check_and_report(&command) : EXIT_UNUSABLE;
-    for (unsigned i = 0; i < options->image_count; i++)
-        free(command.images[i].path);
+
     halfstep_symbols_close(options->symbols);
     return status;
 }

@@ -249,3 +249,15 @@ def test_progress_shows_on_a_terminal_only(tmp_path):
     assert b"%  0.1 million checked" in os.read(reader, 1000)
     os.close(reader)
     os.close(terminal)
+
+
+def test_a_raw_image_is_known_memory(tmp_path):
+    (tmp_path / "data").write_bytes(b"\7\0\0\0")
+    trace = a64(*SET_UP, f"{LDR_W0}; MR4 00100000 00000006; R X0 6")
+    assert check(trace)["status"] == 0
+    assert first_difference(check(trace, "--load", f"{tmp_path}/data@0x100000"))["actual"] == "0x00000007"
+
+
+def test_core_picks_whose_records_are_followed():
+    trace = "".join(a64(f"{MOV_X0_5}; R X0 {5 + core}").replace("clk", f"clk cpu{core}") for core in (0, 1))
+    assert [check(trace, *options)["status"] for options in ([], ["--core", "1"], ["--core", "2"])] == [0, 1, 125]

@@ -164,12 +164,12 @@ static void mutate(Text *text, unsigned short state[3])
 
 static Verdict check_text(const Text *text, const CheckOptions *options, FILE *sink)
 {
-    FILE *file = tmpfile();
+    int ends[2]; /* a pipe holds more than MAX_TEXT */
     char path[32];
-    assert_non_null(file);
-    assert_int_equal(write(fileno(file), text->bytes, text->size), text->size);
-    rewind(file);
-    snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], text->bytes, text->size), text->size);
+    close(ends[1]);
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
     Check check;
     Verdict verdict = check_file(&check, path, options);
     assert_int_equal(verdict == CHECK_UNUSABLE, strstr(check.lines.error, path) != NULL);
@@ -177,13 +177,14 @@ static Verdict check_text(const Text *text, const CheckOptions *options, FILE *s
     report_text(sink, &check, verdict);
     assert_true(report_json(sink, &check, verdict));
     check_free(&check);
-    fclose(file);
+    close(ends[0]);
     return verdict;
 }
 
 static unsigned long setting(const char *name, unsigned long usual)
 {
-    return getenv(name) ? strtoul(getenv(name), NULL, 10) : usual;
+    const char *text = getenv(name);
+    return text ? strtoul(text, NULL, 10) : usual;
 }
 
 static void mutated_traces_end_in_a_verdict(void **unused)

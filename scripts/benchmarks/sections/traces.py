@@ -64,7 +64,7 @@ def stream_megabytes(session: Session, name: str, instructions: int) -> float:
 
 
 def add_memory(table: Table, session: Session, name: str, bytes_each: float, sizes: list[int]) -> None:
-    first = None
+    first = 0.0
     for gigabytes in sizes:
         size = gigabytes * session.work_percent / 100
         peak = stream_megabytes(session, name, round(size * 1e9 / bytes_each))

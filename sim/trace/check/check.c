@@ -49,7 +49,8 @@ static Group *group_for(Check *check, const Divergence *divergence)
         return NULL;
     *group = (Group){.first = *divergence};
     check->groups[check->group_count++] = group;
-    strcpy(group->mnemonic, check->group_count == MAX_GROUPS ? "others" : mnemonic);
+    snprintf(group->mnemonic, sizeof group->mnemonic, "%s",
+             check->group_count == MAX_GROUPS ? "others" : mnemonic);
     for (unsigned i = 0; i < divergence->difference_count; i++) {
         Difference *difference = &group->first.differences[i];
         lines_recall(&check->lines, difference->line, difference->quote, sizeof difference->quote);

@@ -1,13 +1,15 @@
 /* Checking a golden trace, or a file of test vectors, against the simulator. */
 #pragma once
 
+#include <limits.h>
+
 #include "halfstep/symbols.h"
 #include "sim/trace/check/divergence.h"
 #include "sim/trace/check/ignore.h"
 #include "sim/trace/read/lines.h"
 
 typedef struct RawImage {
-    char *path;
+    char path[PATH_MAX];
     uint64_t address;
 } RawImage;
 

@@ -395,8 +395,9 @@ static bool accesses_correspond(Lockstep *lockstep)
             return false;
         if (!own->is_write)
             continue;
-        if (own->address != shown->address || own->size != plain_size(shown) ||
-            own->value << (64 - 8 * own->size) != low_bytes(shown->bytes, own->size))
+        unsigned size = plain_size(shown);
+        if (!size || own->address != shown->address || own->size != size ||
+            own->value << (64 - 8 * size) != low_bytes(shown->bytes, size))
             return false;
         stored += own->size;
     }

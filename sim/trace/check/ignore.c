@@ -26,7 +26,8 @@ static const char *add_range(RangeList *list, const char *text)
         return malformed;
     range.last = range.first;
     char separator = *text;
-    if (separator && (!strchr("-:+", *text++) || !take_address(&text, &range.last) || *text))
+    text += separator != '\0';
+    if (separator && (!strchr("-:+", separator) || !take_address(&text, &range.last) || *text))
         return malformed;
     if (separator == ':' || separator == '+') {
         if (range.last == 0)
@@ -107,7 +108,7 @@ static const char *add_item(Ignore *ignore, const char *item)
         return "is not a register, a flag, an address range, flags, fpflags, system or memory";
     if (ignore->system_count == MAX_IGNORED)
         return too_many;
-    strcpy(ignore->system[ignore->system_count++], item);
+    memcpy(ignore->system[ignore->system_count++], item, strlen(item) + 1);
     return NULL;
 }
 

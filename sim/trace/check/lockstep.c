@@ -204,7 +204,7 @@ static bool take_interrupt(Lockstep *lockstep)
     return compare_step(lockstep, stop);
 }
 
-/* Whether a QEMU dump shows the general and vector registers that the simulator has just written. */
+/* Whether a QEMU dump shows a change in a register that taking an interrupt leaves alone. */
 static bool results_are_in_dump(Lockstep *lockstep)
 {
     unsigned mode = mode_now(lockstep);
@@ -243,11 +243,7 @@ SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
 
 SELDOM static void follow_abort(Lockstep *lockstep)
 {
-    TraceStep *trace = &lockstep->trace;
     tally(lockstep, TALLY_ABORTS, 1);
-    if (trace->instruction.line && trace->instruction.size + (lockstep->dialect == DIALECT_QEMU) &&
-        lockstep->step->access_count)
-        undo_step(lockstep);
     adopt_step(lockstep);
     lockstep->has_taken_exception = true;
     lockstep->return_is_uncertain |= lockstep->dialect == DIALECT_QEMU;
@@ -309,6 +305,8 @@ static bool follow_instruction(Lockstep *lockstep)
         return follow_unannounced_interrupt(lockstep);
     if (!trace_aborts(lockstep))
         return compare_step(lockstep, stop);
+    if (lockstep->step->access_count)
+        undo_step(lockstep);
     follow_abort(lockstep);
     return true;
 }

@@ -141,9 +141,10 @@ void note_side_effects(Lockstep *lockstep)
             lockstep->system_written[access.key / 8] |= 1 << access.key % 8;
     }
     lockstep->has_taken_exception |= step->exception != NULL;
-    if (step->branched && step->wrote_pstate && !step->exception && lockstep->return_is_uncertain)
-        lockstep->return_is_uncertain = !lockstep->trace.next.line || !lockstep->trace.write_count ||
-                                        (halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & PSTATE_I);
+    /* A return to code that still has interrupts masked may only be the end of a nested handler. */
+    bool returns = step->branched && step->wrote_pstate && !step->exception;
+    if (returns && !(halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & PSTATE_I))
+        lockstep->return_is_uncertain = false;
 }
 
 /* ---- Inputs */

@@ -100,6 +100,13 @@ static inline const char *find_in_line(const char *p, const char *fragment)
     return NULL;
 }
 
+static inline bool take_character(const char **p, char c)
+{
+    bool is_there = **p == c;
+    *p += is_there;
+    return is_there;
+}
+
 static inline bool word_is(Word word, const char *text)
 {
     return word.length == __builtin_strlen(text) && starts_with(word.text, text);

@@ -41,8 +41,10 @@ static const char *take_digits(const char *p, Digits *digits)
         append_digits(digits, count, group, 0, 0);
         if (*p == '\n')
             return digits->count ? NULL : "the value is missing";
-        if (*p == '-' || lower(*p) == 'x')
-            append_digits(digits, 1, 0, *p == '-' ? 15 : 0, *p == '-' ? 0 : 15), p++;
+        if (take_character(&p, '-'))
+            append_digits(digits, 1, 0, 15, 0);
+        else if (take_character(&p, 'x') || take_character(&p, 'X'))
+            append_digits(digits, 1, 0, 0, 15);
         else if (*p == '_' || *p == ':')
             p++;
         else if (is_blank(*p) && starts_digit_group(skip_blanks(p)))
@@ -73,9 +75,8 @@ static bool append_to_name(const char **p, TraceWrite *write)
 
 static bool take_bit_range(const char **p, uint64_t *high, uint64_t *low)
 {
-    ++*p;
-    return take_decimal(p, high) && **p == ':' && (++*p, take_decimal(p, low)) && **p == '>' &&
-           (++*p, *low <= *high);
+    return take_decimal(p, high) && take_character(p, ':') && take_decimal(p, low) &&
+           take_character(p, '>') && *low <= *high;
 }
 
 static Bits shifted_up(Bits value, uint64_t count)
@@ -107,7 +108,7 @@ const char *parse_tarmac_register(const char *p, TraceWrite *write)
         p = skip_blanks(p + 1);
     }
     uint64_t high = 127, low = 0;
-    if (*p == '<' && !take_bit_range(&p, &high, &low))
+    if (take_character(&p, '<') && !take_bit_range(&p, &high, &low))
         return "the range of bits is not <HIGH:LOW>";
     Digits digits;
     const char *why = take_digits(skip_blanks(p), &digits);

@@ -24,7 +24,7 @@ static bool skip_time(const char **p)
 
 static bool take_state(const char **p, uint8_t *isa)
 {
-    const char *at = *p;
+    const char *at = skip_blanks(*p);
     Word word = take_word(&at);
     if (word_is(word, "o"))
         *isa = HALFSTEP_A64;
@@ -76,7 +76,7 @@ static const char *parse_it(const char *p, TarmacRecord *record)
         p++;
         size_t digits = take_hex(&p, &bracketed);
         has_count = *p != ':';
-        if (!digits || (!has_count && (p++, !take_hex(&p, &serial))) || *p != ')')
+        if (!digits || (take_character(&p, ':') && !take_hex(&p, &serial)) || *p != ')')
             return "the number in brackets is malformed";
         p = skip_blanks(p + 1);
     }
@@ -91,7 +91,7 @@ static const char *parse_it(const char *p, TarmacRecord *record)
             return bad_opcode;
     } else if (!take_opcode(&p, instruction) || !is_separator(*p)) {
         return bad_opcode;
-    } else if (p = skip_blanks(p), !take_state(&p, &instruction->isa)) {
+    } else if (!take_state(&p, &instruction->isa)) {
         if (has_count)
             return bad_state;
         instruction->isa = HALFSTEP_T32; /* only cores that have nothing else leave it out */
@@ -104,9 +104,8 @@ static const char *parse_it(const char *p, TarmacRecord *record)
 static const char *parse_es(const char *p, TarmacRecord *record)
 {
     TraceInstruction *instruction = &record->instruction;
-    if (*p != '(' || (p++, !take_hex(&p, &instruction->address)) || *p != ':')
+    if (!take_character(&p, '(') || !take_hex(&p, &instruction->address) || !take_character(&p, ':'))
         return bad_address;
-    p++;
     if (!take_opcode(&p, instruction) || *p != ')')
         return bad_opcode;
     p = skip_blanks(p + 1);
@@ -201,13 +200,11 @@ static bool starts_address(const char *p)
 static RecordKind register_record(const char *p, bool is_timed, TarmacRecord *record)
 {
     const char *why = parse_tarmac_register(p, record->write);
-    if (!why && record->write->name_length > 4)
-        return RECORD_REGISTER;
-    if (!why && is_digit(record->write->name[1]))
-        return RECORD_REGISTER;
     Word name = take_word(&p);
     if (word_is(name, "dc") || word_is(name, "ic") || word_is(name, "tlbi") || word_is(name, "at"))
         return RECORD_OTHER;
+    if (!why)
+        return RECORD_REGISTER;
     RegisterPart part;
     bool is_core = find_core_register(name, false, &part) || find_core_register(name, true, &part);
     bool is_long = name.length > 2 && memchr(name.text, '_', name.length);
@@ -220,10 +217,10 @@ static RecordKind access_record(Word kind, const char *p, bool is_timed, TarmacR
     const char *at = kind.text + (lower(*kind.text) == 'm');
     if (at != kind.text && is_letter(at[0]) && is_letter(at[1]))
         at++;
-    char direction = lower(*at), last = lower(kind.text[kind.length - 1]);
+    char direction = lower(*at++), last = lower(kind.text[kind.length - 1]);
     uint64_t size;
-    if ((direction != 'r' && direction != 'w') || (at++, !take_decimal(&at, &size)) || size == 0 ||
-        size > 16 || last == 'i')
+    if ((direction != 'r' && direction != 'w') || !take_decimal(&at, &size) || size == 0 || size > 16 ||
+        last == 'i')
         return RECORD_OTHER;
     record->access->is_write = direction == 'w';
     const char *why = parse_tarmac_access(p, (unsigned)size, kind.length == 8 && last == 'd', record->access);
@@ -250,7 +247,7 @@ static bool continues_diagram(const char *p)
 static RecordKind branch_record(const char *p, bool is_timed, TarmacRecord *record)
 {
     bool is_sure = is_timed || *p == '(';
-    bool valid = *p == '(' && (p++, take_hex(&p, &record->branch_target)) && *p == ')';
+    bool valid = take_character(&p, '(') && take_hex(&p, &record->branch_target) && *p == ')';
     return outcome(RECORD_BRANCH, valid ? NULL : "the target is not an address in brackets", is_sure, record);
 }
 
@@ -269,8 +266,9 @@ static RecordKind parse_rare_kind(Word kind, const char *p, bool is_timed, Tarma
         return branch_record(p, is_timed, record);
     if (word_is(kind, "exc") && (is_timed || *p == '[' || starts_with(p, "reset")))
         return exception_record(p, record);
-    if (word_is(kind, "e") && (p = find_in_line(p, "coreevent_")))
-        return find_in_line(p, "mode") ? RECORD_OTHER : exception_record(p, record);
+    const char *event = word_is(kind, "e") ? find_in_line(p, "coreevent_") : NULL;
+    if (event) /* a change of mode is an event too, but no exception */
+        return find_in_line(event, "mode") ? RECORD_OTHER : exception_record(event, record);
     if (word_is(kind, "cadi") && find_in_line(p, "simulation_stopped"))
         return RECORD_END;
     if (word_is(kind, "tarmac") && word_is(take_word(&p), "halfstep") && word_is(take_word(&p), "format")) {

@@ -29,7 +29,7 @@ static HalfstepMachine *volatile running_machine;
 /* A run can stop and say where it was. Anything else, or a run that is slow to stop, dies by the signal. */
 static void on_timeout(int number)
 {
-    signal(number, SIG_DFL);
+
     if (!running_machine)
         raise(number);
     else
@@ -283,7 +283,8 @@ static Outcome update(Trial *trial)
         if (!path_beside(trial, trace_endings[i], path))
             continue;
         has_trace = true;
-        rewind(trial->console);
+        if (fseek(trial->console, 0, SEEK_SET) != 0)
+            return conclude(trial, OUTCOME_ERROR, "%s", strerror(errno));
         trial->output_total = 0;
         path_beside(trial, i ? ".draft.tarmac.gz" : ".draft.tarmac", draft);
         outcome = replace(trial, run_program(trial, draft, NULL), draft, path);
@@ -304,7 +305,7 @@ Outcome judge_program(const char *program, const SuiteOptions *options, uint8_t 
                       char message[MESSAGE_BYTES])
 {
     Trial trial = {.program = program, .options = options, .message = message};
-    signal(SIGALRM, on_timeout);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_timeout, .sa_flags = SA_RESETHAND}, NULL);
     alarm((unsigned)options->seconds);
     if (!(trial.console = open_memstream(&trial.output, &trial.output_size)))
         return conclude(&trial, OUTCOME_ERROR, "out of memory");

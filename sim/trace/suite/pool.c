@@ -63,13 +63,12 @@ static TestResult collect(Worker *worker, int status, const char *program, const
                  signal_number ? strsignal(signal_number) : "it exited");
     }
     char details[MAX_DETAIL_BYTES];
-    rewind(worker->details);
-    size_t size = fread(details, 1, sizeof details, worker->details);
+    ssize_t size = pread(fileno(worker->details), details, sizeof details, 0);
     fclose(worker->details);
     worker->process = 0;
     return (TestResult){clean_text(program, strlen(program)), worker->outcome,
-                        clean_text(worker->message, strlen(worker->message)), clean_text(details, size),
-                        seconds_now() - worker->started_at};
+                        clean_text(worker->message, strlen(worker->message)),
+                        clean_text(details, size < 0 ? 0 : size), seconds_now() - worker->started_at};
 }
 
 /* Nothing that a guest prints can pass for a line of TAP. */

@@ -29,7 +29,10 @@ static bool append(Programs *programs, const char *path)
         !(paths = reallocarray(paths, 2 * programs->count + 1, sizeof *paths)))
         return false;
     programs->paths = paths;
-    return (paths[programs->count] = strdup(path)) && ++programs->count;
+    char *copy = strdup(path);
+    if (copy)
+        paths[programs->count++] = copy;
+    return copy;
 }
 
 bool programs_add(Programs *programs, const char *path)
