@@ -47,7 +47,8 @@ def llvm_mc(lines, *options):
                                 stdout=subprocess.PIPE, stderr=errors, text=True)
         errors.seek(0)
         complaints = errors.read()
-    assert result.returncode in (0, 1), f"llvm-mc-19 failed:\n{complaints[-2000:]}"
+    if result.returncode not in (0, 1):
+        raise ChildProcessError(f"llvm-mc-19 crashed:\n{complaints[-2000:]}")
     found = re.findall(r"^<stdin>:(\d+):\d+: (warning|error): (.*)", complaints, re.M)
     return result.stdout, [(int(line) - 1, severity, message) for line, severity, message in found]
 
@@ -72,7 +73,13 @@ def assemble(isa, cases, texts):
         opening = f"it {CONDITIONS[case.it_state >> 4]}; " if case.it_state else ""
         closing = "nop; " * 4 if isa == "t32" and case.word >> 8 == 0xbf else "nop" if opening else ""
         lines += [f"{opening}case{number}: {text}", f"end{number}: {closing}"]
-    output, complaints = llvm_mc(lines, *TARGETS[isa], "--show-encoding")
+    try:
+        output, complaints = llvm_mc(lines, *TARGETS[isa], "--show-encoding")
+    except ChildProcessError:
+        half = len(cases) // 2
+        if not half:
+            return ["the assembler crashes"]
+        return assemble(isa, cases[:half], texts[:half]) + assemble(isa, cases[half:], texts[half:])
     results = ["no encoding"] * len(cases)
     for line, severity, message in complaints:
         if severity == "error" and line % 2 == 0:
@@ -103,7 +110,7 @@ def differences(isa, cases):
         elif ours.text and not ours.unpredictable:
             agreed[case] = ours.text
     moved = {}
-    for (case, text), result in zip(agreed.items(), assemble(isa, agreed, agreed.values())):
+    for (case, text), result in zip(agreed.items(), assemble(isa, list(agreed), list(agreed.values()))):
         if isinstance(result, str):
             yield case, "rejected", [text], f"{text}: {result}"
         elif result != case.word:
