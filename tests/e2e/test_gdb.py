@@ -2,9 +2,10 @@
 
 import re
 
+import pexpect
 import pytest
 
-from gdb_sessions import serving
+from gdb_sessions import TIMEOUT, serving
 from harness import ISAS, ROOT, assemble, compile_c, compile_guest
 
 SOURCE = r"""
@@ -131,3 +132,19 @@ def test_connecting_again_follows_a_change_of_state(tmp_path):
         server.next_invitation()
         output = server.gdb("-q", "stepi", "p $r0", "x/i $pc")
     assert values(output) == ["42"] and re.search(r"\tb\t0x40000018", output), output
+
+
+def test_control_c_in_gdb_stops_the_guest(tmp_path):
+    program = compile_c("t32", tmp_path, '#include <stdio.h>\nint main(void) { puts("on"); for (;;) asm("nop"); }')
+    with serving(program) as server:
+        gdb = pexpect.spawn("gdb-multiarch", ["-nx", "-q", str(program), "-ex", f"target remote {server.place}",
+                                              "-ex", "continue"], timeout=TIMEOUT)
+        try:
+            assert server.process.stdout.readline() == "on\n"
+            gdb.sendintr()
+            gdb.expect(r"(?s)received signal SIGINT.*main.*\(gdb\)")
+            gdb.sendline("kill")
+            gdb.sendline("y")
+            assert server.finish()[0] == 130
+        finally:
+            gdb.close(force=True)
