@@ -93,7 +93,7 @@ typedef struct FpRounded {
     bool to_integer;       /* the ulp is 1 and `result` is the integer's magnitude, before any saturation */
     uint64_t result;       /* otherwise a bit pattern of `format` */
     FpDirection direction; /* up is towards plus infinity */
-    double error_ulps;     /* (result - exact) / ulp, to within 2^-63; zero after an overflow */
+    double error_ulps;     /* (result - exact) / ulp, cut to 53 bits; zero after an overflow */
     bool tie;              /* the exact value lay halfway between two results */
     bool tiny;             /* below the smallest normal number */
     bool flushed;          /* tiny, and replaced by zero */

@@ -1,7 +1,9 @@
 /* The host's floating-point mode and flags belong to the caller, and have no effect on the guest. */
 #include <fenv.h>
+#include <stdlib.h>
 
 #include "halfstep/debug.h"
+#include "halfstep/explain.h"
 #include "tests/unit/support/library.h"
 
 #define UNUSED __attribute__((unused))
@@ -71,6 +73,16 @@ static void step(HalfstepMachine *machine)
         halfstep_step(machine);
 }
 
+static void explain_and_step(HalfstepMachine *machine)
+{
+    halfstep_record_fp_operations(machine, true);
+    for (int i = 0; i < 100; i++) {
+        free(halfstep_explain(machine));
+        halfstep_step(machine);
+    }
+    halfstep_run(machine, WORKLOAD_STEPS - 100);
+}
+
 static void run_twice_through_history(HalfstepMachine *machine)
 {
     halfstep_record_history(machine, 1 << 24);
@@ -91,7 +103,8 @@ static uint64_t digest_after(void (*drive)(HalfstepMachine *))
 
 static void calls_neither_change_nor_heed_the_mode(void **state UNUSED)
 {
-    static void (*const drivers[])(HalfstepMachine *) = {run, run_portably, step, run_twice_through_history};
+    static void (*const drivers[])(HalfstepMachine *) = {run, run_portably, step, explain_and_step,
+                                                         run_twice_through_history};
     uint64_t expected = digest_after(step);
     for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++) {
         for (unsigned mode = 0; mode < MODES; mode++) {
