@@ -25,7 +25,7 @@ _halfstep() {
     *)
       if [[ $word == -* ]]; then
         _halfstep_offer -W "--help $("$program" help "$command" 2>/dev/null |
-          sed -n 's/^  \(-.*\)/\1/p' | sed 's/  .*//' | grep -oE '(^| )--?[a-z][a-z-]*')" -- "$word"
+          sed -nE '1p; s/^  (-([^ ]| [^ ])*).*/\1/p' | tr '[' ' ' | grep -oE '(^| )--?[a-z][a-z-]*')" -- "$word"
         ((COMP_CWORD == 1)) && _halfstep_offer -W --version -- "$word"
       elif ((COMP_CWORD == 1)); then
         _halfstep_offer -W "$commands help" -- "$word"

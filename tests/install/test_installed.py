@@ -9,7 +9,7 @@ from harness import ROOT, must_run, run
 from installing import assert_runs_a_program, environment_for, files_under, make, make_here, plain_run_only
 
 pytestmark = plain_run_only
-HEADERS = sorted(files_under(ROOT / "sim/include"))
+HEADERS = sorted(name for name in files_under(ROOT / "sim/include") if name.startswith("halfstep"))
 MANUAL = (ROOT / "docs/library.md").read_text()
 
 
@@ -99,7 +99,9 @@ def test_completion_offers_the_commands_and_options_of_the_help(prefix, tmp_path
     (tmp_path / "kernel.elf").touch()
     assert complete(prefix, "halfstep ", tmp_path) == {*commands(prefix), "help", "kernel.elf"}
     for command in commands(prefix):
-        assert complete(prefix, f"halfstep {command} -") == options_in(help_of(prefix, command)) | {"--help"}
+        text = help_of(prefix, command)
+        in_synopsis = re.findall(r"--[a-z-]+", text.splitlines()[0])
+        assert complete(prefix, f"halfstep {command} -") == {*options_in(text), *in_synopsis, "--help"}
     assert complete(prefix, "halfstep --max") == {"--max-insns"}
     assert complete(prefix, "halfstep run --isa a") == complete(prefix, "halfstep run --isa = a") == {"a32", "a64"}
     assert complete(prefix, "halfstep run --reset ") == {"warm", "cold", "el2", "el3"}
