@@ -83,8 +83,8 @@ typedef struct Tlb {
     uint32_t filled[TLB_MAX_FILLS]; /* so that a flush costs what was used */
 } Tlb;
 
-/* Where indirect branches have led. */
-enum { JUMP_CACHE_ENTRIES = 1 << 14 };
+/* Where indirect branches have led. No two targets within 1 MiB collide. */
+enum { JUMP_CACHE_ENTRIES = 1 << 19 };
 
 typedef struct JumpTarget {
     uint64_t address; /* with bit 0 set for T32 */

@@ -29,6 +29,26 @@ INLINE Sum add_or_subtract(uint64_t a, uint64_t b, bool subtract, Form f)
     return make_sum(value, subtract ? a >= b : value < a, overflow, f);
 }
 
+/* The flags of a - b. Comparisons are one instruction in seven, and compilers take four host instructions to
+ * find what one gives. The careful copy keeps to C, so that the tests compare the two. */
+INLINE Flags compare_values(uint64_t a, uint64_t b, Form f)
+{
+#ifdef __x86_64__
+    bool n, z, c, v;
+    if (f.careful)
+        return add_or_subtract(a, b, true, f).flags;
+    if (f.sf)
+        __asm__("cmp %5, %4" : "=@ccs"(n), "=@ccz"(z), "=@ccnc"(c), "=@cco"(v) : "r"(a), "rm"(b));
+    else
+        __asm__("cmp %5, %4"
+                : "=@ccs"(n), "=@ccz"(z), "=@ccnc"(c), "=@cco"(v)
+                : "r"((uint32_t)a), "r"((uint32_t)b));
+    return (Flags){n, z, c, v};
+#else
+    return add_or_subtract(a, b, true, f).flags;
+#endif
+}
+
 /* AddWithCarry */
 INLINE Sum add_with_carry(uint64_t a, uint64_t b, bool carry, Form f)
 {
@@ -44,7 +64,7 @@ OPERATION void add_sub(Cpu *cpu, const Op *op, Form f, Source source, bool subtr
     uint64_t a = read_reg(cpu, op->n, f), b = read_operand(cpu, op, source, f).value;
     Sum sum = reverse ? add_or_subtract(b, a, subtract, f) : add_or_subtract(a, b, subtract, f);
     if (set_flags)
-        write_flags(cpu, sum.flags, f);
+        write_flags(cpu, subtract && !reverse ? compare_values(a, b, f) : sum.flags, f);
     if (!compare)
         write_reg(cpu, op->d, sum.value, f);
 }
@@ -87,8 +107,11 @@ OPERATION void logical(Cpu *cpu, const Op *op, Form f, Source source, Logic logi
 OPERATION void conditional_compare(Cpu *cpu, const Op *op, Form f, Source source, bool subtract,
                                    Condition condition)
 {
-    Sum sum = add_or_subtract(read_reg(cpu, op->n, f), read_operand(cpu, op, source, f).value, subtract, f);
-    write_flags(cpu, condition_holds(cpu, condition) ? sum.flags : unpack_flags(op->amount), f);
+    uint64_t a = read_reg(cpu, op->n, f), b = read_operand(cpu, op, source, f).value;
+    if (!condition_holds(cpu, condition))
+        write_flags(cpu, unpack_flags(op->amount), f);
+    else
+        write_flags(cpu, subtract ? compare_values(a, b, f) : add_or_subtract(a, b, false, f).flags, f);
 }
 
 /* CSEL, CSINC, CSINV and CSNEG: m is XORed with imm, and `amount` is added. */

@@ -23,7 +23,10 @@ class FastPaths:
 def expand(text: str, headers: Headers) -> list[Specialisation]:
     """Each argument is a value, or a tuple or range of values."""
     operation, arguments = parse_call(text, headers)
-    given = {name: evaluate_source(ast.unparse(node), headers.constants) for name, node in arguments.items()}
+    try:
+        given = {name: evaluate_source(ast.unparse(node), headers.constants) for name, node in arguments.items()}
+    except NameError as error:
+        raise TableError(f"nothing is called '{error.name}'") from None
     values = [given.get(name, 0) for name in variant_names(operation, headers)]
     return [(operation.name, variant) for variant in product(*([v] if isinstance(v, int) else v for v in values))]
 
