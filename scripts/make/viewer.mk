@@ -1,0 +1,20 @@
+# The viewer's SDL2 module, which halfstep loads on demand. It is left out where SDL2 is missing.
+
+SDL_PACKAGES := sdl2 SDL2_ttf SDL2_image
+HAS_SDL := $(shell $(PKG_CONFIG) --exists $(SDL_PACKAGES) && echo yes)
+VIEWER_MODULE := $(if $(HAS_SDL),$(BUILD)/halfstep-viewer.so)
+VIEWER_FONT ?= $(or $(wildcard /usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf),$(shell fc-match -f '%{file}' monospace))
+SDL_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(SDL_PACKAGES))) -DVIEWER_FONT='"$(VIEWER_FONT)"'
+
+all: $(VIEWER_MODULE)
+
+$(BUILD)/sim/viewer/sdl/%.o: ALL_CPPFLAGS += $(SDL_CPPFLAGS)
+tidy/sim/viewer/sdl/%: ALL_CPPFLAGS += $(SDL_CPPFLAGS)
+
+$(BUILD)/halfstep-viewer.so: $(call objects_of,$(call sources_in,sim/viewer/sdl))
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared $^ $(shell $(PKG_CONFIG) --libs $(SDL_PACKAGES)) -o $@
+
+.PHONY: screenshot
+screenshot: all $(BUILD)/firmware/examples/tint_pixels.a64.elf ## redraw docs/images/viewer.png
+	$(BUILD)/halfstep debug --batch -ex 'break tint' -ex continue -ex 'stepi 18' -ex 'stepi' -ex 'view save docs/images/viewer.png' \
+		$(lastword $^)

@@ -1,0 +1,169 @@
+#include "sim/viewer/scene.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "halfstep/explain.h"
+
+enum { LOOK_AHEAD = 16, MAX_RUN_UP = 4096 };
+
+const ValueType lane_types[LANE_TYPE_COUNT] = {
+    {VALUE_FLOAT, 2},    {VALUE_BFLOAT, 2}, {VALUE_FLOAT, 4},    {VALUE_FLOAT, 8},
+    {VALUE_UNSIGNED, 1}, {VALUE_SIGNED, 1}, {VALUE_UNSIGNED, 2}, {VALUE_SIGNED, 2},
+    {VALUE_UNSIGNED, 4}, {VALUE_SIGNED, 4}, {VALUE_UNSIGNED, 8}, {VALUE_SIGNED, 8},
+};
+
+static uint8_t it_state_of(const Moment *moment)
+{
+    return moment->isa == HALFSTEP_T32 ? (moment->pstate >> 8 & 0xfc) | (moment->pstate >> 25 & 3) : 0;
+}
+
+static void capture(Moment *moment, HalfstepMachine *machine)
+{
+    memset(moment, 0, sizeof *moment);
+    moment->steps = halfstep_step_count(machine);
+    moment->isa = halfstep_isa(machine);
+    moment->pc = halfstep_get(machine, HALFSTEP_PC);
+    moment->pstate = (uint32_t)halfstep_get(machine, HALFSTEP_PSTATE);
+    bool a64 = moment->isa == HALFSTEP_A64;
+    moment->fpsr = (uint32_t)halfstep_get(machine, a64 ? HALFSTEP_FPSR : HALFSTEP_FPSCR);
+    moment->fpcr = (uint32_t)halfstep_get(machine, a64 ? HALFSTEP_FPCR : HALFSTEP_FPSCR);
+    for (int id = 0; id < GENERAL_REGISTERS && halfstep_register_name(machine, id); id++)
+        moment->general[id] = halfstep_get(machine, id);
+    for (int i = 0; i < (a64 ? 32 : 16); i++)
+        halfstep_read_register(machine, (HalfstepRegister){HALFSTEP_V0 + i, 0, 16},
+                               moment->vectors + 16 * (size_t)i);
+}
+
+static void capture_instruction(Moment *moment, HalfstepMachine *machine)
+{
+    moment->insn =
+        (HalfstepInstruction){.isa = moment->isa, .address = moment->pc, .it_state = it_state_of(moment)};
+    bool names_list = halfstep_fetch(machine, &moment->insn) && strchr(moment->insn.text, '{');
+    const HalfstepStep *step = names_list ? halfstep_preview(machine) : NULL;
+    if (!step || !step->access_count || step->access_count > MAX_ELEMENTS ||
+        step->accesses[0].vector_byte < 0)
+        return;
+    moment->element_count = step->access_count;
+    memcpy(moment->elements, step->accesses, step->access_count * sizeof *step->accesses);
+}
+
+void scene_follow(Scene *scene, HalfstepMachine *machine, HalfstepSymbols *symbols)
+{
+    Moment moment;
+    capture(&moment, machine);
+    /* A second look at the same stop keeps the highlights. */
+    if (!scene->machine)
+        scene->before = moment;
+    else if (memcmp(&moment, &scene->now, offsetof(Moment, insn)) != 0)
+        scene->before = scene->now;
+    capture_instruction(&moment, machine);
+    scene->now = moment;
+    scene->machine = machine;
+    scene->symbols = symbols;
+}
+
+const Moment *scene_structure_moment(const Scene *scene)
+{
+    if (scene->now.element_count)
+        return &scene->now;
+    return scene->before.element_count && scene->before.steps + 1 == scene->now.steps ? &scene->before : NULL;
+}
+
+/* T32 cannot be read backwards, so it is read from the start of the function. */
+static uint64_t start_of_run_up(const Scene *scene, int behind)
+{
+    uint64_t pc = scene->now.pc, reach = 4 * (uint64_t)behind;
+    HalfstepSymbol function;
+    bool is_known = halfstep_symbol_at(scene->symbols, pc, &function);
+    if (scene->now.isa == HALFSTEP_T32)
+        return is_known && pc - function.address <= MAX_RUN_UP ? function.address : pc;
+    return is_known && pc - function.address < reach ? function.address : pc < reach ? pc : pc - reach;
+}
+
+int scene_list_code(const Scene *scene, HalfstepInstruction *lines, int count, int behind)
+{
+    const Moment *now = &scene->now;
+    HalfstepInstruction insn = {.isa = now->isa, .address = start_of_run_up(scene, behind)};
+    int listed = 0;
+    for (; behind && insn.address < now->pc && halfstep_fetch(scene->machine, &insn);
+         insn.address += insn.size) {
+        if (listed == behind)
+            memmove(lines, lines + 1, --listed * sizeof *lines);
+        lines[listed++] = insn;
+        insn.it_state = insn.next_it_state;
+    }
+    if (insn.address != now->pc)
+        listed = 0;
+    for (insn = now->insn; listed < count && halfstep_fetch(scene->machine, &insn);
+         insn.address += insn.size) {
+        lines[listed++] = insn;
+        insn.it_state = insn.next_it_state;
+    }
+    return listed;
+}
+
+/* Loads, stores and moves give lanes a size but no meaning. */
+static bool only_moves_lanes(const HalfstepInstruction *insn)
+{
+    static const char *const movers[] = {"ld", "st", "mov", "dup", "push", "pop"};
+    const char *mnemonic = insn->text + (insn->text[0] == 'v');
+    for (size_t i = 0; i < sizeof movers / sizeof *movers; i++)
+        if (strncmp(mnemonic, movers[i], strlen(movers[i])) == 0)
+            return true;
+    return false;
+}
+
+/* That of the next instruction that computes with lanes, if it can see the structures that are moved. */
+static void follow_type_of_code(Scene *scene)
+{
+    HalfstepInstruction lines[LOOK_AHEAD];
+    VectorOperand operands[MAX_VECTOR_OPERANDS];
+    const Moment *structures = scene_structure_moment(scene);
+    unsigned size = structures ? structures->elements[0].size : 0;
+    int count = scene_list_code(scene, lines, LOOK_AHEAD, 0);
+    if (size && scene->type.size != size)
+        scene->type = (ValueType){VALUE_UNSIGNED, size};
+    /* What was just computed matters more than what comes next. */
+    bool stepped = scene->before.steps + 1 == scene->now.steps;
+    for (int i = -stepped; i < count; i++) {
+        const HalfstepInstruction *insn = i < 0 ? &scene->before.insn : &lines[i];
+        if (vector_operands(insn, operands) && !only_moves_lanes(insn) &&
+            (!size || operands[0].type.size == size)) {
+            scene->type = operands[0].type;
+            return;
+        }
+    }
+}
+
+static void select_what_matters(Scene *scene)
+{
+    VectorOperand operands[MAX_VECTOR_OPERANDS];
+    unsigned changed = 0;
+    while (changed < VECTOR_FILE_BYTES && scene->now.vectors[changed] == scene->before.vectors[changed])
+        changed++;
+    if (vector_operands(&scene->now.insn, operands) &&
+        (changed == VECTOR_FILE_BYTES || scene->before.steps + 1 != scene->now.steps))
+        scene->selected = operands[0].first;
+    else if (changed < VECTOR_FILE_BYTES)
+        scene->selected = changed;
+    scene->reveals_selection = true;
+}
+
+void scene_settle(Scene *scene, bool new_stop)
+{
+    if (scene->chosen_type >= 0)
+        scene->type = lane_types[scene->chosen_type];
+    else
+        follow_type_of_code(scene);
+    if (new_stop)
+        select_what_matters(scene);
+    scene->selected %= 16 * scene_register_count(scene);
+    scene->selected -= scene->selected % scene->type.size;
+}
+
+void scene_name_selection(const Scene *scene, char name[OPERAND_NAME_SIZE])
+{
+    snprintf(name, OPERAND_NAME_SIZE, "%c%u[%u]", scene->now.isa == HALFSTEP_A64 ? 'v' : 'q',
+             scene->selected / 16, scene->selected % 16 / scene->type.size);
+}
