@@ -10,7 +10,7 @@ class TableError(Exception):
 
 
 # Those that the generator can evaluate itself. Their C twins are in fp/base.h and decoder/fields.h.
-BUILTINS: dict[str, Callable[..., int]] = {
+BUILTINS: dict[str, Callable[..., Any]] = {
     "bit": lambda value, position: value >> position & 1,
     "bits": lambda value, high, low: value >> low & ((1 << (high - low + 1)) - 1),
     "ones": lambda width: (1 << width) - 1,
