@@ -21,13 +21,13 @@ void cpu_halt(Cpu *cpu, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cpu->halt_reason, sizeof cpu->halt_reason, format, arguments);
     va_end(arguments);
-    _longjmp(cpu->escape, ESCAPE_HALT);
+    longjmp(cpu->escape, ESCAPE_HALT);
 }
 
 void cpu_retry_carefully(Cpu *cpu, const Op *op)
 {
     cpu->chain.op = op;
-    _longjmp(cpu->escape, ESCAPE_RETRY);
+    longjmp(cpu->escape, ESCAPE_RETRY);
 }
 
 uint32_t cpu_fpcr(const Cpu *cpu)

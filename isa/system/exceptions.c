@@ -275,7 +275,7 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
     else
         enter_aarch64(cpu, &exception, &entry, resume);
     cpu->regs.pc = entry.vector;
-    _longjmp(cpu->escape, ESCAPE_EXCEPTION);
+    longjmp(cpu->escape, ESCAPE_EXCEPTION);
 }
 
 static const char *why_state_differs(const Cpu *cpu, bool wants_aarch32)

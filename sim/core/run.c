@@ -48,7 +48,7 @@ static const Op *settle_chain(HalfstepMachine *machine, int64_t budget)
 /* False if an op gave up. */
 static bool run_ops(Cpu *cpu, const Op *op)
 {
-    if (_setjmp(cpu->escape)) {
+    if (setjmp(cpu->escape)) {
         cpu->chain.departure = DEPART_BEFORE;
         return false;
     }

@@ -116,7 +116,7 @@ static void execute(HalfstepMachine *machine, StepRequest request, const Insn *v
 
 static Escape execute_or_escape(HalfstepMachine *machine, StepRequest request, const Insn *volatile *insn)
 {
-    switch (_setjmp(machine->cpu.escape)) {
+    switch (setjmp(machine->cpu.escape)) {
     case ESCAPE_NONE: execute(machine, request, insn); return ESCAPE_NONE;
     case ESCAPE_EXCEPTION: return ESCAPE_EXCEPTION;
     default: return ESCAPE_HALT;
