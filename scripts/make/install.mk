@@ -12,6 +12,8 @@ VERSION := $(shell sed -n 's/.*define HALFSTEP_VERSION "\(.*\)"/\1/p' sim/includ
 SHARED_LIBRARY := libhalfstep.so.$(VERSION)
 SONAME := libhalfstep.so.$(firstword $(subst ., ,$(VERSION)))
 TOPIC_HEADERS := $(wildcard sim/include/halfstep/*.h)
+# The program looks for the viewer relative to itself, so an installed tree can be moved.
+VIEWER_FOLDER = $(BINDIR)/../lib/halfstep
 
 .PHONY: install uninstall
 
@@ -34,7 +36,7 @@ $(BUILD)/lib/$(SHARED_LIBRARY): $(BUILD)/lib/halfstep.o
 # $(call install_template,NAME,FOLDER) installs sim/install/NAME.in with its blanks filled.
 install_template = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|' \
 	-e 's|@LIBDIR@|$(call under_prefix,$(LIBDIR))|' -e 's|@INCLUDEDIR@|$(call under_prefix,$(INCLUDEDIR))|' \
-	-e 's|@PRIVATE_LIBS@|$(shell $(PKG_CONFIG) --static --libs libdw)|' sim/install/$(1).in | \
+	-e 's|@PRIVATE_LIBS@|$(shell $(PKG_CONFIG) --static --libs libdw) $(filter-out -ldw -lelf,$(LIBRARY_LIBS))|' sim/install/$(1).in | \
 	$(INSTALL) -D -m 644 /dev/stdin "$(DESTDIR)$(2)/$(1)"
 under_prefix = $(subst $(PREFIX)/,$${prefix}/,$(1))
 
@@ -43,7 +45,7 @@ install: all ## install under PREFIX (/usr/local), staged in DESTDIR if that is 
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/lib/libhalfstep.a $(BUILD)/lib/$(SHARED_LIBRARY)
 	ln -sf $(SHARED_LIBRARY) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libhalfstep.so"
-	$(if $(VIEWER_MODULE),$(INSTALL) -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/halfstep" $(VIEWER_MODULE))
+	$(if $(VIEWER_MODULE),$(INSTALL) -D -m 644 -t "$(DESTDIR)$(VIEWER_FOLDER)" $(VIEWER_MODULE))
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" sim/include/halfstep.h
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/halfstep" $(TOPIC_HEADERS)
 	$(call install_template,halfstep.pc,$(LIBDIR)/pkgconfig)
@@ -56,6 +58,6 @@ uninstall: ## remove what `make install` put there
 		"$(DESTDIR)$(LIBDIR)/pkgconfig/halfstep.pc" "$(DESTDIR)$(DATADIR)/man/man1/halfstep.1" \
 		"$(DESTDIR)$(DATADIR)/bash-completion/completions/halfstep"
 	rm -f $(foreach header,$(notdir $(TOPIC_HEADERS)),"$(DESTDIR)$(INCLUDEDIR)/halfstep/$(header)") \
-		"$(DESTDIR)$(PREFIX)/lib/halfstep/"*viewer.so
-	for folder in "$(DESTDIR)$(INCLUDEDIR)/halfstep" "$(DESTDIR)$(PREFIX)/lib/halfstep"; do \
+		"$(DESTDIR)$(VIEWER_FOLDER)/halfstep-viewer.so"
+	for folder in "$(DESTDIR)$(INCLUDEDIR)/halfstep" "$(DESTDIR)$(VIEWER_FOLDER)"; do \
 		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done

@@ -29,7 +29,8 @@ def test_install_and_uninstall_honour_destdir_and_prefix(tmp_path):
     assert files_under(stage) == {f"opt/arm/{name}" for name in [
         "bin/halfstep", "lib/libhalfstep.a", "lib/libhalfstep.so", "lib/libhalfstep.so.0",
         f"lib/libhalfstep.so.{version}", "lib/pkgconfig/halfstep.pc", "share/man/man1/halfstep.1",
-        "share/bash-completion/completions/halfstep", *(f"include/{header}" for header in HEADERS)]}
+        "share/bash-completion/completions/halfstep", "lib/halfstep/halfstep-viewer.so",
+        *(f"include/{header}" for header in HEADERS)]}
     assert all(path.stat().st_mode & 0o004 for path in root.rglob("*"))
     assert "[libhalfstep.so.0]" in must_run("readelf", "-d", root / "lib/libhalfstep.so").stdout
     flags = must_run("pkg-config", "--cflags", "--libs", f"halfstep = {version}", env=environment_for(root)).stdout
@@ -89,7 +90,8 @@ def test_the_manual_page_has_the_commands_and_options_of_the_help(prefix):
 def complete(prefix, line, cwd=None):
     script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
               '_halfstep "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
-    result = must_run("bash", "-c", script, prefix / "share/bash-completion/completions/halfstep", *line.split(" "),
+    result = must_run("bash", "-c", script, prefix / "share/bash-completion/completions/halfstep", "lib/halfstep/halfstep-viewer.so",
+        *line.split(" "),
                       env=environment_for(prefix), cwd=cwd)
     assert result.stderr == ""
     return set(result.stdout.split())
@@ -116,7 +118,7 @@ def test_the_debian_package_runs_and_names_its_dependencies(tmp_path):
     assert_runs_a_program(tmp_path / "root/usr", tmp_path)
     depends = must_run("dpkg-deb", "--field", package, "Depends").stdout
     assert all(name in depends for name in ["libc6 (>=", "libdw1", "libelf1", "libjansson4", "zlib1g"])
-    assert "sdl" not in depends
+    assert "sdl" not in depends and "libsdl2-ttf" in must_run("dpkg-deb", "--field", package, "Recommends").stdout
     assert list(tmp_path.glob("root/usr/lib/*-linux-gnu/libhalfstep.so.0"))
 
 
