@@ -20,7 +20,6 @@ _halfstep() {
     --isa) _halfstep_offer -W 'a64 a32 t32' -- "$word" ;;
     --reset) _halfstep_offer -W 'warm cold el2 el3' -- "$word" ;;
     --cpu) _halfstep_offer -W "max $("$program" help run | grep -oE 'cortex-[a-z0-9]+')" -- "$word" ;;
-    --fs-root) _halfstep_offer -d -- "$word" ;;
     help) _halfstep_offer -W "$commands" -- "$word" ;;
     *)
       if [[ $word == -* ]]; then
@@ -37,4 +36,4 @@ _halfstep() {
 }
 
 # Where nothing is offered, file names are.
-complete -o default -o filenames -F _halfstep halfstep
+complete -o default -F _halfstep halfstep

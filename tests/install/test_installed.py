@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import ROOT, must_run, run
+from harness import ROOT, assemble, must_run, run
 from installing import assert_runs_a_program, environment_for, files_under, make, make_here, plain_run_only
 
 pytestmark = plain_run_only
@@ -63,6 +63,12 @@ def test_the_manuals_first_program_links_beside_names_that_the_library_uses(pref
     assert must_run(tmp_path / "first", env=environment_for(prefix)).stdout == output
 
 
+def test_the_installed_program_finds_its_viewer(prefix, tmp_path):
+    program = assemble("a64", tmp_path, "b .")
+    must_run(prefix / "bin/halfstep", "debug", "--batch", "-ex", "view save window.png", program, cwd=tmp_path)
+    assert (tmp_path / "window.png").read_bytes().startswith(b"\x89PNG")
+
+
 def help_of(prefix, *command):
     return must_run(prefix / "bin/halfstep", "help", *command).stdout
 
@@ -90,8 +96,7 @@ def test_the_manual_page_has_the_commands_and_options_of_the_help(prefix):
 def complete(prefix, line, cwd=None):
     script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
               '_halfstep "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
-    result = must_run("bash", "-c", script, prefix / "share/bash-completion/completions/halfstep", "lib/halfstep/halfstep-viewer.so",
-        *line.split(" "),
+    result = must_run("bash", "-c", script, prefix / "share/bash-completion/completions/halfstep", *line.split(" "),
                       env=environment_for(prefix), cwd=cwd)
     assert result.stderr == ""
     return set(result.stdout.split())
