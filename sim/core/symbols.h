@@ -36,3 +36,5 @@ void *extents_find(const ExtentTable *table, uint64_t address);
 /* Makes text from the file safe for a terminal, in place. Null stays null. */
 const char *symbols_clean_text(const char *text);
 void symbols_read_dwarf(HalfstepSymbols *symbols);
+/* The compilation unit whose code holds an address, or null. */
+Dwarf_Die *symbols_unit_at(HalfstepSymbols *symbols, uint64_t address);

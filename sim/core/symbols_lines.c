@@ -89,23 +89,28 @@ static const char *name_as_given(const char *path, const char *folder, const cha
     return unit_name && !strcmp(unit_name, path) ? path : path + length + 1;
 }
 
-bool halfstep_line_at(HalfstepSymbols *symbols, uint64_t address, HalfstepLine *found)
+Dwarf_Die *symbols_unit_at(HalfstepSymbols *symbols, uint64_t address)
 {
     if (!symbols)
-        return false;
+        return NULL;
     symbols_read_dwarf(symbols);
     UnitRange *range = extents_find(&symbols->units, address);
+    return range ? &range->unit : NULL;
+}
+
+bool halfstep_line_at(HalfstepSymbols *symbols, uint64_t address, HalfstepLine *found)
+{
+    Dwarf_Die *unit = symbols_unit_at(symbols, address);
     Row row;
-    if (!range || !find_row(&range->unit, address, &row))
+    if (!unit || !find_row(unit, address, &row))
         return false;
     const char *path = symbols_clean_text(dwarf_linesrc(row.line, NULL, NULL));
     if (!path)
         return false;
     Dwarf_Attribute attribute;
-    const char *folder =
-        symbols_clean_text(dwarf_formstring(dwarf_attr(&range->unit, DW_AT_comp_dir, &attribute)));
+    const char *folder = symbols_clean_text(dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)));
     *found = (HalfstepLine){
-        .file = name_as_given(path, folder, dwarf_diename(&range->unit)),
+        .file = name_as_given(path, folder, dwarf_diename(unit)),
         .folder = folder,
         .line = row.number,
         .starts_here = row.address == address && row.is_statement,

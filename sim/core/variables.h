@@ -1,0 +1,20 @@
+/* Between the three parts of halfstep/variables.h: scopes, types and places. */
+#pragma once
+
+#include "halfstep/variables.h"
+#include "sim/core/symbols.h"
+
+/* The type of a variable or member, or the result type of a function. */
+HalfstepType type_of_die(Dwarf_Die *die);
+/* Never null. */
+const char *name_of_die(Dwarf_Die *die);
+
+typedef struct DwarfFrame {
+    HalfstepMachine *machine;
+    HalfstepSymbols *symbols;
+    uint64_t pc;
+    Dwarf_Die *function; /* null if there is none */
+} DwarfFrame;
+
+/* Fills in the place of a variable. */
+void locate_die(const DwarfFrame *frame, Dwarf_Die *die, HalfstepVariable *variable);

@@ -1,0 +1,192 @@
+/* DWARF location expressions. One that needs a value from a caller's frame counts as optimized out. */
+#include <dwarf.h>
+#include <string.h>
+
+#include "sim/core/variables.h"
+
+enum { STACK_DEPTH = 16, DWARF_V0 = 64, DWARF_S0 = 64, DWARF_D0 = 256 };
+
+typedef struct Evaluation {
+    const DwarfFrame *frame;
+    Dwarf_Attribute *attribute;
+    bool is_frame_base;
+    unsigned depth;
+    uint64_t stack[STACK_DEPTH];
+} Evaluation;
+
+static bool locate_attribute(Evaluation evaluation, HalfstepVariable *variable);
+
+static bool in_aarch64(const DwarfFrame *frame)
+{
+    return halfstep_isa(frame->machine) == HALFSTEP_A64;
+}
+
+static bool find_register(const DwarfFrame *frame, uint64_t number, HalfstepRegister *reg)
+{
+    bool a64 = in_aarch64(frame);
+    if (number < (a64 ? 32 : 15))
+        *reg = (HalfstepRegister){HALFSTEP_X0 + number, 0, a64 ? 8 : 4};
+    else if (a64 && number - DWARF_V0 < 32)
+        *reg = (HalfstepRegister){HALFSTEP_V0 + number - DWARF_V0, 0, 16};
+    else if (!a64 && number - DWARF_S0 < 32)
+        *reg = (HalfstepRegister){HALFSTEP_V0 + (number - DWARF_S0) / 4, number % 4 * 4, 4};
+    else if (!a64 && number - DWARF_D0 < 32)
+        *reg = (HalfstepRegister){HALFSTEP_V0 + (number - DWARF_D0) / 2, number % 2 * 8, 8};
+    else
+        return false;
+    return true;
+}
+
+static bool push(Evaluation *evaluation, uint64_t value)
+{
+    if (evaluation->depth == STACK_DEPTH)
+        return false;
+    evaluation->stack[evaluation->depth++] = value;
+    return true;
+}
+
+static bool push_register(Evaluation *evaluation, uint64_t number, uint64_t offset)
+{
+    HalfstepRegister reg;
+    return number < 32 && find_register(evaluation->frame, number, &reg) &&
+           push(evaluation, halfstep_get(evaluation->frame->machine, reg.id) + offset);
+}
+
+static bool push_frame_base(Evaluation *evaluation, uint64_t offset)
+{
+    const DwarfFrame *frame = evaluation->frame;
+    Dwarf_Attribute attribute;
+    HalfstepVariable base = {0};
+    if (evaluation->is_frame_base || !dwarf_attr_integrate(frame->function, DW_AT_frame_base, &attribute) ||
+        !locate_attribute((Evaluation){.frame = frame, .attribute = &attribute, .is_frame_base = true},
+                          &base))
+        return false;
+    if (base.place == HALFSTEP_IN_REGISTER)
+        base.address = halfstep_get(frame->machine, base.reg.id);
+    return push(evaluation, base.address + offset);
+}
+
+static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
+{
+    switch (atom) {
+    case DW_OP_plus: *left += right; return true;
+    case DW_OP_minus: *left -= right; return true;
+    case DW_OP_mul: *left *= right; return true;
+    case DW_OP_and: *left &= right; return true;
+    case DW_OP_or: *left |= right; return true;
+    case DW_OP_xor: *left ^= right; return true;
+    case DW_OP_shl: *left = right < 64 ? *left << right : 0; return true;
+    default: return false;
+    }
+}
+
+static bool operate(Evaluation *evaluation, const Dwarf_Op *op)
+{
+    const DwarfFrame *frame = evaluation->frame;
+    Dwarf_Attribute indexed;
+    Dwarf_Addr address;
+    HalfstepFrame innermost;
+    switch (op->atom) {
+    case DW_OP_lit0 ... DW_OP_lit31: return push(evaluation, op->atom - DW_OP_lit0);
+    case DW_OP_addr:
+    case DW_OP_const1u ... DW_OP_consts: return push(evaluation, op->number);
+    case DW_OP_addrx:
+        return dwarf_getlocation_attr(evaluation->attribute, op, &indexed) == 0 &&
+               dwarf_formaddr(&indexed, &address) == 0 && push(evaluation, address);
+    case DW_OP_breg0 ... DW_OP_breg31: return push_register(evaluation, op->atom - DW_OP_breg0, op->number);
+    case DW_OP_fbreg: return push_frame_base(evaluation, op->number);
+    case DW_OP_call_frame_cfa:
+        halfstep_backtrace(frame->machine, frame->symbols, &innermost, 1);
+        return innermost.cfa && push(evaluation, innermost.cfa);
+    }
+    if (evaluation->depth == 0)
+        return false;
+    uint64_t *top = &evaluation->stack[evaluation->depth - 1];
+    switch (op->atom) {
+    case DW_OP_plus_uconst: *top += op->number; return true;
+    case DW_OP_deref:
+        address = *top;
+        *top = 0;
+        return halfstep_read_memory(frame->machine, address, top, in_aarch64(frame) ? 8 : 4);
+    default: return --evaluation->depth > 0 && combine(op->atom, top - 1, *top);
+    }
+}
+
+static bool locate_piece(Evaluation evaluation, const Dwarf_Op *ops, size_t count, HalfstepVariable *variable)
+{
+    if (count == 0)
+        return false;
+    const Dwarf_Op *last = &ops[count - 1];
+    if (last->atom == DW_OP_regx || (last->atom >= DW_OP_reg0 && last->atom <= DW_OP_reg31)) {
+        variable->place = HALFSTEP_IN_REGISTER;
+        uint64_t number = last->atom == DW_OP_regx ? last->number : (uint64_t)(last->atom - DW_OP_reg0);
+        return find_register(evaluation.frame, number, &variable->reg);
+    }
+    bool is_value = last->atom == DW_OP_stack_value;
+    variable->place = is_value || last->atom == DW_OP_implicit_value ? HALFSTEP_COMPUTED : HALFSTEP_IN_MEMORY;
+    Dwarf_Block block;
+    if (last->atom == DW_OP_implicit_value)
+        return dwarf_getlocation_implicit_value(evaluation.attribute, last, &block) == 0 &&
+               block.length <= sizeof variable->bytes && memcpy(variable->bytes, block.data, block.length);
+    for (size_t i = 0; i < count - is_value; i++)
+        if (!operate(&evaluation, &ops[i]))
+            return false;
+    if (evaluation.depth == 0)
+        return false;
+    uint64_t top = evaluation.stack[evaluation.depth - 1];
+    memcpy(variable->bytes, &top, sizeof top);
+    variable->address = in_aarch64(evaluation.frame) ? top : (uint32_t)top;
+    return true;
+}
+
+static bool read_piece(HalfstepMachine *machine, HalfstepVariable *piece, uint8_t *bytes, size_t size)
+{
+    if (piece->place == HALFSTEP_IN_MEMORY)
+        return halfstep_read_memory(machine, piece->address, bytes, size);
+    if (piece->place == HALFSTEP_IN_REGISTER)
+        halfstep_read_register(machine, piece->reg, piece->bytes);
+    memcpy(bytes, piece->bytes, size);
+    return true;
+}
+
+static bool locate_attribute(Evaluation evaluation, HalfstepVariable *variable)
+{
+    Dwarf_Op *ops;
+    size_t count, first = 0, filled = 0;
+    if (dwarf_getlocation_addr(evaluation.attribute, evaluation.frame->pc, &ops, &count, 1) != 1)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (ops[i].atom != DW_OP_piece)
+            continue;
+        HalfstepVariable piece = {0};
+        if (ops[i].number > sizeof variable->bytes - filled ||
+            !locate_piece(evaluation, ops + first, i - first, &piece) ||
+            !read_piece(evaluation.frame->machine, &piece, variable->bytes + filled, ops[i].number))
+            return false;
+        filled += ops[i].number;
+        first = i + 1;
+    }
+    variable->place = HALFSTEP_COMPUTED;
+    return first ? first == count : locate_piece(evaluation, ops, count, variable);
+}
+
+static bool read_constant(Dwarf_Attribute *attribute, HalfstepVariable *variable)
+{
+    Dwarf_Block block;
+    Dwarf_Word number;
+    variable->place = HALFSTEP_COMPUTED;
+    if (dwarf_formudata(attribute, &number) == 0)
+        return memcpy(variable->bytes, &number, sizeof number);
+    return dwarf_formblock(attribute, &block) == 0 && block.length <= sizeof variable->bytes &&
+           memcpy(variable->bytes, block.data, block.length);
+}
+
+void locate_die(const DwarfFrame *frame, Dwarf_Die *die, HalfstepVariable *variable)
+{
+    Dwarf_Attribute attribute;
+    bool found = dwarf_attr_integrate(die, DW_AT_location, &attribute)
+                     ? locate_attribute((Evaluation){.frame = frame, .attribute = &attribute}, variable)
+                     : read_constant(dwarf_attr_integrate(die, DW_AT_const_value, &attribute), variable);
+    if (!found)
+        variable->place = HALFSTEP_OPTIMIZED_OUT;
+}

@@ -1,0 +1,192 @@
+#include "sim/debugger/names.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "sim/trace/read/registers.h"
+
+size_t name_length(const char *text)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    return length;
+}
+
+const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    return name_length(text) == strlen(word) && strncasecmp(text, word, strlen(word)) == 0;
+}
+
+static bool find_flag(HalfstepRegister reg, const char *name, Operand *operand)
+{
+    for (const FlagName *flag = flag_names; flag->name; flag++) {
+        if (flag_is_in(flag, reg.id) && is_word(name, flag->name)) {
+            *operand = operand_from_view(lane_view_of(reg, (ValueType){VALUE_UNSIGNED, reg.size}));
+            operand->bit_offset = __builtin_ctz(flag->mask);
+            operand->bit_size = __builtin_popcount(flag->mask);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* As in GDB: general registers are signed, and those that hold addresses are pointers. */
+static void give_usual_type(Scope *scope, Operand *operand)
+{
+    int id = operand->reg.id;
+    bool a64 = halfstep_isa(scope->machine) == HALFSTEP_A64;
+    bool is_address = id == HALFSTEP_PC || id == HALFSTEP_SP || (a64 ? id == 30 : id == 13 || id == 14);
+    if (is_address && operand->reg.size == pointer_size(scope))
+        operand->type = (HalfstepType){HALFSTEP_TYPE_VOID, 1, .layer_count = 1, .layers = {HALFSTEP_POINTER}};
+    else if (id <= HALFSTEP_SP)
+        operand->type.kind = HALFSTEP_TYPE_SIGNED;
+    else
+        operand->is_bits = !is_vector_id(id) || operand->reg.size == MAX_VIEW_BYTES;
+}
+
+bool register_operand(Scope *scope, const char *name, const char **suffix, Operand *operand)
+{
+    const char *end = *suffix;
+    HalfstepRegister reg;
+    if (*end == '.') {
+        end += 1 + name_length(end + 1);
+        if (halfstep_find_register(scope->machine, name, &reg) && find_flag(reg, *suffix + 1, operand)) {
+            *suffix = end;
+            return true;
+        }
+    }
+    size_t digits = *end == '[' ? strspn(end + 1, "0123456789") : 0;
+    if (digits && end[1 + digits] == ']')
+        end += digits + 2;
+    char text[MAX_NAME_SIZE], error[LANE_ERROR_SIZE];
+    LaneView view;
+    snprintf(text, sizeof text, "%s%.*s", name, (int)(end - *suffix), *suffix);
+    if (!lane_view_parse(scope->machine, text, &view, error))
+        return scope_fail(scope, "%s", error);
+    *suffix = end;
+    *operand = operand_from_view(view);
+    if (!view.is_typed)
+        give_usual_type(scope, operand);
+    return true;
+}
+
+static Operand symbol_operand(Scope *scope, HalfstepSymbol symbol)
+{
+    HalfstepType type = {.kind = symbol.is_code ? HALFSTEP_TYPE_CODE : HALFSTEP_TYPE_VOID, .size = 1};
+    if (!symbol.is_code && symbol.size && symbol.size <= INT32_MAX) {
+        bool is_number = symbol.size <= 8 && __builtin_popcountll(symbol.size) == 1;
+        type = type_of_value((ValueType){VALUE_UNSIGNED, is_number ? symbol.size : symbol.size % 4 ? 1 : 4});
+        if (!is_number)
+            type_wrap(scope, &type, symbol.size / type.size);
+    }
+    Operand operand = operand_in_memory(scope, type, symbol.address);
+    operand.is_untyped_symbol = !symbol.is_code && symbol.size;
+    return operand;
+}
+
+bool program_operand(Scope *scope, const char *name, Operand *operand)
+{
+    uint64_t pc = scope->has_pc ? scope->pc : halfstep_get(scope->machine, HALFSTEP_PC);
+    HalfstepVariable variable;
+    HalfstepSymbol symbol;
+    if (halfstep_variable_named(scope->machine, scope->symbols, pc, name, &variable))
+        *operand = operand_from_variable(&variable);
+    else if (halfstep_symbol_named(scope->symbols, name, &symbol))
+        *operand = symbol_operand(scope, symbol);
+    else
+        return scope_fail(scope, "no symbol or register is called '%.100s' here", name);
+    return true;
+}
+
+bool history_operand(Scope *scope, const char *name, Operand *operand)
+{
+    if (!strcmp(name, "steps")) {
+        *operand = operand_from_bits(type_of_value((ValueType){VALUE_SIGNED, 8}),
+                                     halfstep_step_count(scope->machine));
+        return true;
+    }
+    size_t number = isdigit((unsigned char)*name) ? strtoull(name, NULL, 10) : scope->history_count - !!*name;
+    if (number == 0 || number > scope->history_count)
+        return scope_fail(scope, "no value has been printed as $%.30s", name);
+    *operand = scope->history[number - 1];
+    return true;
+}
+
+/* Applies one word of a type's name. */
+static bool apply_type_word(Scope *scope, const char *text, HalfstepType *type, unsigned *longs)
+{
+    static const struct {
+        const char *word;
+        HalfstepTypeKind kind;
+        unsigned size;
+    } words[] = {
+        {"void", HALFSTEP_TYPE_VOID, 1},      {"float", HALFSTEP_TYPE_FLOAT, 4},
+        {"double", HALFSTEP_TYPE_FLOAT, 8},   {"_Float16", HALFSTEP_TYPE_FLOAT, 2},
+        {"__fp16", HALFSTEP_TYPE_FLOAT, 2},   {"float16_t", HALFSTEP_TYPE_FLOAT, 2},
+        {"int8_t", HALFSTEP_TYPE_SIGNED, 1},  {"uint8_t", HALFSTEP_TYPE_UNSIGNED, 1},
+        {"int16_t", HALFSTEP_TYPE_SIGNED, 2}, {"uint16_t", HALFSTEP_TYPE_UNSIGNED, 2},
+        {"int32_t", HALFSTEP_TYPE_SIGNED, 4}, {"uint32_t", HALFSTEP_TYPE_UNSIGNED, 4},
+        {"int64_t", HALFSTEP_TYPE_SIGNED, 8}, {"uint64_t", HALFSTEP_TYPE_UNSIGNED, 8},
+    };
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (is_word(text, words[i].word)) {
+            *type = (HalfstepType){.kind = words[i].kind, .size = words[i].size};
+            return true;
+        }
+    }
+    if (is_word(text, "unsigned") || is_word(text, "signed"))
+        type->kind = is_word(text, "signed") ? HALFSTEP_TYPE_SIGNED : HALFSTEP_TYPE_UNSIGNED;
+    else if (is_word(text, "char"))
+        type->size = 1;
+    else if (is_word(text, "short"))
+        type->size = 2;
+    else if (is_word(text, "long"))
+        type->size = ++*longs > 1 ? 8 : pointer_size(scope);
+    else
+        return is_word(text, "int") || is_word(text, "const") || is_word(text, "volatile");
+    return true;
+}
+
+/* "s8" and "s16" are registers too, so in a cast they are types only if "*" and ")" follow. */
+static bool scan_lane_type(Scope *scope, const char **text, HalfstepType *type)
+{
+    char name[8];
+    size_t length = name_length(*text);
+    const char *after = skip_blanks(*text + length);
+    ValueType lane;
+    HalfstepRegister reg;
+    snprintf(name, sizeof name, "%.*s", (int)length, *text);
+    if (!value_type_named(name, &lane) || (halfstep_find_register(scope->machine, name, &reg) &&
+                                           (*after != '*' || after[strspn(after, "* ")] != ')')))
+        return false;
+    *type = type_of_value(lane);
+    *text = after;
+    return true;
+}
+
+bool scan_type(Scope *scope, const char **text, HalfstepType *type)
+{
+    const char *at = *text = skip_blanks(*text);
+    unsigned longs = 0;
+    /* Until a word says otherwise: plain char is a kind of its own, and the other integers are signed. */
+    *type = (HalfstepType){.kind = HALFSTEP_TYPE_CHAR, .size = 4};
+    if (!scan_lane_type(scope, &at, type))
+        while (apply_type_word(scope, at, type, &longs))
+            at = skip_blanks(at + name_length(at));
+    if (at == *text)
+        return false;
+    if (type->kind == HALFSTEP_TYPE_CHAR && type->size > 1)
+        type->kind = HALFSTEP_TYPE_SIGNED;
+    while (*at == '*' && type_wrap(scope, type, HALFSTEP_POINTER))
+        at = skip_blanks(at + 1);
+    *text = at;
+    return true;
+}

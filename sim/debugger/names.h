@@ -1,0 +1,19 @@
+/* What a name in an expression means. */
+#pragma once
+
+#include "sim/debugger/operand.h"
+
+enum { MAX_NAME_SIZE = 512 };
+
+/* A register, with a lane view or a flag if `suffix` starts with one: ".8h", ".h[3]", ".ufc". Moves `*suffix`
+ * past what it uses. */
+bool register_operand(Scope *scope, const char *name, const char **suffix, Operand *operand);
+/* A variable, or else a symbol. */
+bool program_operand(Scope *scope, const char *name, Operand *operand);
+/* "$", "$$", "$3" or "$steps", less the first "$". */
+bool history_operand(Scope *scope, const char *name, Operand *operand);
+/* Reads a type such as "f16" or "unsigned long *", moving `*text` past it. False if there is none. */
+bool scan_type(Scope *scope, const char **text, HalfstepType *type);
+
+size_t name_length(const char *text);
+const char *skip_blanks(const char *text);
