@@ -7,7 +7,7 @@
 #include "sim/cli/cli.h"
 
 static const CliCommand *const commands[] = {
-    &run_command, &check_command, &test_command, &eval_command, &disasm_command, NULL,
+    &run_command, &debug_command, &check_command, &test_command, &eval_command, &disasm_command, NULL,
 };
 
 static const CliCommand *find_command(const char *name)

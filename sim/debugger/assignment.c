@@ -27,9 +27,9 @@ static bool convert(Scope *scope, const Operand *value, ValueType type, unsigned
 static bool scan_item(Scope *scope, const char **text, ValueType type, unsigned width, uint64_t *bits)
 {
     char item[MAX_ITEM];
-    *text = skip_blanks(*text);
+    *text = after_blanks(*text);
     size_t length = strcspn(*text, ",} \t");
-    const char *after = skip_blanks(*text + length);
+    const char *after = after_blanks(*text + length);
     snprintf(item, sizeof item, "%.*s", (int)length, *text);
     if (value_is_float(type) && length < sizeof item && strchr(",}", *after)) {
         bool is_hex = strspn(item, "0x") >= 2 && item[1] == 'x';
@@ -46,7 +46,8 @@ static bool scan_item(Scope *scope, const char **text, ValueType type, unsigned 
 
 static bool at_end(Scope *scope, const char *text)
 {
-    return !*skip_blanks(text) || scope_fail(scope, "unexpected '%.40s' after the value", skip_blanks(text));
+    return !*after_blanks(text) ||
+           scope_fail(scope, "unexpected '%.40s' after the value", after_blanks(text));
 }
 
 static bool assign_scalar(Scope *scope, const Operand *target, const char *text)
@@ -80,7 +81,7 @@ static bool scan_elements(Scope *scope, const char *text, ValueType type, size_t
 
 bool expression_assign(Scope *scope, const Operand *target, const char *text)
 {
-    text = skip_blanks(text);
+    text = after_blanks(text);
     if (type_is_scalar(target->type))
         return assign_scalar(scope, target, text);
     uint8_t bytes[MAX_ASSIGNED_BYTES] = {0};

@@ -51,7 +51,7 @@ static bool parse_unary(Parser *parser, Operand *result);
 
 static bool accept(Parser *parser, const char *token)
 {
-    parser->at = skip_blanks(parser->at);
+    parser->at = after_blanks(parser->at);
     bool found = strncmp(parser->at, token, strlen(token)) == 0;
     parser->at += found ? strlen(token) : 0;
     return found;
@@ -210,7 +210,7 @@ static bool parse_prefixed(Parser *parser, Operand *result)
 {
     Scope *scope = parser->scope;
     HalfstepType type;
-    char symbol = *(parser->at = skip_blanks(parser->at));
+    char symbol = *(parser->at = after_blanks(parser->at));
     if (symbol && strchr("+-*&!~", symbol)) {
         parser->at++;
         return parse_unary(parser, result) && apply_unary(scope, symbol, result);
@@ -267,7 +267,7 @@ static bool parse_binary(Parser *parser, int lowest, Operand *result)
         while (op->text && !accept(parser, op->text))
             op++;
         if (op->precedence < lowest) {
-            parser->at = skip_blanks(start);
+            parser->at = after_blanks(start);
             return true;
         }
         Operand right;
@@ -305,7 +305,7 @@ bool expression_evaluate_start(Scope *scope, const char **text, Operand *result)
 {
     Parser parser = {scope, *text, 0};
     bool ok = parse_expression(&parser, result);
-    *text = skip_blanks(parser.at);
+    *text = after_blanks(parser.at);
     return ok;
 }
 

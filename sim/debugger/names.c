@@ -15,12 +15,17 @@ size_t name_length(const char *text)
     return length;
 }
 
-const char *skip_blanks(const char *text)
+const char *after_blanks(const char *text)
 {
     return text + strspn(text, " \t");
 }
 
-static bool is_word(const char *text, const char *word)
+const char *after_word(const char *text)
+{
+    return text + strcspn(text, " \t");
+}
+
+static bool is_name(const char *text, const char *word)
 {
     return name_length(text) == strlen(word) && strncasecmp(text, word, strlen(word)) == 0;
 }
@@ -28,7 +33,7 @@ static bool is_word(const char *text, const char *word)
 static bool find_flag(HalfstepRegister reg, const char *name, Operand *operand)
 {
     for (const FlagName *flag = flag_names; flag->name; flag++) {
-        if (flag_is_in(flag, reg.id) && is_word(name, flag->name)) {
+        if (flag_is_in(flag, reg.id) && is_name(name, flag->name)) {
             *operand = operand_from_view(lane_view_of(reg, (ValueType){VALUE_UNSIGNED, reg.size}));
             operand->bit_offset = __builtin_ctz(flag->mask);
             operand->bit_size = __builtin_popcount(flag->mask);
@@ -137,21 +142,21 @@ static bool apply_type_word(Scope *scope, const char *text, HalfstepType *type, 
         {"int64_t", HALFSTEP_TYPE_SIGNED, 8}, {"uint64_t", HALFSTEP_TYPE_UNSIGNED, 8},
     };
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (is_word(text, words[i].word)) {
+        if (is_name(text, words[i].word)) {
             *type = (HalfstepType){.kind = words[i].kind, .size = words[i].size};
             return true;
         }
     }
-    if (is_word(text, "unsigned") || is_word(text, "signed"))
-        type->kind = is_word(text, "signed") ? HALFSTEP_TYPE_SIGNED : HALFSTEP_TYPE_UNSIGNED;
-    else if (is_word(text, "char"))
+    if (is_name(text, "unsigned") || is_name(text, "signed"))
+        type->kind = is_name(text, "signed") ? HALFSTEP_TYPE_SIGNED : HALFSTEP_TYPE_UNSIGNED;
+    else if (is_name(text, "char"))
         type->size = 1;
-    else if (is_word(text, "short"))
+    else if (is_name(text, "short"))
         type->size = 2;
-    else if (is_word(text, "long"))
+    else if (is_name(text, "long"))
         type->size = ++*longs > 1 ? 8 : pointer_size(scope);
     else
-        return is_word(text, "int") || is_word(text, "const") || is_word(text, "volatile");
+        return is_name(text, "int") || is_name(text, "const") || is_name(text, "volatile");
     return true;
 }
 
@@ -160,7 +165,7 @@ static bool scan_lane_type(Scope *scope, const char **text, HalfstepType *type)
 {
     char name[8];
     size_t length = name_length(*text);
-    const char *after = skip_blanks(*text + length);
+    const char *after = after_blanks(*text + length);
     ValueType lane;
     HalfstepRegister reg;
     snprintf(name, sizeof name, "%.*s", (int)length, *text);
@@ -174,19 +179,19 @@ static bool scan_lane_type(Scope *scope, const char **text, HalfstepType *type)
 
 bool scan_type(Scope *scope, const char **text, HalfstepType *type)
 {
-    const char *at = *text = skip_blanks(*text);
+    const char *at = *text = after_blanks(*text);
     unsigned longs = 0;
     /* Until a word says otherwise: plain char is a kind of its own, and the other integers are signed. */
     *type = (HalfstepType){.kind = HALFSTEP_TYPE_CHAR, .size = 4};
     if (!scan_lane_type(scope, &at, type))
         while (apply_type_word(scope, at, type, &longs))
-            at = skip_blanks(at + name_length(at));
+            at = after_blanks(at + name_length(at));
     if (at == *text)
         return false;
     if (type->kind == HALFSTEP_TYPE_CHAR && type->size > 1)
         type->kind = HALFSTEP_TYPE_SIGNED;
     while (*at == '*' && type_wrap(scope, type, HALFSTEP_POINTER))
-        at = skip_blanks(at + 1);
+        at = after_blanks(at + 1);
     *text = at;
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/debugger/operand.h"
+#include "sim/trace/read/scan.h"
 
 enum { MAX_NAME_SIZE = 512 };
 
@@ -16,4 +17,5 @@ bool history_operand(Scope *scope, const char *name, Operand *operand);
 bool scan_type(Scope *scope, const char **text, HalfstepType *type);
 
 size_t name_length(const char *text);
-const char *skip_blanks(const char *text);
+const char *after_blanks(const char *text);
+const char *after_word(const char *text);

@@ -1,0 +1,64 @@
+/* halfstep debug: runs a program under the console. */
+#include <stdlib.h>
+
+#include "sim/debugger/debugger.h"
+
+/* `items` has room for every word. Returns one of the CLI_ values. */
+static int parse_options(int argc, char **argv, MachineOptions *machine, DebuggerStartup *startup,
+                         StartupItem *items)
+{
+    static const struct option own[] = {
+        {"ex", required_argument, NULL, 'e'},      {"eval-command", required_argument, NULL, 'e'},
+        {"command", required_argument, NULL, 'x'}, {"batch", no_argument, NULL, 'b'},
+        {"view", no_argument, NULL, 'v'},          {0},
+    };
+    for (;;) {
+        int option = cli_next_option(&debug_command, argc, argv, "x:", own, machine);
+        switch (option) {
+        case 'e':
+        case 'x': items[startup->item_count++] = (StartupItem){optarg, option == 'x'}; break;
+        case 'b': startup->is_batch = true; break;
+        case 'v': startup->opens_viewer = true; break;
+        case 1:
+            if (machine->program) {
+                cli_error("unexpected '%s' after the program; the guest's arguments follow \"--\"", optarg);
+                return CLI_FAILED;
+            }
+            machine->program = optarg;
+            break;
+        default: return option;
+        }
+    }
+}
+
+static int run(int argc, char **argv)
+{
+    StartupItem *items = calloc(argc, sizeof *items);
+    if (!items)
+        return cli_error("out of memory");
+    MachineOptions options = MACHINE_OPTIONS_DEFAULT;
+    DebuggerStartup startup = {.items = items};
+    int parsed = parse_options(argc, argv, &options, &startup, items);
+    int status = parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
+    HalfstepMachine *machine = parsed == CLI_DONE ? cli_create_machine(&options) : NULL;
+    if (machine) {
+        status = debugger_start(machine, &options, &startup);
+        halfstep_destroy(machine);
+    }
+    free(items);
+    return status;
+}
+
+const CliCommand debug_command = {
+    .name = "debug",
+    .summary = "step through a program, forward and backward",
+    .usage = "debug [MACHINE] [OPTION]... PROG [-- ARGS]\n\n"
+             "Stops before the first instruction and reads commands, which have GDB's names. `help` lists "
+             "them.\n\n"
+             "Options:\n"
+             "  -x SCRIPT          execute the commands in a file first; may be repeated\n"
+             "  -ex COMMAND        execute one command first; may be repeated\n"
+             "  --batch            leave after those, with status 125 if any of them failed\n"
+             "  --view             open the window\n",
+    .run = run,
+};
