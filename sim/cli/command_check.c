@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "halfstep/debug.h"
 #include "sim/cli/cli.h"
+#include "sim/debugger/debugger.h"
 #include "sim/trace/report/report.h"
 
 typedef struct CheckCommand {
@@ -22,6 +24,7 @@ static bool take_option(CheckCommand *command, int option)
     switch (option) {
     case 'k': options->keep_going = true; return true;
     case 's': options->skip_damaged = true; return true;
+    case 'd': options->records_history = true; return true;
     case 'j': command->json = true; return true;
     case 'u': command->junit = optarg; return true;
     case 'c':
@@ -48,23 +51,28 @@ static bool take_option(CheckCommand *command, int option)
 static int parse_options(int argc, char **argv, CheckCommand *command)
 {
     static const struct option own[] = {
-        {"ignore", required_argument, NULL, 'i'},
-        {"keep-going", no_argument, NULL, 'k'},
-        {"skip-damaged", no_argument, NULL, 's'},
-        {"core", required_argument, NULL, 'c'},
-        {"json", no_argument, NULL, 'j'},
-        {"junit", required_argument, NULL, 'u'},
-        {0},
+        {"ignore", required_argument, NULL, 'i'}, {"keep-going", no_argument, NULL, 'k'},
+        {"skip-damaged", no_argument, NULL, 's'}, {"core", required_argument, NULL, 'c'},
+        {"json", no_argument, NULL, 'j'},         {"junit", required_argument, NULL, 'u'},
+        {"debug", no_argument, NULL, 'd'},        {0},
     };
     int option;
     while ((option = cli_next_option(&check_command, argc, argv, "k", own, &command->machine)) >= 0)
         if (!take_option(command, option))
             return CLI_FAILED;
-    if (option == CLI_DONE && !command->golden) {
+    if (option != CLI_DONE)
+        return option;
+    bool debugs = command->options.records_history;
+    if (!command->golden)
         cli_error("check needs a trace; \"-\" reads standard input");
-        return CLI_FAILED;
-    }
-    return option;
+    else if (debugs && (command->options.keep_going || command->json))
+        cli_error(
+            "--debug stops at the first difference and is for a person: leave out --keep-going and --json");
+    else if (debugs && strcmp(command->golden, "-") == 0)
+        cli_error("--debug reads its commands from standard input, so the trace must be a file");
+    else
+        return CLI_DONE;
+    return CLI_FAILED;
 }
 
 static bool take_images(CheckCommand *command)
@@ -84,6 +92,14 @@ static bool take_images(CheckCommand *command)
     return true;
 }
 
+static int debug_divergence(const CheckCommand *command, const Check *check)
+{
+    if (!halfstep_seek(check->machine, check->diverged_at))
+        return cli_error("cannot go back to the divergence: %s", halfstep_error(check->machine));
+    int status = debugger_attach(check->machine, &command->machine);
+    return status ? status : EXIT_DIFFERENT;
+}
+
 static int check_and_report(CheckCommand *command)
 {
     static const int statuses[] = {
@@ -99,6 +115,8 @@ static int check_and_report(CheckCommand *command)
         cli_error("%s", check.lines.error);
     if (command->junit && !report_junit(command->junit, &check, verdict))
         status = cli_error("%s: %s", command->junit, strerror(errno));
+    if (status == EXIT_DIFFERENT && command->options.records_history)
+        status = debug_divergence(command, &check);
     check_free(&check);
     return status;
 }
@@ -135,6 +153,7 @@ const CliCommand check_command = {
              "  -k, --keep-going   adopt the trace's value at each difference, and group them all\n"
              "  --skip-damaged     count damaged records and go on\n"
              "  --core N           follow cpuN of the trace (default: the first to appear)\n"
+             "  --debug            open the debugger just before the first instruction that differs\n"
              "  --json             print the result as JSON\n"
              "  --junit FILE       write it as JUnit XML too\n",
     .run = run,

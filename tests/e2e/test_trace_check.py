@@ -3,6 +3,7 @@
 import gzip
 import os
 import pty
+import re
 import subprocess
 from xml.etree import ElementTree
 
@@ -261,3 +262,16 @@ def test_a_raw_image_is_known_memory(tmp_path):
 def test_core_picks_whose_records_are_followed():
     trace = "".join(a64(f"{MOV_X0_5}; R X0 {5 + core}").replace("clk", f"clk cpu{core}") for core in (0, 1))
     assert [check(trace, *options)["status"] for options in ([], ["--core", "1"], ["--core", "2"])] == [0, 1, 125]
+
+
+@pytest.mark.parametrize("text, commands, shown", [
+    (a64(*SET_UP, f"{LDR_W0}; MR4 00100000 00000063; R X0 63", f"{ADD_X0_1}; R X0 65"),
+     ["print/x pc", "print/x x0", "stepi", "print/x x0", "reverse-stepi 2", "print/x x0", "stepi", "print/x x0"],
+     [0x800c, 0x63, 0x64, 5, 0x63]),
+    ("a64 8b020020 x1=1 x2=2 -> x0=3\na64 8b020020 x1=7 x2=2 -> x0=3\n", ["print/x x1", "stepi", "print/x x0"], [7, 9]),
+], ids=["trace", "vectors"])
+def test_debug_opens_the_console_just_before_the_divergence(tmp_path, text, commands, shown):
+    (tmp_path / "golden").write_text(text)
+    result = halfstep("check", "--debug", tmp_path / "golden", input="\n".join(commands) + "\n")
+    assert result.returncode == 1 and "x0 differs" in result.stdout, result
+    assert [int(value, 16) for value in re.findall(r"^\S+ = (0x\w+)", result.stdout, re.MULTILINE)] == shown, result

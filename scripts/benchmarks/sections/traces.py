@@ -12,7 +12,7 @@ from benchmarks.session import BenchmarkError, Run, Session, Table, on_qemu, run
 TRACED_KERNELS = ("sort-a64", "gemm-f16-a64", "parse-t32")
 LEAST_SPEED_UP = 50
 MOST_MEGABYTES = 100
-MEMORY_TOLERANCE = 1.05
+NOISE_MEGABYTES = 0.5  # between two runs on the same stream
 TIMED_INSTRUCTIONS = 4_000_000
 QEMU_SECONDS = 3
 
@@ -68,7 +68,7 @@ def add_memory(table: Table, session: Session, name: str, bytes_each: float, siz
     for gigabytes in sizes:
         size = gigabytes * session.work_percent / 100
         peak = stream_megabytes(session, name, round(size * 1e9 / bytes_each))
-        target = verdict("no more", peak <= first * MEMORY_TOLERANCE) if first else \
+        target = verdict(f"+{NOISE_MEGABYTES} MB", peak <= first + NOISE_MEGABYTES) if first else \
             verdict(f"{MOST_MEGABYTES} MB", peak < MOST_MEGABYTES)
         first = first or peak
         table.rows.append([f"check a {size:g} GB stream (peak MB)", "", f"{peak:.1f}", "", target])
