@@ -75,6 +75,17 @@ static bool branched_to_itself(const Cpu *cpu, const Insn *insn)
            insn->operation->kind == KIND_BRANCH && (insn->has_target || !cpu->activity.general_written);
 }
 
+/* False if no interrupt can come. Blocks run an indirect branch to itself like any other, so the clock may
+ * skip ahead only for a direct one: time must not depend on which steps were careful. */
+static bool wait_in_branch(Cpu *cpu, const Insn *insn)
+{
+    uint64_t skipped_ticks = cpu->sys.skipped_ticks;
+    bool will_end = board_wait_for_interrupt(cpu, false);
+    if (!insn->has_target)
+        cpu->sys.skipped_ticks = skipped_ticks;
+    return will_end;
+}
+
 /* Decoding depends on nothing but what is compared here, so an entry never goes stale. */
 static const Insn *decode_at_pc(HalfstepMachine *machine, uint32_t opcode)
 {
@@ -109,7 +120,7 @@ static void execute(HalfstepMachine *machine, StepRequest request, const Insn *v
         cpu->activity.skipped = true;
     if (!cpu->activity.branched)
         regs->it_state = insn->next_it_state;
-    else if (branched_to_itself(cpu, insn) && !cpu->bare && !board_wait_for_interrupt(cpu, false))
+    else if (branched_to_itself(cpu, insn) && !cpu->bare && !wait_in_branch(cpu, insn))
         halt_in_dead_end(cpu, "a branch to itself, which no interrupt can end");
     regs->pc = cpu->next_pc;
 }

@@ -140,6 +140,14 @@ def test_wfi_skips_ahead_and_a_spin_is_interrupted_on_time(tmp_path):
     assert len(statuses) == 1 and statuses.pop() <= 10
 
 
+def test_an_indirect_branch_to_itself_takes_as_long_traced_as_untraced(tmp_path):
+    program = assemble("a64", tmp_path, VBAR + TIMER_ON + f"""
+        mov x0, #1000; msr cntv_tval_el0, x0; msr daifclr, #2; adr x2, 1f; 1: br x2
+        {TABLE} .skip 0x80; b .""")
+    plain, traced = (halfstep("run", *options, program) for options in ([], ["--trace", os.devnull]))
+    assert "IRQ" in plain.stderr and plain.stderr == traced.stderr
+
+
 def test_performance_monitors_count_instructions(tmp_path):
     text = """mov x0, #8; msr pmevtyper0_el0, x0; ldr x0, =0x80000001; msr pmcntenset_el0, x0; msr pmcr_el0, x0
         mrs x3, pmccntr_el0; mrs x4, pmevcntr0_el0; mov x0, #50; 1: subs x0, x0, #1; b.ne 1b
