@@ -97,12 +97,17 @@ static bool check_segment(const Program *program, const GElf_Phdr *segment)
 static bool check_segments(const Program *program)
 {
     const ElfFile *file = &program->file;
-    uint64_t total = 0;
+    uint64_t total = 0, memory = 0;
     for (unsigned i = 0; i < program->segment_count; i++) {
         if (!check_segment(program, &program->segments[i]))
             return false;
         total += program->segments[i].p_filesz;
+        memory += program->segments[i].p_memsz;
     }
+    if (memory > MAX_RAM_BYTES)
+        return elf_file_fail(
+            file, "is too large: its segments add up to more than the %" PRIu64 " GiB limit on RAM",
+            MAX_RAM_BYTES >> 30);
     if (!total)
         return elf_file_fail(file, "has no segment with anything to load");
     /* Otherwise a small file could fill the host's memory. */

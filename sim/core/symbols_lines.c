@@ -24,6 +24,12 @@ static bool was_kept(const HalfstepSymbols *symbols, uint64_t address)
     return extents_find(&symbols->sections, address);
 }
 
+/* Units can share their tables, so a small file could otherwise describe billions of ranges or rows. */
+static uint64_t entry_allowance(const HalfstepSymbols *symbols)
+{
+    return 2 * symbols->file.size;
+}
+
 /* clang writes no .debug_aranges, so the index is built from the units themselves. */
 void symbols_read_dwarf(HalfstepSymbols *symbols)
 {
@@ -34,9 +40,11 @@ void symbols_read_dwarf(HalfstepSymbols *symbols)
     symbols->dwarf = dwarf_begin_elf(symbols->file.elf, DWARF_C_READ, NULL);
     UnitRange range;
     Dwarf_Addr base;
+    uint64_t seen = 0;
     for (Dwarf_CU *unit = NULL;
          dwarf_get_units(symbols->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0;)
         for (ptrdiff_t next = 0;
+             seen++ < entry_allowance(symbols) &&
              (next = dwarf_ranges(&range.unit, next, &base, &range.extent.start, &range.extent.end)) > 0;)
             if (range.extent.start < range.extent.end && was_kept(symbols, range.extent.start))
                 extents_add(&symbols->units, &range, sizeof range);
@@ -133,11 +141,14 @@ bool halfstep_line_address(HalfstepSymbols *symbols, const char *file, int line,
     symbols_read_dwarf(symbols);
     Row best = {.number = INT_MAX};
     Dwarf_Die die;
-    for (Dwarf_CU *unit = NULL; dwarf_get_units(symbols->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
+    uint64_t seen = 0;
+    for (Dwarf_CU *unit = NULL; seen < entry_allowance(symbols) &&
+                                dwarf_get_units(symbols->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
         Dwarf_Lines *lines;
         size_t count;
         if (dwarf_getsrclines(&die, &lines, &count) != 0)
             continue;
+        seen += count;
         for (size_t i = 0; i < count; i++) {
             Row row = row_at(lines, i);
             bool is_better =
