@@ -15,7 +15,10 @@ test: all unit-tests ## run the tests; PYTEST_FLAGS='-k NAME' picks some
 	HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini -n auto $(PYTEST_FLAGS) tests
 
 # With clang, so that between them the two runs of the tests cover both compilers.
-SANITIZED_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
+# The coverage counters are for the fuzzers, which share this build.
+SANITIZED_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-fsanitize-coverage=inline-8bit-counters,pc-table
+SANITIZED_BUILD = BUILD=$(BUILD)/sanitized CC=clang-19 CFLAGS='$(SANITIZED_CFLAGS)'
 
 test-sanitized: ## run the tests under ASan and UBSan
-	HALFSTEP_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CC=clang-19 CFLAGS='$(SANITIZED_CFLAGS)' test
+	HALFSTEP_SANITIZED=1 $(MAKE) $(SANITIZED_BUILD) test

@@ -9,7 +9,7 @@ $(BUILD)/$(TRACE_FUZZ): $(call objects_of,$(call sources_in,sim/trace/read sim/t
 $(BUILD)/$(TRACE_FUZZ): LIBRARY_LIBS += -lz -ljansson $(BUILD)/libhalfstep.a -ldw -lelf
 
 fuzz-traces: ## fuzz the trace readers under ASan and UBSan; FUZZ_ROUNDS and FUZZ_SEED vary the run
-	$(MAKE) BUILD=$(BUILD)/sanitized CC=clang-19 CFLAGS='$(SANITIZED_CFLAGS)' $(BUILD)/sanitized/$(TRACE_FUZZ)
+	$(MAKE) $(SANITIZED_BUILD) $(BUILD)/sanitized/$(TRACE_FUZZ)
 	FUZZ_ROUNDS=$(FUZZ_ROUNDS) $(BUILD)/sanitized/$(TRACE_FUZZ)
 
 conformance: all ## check every conformance program, in every instruction set, against QEMU's log of it

@@ -1,0 +1,36 @@
+# Each tests/fuzz/fuzz_NAME.c is a libFuzzer target. They are part of the sanitized build, whose tests give
+# each a short seeded run; `make fuzz` gives each a long one.
+
+FUZZ_SECONDS ?= 300
+FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZERS := $(FUZZ_NAMES:%=$(BUILD)/tests/fuzz/fuzz_%)
+
+.PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%)
+
+fuzz: $(FUZZ_NAMES:%=fuzz-%) fuzz-traces ## fuzz each target for FUZZ_SECONDS under ASan and UBSan; fuzz-NAME runs one
+
+$(FUZZ_NAMES:%=fuzz-%): fuzz-%: sanitized-fuzzers
+	HALFSTEP_BUILD=$(BUILD)/sanitized $(PYTHON) -B tests/fuzz/fuzzing.py $* $(FUZZ_SECONDS)
+
+.PHONY: fuzzers sanitized-fuzzers
+fuzzers: $(FUZZERS)
+
+sanitized-fuzzers:
+	$(MAKE) $(SANITIZED_BUILD) fuzzers
+
+ifneq ($(filter -fsanitize-coverage=%,$(CFLAGS)),)
+unit-tests: $(FUZZERS)
+
+# One counter for each generated function tells which were reached, and adds little to the build.
+GENERATED_CFLAGS += -fsanitize-coverage=func
+# Watching comparisons finds magic numbers, but is too slow for the code that every instruction runs through.
+$(call objects_of,$(call sources_in,sim/core/elf* sim/core/loader* sim/devices/semihosting* sim/debugger sim/gdb)): \
+	ALL_CFLAGS += -fsanitize-coverage=trace-cmp
+endif
+
+$(BUILD)/tests/fuzz/fuzz_gdb: $(call objects_of,$(filter-out %/server.c %/listener.c,$(call sources_in,sim/gdb)))
+$(BUILD)/tests/fuzz/fuzz_execution: $(BUILD)/tests/fuzz/scene.o
+$(BUILD)/tests/fuzz/fuzz_semihosting: $(BUILD)/tests/fuzz/folders.o
+
+$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/support.o $(BUILD)/libhalfstep.a
+	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libhalfstep.a $(LIBRARY_LIBS) -o $@

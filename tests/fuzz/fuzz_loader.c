@@ -1,0 +1,88 @@
+/* The input is an ELF file. It is loaded and run briefly, and its symbols, lines and frames are looked up. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "halfstep/symbols.h"
+#include "tests/fuzz/support.h"
+
+enum { MAX_LOOK_UPS = 24, STRETCHES = 4, STRETCH_STEPS = 9, MAX_FRAMES = 16 };
+
+static int file;
+static char path[32];
+
+int LLVMFuzzerInitialize(int *count, char ***arguments)
+{
+    (void)count, (void)arguments;
+    file = memfd_create("program", 0);
+    snprintf(path, sizeof path, "/dev/fd/%d", file);
+    return 0;
+}
+
+static void require_printable(const char *text)
+{
+    for (; text && *text; text++)
+        require((uint8_t)*text >= ' ', "no control character in the file can reach a terminal");
+}
+
+static void look_up(HalfstepSymbols *symbols, uint64_t address)
+{
+    char text[100];
+    HalfstepLine line;
+    HalfstepIsa isa;
+    halfstep_describe_address(symbols, address, text, sizeof text);
+    require_printable(text);
+    require_printable(halfstep_relocation_at(symbols, address));
+    halfstep_code_at(symbols, address, &isa);
+    if (halfstep_line_at(symbols, address, &line)) {
+        require_printable(line.folder);
+        halfstep_line_address(symbols, line.file, line.line, &address);
+    }
+}
+
+static void list_contents(HalfstepSymbols *symbols)
+{
+    HalfstepSymbol symbol, found;
+    for (size_t i = 0; i < MAX_LOOK_UPS && halfstep_symbol_by_index(symbols, i, &symbol); i++) {
+        require(halfstep_symbol_named(symbols, symbol.name, &found), "a listed symbol is found by name");
+        look_up(symbols, symbol.address);
+    }
+    HalfstepSection section;
+    for (size_t i = 0; i < MAX_LOOK_UPS && halfstep_code_section(symbols, i, &section); i++) {
+        require_printable(section.name);
+        HalfstepInstruction last = {.isa = section.isa, .opcode = section.bytes[section.size - 1]};
+        halfstep_disassemble(&last, true);
+        look_up(symbols, section.address + section.size - 1);
+    }
+}
+
+static void run_and_unwind(HalfstepMachine *machine, HalfstepSymbols *symbols)
+{
+    HalfstepFrame frames[MAX_FRAMES];
+    for (unsigned i = 0; i < STRETCHES; i++) {
+        halfstep_run(machine, STRETCH_STEPS);
+        size_t count = halfstep_backtrace(machine, symbols, frames, MAX_FRAMES);
+        require(count >= 1 && count <= MAX_FRAMES, "a backtrace has %zu frames", count);
+        look_up(symbols, frames[count - 1].pc);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    require(pwrite(file, bytes, size, 0) == (ssize_t)size && ftruncate(file, size) == 0,
+            "the file is written");
+    char error[1024] = "";
+    HalfstepSymbols *symbols = halfstep_symbols_try_open(path, error, sizeof error);
+    require(symbols || strstr(error, path), "this refusal names the file: %s", error);
+    list_contents(symbols);
+
+    Rig rig;
+    rig_open(&rig);
+    if (halfstep_load_elf(rig.machine, path))
+        run_and_unwind(rig.machine, symbols);
+    else
+        require(strstr(halfstep_error(rig.machine), path), "this refusal names the file: %s",
+                halfstep_error(rig.machine));
+    halfstep_destroy(rig.machine);
+    halfstep_symbols_close(symbols);
+    return 0;
+}

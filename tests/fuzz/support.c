@@ -1,0 +1,62 @@
+#include "tests/fuzz/support.h"
+
+#include <stdarg.h>
+
+void require(bool holds, const char *format, ...)
+{
+    if (holds)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("FAILED: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}
+
+uint64_t take(Input *input, size_t size)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size && input->left; i++, input->left--)
+        value |= (uint64_t)*input->next++ << 8 * i;
+    return value;
+}
+
+unsigned choose(Input *input, unsigned count)
+{
+    return take(input, 1) % count;
+}
+
+Input take_line(Input *input)
+{
+    Input line = {input->next, 0};
+    while (input->left && take(input, 1) != '\n')
+        line.left++;
+    return line;
+}
+
+static bool write_console(void *context, const void *bytes, size_t size)
+{
+    Rig *rig = context;
+    rig->digest = rig->digest * 1000003 + size + (size ? ((const uint8_t *)bytes)[size - 1] : 0);
+    return true;
+}
+
+static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait)
+{
+    (void)wait;
+    static const char text[] = "a line that is longer than the UART's FIFO\n";
+    Rig *rig = context;
+    size_t count = strnlen(text + rig->input_read, size);
+    memcpy(bytes, text + rig->input_read, count);
+    rig->input_read += count;
+    return count;
+}
+
+void rig_open(Rig *rig)
+{
+    *rig = (Rig){.machine = halfstep_create(HALFSTEP_BOARD_VIRT)};
+    require(rig->machine, "a machine can be created");
+    halfstep_set_console(rig->machine, &(HalfstepConsole){rig, write_console, read_console});
+}
