@@ -1,10 +1,11 @@
 # Format and static checks. Each part is a target of its own, so that `make -j lint` runs them side by side.
 
-LINTED_FOLDERS := fp decoder isa sim tests firmware scripts .ci
+LINTED_FOLDERS := fp decoder isa sim tests firmware scripts docs .ci
 FORMATTED = $(shell find $(LINTED_FOLDERS) -name '*.[ch]')
 SHELL_SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' $(LINTED_FOLDERS))
-# Guest code is checked as what it is, AArch64 or AArch32 with picolibc.
-GUEST_SOURCES := $(call sources_in,firmware tests/e2e/programs tests/e2e/guests)
+# Guest code is checked as what it is: AArch32 if it is named so or cannot be anything else, and otherwise AArch64.
+GUEST_SOURCES := $(call sources_in,firmware tests/e2e docs/examples/cmake) docs/examples/unit_test/dot.c
+AARCH32_SOURCES := $(filter %/levels32.c %/mmu32.c %/modes32.c %/fused_vs_chained.c %/biquad_f16.c,$(GUEST_SOURCES))
 HOST_SOURCES := $(filter-out $(GUEST_SOURCES),$(call sources_in,$(LINTED_FOLDERS)))
 TIDY := clang-tidy-19 --quiet
 TIDY_TARGETS := $(addprefix tidy/,$(HOST_SOURCES) $(GUEST_SOURCES))
@@ -28,8 +29,15 @@ lint-shell:
 
 # The operations are headers that only generated files include.
 lint-operations:
+	@mkdir -p $(BUILD)
 	printf '#include "%s"\n' $(filter-out $(if $(HOST_PATHS),,%_avx2.h),$(shell find isa -name '*.h')) >$(BUILD)/operations.c
 	$(TIDY) --config-file=.clang-tidy $(BUILD)/operations.c -- -std=gnu11 $(ALL_CPPFLAGS) $(if $(HOST_PATHS),$(HOST_CFLAGS))
 
 $(addprefix tidy/,$(HOST_SOURCES)): tidy/%:
-	$(TIDY) $* -- -std=gnu11 $(ALL_CPPFLAGS) $(TIDY_FLAGS) $(if $(filter %_avx2.c,$*),$(HOST_CFLAGS))
+	$(TIDY) $* -- -std=gnu11 $(ALL_CPPFLAGS) $(if $(filter %_avx2.c,$*),$(HOST_CFLAGS))
+
+tidy/%: GUEST_TARGET = --target=aarch64-none-elf -isystem /usr/lib/picolibc/aarch64-linux-gnu/include
+$(addprefix tidy/,$(AARCH32_SOURCES)): GUEST_TARGET = --target=arm-none-eabihf -isystem /usr/lib/picolibc/arm-none-eabi/include
+
+$(addprefix tidy/,$(GUEST_SOURCES)): tidy/%:
+	$(TIDY) $* -- -std=gnu11 $(GUEST_TARGET) -march=armv8.2-a+fp16fml+dotprod+crypto -Ifirmware/bench/support
