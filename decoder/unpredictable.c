@@ -13,5 +13,6 @@ const char *describe_unpredictable(uint32_t kinds)
         [UNPREDICTABLE_IT_BLOCK] = "the instruction is not allowed at this place in an IT block",
         [UNPREDICTABLE_CONDITIONAL] = "the instruction may not be conditional",
     };
-    return descriptions[lowest_bit(kinds)];
+    int kind = lowest_bit(kinds);
+    return kind < UNPREDICTABLE_COUNT ? descriptions[kind] : "";
 }

@@ -51,10 +51,10 @@ INLINE bool fp_is_ordinary(FpFormat format, const FpCall *call)
 }
 
 /* Macros, because only a direct call is sure to be inlined. */
-#define FP_RUN_AS(constant, body, call, environment)                                            \
-    (LIKELY(fp_is_ordinary(constant, &(call)))                                                  \
-         ? body((FpContext){.env = environment, .format = constant, .ordinary = true}, &(call)) \
-         : body((FpContext){.env = environment, .format = constant}, &(call)))
+#define FP_RUN_AS(constant, body, call, environment)                                                \
+    (LIKELY(fp_is_ordinary(constant, &(call)))                                                      \
+         ? body((FpContext){.env = (environment), .format = (constant), .ordinary = true}, &(call)) \
+         : body((FpContext){.env = (environment), .format = (constant)}, &(call)))
 
 #define FP_RUN(body, call, environment)                                                         \
     (UNLIKELY((environment)->listener || (environment)->mistakes || (call).format == FP_BFLOAT) \

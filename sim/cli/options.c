@@ -130,6 +130,8 @@ static bool append_value(const char *option, const char **values, unsigned *coun
 
 static bool take_machine_option(int option, MachineOptions *machine)
 {
+    if (!machine)
+        return false;
     switch (option) {
     case OPTION_MAX_INSNS: return cli_parse_number("--max-insns", optarg, &machine->max_steps);
     case OPTION_RAM: return append_value("--ram", machine->ram, &machine->ram_count);

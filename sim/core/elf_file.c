@@ -145,8 +145,8 @@ static uint32_t architecture_profile(const ElfFile *file)
         if (tag == TAG_CPU_ARCH_PROFILE)
             return value;
         if (is_text || tag == TAG_COMPATIBILITY)
-            while (next < end && *next++)
-                continue;
+            for (bool ended = false; next < end && !ended; next++)
+                ended = *next == 0;
     }
     return 0;
 }

@@ -29,7 +29,7 @@ typedef struct Batch {
 void prepare_batch(HalfstepIsa isa, uint64_t seed, unsigned repeats, FILE *list, FILE *output);
 /* Prints "differs LINE TEXT" for each failure, "ran ENTRY careful|fast" for each entry that executed, and
  * "cases N". */
-void compare_batch(HalfstepIsa isa, FILE *batch, FILE *qemu_results);
+void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results);
 /* Reads a program a line, and prints "differs LINE TEXT" for each that blocks get wrong, then "steps N". */
 void compare_sequences(HalfstepIsa isa, uint64_t seed, bool portable, FILE *list);
 /* Prints a line for each opcode: empty, or why it stopped the CPU. */

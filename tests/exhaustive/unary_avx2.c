@@ -28,7 +28,7 @@ static unsigned most_lanes(const FpCall *call)
 
 static void check_kernel_both_ways(unsigned lanes, const FpCall *calls, FpEnv env)
 {
-    for (env.flags = 0; env.flags <= FP_INEXACT; env.flags += FP_INEXACT)
+    for (env.flags = 0; env.flags <= (uint8_t)FP_INEXACT; env.flags += FP_INEXACT)
         if (host_check(lanes, calls, env, ~(uint128)0) == HOST_IS_WRONG)
             exit(1);
 }

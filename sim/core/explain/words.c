@@ -55,7 +55,7 @@ const char *format_real(FpReal real, char text[DECIMAL_SIZE])
     Decimal decimal;
     expand(&decimal, real);
     int significant = decimal.count, shown = digits_to_show(real);
-    while (decimal.digits[decimal.count - significant] == 0)
+    while (significant > 1 && decimal.digits[decimal.count - significant] == 0)
         significant--;
     bool is_cut = real.truncated || significant > shown;
     bool is_plain = decimal.exponent >= -5 && decimal.exponent < shown;

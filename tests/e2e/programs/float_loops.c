@@ -7,8 +7,8 @@ typedef _Float16 half;
 
 #define LOOP(name, out, value)  \
     for (int i = 0; i < N; i++) \
-        out[i] = value;         \
-    absorb(out, sizeof out);    \
+        (out)[i] = (value);     \
+    absorb(out, sizeof(out));   \
     report(name)
 
 /* Rounding is done in the other type, which is never half: clang 19 crashes on that in AArch32. */

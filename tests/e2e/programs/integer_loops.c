@@ -6,7 +6,7 @@ enum { N = 67 }; /* leaves a tail at every vector width */
 #define LOOP(name, statement)   \
     for (int i = 0; i < N; i++) \
         statement;              \
-    absorb(out, sizeof out);    \
+    absorb(out, sizeof(out));   \
     report(name)
 
 /* U is T without a sign, in which overflow is defined. Wide holds a product of values less SPARE bits. */
