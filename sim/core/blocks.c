@@ -45,7 +45,12 @@ struct BlockStore {
 bool blocks_init(BlockCache *cache)
 {
     cache->store = host_reserve(sizeof *cache->store);
-    return cache->store != NULL;
+    if (!cache->store)
+        return false;
+    /* Past the ops that a small program needs, and so must pay for. */
+    enum { FEW_OPS = 1 << 15 };
+    host_prefer_large_pages(cache->store->ops + FEW_OPS, (MAX_OPS - FEW_OPS) * sizeof(Op));
+    return true;
 }
 
 void blocks_free(BlockCache *cache)
