@@ -44,6 +44,11 @@ static Arrangement arrangement_of(const HalfstepStep *step)
     } else {
         const char *list = strchr(text, '{');
         char letter = list && starts_with(text, "vld") ? list[1] : *operand;
+        /* A single lane of a D register is best known by the S register that it is in. */
+        const char *lane = strpbrk(list ? list : operand, "[,");
+        if (lane && lane[0] == '[' && is_digit(lane[1]) && lanes.size > 1 &&
+            (uint32_t)step->vector_written[0])
+            letter = 's';
         arrangement.bytes = letter == 's' ? 4 : letter == 'd' ? 8 : 16;
         if (!memchr(text, '.', operand - text) && letter == 'd')
             lanes.size = 8;

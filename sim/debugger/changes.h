@@ -39,9 +39,3 @@ void changes_begin(Changes *changes, HalfstepMachine *machine);
 void changes_note_step(Changes *changes, HalfstepMachine *machine, const HalfstepStep *step);
 /* Compares with the machine as it is now. */
 void changes_show(Session *session, const Changes *changes, bool is_backward);
-
-/* In AArch32 a half lives in an S register, where it looks like a tiny single. */
-static inline bool looks_like_half(uint64_t bits)
-{
-    return bits && bits <= UINT16_MAX;
-}

@@ -115,6 +115,9 @@ static void print_scalar(Printer *printer, const Operand *operand)
         halfstep_read_memory(scope->machine, number.bits, fields, 1)) {
         fputc(' ', printer->stream);
         print_string_at(printer->stream, scope->machine, number.bits, SIZE_MAX);
+    } else if (operand->may_be_half && looks_like_half(number.bits)) {
+        fprintf(printer->stream, "; as f16, %s",
+                value_describe((ValueType){VALUE_FLOAT, 2}, number.bits, fields));
     } else if (operand->is_bits && halfstep_describe_register(scope->machine, operand->reg.id, number.bits,
                                                               fields, sizeof fields)) {
         fprintf(printer->stream, " [ %s%s]", fields, *fields ? " " : "");

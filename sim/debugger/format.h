@@ -14,3 +14,9 @@ void print_symbol_at(FILE *stream, HalfstepSymbols *symbols, uint64_t address);
 size_t print_string_at(FILE *stream, HalfstepMachine *machine, uint64_t address, size_t max_length);
 
 enum { MAX_PRINTED_ELEMENTS = 200 };
+
+/* In AArch32 a half lives in an S register, where it looks like a tiny single. */
+static inline bool looks_like_half(uint64_t bits)
+{
+    return bits && bits <= UINT16_MAX;
+}

@@ -6,7 +6,6 @@
 
 #include "halfstep/explain.h"
 #include "halfstep/system.h"
-#include "sim/debugger/changes.h"
 #include "sim/debugger/commands.h"
 #include "sim/debugger/expression.h"
 #include "sim/debugger/format.h"
@@ -56,12 +55,7 @@ static bool evaluate_address(Scope *scope, const char *text, uint64_t *address)
 
 static void print_value(Session *session, const Operand *value, char letter)
 {
-    char text[VALUE_TEXT_SIZE];
-    Number number;
     operand_print(stdout, &session->scope, value, letter);
-    if (value->is_register && !letter && type_is_float(value->type) && value->type.size == 4 &&
-        operand_number(&session->scope, value, &number) && looks_like_half(number.bits))
-        printf("; as f16, %s", value_describe((ValueType){VALUE_FLOAT, 2}, number.bits, text));
     putchar('\n');
 }
 

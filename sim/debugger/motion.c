@@ -265,11 +265,19 @@ static bool survives_ignoring(Motion *motion)
     return motion->has_hit;
 }
 
+/* Seeking leaves checkpoints behind, which can push the oldest out of history. */
+static uint64_t reachable(const Motion *motion, uint64_t step)
+{
+    uint64_t oldest = halfstep_history_start(motion->machine);
+    return step > oldest ? step : oldest;
+}
+
 static Halt search_backward(Motion *motion, uint64_t floor)
 {
     uint64_t length = FIRST_STRETCH;
-    for (motion->end = steps_now(motion); motion->end > floor && (motion->count || motion->route.changes);) {
-        uint64_t start = motion->end - floor > length ? motion->end - length : floor;
+    for (motion->end = steps_now(motion);
+         motion->end > reachable(motion, floor) && (motion->count || motion->route.changes);) {
+        uint64_t start = reachable(motion, motion->end - floor > length ? motion->end - length : floor);
         Halt halt = move_to_step(motion->session, start);
         if (halt == HALT_ARRIVED)
             halt = run_stretch(motion, true);
@@ -287,7 +295,7 @@ static Halt search_backward(Motion *motion, uint64_t floor)
         if (survives_ignoring(motion))
             return settle(motion, motion->end);
     }
-    return move_to_step(motion->session, floor);
+    return move_to_step(motion->session, reachable(motion, floor));
 }
 
 Halt move_backward(Session *session, Route route)

@@ -49,6 +49,7 @@ static void give_usual_type(Scope *scope, Operand *operand)
     int id = operand->reg.id;
     bool a64 = halfstep_isa(scope->machine) == HALFSTEP_A64;
     bool is_address = id == HALFSTEP_PC || id == HALFSTEP_SP || (a64 ? id == 30 : id == 13 || id == 14);
+    operand->may_be_half = !a64 && is_vector_id(id) && operand->reg.size == 4;
     if (is_address && operand->reg.size == pointer_size(scope))
         operand->type = (HalfstepType){HALFSTEP_TYPE_VOID, 1, .layer_count = 1, .layers = {HALFSTEP_POINTER}};
     else if (id <= HALFSTEP_SP)

@@ -13,6 +13,7 @@ typedef struct Operand {
     uint8_t bit_offset, bit_size;  /* of a bit-field or a flag; otherwise 0 */
     bool is_register;              /* as opposed to a variable that is in one for now */
     bool is_bits;                  /* reads best in hexadecimal */
+    bool may_be_half;              /* an S register of AArch32 that was given no lane view */
     bool is_untyped_symbol;        /* means its address wherever one is wanted */
     bool is_constant;              /* has no width of its own */
     const char *literal; /* the digits of a floating-point constant, so that it is rounded only once */

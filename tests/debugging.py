@@ -1,0 +1,39 @@
+"""What the debugger's tests share."""
+
+from harness import ROOT, compile_guest, halfstep, must_run
+
+DEMO_SOURCE = "firmware/examples/fused_vs_chained.c"
+DEBUGGEE_SOURCE = ROOT / "tests/e2e/debuggee.c"
+
+
+def build_demo(folder):
+    """As `make firmware` builds it."""
+    output = folder / "fused_vs_chained.a32.elf"
+    must_run("scripts/guest-cc", "a32", "-Og", "-g", DEMO_SOURCE, "-o", output, cwd=ROOT)
+    return output
+
+
+def build_debuggee(isa, folder, optimisation="-Og"):
+    return compile_guest(isa, folder / f"debuggee{optimisation}.{isa}.elf", optimisation, "-g", DEBUGGEE_SOURCE)
+
+
+def line_of(mark):
+    lines = DEBUGGEE_SOURCE.read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if f"/* {mark} */" in line)
+
+
+def batch(program, *commands, flags=(), **options):
+    words = [word for command in commands for word in ("-ex", command)]
+    return halfstep("debug", "--batch", *flags, *words, program, **options)
+
+
+def debug(program, *commands, **options):
+    """The output of commands that must all succeed."""
+    result = batch(program, *commands, **options)
+    assert (result.returncode, result.stderr) == (0, ""), result.stdout
+    return result.stdout
+
+
+def printed(output):
+    """The values of the `print` commands."""
+    return [line.split(" = ", 1)[1] for line in output.splitlines() if line.startswith("$")]
