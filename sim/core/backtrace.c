@@ -2,6 +2,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
+#include "fp/base.h"
 #include "sim/core/symbols.h"
 
 enum {
@@ -103,16 +104,37 @@ static bool follows_call(const Unwinder *unwinder, uint64_t address)
            ends_call(unwinder, HALFSTEP_T32, address - 1, 2);
 }
 
-/* Whether an instruction between the function's start and the PC points x29 at a new frame record. */
-static bool has_made_record(const Unwinder *unwinder, uint64_t start)
+typedef struct Prologue {
+    bool has_made_record;
+    uint64_t
+        depth; /* below the CFA: of the frame record if there is one, and otherwise of the stack pointer */
+} Prologue;
+
+/* Follows the stack pointer from an A64 function's start until it points x29 at a frame record, or to the PC.
+ */
+static Prologue read_prologue(const Unwinder *unwinder, uint64_t start)
 {
-    const uint32_t add_x29_sp = 0x910003fd, immediate = 0xfff << 10;
+    const uint32_t add_x29_sp = 0x910003fd, add_sp_sp = 0x910003ff, ret = 0xd65f03c0;
+    const uint32_t immediate = 0x1fff << 10, subtracts = 1 << 30;
+    uint64_t depth = 0, deepest = 0;
     uint32_t opcode;
-    for (uint64_t offset = 0; start + offset < unwinder->pc && offset < MAX_PROLOGUE_BYTES; offset += 4)
-        if (halfstep_read_memory(unwinder->machine, start + offset, &opcode, 4) &&
-            (opcode & ~immediate) == add_x29_sp)
-            return true;
-    return false;
+    for (uint64_t at = start; at < unwinder->pc && at - start < MAX_PROLOGUE_BYTES &&
+                              halfstep_read_memory(unwinder->machine, at, &opcode, 4);
+         at += 4) {
+        uint64_t amount = bits(opcode, 21, 10) << 12 * bit(opcode, 22);
+        if ((opcode & ~immediate) == add_x29_sp)
+            return (Prologue){true, depth - amount};
+        if ((opcode & ~(immediate | subtracts)) == add_sp_sp)
+            depth += opcode & subtracts ? amount : -amount;
+        else if ((opcode & 0x3a8003e0) == 0x288003e0) /* LDP or STP that writes back to SP */
+            depth -= sign_extend(opcode >> 15, 7) * 8;
+        else if ((opcode & 0xfb2007e0) == 0xf80007e0) /* LDR or STR that does */
+            depth -= sign_extend(opcode >> 12, 9);
+        else if (opcode == ret)
+            depth = deepest;
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return (Prologue){false, depth};
 }
 
 static Outcome follow_convention(const Unwinder *unwinder, Unwinder *caller, uint64_t *cfa)
@@ -125,18 +147,21 @@ static Outcome follow_convention(const Unwinder *unwinder, Unwinder *caller, uin
     bool link_is_stale = !unwinder->is_innermost ||
                          (is_named && !at_entry && halfstep_symbol_at(unwinder->symbols, link - 2, &linked) &&
                           linked.address == function.address);
-    bool has_record = unwinder->is_a64 && (!is_named || has_made_record(unwinder, function.address)) &&
+    Prologue prologue =
+        unwinder->is_a64 && is_named ? read_prologue(unwinder, function.address) : (Prologue){0};
+    bool has_record = unwinder->is_a64 && (!is_named || prologue.has_made_record) &&
                       record >= unwinder->registers[A64_SP] && read_word(unwinder, record + 8, &caller->pc);
     if (has_record && (link_is_stale || caller->pc == link)) {
         read_word(unwinder, record, &caller->registers[A64_FP]);
         caller->registers[A64_SP] = record + 16; /* or higher: enough to keep the chain going upwards */
+        *cfa = is_named ? record + prologue.depth : 0;
     } else if (!link_is_stale) {
         caller->pc = link;
+        if (at_entry || (unwinder->is_a64 && is_named))
+            *cfa = unwinder->registers[unwinder->sp] + (prologue.has_made_record ? 0 : prologue.depth);
     } else {
         return OUTERMOST;
     }
-    if (at_entry && unwinder->is_innermost)
-        *cfa = unwinder->registers[unwinder->sp];
     return follows_call(unwinder, caller->pc) ? UNWOUND : OUTERMOST;
 }
 
