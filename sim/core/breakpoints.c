@@ -44,18 +44,28 @@ const Watchpoint *watchpoint_within(const Breakpoints *points, uint64_t address,
     return NULL;
 }
 
+static bool record_hit(Breakpoints *points, uint64_t address, uint64_t size, bool is_write)
+{
+    const Watchpoint *watch = watchpoint_within(points, address, size, is_write);
+    if (watch) {
+        points->hit_address = address > watch->first ? address : watch->first;
+        points->hit_kind = watch->kind;
+    }
+    return watch;
+}
+
+void watchpoint_note_host_write(Breakpoints *points, uint64_t address, uint64_t size)
+{
+    points->is_hit_by_host |= size && record_hit(points, address, size, true);
+}
+
 bool watchpoint_was_hit(Breakpoints *points, const Activity *activity)
 {
     for (const Access *access = activity->accesses; access < activity->accesses + activity->access_count;
-         access++) {
-        const Watchpoint *watch = watchpoint_within(points, access->address, access->size, access->is_write);
-        if (watch) {
-            points->hit_address = access->address > watch->first ? access->address : watch->first;
-            points->hit_kind = watch->kind;
+         access++)
+        if (record_hit(points, access->address, access->size, access->is_write))
             return true;
-        }
-    }
-    return false;
+    return activity->semihosting && points->is_hit_by_host;
 }
 
 bool halfstep_add_watchpoint(HalfstepMachine *machine, uint64_t address, uint64_t size, HalfstepWatch kind)

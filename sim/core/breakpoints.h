@@ -16,6 +16,7 @@ typedef struct Breakpoints {
     unsigned count, watch_count;
     uint64_t hit_address;
     HalfstepWatch hit_kind;
+    bool is_hit_by_host; /* in this step, by a semihosting call, whose writes are not among its accesses */
     uint64_t addresses[MAX_BREAKPOINTS];
     Watchpoint watches[MAX_WATCHPOINTS];
 } Breakpoints;
@@ -24,5 +25,7 @@ bool breakpoint_at(const Breakpoints *points, uint64_t address);
 /* The first watchpoint that such an access would touch, or null. */
 const Watchpoint *watchpoint_within(const Breakpoints *points, uint64_t address, uint64_t size,
                                     bool is_write);
+/* Records the hit, if a write that the host makes for the guest touches a watchpoint. */
+void watchpoint_note_host_write(Breakpoints *points, uint64_t address, uint64_t size);
 /* Whether a step touched a watchpoint. If so, records the hit. */
 bool watchpoint_was_hit(Breakpoints *points, const Activity *activity);

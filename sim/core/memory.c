@@ -222,6 +222,7 @@ bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void
     if (!move_all(machine, address, true, (void *)bytes, size, MOVE_IN))
         return false;
     history_note_memory(machine, address, bytes, size);
+    watchpoint_note_host_write(&machine->breakpoints, address, size);
     return true;
 }
 
