@@ -165,7 +165,10 @@ static bool watch_is_hit(Scope *scope, StopPoint *point, const HalfstepStep *ste
     bool any_write = wants_writes && (point->on_any_write || !is_known), is_touched = false;
     HalfstepWatch kinds = (point->access & HALFSTEP_WATCH_READ) | (any_write ? HALFSTEP_WATCH_WRITE : 0);
     const HalfstepAccess *access = point->kind == STOP_ON_MEMORY ? find_access(step, point, kinds) : NULL;
-    if (point->kind == STOP_ON_REGISTER)
+    if (point->kind == STOP_ON_MEMORY && step->semihosting)
+        is_touched = any_write &&
+                     halfstep_watchpoint_hit(scope->machine, &kinds) - point->target.address < point->size;
+    else if (point->kind == STOP_ON_REGISTER)
         is_touched = (any_write && writes_register(step, &point->target)) ||
                      (kinds & HALFSTEP_WATCH_READ &&
                       is_among(point->target.reg, step->general_read, step->vector_read));

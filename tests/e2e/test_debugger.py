@@ -81,7 +81,7 @@ def test_breakpoints_conditions_and_counts(program):
 
 def test_stepping_by_line_in_both_directions(a64):
     output = debug(a64, f"break {line_of('first')}", "run", "next", "next", "reverse-next", "step", "p n",
-                   "reverse-finish", "delete", "reverse-next", "until fill", "p count")
+                   "reverse-finish", "delete", "reverse-next 2", "until fill", "p count")
     first, second, third = map(line_of, ["first", "second", "third"])
     assert source_lines(output)[:7] == [first, second, third, second, line_of("recurse") - 2, second, first]
     assert printed(output) == ["5", "10"]
