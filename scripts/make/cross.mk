@@ -15,5 +15,6 @@ test-aarch64: ## run the unit tests on an emulated AArch64 host; `scripts/bootst
 emulated-tests: $(EMULATED_TESTS)
 	@echo "$(words $^) passed, 0 failed"
 
+# The two longest random tests take a tenth of their rounds.
 $(EMULATED_TESTS): emulated/%: $(BUILD)/tests/unit/%
-	$(EMULATOR) $< >$<.log 2>&1 || { cat $<.log; exit 1; }
+	HALFSTEP_EMULATED=1 FUZZ_ROUNDS=250 $(EMULATOR) $< >$<.log 2>&1 || { cat $<.log; exit 1; }

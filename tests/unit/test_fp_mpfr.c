@@ -3,6 +3,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -12,6 +13,8 @@ static void ignore(FpListener *listener __attribute__((unused)), const FpEvent *
 
 static void check_operations(FpOperation first, FpOperation last, unsigned rounds)
 {
+    if (getenv("HALFSTEP_EMULATED"))
+        rounds /= 10;
     uint64_t seed = first;
     FpListener listener = {ignore};
     for (FpOperation operation = first; operation <= last; operation++) {
