@@ -15,6 +15,7 @@ $(BUILD)/halfstep-viewer.so: $(call objects_of,$(call sources_in,sim/viewer/sdl)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared $^ $(shell $(PKG_CONFIG) --libs $(SDL_PACKAGES)) -o $@
 
 .PHONY: screenshot
-screenshot: all $(BUILD)/firmware/examples/tint_pixels.a64.elf ## redraw docs/images/viewer.png
-	$(BUILD)/halfstep debug --batch -ex 'break tint' -ex continue -ex 'stepi 18' -ex 'stepi' -ex 'view save docs/images/viewer.png' \
-		$(lastword $^)
+screenshot: all $(BUILD)/firmware/examples/tint_pixels.a64.elf ## redraw docs/images/viewer.png; needs pngquant
+	$(BUILD)/halfstep debug --batch -ex 'break *tint' -ex continue -ex 'stepi 18' -ex stepi \
+		-ex 'view save $(BUILD)/viewer.png' $(lastword $^) >/dev/null
+	pngquant --force --nofs --speed 1 --output docs/images/viewer.png $(BUILD)/viewer.png

@@ -81,8 +81,9 @@ void draw_curve(const Canvas *canvas, int from_x, int from_y, int to_x, int to_y
     int least = from_x < to_x ? from_x : to_x, most = from_x + to_x - least;
     for (int y = from_y; y < to_y; y++) {
         double t = (y + 0.5 - from_y) / height;
-        double centre = from_x + width * t * t * (3 - 2 * t),
-               stretch = hypot(1, width * 6 * t * (1 - t) / height);
+        /* Half a straight line and half a smoothstep, so that lines do not bunch in the middle. */
+        double centre = from_x + width * (t + t * t * (3 - 2 * t)) / 2;
+        double stretch = hypot(1, width * (1 + 6 * t * (1 - t)) / 2 / height);
         int first = (int)fmax(centre - reach * stretch, least - reach),
             last = (int)fmin(centre + reach * stretch, most + reach);
         for (int x = first; x <= last; x++) {

@@ -234,6 +234,11 @@ void draw_selected_lane(const Canvas *canvas, const Scene *scene, Box box)
     box = draw_panel(canvas, box, "LANE", &heading);
     scene_name_selection(scene, name);
     draw_words(canvas, &heading, (Pen){.colour = COLOUR_ACCENT}, "%s  ", name);
+    if (scene->now.isa != HALFSTEP_A64) {
+        bool has_s_name = type.size <= 4 && scene->selected < 32 * 4;
+        draw_words(canvas, &heading, (Pen){.colour = COLOUR_DIM}, "in %c%u  ", has_s_name ? 's' : 'd',
+                   scene->selected / (has_s_name ? 4 : 8));
+    }
     draw_words(canvas, &heading, (Pen){.colour = COLOUR_TEXT}, "0x%0*" PRIx64 " = %s  ", 2 * (int)type.size,
                bits, value_format(type, bits, text));
     draw_words(canvas, &heading, (Pen){.colour = COLOUR_DIM}, "%s %s  ", value_type_name(type),

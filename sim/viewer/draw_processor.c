@@ -4,7 +4,18 @@
 
 #include "sim/viewer/canvas.h"
 
-enum { MAX_LINES = 96, FLAG_ROWS = 2 };
+enum { MAX_LINES = 96, MNEMONIC_ROOM = 9, FLAG_ROWS = 2 };
+
+/* A long one is left to stick out. */
+static int widest_mnemonic(const HalfstepInstruction *lines, int count)
+{
+    int widest = 0;
+    for (int i = 0; i < count; i++) {
+        int length = (int)strcspn(lines[i].text, " ");
+        widest = length > widest && length <= MNEMONIC_ROOM ? length : widest;
+    }
+    return widest;
+}
 
 void draw_code(const Canvas *canvas, const Scene *scene, Box box)
 {
@@ -16,7 +27,14 @@ void draw_code(const Canvas *canvas, const Scene *scene, Box box)
     if (!count)
         draw_text(canvas, take_top(&box, canvas->row), (Pen){.colour = COLOUR_DIM},
                   "there is no memory at the PC");
+    int widest = widest_mnemonic(lines, count);
     for (const HalfstepInstruction *insn = lines; insn < lines + count; insn++) {
+        HalfstepSymbol function;
+        if (halfstep_symbol_at(scene->symbols, insn->address, &function) && function.address == insn->address)
+            draw_text(canvas, take_top(&box, canvas->row), (Pen){.colour = COLOUR_TEXT},
+                      "%s:", function.name);
+        if (box.height < canvas->row)
+            break;
         Box line = take_top(&box, canvas->row);
         bool is_next = insn->address == scene->now.pc;
         if (is_next)
@@ -25,8 +43,8 @@ void draw_code(const Canvas *canvas, const Scene *scene, Box box)
         int length = (int)strcspn(insn->text, " ");
         draw_words(canvas, &line, (Pen){is_next ? COLOUR_TEXT : COLOUR_FAINT, FONT_SMALL, ALIGN_LEFT},
                    "%04" PRIx64 " ", insn->address & 0xffff);
-        draw_words(canvas, &line, (Pen){.colour = is_next ? COLOUR_SELECTED : COLOUR_ACCENT}, "%-5.*s",
-                   length, insn->text);
+        draw_words(canvas, &line, (Pen){.colour = is_next ? COLOUR_SELECTED : COLOUR_ACCENT}, "%-*.*s",
+                   widest, length, insn->text);
         draw_words(canvas, &line, (Pen){.colour = is_next ? COLOUR_SELECTED : COLOUR_DIM}, "%s",
                    insn->text + length);
     }

@@ -76,7 +76,9 @@ static void draw_explanation(const Canvas *canvas, const Scene *scene, Box box)
         draw_text(canvas, heading, (Pen){COLOUR_FAINT, FONT_SMALL, ALIGN_RIGHT}, "`explain` shows it all");
     }
     for (; *line && box.height >= canvas->row; line = next_line(line)) {
-        int length = (int)strcspn(line, "\n"), title = (int)strcspn(line, " \n");
+        int length = (int)strcspn(line, "\n");
+        const char *gap = memmem(line, length, "  ", 2);
+        int title = gap ? (int)(gap - line) : 0;
         if (!length)
             continue;
         Box row = take_top(&box, canvas->row);
@@ -98,7 +100,7 @@ void draw_scene(Canvas *canvas, Scene *scene, Box window)
     draw_location(canvas, scene, inset(take_top(&window, 2 * row), column / 2, 0));
     draw_keys(canvas, take_bottom(&window, row + 2 * gap));
 
-    Box detail = take_bottom(&window, window.height > 40 * row ? 11 * row : 8 * row);
+    Box detail = take_bottom(&window, window.height > 40 * row ? 11 * row : 9 * row);
     take_bottom(&window, gap);
     const Moment *structures = scene_structure_moment(scene);
     if (structures)
@@ -106,7 +108,7 @@ void draw_scene(Canvas *canvas, Scene *scene, Box window)
     else
         draw_explanation(canvas, scene, detail);
 
-    Box left = take_left(&window, window.width > 140 * column ? 54 * column : 43 * column);
+    Box left = take_left(&window, window.width > 140 * column ? 55 * column : 43 * column);
     take_left(&window, gap);
     int wanted = registers_height(canvas, scene), room = left.height - 5 * row;
     draw_registers(canvas, scene, take_bottom(&left, wanted < room ? wanted : room));
