@@ -64,12 +64,6 @@ static void exact_row(Rows *rows, const char *label, FpReal value)
     rows->has_exact = true;
 }
 
-static bool is_alternative_half(const Calculation *calculation, FpFormat format)
-{
-    return calculation->call.operation == FP_OP_CONVERT && format == FP_HALF &&
-           calculation->env.alternative_half;
-}
-
 static void float_row(Rows *rows, const char *label, FpFormat format, uint64_t bits)
 {
     ValueType type = type_of_format(format);
@@ -171,8 +165,8 @@ static void operand_row(Rows *rows, const FpOperand *operand)
     bool is_packed = call->operation == FP_OP_BFLOAT_DOT_ADD;
     uint64_t given = is_packed ? operand->bits : call->operands[operand->position];
     /* These two negate or clear a sign before they call the arithmetic. */
-    if (source.bits && (is_operation(rows->report, "fp_multiply_add_long") ||
-                        is_operation(rows->report, "fp_compare_to_lanes")))
+    if (source.is_lane && (is_operation(rows->report, "fp_multiply_add_long") ||
+                           is_operation(rows->report, "fp_compare_to_lanes")))
         given = source.bits;
     float_row(rows, source.name, operand->format, given);
     if (fp_sign(operand->format, given ^ operand->bits))

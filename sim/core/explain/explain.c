@@ -7,11 +7,7 @@
 
 static void explain_skip(const Report *report)
 {
-    Flags flags = report->before->cpu.regs.flags;
-    bool tests_register = report->step->general_read != 0;
     explain_reads(report, false);
-    if (!tests_register)
-        fprintf(report->out, "reads\tflags\tN=%u Z=%u C=%u V=%u\n", flags.n, flags.z, flags.c, flags.v);
     fprintf(report->out, "skipped\tits condition fails, so %s\n",
             report->assembly.has_target ? "it does not branch" : "it does nothing");
 }
@@ -90,6 +86,10 @@ static void identify_instruction(Report *report)
         .isa = step->isa, .address = step->address, .opcode = step->opcode, .it_state = it_state};
     halfstep_disassemble(&report->assembly, true);
     report->operand_count = vector_operands(&report->assembly, report->operands);
+    /* Shown as an IEEE half, a large result would look like a NaN. */
+    const Calculation *first = report->transcript->calculations;
+    if (report->transcript->count && is_alternative_half(first, first->call.result_format))
+        report->operands[0].type.kind = VALUE_UNSIGNED;
 }
 
 char *halfstep_explain(HalfstepMachine *machine)

@@ -111,9 +111,21 @@ static bool overlaps_later_operand(const Report *report)
     return false;
 }
 
+static bool reads_flags(const Report *report)
+{
+    const HalfstepStep *step = report->step;
+    if (report->insn.entry < 0)
+        return false;
+    const char *name = report->insn.operation->name;
+    return report->insn.cond < COND_AL || (step->skipped && !step->general_read) ||
+           strstr(name, "condition") || strstr(name, "carry") || is_operation(report, "fp_select");
+}
+
 void explain_reads(const Report *report, bool with_vectors)
 {
     Listing listing = {report, report->before, "reads"};
+    if (reads_flags(report))
+        list_condition_flags(&listing, "flags", pack_flags(report->before->cpu.regs.flags));
     list_general(&listing, report->step->general_read);
     uint128 unlisted = with_vectors ? joined(report->step->vector_read) : 0;
     /* A register that is both source and destination is shown as the source. */

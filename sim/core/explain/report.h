@@ -23,7 +23,8 @@ enum { LABEL_SIZE = 40, DECIMAL_SIZE = 48 };
 /* A lane that goes into a calculation. */
 typedef struct Source {
     char name[LABEL_SIZE];
-    uint64_t bits; /* 0 for the result of an earlier stage */
+    bool is_lane; /* of a vector register, which holds `bits` */
+    uint64_t bits;
 } Source;
 
 /* ---- sources.c */

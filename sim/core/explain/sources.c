@@ -26,7 +26,7 @@ uint64_t operand_lane(const HalfstepMachine *machine, const VectorOperand *opera
 static Source lane_source(const Report *report, const VectorOperand *operand, unsigned lane)
 {
     bool is_single = operand_lane_count(operand) == 1;
-    Source source = {.bits = operand_lane(report->before, operand, is_single ? 0 : lane)};
+    Source source = {.is_lane = true, .bits = operand_lane(report->before, operand, is_single ? 0 : lane)};
     if (!is_single)
         snprintf(source.name, sizeof source.name, "%s[%u]", operand->base, lane);
     else
@@ -46,12 +46,17 @@ static bool is_pairwise(const Report *report)
                                                                       : report->assembly.text[1] == 'p');
 }
 
-/* Complex and BFloat16 products, and whatever takes the upper half of a register. */
 static bool takes_lanes_out_of_order(const Report *report)
 {
     const char *name = report->insn.operation->name;
-    return strstr(name, "complex") || strstr(name, "bfloat") || last_letter_of_mnemonic(report) == '2' ||
-           strncmp(report->assembly.text, "vcvtt", 5) == 0;
+    return strstr(name, "complex") || strstr(name, "bfloat");
+}
+
+/* FMLAL2, FCVTL2 and VCVTT take their narrow lanes from above the usual ones. */
+static bool takes_upper_lanes(const Report *report, const VectorOperand *operand)
+{
+    return operand->type.size < report->operands[0].type.size &&
+           (last_letter_of_mnemonic(report) == '2' || strncmp(report->assembly.text, "vcvtt", 5) == 0);
 }
 
 /* Null if the operand is no vector register, as the zero of a comparison is not. */
@@ -80,8 +85,12 @@ Source source_of(const Report *report, unsigned index, unsigned position, unsign
     }
     const VectorOperand *operand = operand_at(report, position, count);
     if (operand && !takes_lanes_out_of_order(report))
-        return lane_source(report, operand, index);
-    if (count == 2 && report->operand_count < 3 && !operand)
+        return lane_source(report, operand,
+                           index + (takes_upper_lanes(report, operand) ? report->transcript->count : 0));
+    if (count == 1 && report->step->general_read &&
+        sscanf(report->assembly.text, "%*[^,], %8[^,]", source.name) == 1)
+        return source;
+    if (count == 2 && !operand)
         return (Source){.name = "#0"};
     static const char *const roles[][3] = {
         {"operand"}, {"first", "second"}, {"addend", "factor 1", "factor 2"}};

@@ -37,9 +37,9 @@ static HalfstepFpOperation summarise(const Calculation *calculation, const FpEve
         return summary;
     ValueType type = type_of_format(call->result_format);
     summary.result_size = type.size;
-    bool has_no_specials = call->operation == FP_OP_CONVERT && call->result_format == FP_HALF &&
-                           calculation->env.alternative_half;
-    FloatClass class = has_no_specials ? FLOAT_NORMAL : float_class(type, summary.result);
+    FloatClass class = is_alternative_half(calculation, call->result_format)
+                           ? FLOAT_NORMAL
+                           : float_class(type, summary.result);
     if (class >= FLOAT_INFINITY) {
         unsigned kinds = operand_kinds(calculation);
         summary.made_nan = class != FLOAT_INFINITY && !(kinds & (FP_KIND_QUIET_NAN | FP_KIND_SIGNALLING_NAN));

@@ -28,6 +28,13 @@ typedef struct Transcript {
 void transcript_begin(Transcript *transcript, Registers *regs);
 void transcript_end(Registers *regs);
 
+/* Such a half has no infinities or NaNs. Only conversions know of it. */
+INLINE bool is_alternative_half(const Calculation *calculation, FpFormat format)
+{
+    return calculation->call.operation == FP_OP_CONVERT && format == FP_HALF &&
+           calculation->env.alternative_half;
+}
+
 INLINE ValueType type_of_format(FpFormat format)
 {
     return (ValueType){format == FP_BFLOAT ? VALUE_BFLOAT : VALUE_FLOAT, fp_width(format) / 8};

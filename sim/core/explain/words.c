@@ -103,8 +103,10 @@ void remark_on_nan(const Report *report, unsigned index, const FpNanChoice *nan,
     if (nan->position != FP_INTERMEDIATE)
         winner = source_of(report, index, nan->position,
                            report->transcript->calculations[index].call.operand_count);
-    add_remark(report->out, count, "%s %s", winner.name,
-               is_first_signalling ? "wins as the first signalling NaN" : reasons[nan->reason]);
+    bool is_extremum = report->transcript->calculations[index].call.operation == FP_OP_EXTREMUM;
+    if (!is_extremum || nan->reason != FP_NAN_IS_THE_ONLY_ONE)
+        add_remark(report->out, count, "%s %s", winner.name,
+                   is_first_signalling ? "wins as the first signalling NaN" : reasons[nan->reason]);
     if (nan->replaced_by_default)
         add_remark(report->out, count, "DN gives the default NaN");
     else if (nan->quietened)

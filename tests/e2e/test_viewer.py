@@ -1,0 +1,173 @@
+"""The viewer: its pictures, its window under Xvfb, and halfstep without it."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import time
+
+import pexpect
+import pytest
+from PIL import Image
+
+from harness import BUILD, HALFSTEP, ROOT, assemble, compile_guest, must_run, run
+
+MODULE = BUILD / "halfstep-viewer.so"
+NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and "SDL" not in name}
+NAN, INFINITY, CHANGED = bytes.fromhex("cc2f55"), bytes.fromhex("8150d6"), bytes.fromhex("ffd24d")
+MEMBERS = [bytes.fromhex(colour) for colour in ["58b4ff", "ffa657", "62d98c", "e08cf5"]]
+
+needs_module = pytest.mark.skipif(not MODULE.exists(), reason="built without SDL2")
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    return assemble("a64", tmp_path_factory.mktemp("viewer"), """
+        fmov v0.8h, #1.5
+        fadd v1.8h, v0.8h, v0.8h
+        fdiv v2.8h, v3.8h, v3.8h
+        adr x0, _start
+        ld3 {v4.8h-v6.8h}, [x0]
+        b .
+        .skip 64""")
+
+
+def debug(program, *commands, executable=HALFSTEP, **options):
+    arguments = [word for command in commands for word in ("-ex", command)]
+    return run(executable, "debug", "--batch", *arguments, program, **{"env": NO_DISPLAY, **options})
+
+
+class Picture:
+    def __init__(self, path):
+        with Image.open(path) as image:
+            self.size, self.pixels = image.size, image.convert("RGB").tobytes()
+
+    def count(self, colour):
+        """How many runs of four pixels have that colour."""
+        return self.pixels.count(colour * 4)
+
+
+@needs_module
+def test_pictures_show_classes_changes_and_structures(program, tmp_path):
+    result = debug(program, "view save 0.png", "stepi 2", "stepi", "view save 3.png", "stepi", "view save 4.png",
+                   "reverse-stepi 4", "stepi", "stepi", "stepi", "view save again.png", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    start, nans, structure = (Picture(tmp_path / f"{step}.png") for step in "034")
+    assert start.size == (1280, 800)
+    assert nans.count(NAN) > 10 * start.count(NAN) > 0, "the legend has a little of each colour"
+    assert nans.count(CHANGED) > 5 * start.count(CHANGED)
+    assert nans.count(INFINITY) == start.count(INFINITY)
+    assert [structure.count(colour) > 100 for colour in MEMBERS] == [True, True, True, False]
+    assert not any(nans.count(colour) for colour in MEMBERS)
+    assert (tmp_path / "again.png").read_bytes() == (tmp_path / "3.png").read_bytes()
+
+
+@needs_module
+@pytest.mark.parametrize("isa", ["a32", "t32"])
+def test_pictures_of_aarch32(isa, tmp_path):
+    program = assemble(isa, tmp_path, "mov r0, #0x40000000; vld2.8 {d0[], d2[]}, [r0]; vst4.32 {d0-d3}, [r0]; b .")
+    assert debug(program, "stepi", "view save 2.png", "stepi", "view save 4.png", cwd=tmp_path).returncode == 0
+    for members in [2, 4]:
+        assert sum(Picture(tmp_path / f"{members}.png").count(colour) > 10 for colour in MEMBERS) == members
+
+
+@needs_module
+def test_documented_picture(tmp_path):
+    command = re.search(r"```sh\nhalfstep (.*?)```", (ROOT / "docs/viewer.md").read_text(), re.S)[1]
+    arguments = shlex.split(command.replace("\\\n", ""))
+    program = compile_guest("a64", tmp_path / "tint.elf", "-Og", "-g", ROOT / "firmware/examples/tint_pixels.c")
+    must_run(HALFSTEP, *arguments[:-1], program, cwd=tmp_path, env=NO_DISPLAY)
+    assert all(Picture(tmp_path / "viewer.png").count(colour) > 100 for colour in [*MEMBERS, NAN, INFINITY, CHANGED])
+    assert (ROOT / "docs/images/viewer.png").stat().st_size < 150_000
+
+
+@needs_module
+@pytest.mark.parametrize("command, settings, words", [
+    ("view", {}, "no display"),
+    ("view save missing/folder.png", {}, "missing/folder.png: No such file or directory"),
+    ("view save a.png", {"HALFSTEP_FONT": "missing.ttf"}, "cannot read the font 'missing.ttf'"),
+])
+def test_failures_are_named(program, tmp_path, command, settings, words):
+    result = debug(program, command, cwd=tmp_path, env={**NO_DISPLAY, "XDG_RUNTIME_DIR": str(tmp_path), **settings})
+    assert result.returncode == 125 and words in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_halfstep_without_the_module(program, tmp_path):
+    assert "SDL" not in must_run("readelf", "-d", HALFSTEP).stdout
+    (tmp_path / "bin").mkdir()
+    alone = shutil.copy(HALFSTEP, tmp_path / "bin")
+    assert debug(program, "stepi", "explain", executable=alone).returncode == 0
+    result = debug(program, "view save a.png", executable=alone, cwd=tmp_path)
+    assert result.returncode == 125 and "the viewer is absent" in result.stderr
+    if MODULE.exists():
+        (tmp_path / "lib/halfstep").mkdir(parents=True)
+        shutil.copy(MODULE, tmp_path / "lib/halfstep")
+        assert debug(program, "view save a.png", executable=alone, cwd=tmp_path).returncode == 0
+
+
+def test_build_without_sdl(tmp_path):
+    plan = must_run("make", "-n", "-C", ROOT, f"BUILD={tmp_path}", "PKG_CONFIG=false", "all").stdout
+    assert f"-o {tmp_path}/halfstep\n" in plan and "sim/viewer/viewer.c" in plan
+    assert "sdl" not in plan.replace(str(tmp_path), "").lower()
+
+
+@pytest.fixture
+def desktop(tmp_path):
+    """The environment of a private X server. What X libraries never free is not halfstep's leak."""
+    server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"],
+                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    yield {**NO_DISPLAY, "DISPLAY": ":" + server.stdout.readline().strip(), "HOME": str(tmp_path), "NO_COLOR": "1",
+           "XDG_STATE_HOME": str(tmp_path), "TERM": "dumb", "ASAN_OPTIONS": "detect_leaks=0"}
+    server.terminate()
+    server.communicate()
+
+
+def await_window(desktop, title, present=True):
+    """Polls, since X gives no other way to wait for a title. Returns the window's id."""
+    deadline = time.monotonic() + 60
+    while bool(found := run("xdotool", "search", "--name", title, env=desktop).stdout.split()) != present:
+        assert time.monotonic() < deadline, f"the window '{title}' is {'missing' if present else 'still there'}"
+    return found and found[0]
+
+
+@needs_module
+def test_window_and_console_follow_each_other(program, desktop, tmp_path):
+    def xdotool(*arguments):
+        must_run("xdotool", *arguments, env=desktop)
+
+    def expect_title(text):
+        return await_window(desktop, "^halfstep: " + re.escape(text).replace("\\ ", " "))
+
+    with pexpect.spawn(str(HALFSTEP), ["debug", "--view", str(program)], env=desktop, cwd=tmp_path, timeout=60,
+                       encoding="utf-8") as console:
+        window = expect_title("step 0,")
+        xdotool("mousemove", "--window", window, 5, 5, "windowfocus", "--sync", window, "key", "s")
+        expect_title("step 1, f16 v0[0] = 1.5")
+        console.expect_exact("fadd v1.8h")
+        console.sendline("stepi")
+        expect_title("step 2, f16 v1[0] = 3")
+        xdotool("key", "Right", "Up")
+        expect_title("step 2, f16 v0[1] = 1.5")
+        xdotool("key", "t", "t")
+        expect_title("step 2, bf16 v0[1] = 0.125")
+        xdotool("mousemove", "--window", window, 1230, 102)
+        expect_title("step 2, bf16 v1[7] = 32")
+        xdotool("key", "b")
+        expect_title("step 1, bf16 v1[0] = 0")
+
+        xdotool("windowsize", "--sync", window, 900, 600, "key", "n")
+        expect_title("step 2,")
+        console.sendline("view save small.png")
+        console.sendline("print 6 * 7")
+        console.expect("= 42")
+        assert Picture(tmp_path / "small.png").size == (900, 600)
+
+        xdotool("key", "q")
+        await_window(desktop, "^halfstep: ", present=False)
+        console.sendline("view")
+        expect_title("step 2,")
+        console.sendline("quit")
+        console.expect(pexpect.EOF)
+    assert console.exitstatus == 0
