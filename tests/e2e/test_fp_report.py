@@ -16,12 +16,12 @@ PROGRAM = """fmov v1.4s, #2.0   // 1
     fadd v5.4s, v4.4s, v3.4s    // 7: which only passes NaNs on
     subs w3, w3, #1
     b.ne 1b
-    ldr h0, half
-    ldr h1, half + 2
-    ldr h2, half + 4
+    ldr s0, halves + 4 * 0
+    ldr s1, halves + 4 * 1
+    ldr s2, halves + 4 * 2
     fmadd h0, h1, h2, h0        // 13
     b .
-half: .hword 0xbe00, 0x3c07, 0x3e05
+halves: .word 0xbe00, 0x3c07, 0x3e05
 """
 
 # -1.5 + 1031/1024 * 1541/1024 is 15907/2^20, which rounds to 1988/2^17 (0x23c4). Rounding the product first gives

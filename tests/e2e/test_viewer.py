@@ -116,8 +116,8 @@ def test_build_without_sdl(tmp_path):
 @pytest.fixture
 def desktop(tmp_path):
     """The environment of a private X server. What X libraries never free is not halfstep's leak."""
-    server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"],
-                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
     yield {**NO_DISPLAY, "DISPLAY": ":" + server.stdout.readline().strip(), "HOME": str(tmp_path), "NO_COLOR": "1",
            "XDG_STATE_HOME": str(tmp_path), "TERM": "dumb", "ASAN_OPTIONS": "detect_leaks=0"}
     server.terminate()
