@@ -15,6 +15,8 @@ from harness import BUILD, HALFSTEP, ROOT, assemble, compile_guest, must_run, ru
 
 MODULE = BUILD / "halfstep-viewer.so"
 NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and "SDL" not in name}
+# SDL would otherwise look for the desktop's message buses.
+NO_DISPLAY.update(DBUS_SESSION_BUS_ADDRESS="disabled:", DBUS_SYSTEM_BUS_ADDRESS="disabled:")
 NAN, INFINITY, CHANGED = bytes.fromhex("cc2f55"), bytes.fromhex("8150d6"), bytes.fromhex("ffd24d")
 MEMBERS = [bytes.fromhex(colour) for colour in ["58b4ff", "ffa657", "62d98c", "e08cf5"]]
 
@@ -107,10 +109,13 @@ def test_halfstep_without_the_module(program, tmp_path):
         assert debug(program, "view save a.png", executable=alone, cwd=tmp_path).returncode == 0
 
 
-def test_build_without_sdl(tmp_path):
-    plan = must_run("make", "-n", "-C", ROOT, f"BUILD={tmp_path}", "PKG_CONFIG=false", "all").stdout
-    assert f"-o {tmp_path}/halfstep\n" in plan and "sim/viewer/viewer.c" in plan
-    assert "sdl" not in plan.replace(str(tmp_path), "").lower()
+def test_build_without_sdl():
+    """What make would do if every source of the viewer had changed, and pkg-config found nothing."""
+    changed = [f"--what-if={source.relative_to(ROOT)}" for source in (ROOT / "sim/viewer").rglob("*.c")]
+    plan = must_run("make", "-ns", f"BUILD={os.path.relpath(BUILD, ROOT)}", "PKG_CONFIG=false", *changed, "all",
+                    cwd=ROOT).stdout
+    assert "-c sim/viewer/viewer.c" in plan and "/halfstep\n" in plan
+    assert "sdl" not in plan.lower()
 
 
 @pytest.fixture
@@ -124,25 +129,28 @@ def desktop(tmp_path):
     server.communicate()
 
 
-def await_window(desktop, title, present=True):
-    """Polls, since X gives no other way to wait for a title. Returns the window's id."""
+def await_title(desktop, start):
+    """Polls until the window's title has that start, or with None until there is no window."""
     deadline = time.monotonic() + 60
-    while bool(found := run("xdotool", "search", "--name", title, env=desktop).stdout.split()) != present:
-        assert time.monotonic() < deadline, f"the window '{title}' is {'missing' if present else 'still there'}"
-    return found and found[0]
+    while True:
+        title = run("xdotool", "search", "--class", "halfstep", "getwindowname", env=desktop).stdout
+        if title.startswith(start) if start else not title:
+            return
+        assert time.monotonic() < deadline, f"the title is {title!r}"
 
 
 @needs_module
 def test_window_and_console_follow_each_other(program, desktop, tmp_path):
     def xdotool(*arguments):
-        must_run("xdotool", *arguments, env=desktop)
+        return must_run("xdotool", *arguments, env=desktop).stdout
 
     def expect_title(text):
-        return await_window(desktop, "^halfstep: " + re.escape(text).replace("\\ ", " "))
+        await_title(desktop, "halfstep: " + text)
 
     with pexpect.spawn(str(HALFSTEP), ["debug", "--view", str(program)], env=desktop, cwd=tmp_path, timeout=60,
                        encoding="utf-8") as console:
-        window = expect_title("step 0,")
+        expect_title("step 0,")
+        window = xdotool("search", "--class", "halfstep").split()[0]
         xdotool("mousemove", "--window", window, 5, 5, "windowfocus", "--sync", window, "key", "s")
         expect_title("step 1, f16 v0[0] = 1.5")
         console.expect_exact("fadd v1.8h")
@@ -165,7 +173,7 @@ def test_window_and_console_follow_each_other(program, desktop, tmp_path):
         assert Picture(tmp_path / "small.png").size == (900, 600)
 
         xdotool("key", "q")
-        await_window(desktop, "^halfstep: ", present=False)
+        await_title(desktop, None)
         console.sendline("view")
         expect_title("step 2,")
         console.sendline("quit")
