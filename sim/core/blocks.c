@@ -45,12 +45,7 @@ struct BlockStore {
 bool blocks_init(BlockCache *cache)
 {
     cache->store = host_reserve(sizeof *cache->store);
-    if (!cache->store)
-        return false;
-    /* Past the ops that a small program needs, and so must pay for. */
-    enum { FEW_OPS = 1 << 15 };
-    host_prefer_large_pages(cache->store->ops + FEW_OPS, (MAX_OPS - FEW_OPS) * sizeof(Op));
-    return true;
+    return cache->store != NULL;
 }
 
 void blocks_free(BlockCache *cache)

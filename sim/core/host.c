@@ -13,11 +13,6 @@ void *host_reserve(size_t size)
     return memory;
 }
 
-void host_prefer_large_pages(void *memory, size_t size)
-{
-    madvise(memory, size, MADV_HUGEPAGE);
-}
-
 void host_release(void *memory, size_t size)
 {
     if (memory)

@@ -5,8 +5,6 @@
 
 /* Zeroed memory that costs only the pages that are touched, or null. */
 void *host_reserve(size_t size);
-/* For memory that is filled densely: large pages save the host TLB misses. */
-void host_prefer_large_pages(void *memory, size_t size);
 void host_release(void *memory, size_t size);
 
 /* Whether the host can run the twins. */
