@@ -104,6 +104,7 @@ bool report_arrival(Session *session, Arrival arrival)
     session_start_line(session);
     viewer_follow(session->viewer, session->machine, session->symbols);
     session->listed.file = NULL;
+    session->has_moved = true;
     if (arrival.halt == HALT_FAILED)
         return false;
     if (arrival.halt == HALT_EXITED) {

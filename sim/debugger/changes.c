@@ -9,6 +9,7 @@
 #include "sim/debugger/location.h"
 #include "sim/trace/check/lanes.h"
 
+enum { LOOK_AHEAD = 32 };
 enum { NAME_WIDTH = 8, LINE_WIDTH = 100, MAX_STORE_LINES = 8, MAX_STORE_LINE_BYTES = 16 };
 
 /* ---- Noting */
@@ -29,7 +30,19 @@ static bool only_moves(const char *text)
     return false;
 }
 
-static Arrangement arrangement_of(const HalfstepStep *step)
+/* "ldr q0" says nothing of lanes, but an instruction that soon uses v0 does. 0 if there is none. */
+static unsigned lane_size_ahead(HalfstepMachine *machine, uint64_t address, int number)
+{
+    char name[16];
+    snprintf(name, sizeof name, " v%d.", number);
+    HalfstepInstruction insn = {.isa = HALFSTEP_A64, .address = address};
+    for (int i = 0; i < LOOK_AHEAD && halfstep_fetch(machine, &insn); i++, insn.address += 4)
+        if (strstr(insn.text, name))
+            return input_lane_type(&insn, HALFSTEP_V0 + number).size;
+    return 0;
+}
+
+static Arrangement arrangement_of(HalfstepMachine *machine, const HalfstepStep *step, int number)
 {
     HalfstepInstruction insn = instruction_of_step(step);
     LaneType lanes = result_lane_type(&insn);
@@ -39,6 +52,8 @@ static Arrangement arrangement_of(const HalfstepStep *step)
         text[0] == 'u' || strstr(text, ".u") || (lanes.size == 1 && text[0] != 's' && !strstr(text, ".s"));
     Arrangement arrangement = {.is_scalar = lanes.is_scalar, .only_moves = only_moves(text)};
     if (step->isa == HALFSTEP_A64) {
+        if (*operand == 'q' && !(lanes.size = lane_size_ahead(machine, step->address, number)))
+            lanes.size = 4;
         unsigned used = step->lane_size * step->lane_count;
         arrangement.bytes = used == 8 && step->lane_size == lanes.size ? 8 : 16;
     } else {
@@ -87,7 +102,7 @@ void changes_note_step(Changes *changes, HalfstepMachine *machine, const Halfste
     note_fp(changes, machine, step);
     for (int i = 0; i < VECTOR_COUNT; i++)
         if (vector_words(step->vector_written, HALFSTEP_V0 + i))
-            changes->arrangements[i] = arrangement_of(step);
+            changes->arrangements[i] = arrangement_of(machine, step, i);
     for (unsigned i = 0; i < step->system_write_count; i++)
         if (changes->system_write_count < MAX_NOTED_SYSTEM_WRITES)
             changes->system_writes[changes->system_write_count++] = step->system_writes[i];

@@ -78,6 +78,15 @@ const Command *find_console_command(const char **line, char family[MAX_COMMAND_N
 
 typedef enum Likeness { STARTS_ALIKE, RESEMBLES, ANY_WORD } Likeness;
 
+/* Command names are few, so a likeness can be looser than for options: "brake", "regs". */
+static bool resembles(const char *typed, const char *word)
+{
+    size_t length = strlen(typed);
+    bool is_shuffled = length == strlen(word) && strspn(typed, word) == length && *typed == *word;
+    return length > 2 && strlen(word) > 2 &&
+           (cli_resembles(typed, word) || is_shuffled || strncasecmp(typed, word, length > 5 ? 5 : 3) == 0);
+}
+
 /* Lists the words of a family that are like `typed`, and returns their count. */
 static unsigned list_words(const char *family, const char *typed, Likeness likeness, char *list, size_t size)
 {
@@ -87,7 +96,7 @@ static unsigned list_words(const char *family, const char *typed, Likeness liken
     for (const Command *command = console_commands; command->name && length < size; command++) {
         if (!command_word(command, family, word) ||
             (likeness == STARTS_ALIKE && (!*typed || strncasecmp(word, typed, strlen(typed)) != 0)) ||
-            (likeness == RESEMBLES && (strlen(word) < 3 || strlen(typed) < 3 || !cli_resembles(typed, word))))
+            (likeness == RESEMBLES && !resembles(typed, word)))
             continue;
         const Command *first = console_commands;
         while (!command_word(first, family, earlier) || strcmp(earlier, word) != 0)

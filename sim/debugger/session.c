@@ -107,6 +107,7 @@ static bool adopt(Session *session, HalfstepMachine *machine)
     session->scope.machine = session->machine = machine;
     session->scope.symbols = session->symbols = halfstep_symbols_open(session->options->program);
     session->listed.file = NULL;
+    session->has_moved = false;
     halfstep_set_console(machine, &(HalfstepConsole){session, write_console, cli_console.read});
     viewer_follow(session->viewer, machine, session->symbols);
     return halfstep_record_history(machine, HISTORY_BYTES) ||
@@ -118,7 +119,7 @@ bool session_restart(Session *session)
     const MachineOptions *options = session->options;
     HalfstepMachine *old = session->machine;
     session->passed_step = HALFSTEP_FOREVER;
-    if (halfstep_step_count(old) == 0)
+    if (!session->has_moved && halfstep_step_count(old) == 0)
         return true;
     if (!options->program && !options->image_count)
         return halfstep_seek(old, halfstep_history_start(old)) ||

@@ -27,6 +27,7 @@ typedef struct Session {
     const MachineOptions *options;
     Viewer *viewer;
     bool owns_machine;
+    bool has_moved; /* since the program was loaded */
     bool is_interactive, has_colour;
     bool guest_is_mid_line;
     bool has_failed, is_over;

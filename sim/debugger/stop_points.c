@@ -219,6 +219,8 @@ static bool prepare_pattern(Session *session, const char *pattern, StopPoint *po
     bool is_quoted = length > 2 && strchr("'\"", *pattern) && pattern[length - 1] == *pattern;
     if (length == 0)
         return point->kind == STOP_ON_EXCEPTION || session_fail(session, "a pattern is needed, such as fml*");
+    if (point->kind == STOP_ON_INSTRUCTION)
+        point->mismatches = calloc(REMEMBERED_MISMATCHES, sizeof *point->mismatches);
     return (point->text = strndup(pattern + is_quoted, length - 2 * is_quoted)) ||
            session_fail(session, "out of memory");
 }

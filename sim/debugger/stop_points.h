@@ -35,6 +35,14 @@ typedef struct Hit {
     char *detail;              /* or null */
 } Hit;
 
+/* An instruction that is known not to match, which saves disassembling it again. */
+typedef struct Mismatch {
+    uint64_t address;
+    uint32_t word, state;
+} Mismatch;
+
+enum { REMEMBERED_MISMATCHES = 4096 };
+
 typedef struct StopPoint {
     StopKind kind;
     int number; /* 0 if a command made it for its own use */
@@ -47,6 +55,7 @@ typedef struct StopPoint {
     uint64_t lowest_sp;  /* tells the frame that is meant from a recursive call's */
     bool follows_source; /* the text names a function or a line, which a rebuilt program may move */
     unsigned fp_events;
+    Mismatch *mismatches; /* of a pattern, by address; may be null */
 
     HalfstepWatch access;
     bool on_any_write; /* even one that changes nothing */

@@ -90,6 +90,7 @@ static void wait_for_line(Session *session, const char *prompt)
     typed.is_complete = false;
     cli_caught_signal = 0;
     rl_callback_handler_install(prompt, take_line);
+    rl_reset_screen_size();
     while (!typed.is_complete) {
         struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
         const struct timespec frame = {.tv_nsec = FRAME_NANOSECONDS};

@@ -50,6 +50,7 @@ void stop_point_free(StopPoint *point)
     free(point->text);
     free(point->condition);
     free(point->contents);
+    free(point->mismatches);
     free(point->hit.detail);
 }
 
@@ -264,11 +265,26 @@ static bool instruction_matches(const char *pattern, char *text)
     return false;
 }
 
+static bool next_instruction_matches(HalfstepMachine *machine, const StopPoint *point)
+{
+    uint32_t state = halfstep_get(machine, HALFSTEP_PSTATE) & (PSTATE_IT | PSTATE_T | PSTATE_AARCH32);
+    /* The low bit keeps an empty slot from matching. */
+    Mismatch next = {halfstep_get(machine, HALFSTEP_PC), 0, state | 1}, *slot = NULL;
+    if (point->mismatches && halfstep_read_memory(machine, next.address, &next.word, sizeof next.word))
+        slot = &point->mismatches[next.address / 2 % REMEMBERED_MISMATCHES];
+    if (slot && memcmp(slot, &next, sizeof next) == 0)
+        return false;
+    HalfstepInstruction insn;
+    bool matches = fetch_at_pc(machine, &insn) && instruction_matches(point->text, insn.text);
+    if (slot && !matches)
+        *slot = next;
+    return matches;
+}
+
 bool trigger_on_arrival(Scope *scope, const StopPoint *point)
 {
-    HalfstepInstruction insn;
     if (point->kind == STOP_ON_INSTRUCTION)
-        return fetch_at_pc(scope->machine, &insn) && instruction_matches(point->text, insn.text);
+        return next_instruction_matches(scope->machine, point);
     return point->kind == STOP_AT_ADDRESS && halfstep_get(scope->machine, HALFSTEP_PC) == point->address &&
            halfstep_get(scope->machine, HALFSTEP_SP) >= point->lowest_sp;
 }

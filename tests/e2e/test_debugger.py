@@ -1,5 +1,6 @@
 """The debugger's commands, in batches."""
 
+import random
 import re
 
 import pytest
@@ -52,7 +53,7 @@ def test_setting_registers_lanes_and_memory(a64):
 
 
 @pytest.mark.parametrize("command, message", [
-    ("brake main", "not a command"), ("contineu", "did you mean 'continue'"), ("rev", "could be any of"),
+    ("brake main", "mean 'break'"), ("contineu", "did you mean 'continue'"), ("rev", "could be any of"),
     ("catch", "one of: fp, insn, exception"), ("catch fp under", "'under' is not one of"),
     ("break factorail", "did you mean 'factorial'"), ("break none.c:3", "no source file called 'none.c'"),
     ("break debuggee.c:999", "no code at or after line 999"), ("break fill if nothing", "'nothing'"),
@@ -119,6 +120,7 @@ def test_catching_a_flag_that_is_already_set(program):
 
 def test_replay_repeats_no_output(program):
     assert debug(program, "run", "reverse-continue", "continue").count("120\n") == 1
+    assert debug(program, "run", "reverse-continue", "run").count("120\n") == 2
 
 
 STEPS = """
@@ -133,6 +135,11 @@ def test_each_step_shows_what_changed(tmp_path):
                    " stored 0x40000030 <data>: 0xfffffffffffffffe 0xfffffffffffffffe\n", "-> [ Z C ",
                    " was . 0x4200 . .", "(-2), as before\n", " restored 0x40000030 <data>: 0x0000000000000000 0x0"]:
         assert change in output
+
+
+def test_a_loaded_q_register_is_shown_as_its_user_sees_it(tmp_path):
+    text = "ldr q3, data; nop; fadd v0.8h, v3.8h, v3.8h; data: .fill 8, 2, 0x3e00"
+    assert re.search(r"v3.8h +hex( +0x3e00){8}\n.*\n +f16( +1.5){8}\n", debug(assemble("a64", tmp_path, text), "stepi"))
 
 
 def test_register_watches_and_instruction_catches_go_both_ways(tmp_path):
@@ -187,3 +194,16 @@ def test_commands_from_a_pipe(a64):
     result = halfstep("debug", a64, input="bad\nprint 4\n\nquit 9\nprint 5\n")
     assert (result.returncode, printed(result.stdout)) == (9, ["4"])
     assert "\033" not in result.stdout
+
+
+def test_random_commands_never_crash(program):
+    generator = random.Random(program.name)
+    commands = ("p p/x p/f x/3xh x/2i x/s display undisplay set watch rwatch awatch lw b tb until d dis en cond ignore "
+                "si ni s n c fin rsi rni rs rn rc reverse-finish seek start bt l disas translate explain help").split()
+    commands += ["catch fp", "catch insn", "catch exception", "info r", "info locals", "info b", "info line"]
+    words = ("0 1 2 -1 99 0x7c01 1e99 .5 main fill head tail.next tiny counter squares greeting i n $ $1 $steps pc sp "
+             "s0 d1.f16 q0 q1.u8 cpsr.z ( ) [ ] { } * & + - / % << == = ? : , @ . -> ' (f16*) (char) sizeof if").split()
+    lines = ["start"] + [generator.choice(commands) + " " + " ".join(generator.choices(words, k=generator.randrange(4)))
+                         for _ in range(600)]
+    result = halfstep("debug", program, input="\n".join(lines + ["quit 7"]), errors="replace")
+    assert result.returncode == 7, result.stderr[-2000:]
