@@ -53,6 +53,7 @@ typedef struct Diagram {
     Box offsets, memory, registers, names;
     Members members;
     ValueType type;
+    bool as_hex;
 } Diagram;
 
 static void draw_element(const Canvas *canvas, const Scene *scene, const Diagram *diagram,
@@ -63,7 +64,7 @@ static void draw_element(const Canvas *canvas, const Scene *scene, const Diagram
     unsigned position = position_in(members, element) % MAX_MEMBERS,
              lane = element->vector_byte % members->size / element->size;
     Box from = slice(diagram->memory, (int)index, (int)moment->element_count);
-    draw_lane(canvas, inset(from, 1, 0), diagram->type, element->value, scene->shows_hex);
+    draw_lane(canvas, inset(from, 1, 0), diagram->type, element->value, diagram->as_hex);
     draw_box(canvas, (Box){from.x + 1, from.y + from.height, from.width - 2, 3}, member_colours[position]);
     for (unsigned i = lane; i < (members->replicates ? members->lanes : lane + 1); i++) {
         Box to =
@@ -72,7 +73,7 @@ static void draw_element(const Canvas *canvas, const Scene *scene, const Diagram
         Colour colour = mix_colours(COLOUR_PANEL, member_colours[position], 0.75);
         draw_curve(canvas, from.x + from.width / 2, from.y + from.height + 3, to.x + to.width / 2, to.y - 3,
                    is_selected ? COLOUR_SELECTED : colour, is_selected);
-        draw_lane(canvas, inset(to, 1, 0), diagram->type, element->value, scene->shows_hex);
+        draw_lane(canvas, inset(to, 1, 0), diagram->type, element->value, diagram->as_hex);
         if (is_selected) {
             draw_outline(canvas, from, COLOUR_SELECTED, 1);
             draw_outline(canvas, to, COLOUR_SELECTED, 1);
@@ -110,6 +111,11 @@ void draw_structures(const Canvas *canvas, const Scene *scene, const Moment *mom
     diagram.memory = narrowed(canvas, take_top(&box, canvas->row + 2), count, first->size);
     diagram.names = narrowed(canvas, take_bottom(&box, canvas->row + 2), lanes, first->size);
     diagram.registers = narrowed(canvas, take_bottom(&box, canvas->row + 2), lanes, first->size);
+    /* A byte has up to four characters in decimal, but only two in hexadecimal. */
+    bool is_cramped = first->size == 1 && diagram.registers.width / (int)lanes < 4 * canvas->column;
+    diagram.as_hex = scene->shows_hex || is_cramped;
+    if (is_cramped)
+        draw_words(canvas, &heading, (Pen){.colour = COLOUR_DIM}, ", in hex");
     for (unsigned i = 0; i < diagram.members.count; i++)
         draw_member(canvas, &diagram, i);
     for (unsigned i = 0; i < count; i++) {
