@@ -42,7 +42,8 @@ static unsigned lane_size_ahead(HalfstepMachine *machine, uint64_t address, int 
     return 0;
 }
 
-static Arrangement arrangement_of(HalfstepMachine *machine, const HalfstepStep *step, int number)
+static Arrangement arrangement_of(HalfstepMachine *machine, const HalfstepStep *step, int number,
+                                  unsigned last_size)
 {
     HalfstepInstruction insn = instruction_of_step(step);
     LaneType lanes = result_lane_type(&insn);
@@ -53,7 +54,7 @@ static Arrangement arrangement_of(HalfstepMachine *machine, const HalfstepStep *
     Arrangement arrangement = {.is_scalar = lanes.is_scalar, .only_moves = only_moves(text)};
     if (step->isa == HALFSTEP_A64) {
         if (*operand == 'q' && !(lanes.size = lane_size_ahead(machine, step->address, number)))
-            lanes.size = 4;
+            lanes.size = last_size ? last_size : 4;
         unsigned used = step->lane_size * step->lane_count;
         arrangement.bytes = used == 8 && step->lane_size == lanes.size ? 8 : 16;
     } else {
@@ -102,7 +103,7 @@ void changes_note_step(Changes *changes, HalfstepMachine *machine, const Halfste
     note_fp(changes, machine, step);
     for (int i = 0; i < VECTOR_COUNT; i++)
         if (vector_words(step->vector_written, HALFSTEP_V0 + i))
-            changes->arrangements[i] = arrangement_of(machine, step, i);
+            changes->arrangements[i] = arrangement_of(machine, step, i, changes->arrangements[i].lane.size);
     for (unsigned i = 0; i < step->system_write_count; i++)
         if (changes->system_write_count < MAX_NOTED_SYSTEM_WRITES)
             changes->system_writes[changes->system_write_count++] = step->system_writes[i];
