@@ -321,6 +321,8 @@ void halfstep_symbols_close(HalfstepSymbols *symbols)
     dwarf_cfi_end(symbols->exception_frames);
     dwarf_end(symbols->dwarf);
     elf_file_close(&symbols->file);
+    for (SectionCopy *copy; (copy = symbols->copies); free(copy))
+        symbols->copies = copy->next;
     free(symbols);
 }
 

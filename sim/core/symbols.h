@@ -16,6 +16,11 @@ typedef struct ExtentTable {
     size_t item_size, count, capacity;
 } ExtentTable;
 
+typedef struct SectionCopy {
+    struct SectionCopy *next;
+    uint8_t bytes[];
+} SectionCopy;
+
 struct HalfstepSymbols {
     ElfFile file;
     ExtentTable sections, symbols, mappings, relocations;
@@ -24,6 +29,7 @@ struct HalfstepSymbols {
     Dwarf *dwarf;
     Dwarf_CFI *exception_frames;
     ExtentTable units;
+    SectionCopy *copies; /* that libdw reads in place of the originals */
 };
 
 /* An item that the host has no memory for is left out. */

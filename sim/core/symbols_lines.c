@@ -1,6 +1,7 @@
 /* Source lines, from DWARF. */
 #include <dwarf.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/core/symbols.h"
@@ -30,6 +31,41 @@ static uint64_t entry_allowance(const HalfstepSymbols *symbols)
     return 2 * symbols->file.size;
 }
 
+/* False if the host is out of memory. */
+static bool terminate_section(HalfstepSymbols *symbols, Elf_Data *data)
+{
+    if (!data || !data->d_buf || !data->d_size || !((const uint8_t *)data->d_buf)[data->d_size - 1])
+        return true;
+    SectionCopy *copy = calloc(1, sizeof *copy + data->d_size + 1);
+    if (!copy)
+        return false;
+    data->d_buf = memcpy(copy->bytes, data->d_buf, data->d_size);
+    copy->next = symbols->copies;
+    symbols->copies = copy;
+    return true;
+}
+
+/* libdw trusts each string to end within its section, so a zero must follow any that does not. */
+static bool terminate_debug_sections(HalfstepSymbols *symbols)
+{
+    Elf *elf = symbols->file.elf;
+    size_t names = 0;
+    GElf_Shdr header;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        if (!name || !strstr(name, "debug_"))
+            continue;
+        if (header.sh_flags & SHF_COMPRESSED)
+            elf_compress(section, 0, 0);
+        if (name[1] == 'z')
+            elf_compress_gnu(section, 0, 0);
+        if (!terminate_section(symbols, elf_getdata(section, NULL)))
+            return false;
+    }
+    return true;
+}
+
 /* clang writes no .debug_aranges, so the index is built from the units themselves. */
 void symbols_read_dwarf(HalfstepSymbols *symbols)
 {
@@ -37,6 +73,8 @@ void symbols_read_dwarf(HalfstepSymbols *symbols)
         return;
     symbols->has_read_dwarf = true;
     symbols->exception_frames = dwarf_getcfi_elf(symbols->file.elf);
+    if (!terminate_debug_sections(symbols))
+        return;
     symbols->dwarf = dwarf_begin_elf(symbols->file.elf, DWARF_C_READ, NULL);
     UnitRange range;
     Dwarf_Addr base;

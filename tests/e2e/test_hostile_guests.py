@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import HALFSTEP, ISAS, assemble, halfstep
+from harness import HALFSTEP, ISAS, assemble, halfstep, must_run
 
 # Exits with the status in x20.
 EXIT = """
@@ -160,3 +160,15 @@ def test_debugging_information_cannot_multiply_itself(tmp_path):
     """, "-g0")
     status, peak = status_and_peak_mib("run", program)
     assert status == 126 and peak < 512
+
+
+@pytest.mark.parametrize("compression", ["none", "zlib", "zlib-gnu"])
+def test_a_name_that_runs_off_its_section_ends_there(compression, tmp_path):
+    program = assemble("a64", tmp_path, "udf #0", "-gdwarf-5")
+    names, objcopy = tmp_path / "names", "aarch64-linux-gnu-objcopy"
+    must_run(objcopy, f"--dump-section=.debug_str={names}", program)
+    names.write_bytes(b"x" * (names.stat().st_size + 1000))
+    must_run(objcopy, f"--update-section=.debug_str={names}", program)
+    must_run(objcopy, f"--compress-debug-sections={compression}", program)
+    result = halfstep("run", program)
+    assert result.returncode == 126 and "guest.S:1\n" in result.stderr
