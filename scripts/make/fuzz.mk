@@ -28,9 +28,11 @@ $(call objects_of,$(call sources_in,sim/core/elf* sim/core/loader* sim/devices/s
 	ALL_CFLAGS += -fsanitize-coverage=trace-cmp
 endif
 
-$(BUILD)/tests/fuzz/fuzz_gdb: $(call objects_of,$(filter-out %/server.c %/listener.c,$(call sources_in,sim/gdb)))
-$(BUILD)/tests/fuzz/fuzz_execution: $(BUILD)/tests/fuzz/scene.o
-$(BUILD)/tests/fuzz/fuzz_semihosting: $(BUILD)/tests/fuzz/folders.o
+# As an archive, so that each target links only what it uses.
+$(BUILD)/tests/fuzz/parts.a: $(call objects_of,$(call sources_in,sim/debugger sim/gdb sim/trace/read) \
+		$(addprefix tests/fuzz/,folders.c scene.c support.c))
+	@rm -f $@
+	$(AR) rcs $@ $^
 
-$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/support.o $(BUILD)/libhalfstep.a
-	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libhalfstep.a $(LIBRARY_LIBS) -o $@
+$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/parts.a $(BUILD)/libhalfstep.a
+	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBRARY_LIBS) -lm -o $@

@@ -1,8 +1,8 @@
-/* The input is an ELF file. It is loaded and run briefly, and its symbols, lines and frames are looked up. */
+/* The input is an ELF file. It is loaded and run briefly, and all that it describes is looked up. */
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "halfstep/symbols.h"
+#include "halfstep/variables.h"
 #include "tests/fuzz/support.h"
 
 enum { MAX_LOOK_UPS = 24, STRETCHES = 4, STRETCH_STEPS = 9, MAX_FRAMES = 16 };
@@ -55,6 +55,25 @@ static void list_contents(HalfstepSymbols *symbols)
     }
 }
 
+static void list_members(HalfstepSymbols *symbols, const HalfstepVariable *variable)
+{
+    HalfstepMember member;
+    require_printable(variable->name);
+    for (size_t i = 0; i < MAX_LOOK_UPS && halfstep_type_member(symbols, &variable->type, i, &member); i++)
+        require_printable(member.name);
+}
+
+static void list_variables(HalfstepMachine *machine, HalfstepSymbols *symbols)
+{
+    HalfstepVariable found[MAX_LOOK_UPS];
+    uint64_t pc = halfstep_get(machine, HALFSTEP_PC);
+    for (size_t count = halfstep_locals(machine, symbols, pc, found, MAX_LOOK_UPS); count--;)
+        list_members(symbols, &found[count]);
+    if (halfstep_variable_named(machine, symbols, pc, "first", found))
+        list_members(symbols, found);
+    halfstep_function_result(machine, symbols, pc, found);
+}
+
 static void run_and_unwind(HalfstepMachine *machine, HalfstepSymbols *symbols)
 {
     HalfstepFrame frames[MAX_FRAMES];
@@ -63,6 +82,7 @@ static void run_and_unwind(HalfstepMachine *machine, HalfstepSymbols *symbols)
         size_t count = halfstep_backtrace(machine, symbols, frames, MAX_FRAMES);
         require(count >= 1 && count <= MAX_FRAMES, "a backtrace has %zu frames", count);
         look_up(symbols, frames[count - 1].pc);
+        list_variables(machine, symbols);
     }
 }
 

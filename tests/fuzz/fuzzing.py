@@ -14,7 +14,7 @@ from harness import BUILD, ISAS, ROOT, must_run  # noqa: E402
 HERE = ROOT / "tests/fuzz"
 SCENE_CHOICE_BYTES, SCENE_EDIT_BYTES = 16, 11
 COMPILERS = {
-    "a64": ["aarch64-linux-gnu-gcc", "-static", "-fno-pie", "-Wl,--build-id=none"],
+    "a64": ["aarch64-linux-gnu-gcc", "-static", "-fno-pie", "-Wl,--build-id=none,-z,max-page-size=16"],
     "a32": ["arm-none-eabi-gcc", "-march=armv8-a", "-marm"],
     "t32": ["arm-none-eabi-gcc", "-march=armv8-a", "-mthumb"],
 }
