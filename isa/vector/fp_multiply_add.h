@@ -1,6 +1,7 @@
 /* Floating-point multiply-accumulate: fused and chained, scalar and vector, real and complex. */
 #pragma once
 
+#include "fp/half_lanes.h"
 #include "fp/plain.h"
 #include "isa/vector/fp_lanes.h"
 
@@ -8,6 +9,10 @@
 INLINE void accumulate_products(Cpu *cpu, const Op *op, FpOperands in, unsigned how, Form f)
 {
     Vec addend = read_vec(cpu, op->a, f), result = {0};
+    if (f.size == FP_HALF && f.lanes > 1) {
+        fp_half_mul_add_lanes(result.u16, addend.u16, in.x.u16, in.y.u16, f.lanes, how, fp_env(cpu, 0, f));
+        return write_vec(cpu, op->d, result, f);
+    }
     for (unsigned i = 0; i < f.lanes; i++) {
         uint64_t a = lane(&addend, i, f), x = lane(&in.x, i, f), y = lane(&in.y, i, f), sum;
         FpEnv *env = fp_env(cpu, i, f);
@@ -20,7 +25,12 @@ INLINE void accumulate_products(Cpu *cpu, const Op *op, FpOperands in, unsigned 
 
 OPERATION void fp_multiply_add(Cpu *cpu, const Op *op, Form f, unsigned how, FpPairing pairing)
 {
-    accumulate_products(cpu, op, read_fp_operands(cpu, op, pairing, f), how, f);
+    /* With its size a constant, the careful copy moves a whole register at once. Traces spend long here. */
+    Form halves = arranged(f, FP_HALF, FP_HALF_LANES);
+    if (f.careful && f.size == halves.size && f.lanes == halves.lanes)
+        accumulate_products(cpu, op, read_fp_operands(cpu, op, pairing, halves), how, halves);
+    else
+        accumulate_products(cpu, op, read_fp_operands(cpu, op, pairing, f), how, f);
 }
 
 /* FMLAL and FMLSL: f describes the single-precision side. */
