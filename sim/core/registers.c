@@ -209,12 +209,16 @@ static bool check_slice(HalfstepMachine *machine, HalfstepRegister reg)
            machine_fail(machine, "the register has no such bytes");
 }
 
+void halfstep_get_vector(const HalfstepMachine *machine, int id, void *bytes)
+{
+    if (is_vector(id))
+        memcpy(bytes, vector_register((HalfstepMachine *)machine, id), sizeof(Vec));
+    else
+        memset(bytes, 0, sizeof(Vec));
+}
+
 bool halfstep_read_register(HalfstepMachine *machine, HalfstepRegister reg, void *bytes)
 {
-    if (is_vector(reg.id) && reg.offset == 0 && reg.size == sizeof(Vec)) { /* a trace reads millions */
-        memcpy(bytes, vector_register(machine, reg.id), sizeof(Vec));
-        return true;
-    }
     if (!check_slice(machine, reg))
         return false;
     uint64_t value = halfstep_get(machine, reg.id);

@@ -144,6 +144,8 @@ int halfstep_register_limit(void);
 /* These two reach the low 64 bits. An id that names nothing reads as zero and cannot be written. */
 uint64_t halfstep_get(HalfstepMachine *machine, int id);
 bool halfstep_set(HalfstepMachine *machine, int id, uint64_t value);
+/* All 16 bytes of a vector register, least significant first; zeros for any other id. */
+void halfstep_get_vector(const HalfstepMachine *machine, int id, void *bytes);
 /* These two move reg.size bytes, least significant first, and leave the rest of the register alone. */
 bool halfstep_read_register(HalfstepMachine *machine, HalfstepRegister reg, void *bytes);
 bool halfstep_write_register(HalfstepMachine *machine, HalfstepRegister reg, const void *bytes);

@@ -207,7 +207,8 @@ static inline bool agrees_plainly(Lockstep *lockstep, const TraceWrite *write, u
     } else if (id >= HALFSTEP_V0) {
         unsigned n = id - HALFSTEP_V0;
         uint64_t words = ((UINT64_C(1) << part.size / 4) - 1) << (n % 16 * 4 + part.offset / 4);
-        if (write->value != (read_whole(lockstep->machine, id) >> 8 * part.offset & byte_mask(part.size)) ||
+        Bits whole = read_whole(lockstep->machine, id);
+        if (write->value != (part.size == 16 ? whole : whole >> 8 * part.offset & byte_mask(part.size)) ||
             unknown->vector[n / 16] & words)
             return false;
         seen->vector[n / 16] |= words;
@@ -395,8 +396,13 @@ void remember_registers(Lockstep *lockstep)
     }
     for (uint32_t general = step->general_written; general; general &= general - 1)
         values[__builtin_ctz(general)] = halfstep_get(machine, __builtin_ctz(general));
-    for (uint32_t set = vector_registers(step->vector_written); set; set &= set - 1)
-        values[HALFSTEP_V0 + __builtin_ctz(set)] = read_whole(machine, HALFSTEP_V0 + __builtin_ctz(set));
-    for (int id = HALFSTEP_FPSR; id <= HALFSTEP_FPSCR && (step->wrote_fpsr || step->wrote_fpcr); id++)
-        values[id] = halfstep_get(machine, id);
+    uint64_t vectors[2] = {step->vector_written[0], step->vector_written[1]};
+    for (int id; (id = take_vector(vectors));)
+        halfstep_get_vector(machine, id, &values[id]);
+    if (step->wrote_fpcr)
+        values[HALFSTEP_FPCR] = halfstep_get(machine, HALFSTEP_FPCR);
+    if (step->wrote_fpsr || step->wrote_fpcr) {
+        values[HALFSTEP_FPSR] = halfstep_get(machine, HALFSTEP_FPSR);
+        values[HALFSTEP_FPSCR] = values[HALFSTEP_FPSR] | values[HALFSTEP_FPCR];
+    }
 }

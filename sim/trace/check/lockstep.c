@@ -276,9 +276,8 @@ static bool follow_instruction(Lockstep *lockstep)
     uint8_t it_state = instruction->isa == HALFSTEP_T32
                            ? it_state_of((uint64_t)lockstep->before.values[HALFSTEP_PSTATE])
                            : 0;
-    lockstep->executed =
+    lockstep->recent[lockstep->recent_count++ % RECENT_RING] = lockstep->executed =
         (Executed){instruction->line, instruction->address, instruction->opcode, instruction->isa, it_state};
-    lockstep->recent[lockstep->recent_count++ % RECENT_RING] = lockstep->executed;
     if (is_beyond_simulation(lockstep)) {
         adopt_step(lockstep);
         return true;

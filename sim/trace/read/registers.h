@@ -49,26 +49,28 @@ static inline unsigned vector_words(const uint64_t set[2], int id)
     return set[n / 16] >> n % 16 * 4 & 15;
 }
 
-/* A bit for each register that has a word in such a set. */
-static inline uint32_t vector_registers(const uint64_t set[2])
+/* Takes the lowest register out of such a set, and returns its id; or 0 if the set is empty. */
+static inline int take_vector(uint64_t set[2])
 {
-    uint32_t registers = 0;
-    for (unsigned half = 0; half < 2; half++) {
-        for (uint64_t words = set[half]; words;) {
-            unsigned n = __builtin_ctzll(words) / 4;
-            words &= ~(UINT64_C(15) << 4 * n);
-            registers |= UINT32_C(1) << (16 * half + n);
-        }
+    if (!(set[0] | set[1]))
+        return 0;
+    uint64_t words = set[0] ? set[0] : set[1];
+    unsigned n = __builtin_ctzll(words) / 4;
+    words &= ~(UINT64_C(15) << 4 * n);
+    if (set[0]) {
+        set[0] = words;
+        return HALFSTEP_V0 + (int)n;
     }
-    return registers;
+    set[1] = words;
+    return HALFSTEP_V0 + 16 + (int)n;
 }
 
 static inline Bits read_whole(HalfstepMachine *machine, int id)
 {
     if (!is_vector_id(id))
         return halfstep_get(machine, id);
-    Bits value = 0;
-    halfstep_read_register(machine, (HalfstepRegister){id, 0, sizeof value}, &value);
+    Bits value;
+    halfstep_get_vector(machine, id, &value);
     return value;
 }
 

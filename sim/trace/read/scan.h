@@ -130,22 +130,36 @@ static inline uint64_t peek_bytes(const char *p)
     return bytes;
 }
 
+/* The first eight of each, in turn. */
+static inline Sixteen interleave(Sixteen a, Sixteen b)
+{
+    return (Sixteen){a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3],
+                     a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]};
+}
+
 static inline Sixteen those_between(Sixteen text, char first, char last)
 {
-    return (text > (int8_t)(first - 1)) & (text < (int8_t)(last + 1));
+    typedef uint8_t Unsigned __attribute__((vector_size(16)));
+    return (Unsigned)text - (uint8_t)first <= (uint8_t)(last - first);
+}
+
+/* A bit for each character that is in the set. */
+static inline unsigned members(Sixteen set)
+{
+#ifdef __SSE2__
+    return __builtin_ia32_pmovmskb128((char __attribute__((vector_size(16))))set);
+#else
+    unsigned bits = 0;
+    for (unsigned i = 0; i < sizeof set; i++)
+        bits |= (set[i] & 1u) << i;
+    return bits;
+#endif
 }
 
 /* How many of the first characters are in the set. */
 static inline unsigned count_leading(Sixteen set)
 {
-#ifdef __SSE2__
-    return __builtin_ctz(~__builtin_ia32_pmovmskb128((char __attribute__((vector_size(16))))set));
-#else
-    unsigned count = 0;
-    while (count < sizeof set && set[count])
-        count++;
-    return count;
-#endif
+    return __builtin_ctz(~members(set));
 }
 
 /* Skips at most 16. */
@@ -154,15 +168,22 @@ static inline const char *skip_digits(const char *p)
     return p + count_leading(those_between(peek_sixteen(p), '0', '9'));
 }
 
-/* Takes at most 16 hexadecimal digits, and returns their count. */
-static inline __attribute__((always_inline)) unsigned take_hex_group(const char **p, uint64_t *value)
+/* Gives each character four bits of `*value`, and returns the set of those that are hexadecimal digits. */
+static inline Sixteen pack_hex(Sixteen text, uint64_t *value)
 {
     typedef uint16_t Pairs __attribute__((vector_size(16)));
     typedef uint8_t Bytes __attribute__((vector_size(8)));
-    Sixteen text = peek_sixteen(*p), letters = those_between(text | 0x20, 'a', 'f');
-    unsigned count = count_leading(letters | those_between(text, '0', '9'));
+    Sixteen letters = those_between(text | 0x20, 'a', 'f');
     Pairs pairs = (Pairs)((text + (letters & 9)) & 15);
-    uint64_t packed = __builtin_bswap64((uint64_t)__builtin_convertvector(pairs << 4 | pairs >> 8, Bytes));
+    *value = __builtin_bswap64((uint64_t)__builtin_convertvector(pairs << 4 | pairs >> 8, Bytes));
+    return letters | those_between(text, '0', '9');
+}
+
+/* Takes at most 16 hexadecimal digits, and returns their count. */
+static inline __attribute__((always_inline)) unsigned take_hex_group(const char **p, uint64_t *value)
+{
+    uint64_t packed;
+    unsigned count = count_leading(pack_hex(peek_sixteen(*p), &packed));
     *value = count ? packed >> (64 - 4 * count) : 0;
     *p += count;
     return count;

@@ -126,8 +126,9 @@ static bool read_tarmac_step(TraceReader *base, TraceStep *step)
                               MAX_TRACE_WRITES, MAX_TRACE_ACCESSES);
         record->write = &step->writes[step->write_count];
         record->access = &step->accesses[step->access_count];
-        RecordKind kind =
-            step->exception == EXCEPTION_RESET ? RECORD_OTHER : parse_usual_record(line, record, &step->next);
+        RecordKind kind = step->exception == EXCEPTION_RESET
+                              ? RECORD_OTHER
+                              : parse_usual_record(line, lines->next - 1, record, &step->next);
         if (kind == RECORD_INSTRUCTION) {
             step->next.line = step->next.opcode_line = lines->number;
             return true;

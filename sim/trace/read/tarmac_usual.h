@@ -13,24 +13,38 @@ static inline bool take_exactly(const char **p, const char *text)
     return true;
 }
 
-/* A value of up to 16 digits, of twice that, or in two groups, which ends the line. Returns the count, or 0.
- */
-static inline __attribute__((always_inline)) unsigned take_usual_value(const char *p, Bits *value)
+/* Whether the text starts with `count` digits, from 1 to 16. Knowing the count spares waiting for it. */
+static inline bool has_digits(const char *p, unsigned count, uint64_t *value)
 {
-    uint64_t high, low;
-    unsigned count = take_hex_group(&p, &high), more;
-    *value = high;
-    if (*p != '\n') {
-        p += *p == '_';
-        more = take_hex_group(&p, &low);
-        *value = *value << 4 * more | low;
-        count += more;
+    unsigned found = members(pack_hex(peek_sixteen(p), value));
+    *value >>= 64 - 4 * count;
+    return (uint16_t)(~found << (16 - count)) == 0;
+}
+
+/* Whether the rest of the line is `count` digits, which may be in two equal groups. Stores 16 bytes. */
+static inline __attribute__((always_inline)) bool is_usual_value(const char *p, const char *end,
+                                                                 unsigned count, void *bytes)
+{
+    uint64_t low = 0, high = 0;
+    unsigned half = count / 2;
+    bool is_split = end - p == count + 1 && p[half] == '_', is_right;
+    if (end - p != count + is_split)
+        return false;
+    if (count <= 16 && !is_split)
+        is_right = has_digits(p, count, &low);
+    else
+        is_right = has_digits(p, half, &high) && has_digits(end - half, half, &low);
+    if (count <= 16 && is_split) {
+        low |= high << 4 * half;
+        high = 0;
     }
-    return *p == '\n' || (*p == '\r' && p[1] == '\n') ? count : 0;
+    memcpy(bytes, &low, 8);
+    memcpy((char *)bytes + 8, &high, 8);
+    return is_right;
 }
 
 /* "X0 0000000000000001" */
-static inline bool parse_usual_register(const char *p, TraceWrite *write)
+static inline bool parse_usual_register(const char *p, const char *end, TraceWrite *write)
 {
     Sixteen text = peek_sixteen(p), letters = those_between(text | 0x20, 'a', 'z');
     unsigned length = count_leading(letters | those_between(text, '0', '9') | (text == '_'));
@@ -42,12 +56,16 @@ static inline bool parse_usual_register(const char *p, TraceWrite *write)
     write->name_length = (uint8_t)length;
     write->given = ~(Bits)0;
     write->unknown = 0;
-    unsigned digits = take_usual_value(p + length + 1, &write->value);
-    return digits == 8 || digits == 16 || (digits == 32 && (char)name == 'q');
+    p += length + 1;
+    if (end - p == 8)
+        return is_usual_value(p, end, 8, &write->value);
+    if (end - p < 32)
+        return is_usual_value(p, end, 16, &write->value);
+    return (char)name == 'q' && is_usual_value(p, end, 32, &write->value);
 }
 
 /* "R8 000ffae0:0000000ffae0 00000000_000ffb00" */
-static inline bool parse_usual_access(const char *p, TraceAccess *access)
+static inline bool parse_usual_access(const char *p, const char *end, TraceAccess *access)
 {
     unsigned size = p[1] - '0';
     if ((*p != 'R' && *p != 'W') || size - 1 >= 8 || p[2] != ' ')
@@ -56,13 +74,26 @@ static inline bool parse_usual_access(const char *p, TraceAccess *access)
     access->is_device = false;
     access->accessed = access->given = (uint16_t)((1u << size) - 1);
     p += 3;
-    Bits value;
     if (!take_hex_group(&p, &access->address) || !take_exactly(&p, ":") ||
-        !take_hex_group(&p, &access->physical) || !take_exactly(&p, " ") ||
-        take_usual_value(p, &value) != 2 * size)
+        !take_hex_group(&p, &access->physical) || !take_exactly(&p, " "))
         return false;
-    memcpy(access->bytes, &value, sizeof value);
-    return true;
+    return size == 8 ? is_usual_value(p, end, 16, access->bytes)
+                     : is_usual_value(p, end, 2 * size, access->bytes);
+}
+
+/* Returns the opcode's count of digits. Mostly both have eight, and are read at once. */
+static inline unsigned take_address_and_opcode(const char **p, uint64_t *address, uint64_t *opcode)
+{
+    typedef uint64_t Two __attribute__((vector_size(16)));
+    uint64_t both;
+    if ((*p)[8] == ' ' &&
+        members(pack_hex((Sixteen)(Two){peek_bytes(*p), peek_bytes(*p + 9)}, &both)) == 0xffff) {
+        *address = both >> 32;
+        *opcode = (uint32_t)both;
+        *p += 17;
+        return 8;
+    }
+    return take_hex_group(p, address) && take_exactly(p, " ") ? take_hex_group(p, opcode) : 0;
 }
 
 /* "T (7) 002109c8 d11183ff O EL3h_s : SUB sp,sp,#0x460" */
@@ -72,10 +103,11 @@ static inline bool parse_usual_instruction(const char *p, TraceInstruction *inst
     if ((*p != 'T' && *p != 'S') || p[1] != ' ' || p[2] != '(' || !is_digit(p[3]))
         return false;
     p = skip_digits(p + 3);
-    if (!take_exactly(&p, ") ") || !take_hex_group(&p, &instruction->address) || !take_exactly(&p, " "))
-        return false;
     uint64_t opcode;
-    unsigned digits = take_hex_group(&p, &opcode);
+    unsigned digits =
+        take_exactly(&p, ") ") ? take_address_and_opcode(&p, &instruction->address, &opcode) : 0;
+    if (!digits)
+        return false;
     instruction->physical = instruction->address;
     instruction->opcode = (uint32_t)opcode;
     instruction->size = (uint8_t)(digits / 2);
@@ -87,16 +119,18 @@ static inline bool parse_usual_instruction(const char *p, TraceInstruction *inst
                                             : digits == 8 && opcode >= 0xe8000000;
 }
 
-/* RECORD_OTHER if the line is not one of the three. An instruction is written straight to `instruction`. */
-static inline RecordKind parse_usual_record(const char *line, TarmacRecord *record,
+/* RECORD_OTHER if the line, whose newline is at `end`, is not one of the three. An instruction is written
+ * straight to `instruction`. */
+static inline RecordKind parse_usual_record(const char *line, const char *end, TarmacRecord *record,
                                             TraceInstruction *instruction)
 {
     const char *p = skip_digits(line);
     if (p == line || !take_exactly(&p, " clk "))
         return RECORD_OTHER;
+    end -= end[-1] == '\r';
     if (take_exactly(&p, "R "))
-        return parse_usual_register(p, record->write) ? RECORD_REGISTER : RECORD_OTHER;
+        return parse_usual_register(p, end, record->write) ? RECORD_REGISTER : RECORD_OTHER;
     if (*p == 'I')
         return parse_usual_instruction(p + 1, instruction) ? RECORD_INSTRUCTION : RECORD_OTHER;
-    return *p == 'M' && parse_usual_access(p + 1, record->access) ? RECORD_ACCESS : RECORD_OTHER;
+    return *p == 'M' && parse_usual_access(p + 1, end, record->access) ? RECORD_ACCESS : RECORD_OTHER;
 }

@@ -27,29 +27,20 @@ static inline char *put_text(char *out, const char *text)
     return mempcpy(out, text, strlen(text));
 }
 
-/* Spreads the nibbles into the bytes of a word, and turns all eight into digits at once. */
-static inline char *put_hex32(char *out, uint32_t value)
-{
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    uint64_t x = value;
-    x = (x | x << 16) & UINT64_C(0x0000ffff0000ffff);
-    x = (x | x << 8) & UINT64_C(0x00ff00ff00ff00ff);
-    x = (x | x << 4) & 15 * each;
-    x = __builtin_bswap64(x + '0' * each + ((x + 6 * each) >> 4 & each) * ('a' - '9' - 1));
-    return mempcpy(out, &x, sizeof x);
-}
-
+/* Spreads the nibbles into sixteen bytes, and turns them all into digits at once. */
 static inline char *put_hex(char *out, uint64_t value, unsigned size)
 {
-    if (size == 8)
-        return put_hex32(put_hex32(out, (uint32_t)(value >> 32)), (uint32_t)value);
-    put_hex32(out, (uint32_t)value << (32 - 8 * size));
+    typedef uint64_t Two __attribute__((vector_size(16)));
+    Two bytes = {__builtin_bswap64(value << (64 - 8 * size))};
+    Sixteen nibbles = interleave((Sixteen)(bytes >> 4), (Sixteen)bytes) & 15;
+    Sixteen digits = nibbles + '0' + ((nibbles > 9) & ('a' - '9' - 1));
+    memcpy(out, &digits, sizeof digits);
     return out + 2 * size;
 }
 
 static inline char *put_address(char *out, uint64_t address)
 {
-    return put_hex(out, address, address >> 32 ? 8 : 4);
+    return address >> 32 ? put_hex(out, address, 8) : put_hex(out, address, 4);
 }
 
 static inline char *put_time(char *out, const TarmacWriter *writer)
@@ -193,7 +184,7 @@ static char *put_instruction(char *out, TarmacWriter *writer, const HalfstepStep
     uint32_t context =
         (step->pstate & PSTATE_MODE) | step->isa << 5 | writer->is_secure << 7 | it_state << 8 | 1 << 16;
     CachedText *entry =
-        &writer->cache[step->address / (step->isa == HALFSTEP_T32 ? 2 : 4) % TEXT_CACHE_ENTRIES];
+        &writer->cache[(step->address >> (step->isa == HALFSTEP_T32 ? 1 : 2)) % TEXT_CACHE_ENTRIES];
     if (entry->address != step->address || entry->opcode != step->opcode || entry->context != context) {
         *entry = (CachedText){.address = step->address, .opcode = step->opcode, .context = context};
         describe(entry, step, it_state, writer->is_secure);
@@ -211,7 +202,7 @@ static char *put_access(char *out, const TarmacWriter *writer, const HalfstepAcc
     out = mempcpy(put_time(out, writer), access->is_write ? "MW" : "MR", 2);
     *out++ = (char)('0' + access->size);
     out = put_text(put_address(put_text(out, " "), access->address), ":");
-    out = put_hex(put_hex(out, access->physical >> 32, 2), access->physical, 4);
+    out = put_hex(out, access->physical, 6);
     return put_value(out, access->value, access->size);
 }
 
@@ -222,7 +213,7 @@ static char *put_exception(char *out, const TarmacWriter *writer, HalfstepMachin
         halfstep_get(machine, HALFSTEP_PC) % (halfstep_isa(machine) == HALFSTEP_A64 ? 0x800 : 0x20);
     bool is_interrupt = strcmp(step->exception, "IRQ") == 0 || strcmp(step->exception, "FIQ") == 0;
     out = put_text(put_address(put_text(put_time(out, writer), "E "), step->address), " ");
-    out = put_text(put_hex32(out, (uint32_t)vector), " CoreEvent_");
+    out = put_text(put_hex(out, vector, 4), " CoreEvent_");
     return put_text(put_text(out, step->size || is_interrupt ? step->exception : "PrefetchAbort"), "\n");
 }
 
@@ -241,11 +232,10 @@ static char *put_registers(char *out, TarmacWriter *writer, HalfstepMachine *mac
         else
             out = put_general(out, writer, machine, id, pstate & PSTATE_MODE);
     }
-    for (uint32_t set = vector_registers(step->vector_written); set; set &= set - 1) {
-        unsigned n = __builtin_ctz(set);
-        out = put_vector(out, writer, machine, n, vector_words(step->vector_written, HALFSTEP_V0 + (int)n),
+    uint64_t vectors[2] = {step->vector_written[0], step->vector_written[1]};
+    for (int id; (id = take_vector(vectors));)
+        out = put_vector(out, writer, machine, id - HALFSTEP_V0, vector_words(step->vector_written, id),
                          aarch32);
-    }
     if (step->wrote_fpsr || step->wrote_fpcr)
         out = put_fp_status(out, writer, machine, aarch32, step->wrote_fpsr, step->wrote_fpcr);
     for (unsigned i = 0; i < step->system_write_count; i++) {
