@@ -18,7 +18,8 @@ static void write_file(int folder, const char *name)
 {
     static const char text[] = "some text to read\n";
     int file = openat(folder, name, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    require(write(file, text, sizeof text) == sizeof text && close(file) == 0, "%s can be written", name);
+    require(file >= 0 && write(file, text, sizeof text) == sizeof text && close(file) == 0,
+            "%s can be written", name);
 }
 
 static int remove_any(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -56,12 +57,13 @@ const char *folders_create(void)
     snprintf(outside, sizeof outside, "%s/1/2/3/", top);
     snprintf(root, sizeof root, "%sroot", outside);
     top_folder = open(top, O_DIRECTORY);
+    require(top_folder >= 0, "%s can be opened", top);
     for (size_t i = 1; i + 1 < COUNT(guarded); i++)
         mkdirat(top_folder, guarded[i], 0700);
     write_file(top_folder, guarded[COUNT(guarded) - 1]);
     mkdir(root, 0700);
     root_folder = open(root, O_DIRECTORY);
-    require(furnish_root(), "the root can be furnished");
+    require(root_folder >= 0 && furnish_root(), "the root can be furnished");
     for (size_t i = 0; i < COUNT(guarded); i++)
         utimensat(top_folder, guarded[i], (struct timespec[2]){0}, 0);
     folders_check_and_reset();

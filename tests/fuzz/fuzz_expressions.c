@@ -17,6 +17,15 @@ static struct Guest {
 
 static FILE *sink;
 
+static void close_guests(void)
+{
+    for (unsigned i = 0; i < GUESTS; i++) {
+        halfstep_snapshot_free(guests[i].start);
+        halfstep_symbols_close(guests[i].symbols);
+        halfstep_destroy(guests[i].rig.machine);
+    }
+}
+
 int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
     (void)count, (void)arguments;
@@ -30,6 +39,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
         guests[i].symbols = halfstep_symbols_open(path);
         guests[i].start = halfstep_snapshot(machine);
     }
+    atexit(close_guests);
     sink = fopen("/dev/null", "w");
     return 0;
 }

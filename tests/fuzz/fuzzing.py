@@ -22,7 +22,8 @@ COMPILERS = {
 
 def build_guest(folder, isa, *flags):
     output = folder / f"guest.{isa}.elf"
-    must_run(*COMPILERS[isa], "-nostdlib", "-Wl,-n,-Ttext=0x40000000", *flags, HERE / "guest.c", "-o", output)
+    must_run(*COMPILERS[isa], "-nostdlib", "-Wl,-n,-estart,-Ttext=0x40000000", *flags, HERE / "guest.c",
+             "-o", output)
     return output
 
 

@@ -29,7 +29,7 @@ __attribute__((noinline)) int descend(struct node *node, int depth)
 
 int (*pointer)(struct node *, int) = descend;
 
-void _start(void)
+void start(void)
 {
     for (;;)
         grid[0][0] = pointer(&first, 0);

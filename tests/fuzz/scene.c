@@ -216,6 +216,8 @@ static void fill_registers_and_data(Scene *scene)
 
 static void edit_descriptor(Scene *scene, unsigned which, uint64_t kept, uint64_t flipped)
 {
+    if (!scene->descriptor_count)
+        return;
     uint64_t address = scene->descriptors[which % scene->descriptor_count], descriptor = 0;
     memory_read(scene->machine, address, &descriptor, scene->descriptor_bytes);
     descriptor = (descriptor & kept) ^ flipped;
@@ -229,7 +231,7 @@ static void make_edit(Scene *scene, Input *input)
         SYS_SCR_EL3,   SYS_SCTLR,     SYS_HSCTLR,    SYS_TTBCR,   SYS_HTCR,    SYS_HCR,     SYS_SCR,
     };
     HalfstepMachine *machine = scene->machine;
-    unsigned kind = choose(input, scene->descriptor_count ? 7 : 4), which = take(input, 2);
+    unsigned kind = choose(input, 7), which = take(input, 2);
     uint64_t value = take(input, 8), one_bit = UINT64_C(1) << value % 64;
     int control = HALFSTEP_SYSTEM + controls[which % COUNT(controls)];
     switch (kind) {

@@ -2,10 +2,8 @@
 
 #include <stdarg.h>
 
-void require(bool holds, const char *format, ...)
+void give_up(const char *format, ...)
 {
-    if (holds)
-        return;
     va_list arguments;
     va_start(arguments, format);
     fputs("FAILED: ", stderr);

@@ -11,8 +11,9 @@
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-/* Ends the process, so that libFuzzer keeps the input, unless the claim holds. */
-void require(bool holds, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Ends the process, so that libFuzzer keeps the input. */
+_Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define require(holds, ...) ((holds) ? (void)0 : give_up(__VA_ARGS__))
 
 /* What is left of an input. Past its end, everything reads as zero. */
 typedef struct Input {
