@@ -22,6 +22,8 @@ void blocks_flush(HalfstepMachine *machine);
  * step. Also points cpu.chain.jumps at the jump cache of the current context, and enters the block there. */
 const Op *blocks_find(HalfstepMachine *machine);
 const Origin *blocks_origin(const BlockCache *cache, const Op *op);
+/* Makes a direct branch, or the end of a block, lead straight to the first op of another. */
+void blocks_link(BlockCache *cache, const Op *from, const Op *to);
 
-/* Flushes if any block was decoded from these bytes of a code page, which is named by PageState.code. */
+/* Drops the blocks of a code page, which is named by PageState.code, if any was decoded from these bytes. */
 void blocks_note_write(HalfstepMachine *machine, uint32_t code, unsigned offset, unsigned count);

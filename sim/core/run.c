@@ -20,11 +20,11 @@ static void move_to(Cpu *cpu, uint64_t target)
 
 /* Brings the PC and the step count up to date. Returns the op that could lead straight to the block at the
  * new PC, if there is one. */
-static const Op *settle_chain(HalfstepMachine *machine, int64_t budget)
+static const Op *settle_chain(HalfstepMachine *machine)
 {
     Cpu *cpu = &machine->cpu;
     const Chain *chain = &cpu->chain;
-    cpu->steps += budget - chain->budget;
+    cpu->steps -= chain->budget;
     if (chain->last_branch) {
         machine->state.has_branched = true;
         machine->state.last_branch = blocks_origin(&machine->blocks, chain->last_branch)->address;
@@ -72,13 +72,14 @@ static void run_blocks(HalfstepMachine *machine, uint64_t end)
         if (!first)
             return;
         if (unlinked && flushes == machine->blocks.flushes)
-            ((Op *)unlinked)->link = first;
+            blocks_link(&machine->blocks, unlinked, first);
         int64_t budget = spare < CHAIN_INSTRUCTIONS ? (int64_t)spare : CHAIN_INSTRUCTIONS;
         *chain =
             (Chain){.budget = budget, .jumps = chain->jumps, .departure = DEPART_DIRECT, .running = true};
+        cpu->steps += budget; /* in advance, so that an op can work out the time from what is left */
         bool completed = run_ops(cpu, first);
         chain->running = false;
-        unlinked = settle_chain(machine, budget);
+        unlinked = settle_chain(machine);
         if (!completed)
             return;
     }
