@@ -1,6 +1,7 @@
 /* The instructions that raise exceptions, return from them, or wait for them. */
 #include <stdio.h>
 
+#include "decoder/decoder.h"
 #include "isa/board.h"
 #include "isa/system/instructions.h"
 #include "isa/system/traps.h"
@@ -121,14 +122,45 @@ void exception_return(Cpu *cpu, const Op *op, Form f)
         return_from_exception(cpu, reg[at_level(SYS_ELR_EL1, el)], reg[at_level(SYS_SPSR_EL1, el)]);
 }
 
-/* A wait that is followed only by a branch back to it changes nothing, so only a handler can end it. */
-static bool is_idle_loop(Cpu *cpu)
+static bool decode_at(Cpu *cpu, uint64_t address, Insn *insn)
 {
+    uint64_t physical;
+    uint32_t word;
+    if (!try_translate(cpu, address, ACCESS_FETCH, &physical) || !board_peek(cpu, physical, &word, 4))
+        return false;
+    if (cpu->regs.isa == ISA_T32)
+        word = is_wide_thumb(word) ? word << 16 | word >> 16 : word & 0xffff;
+    return decode(insn, cpu->regs.isa, address, word, 0);
+}
+
+/* Whether `count` steps after this one would meet only hints, barriers and plain branches. */
+static bool nothing_happens_in(Cpu *cpu, uint64_t count)
+{
+    extern const Operation operation_branch, operation_nothing;
+    Insn insn;
+    for (uint64_t address = cpu->next_pc; count > 0; count--) {
+        if (!decode_at(cpu, address, &insn))
+            return false;
+        if (insn.operation == &operation_nothing)
+            address += insn.size;
+        else if (insn.operation == &operation_branch && insn.cond == COND_AL && !insn.calls)
+            address = insn.target & ~UINT64_C(1);
+        else
+            return false;
+    }
+    return true;
+}
+
+/* A loop of a wait, perhaps some hints and barriers, and a branch back changes nothing, so only a handler can
+ * end it. Returns its length, or 0 if the wait is in no such loop. */
+static unsigned idle_loop_steps(Cpu *cpu)
+{
+    enum { MAX_STEPS = 8 };
     SystemState *sys = &cpu->sys;
-    bool repeats = sys->wait_pc == cpu->regs.pc && cpu->steps - sys->wait_step == 2;
+    uint64_t round = sys->wait_pc == cpu->regs.pc ? cpu->steps - sys->wait_step : 0;
     sys->wait_pc = cpu->regs.pc;
     sys->wait_step = cpu->steps;
-    return repeats;
+    return round >= 2 && round <= MAX_STEPS && nothing_happens_in(cpu, round - 2) ? round : 0;
 }
 
 /* WFE may wake for no reason, and outside an idle loop it does so at once. */
@@ -143,11 +175,11 @@ void wait_for(Cpu *cpu, const Op *op, Form f, bool for_interrupt)
     Denial denial = gate_denial(cpu, for_interrupt ? GATE_WFI : GATE_WFE, false);
     if (denial.why && !interrupt_is_pending(cpu, for_interrupt))
         raise_denial(cpu, denial, CLASS_WAIT, SYNDROME_ALWAYS | !for_interrupt, name);
-    bool is_idle = is_idle_loop(cpu);
-    if ((!for_interrupt && !is_idle) || board_wait_for_interrupt(cpu, !is_idle))
+    unsigned idle_steps = idle_loop_steps(cpu);
+    if ((!for_interrupt && !idle_steps) || board_wait_for_interrupt(cpu, !idle_steps))
         return;
     /* The step is not counted, so running on from here must find the same loop. */
-    cpu->sys.wait_step -= is_idle ? 2 : 0;
+    cpu->sys.wait_step -= idle_steps;
     char why[80];
     snprintf(why, sizeof why, "%s waits for an interrupt, but %s", name,
              interrupt_is_pending(cpu, true) ? "it is in a loop with interrupts masked" : "none can come");

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "isa/system/control.h"
+#include "isa/system/traps.h"
 
 #define WITH(name) (1u << FEATURE_##name)
 
@@ -11,6 +12,8 @@ enum {
     CORTEX_A53 = WITH(CRC) | WITH(AES) | WITH(SHA2),
     CORTEX_A55 = CORTEX_A53 | WITH(FP16) | WITH(DOTPROD) | WITH(RDM) | WITH(LSE) | WITH(LOR) | WITH(RCPC) |
                  WITH(PAN) | WITH(UAO) | WITH(RAS) | WITH(DPB),
+    NEED_FP = WITH(FP16) | WITH(FHM) | WITH(DOTPROD) | WITH(FCMA) | WITH(JSCVT) | WITH(BF16) | WITH(I8MM) |
+              WITH(RDM) | WITH(AES) | WITH(SHA2),
 };
 
 static const struct Model {
@@ -36,7 +39,14 @@ static const struct {
     {"rdma", WITH(RDM)},
     {"crc32", WITH(CRC)},
     {"jsconv", WITH(JSCVT)},
+    {"complxnum", WITH(FCMA)},
+    {"ccpp", WITH(DPB)},
 };
+
+/* Compilers know these too. A CPU can only do without them. */
+static const char *const unsimulated[] = {"flagm",   "ls64",    "memtag", "mops", "mte",  "pauth",
+                                          "predres", "profile", "rng",    "sb",   "sha3", "sm4",
+                                          "sme",     "sme2",    "sve",    "sve2", "tme"};
 
 static bool is_word(const char *text, size_t length, const char *word)
 {
@@ -60,6 +70,54 @@ static void append_choice(char *error, size_t size, bool is_first, const char *n
     snprintf(error + used, size - used, "%s %s", is_first ? "; choose from" : ",", name);
 }
 
+static bool is_unsimulated(const char *text, size_t length)
+{
+    for (size_t i = 0; i < COUNT(unsimulated); i++)
+        if (is_word(text, length, unsimulated[i]))
+            return true;
+    return false;
+}
+
+/* A feature brings what it needs, and takes away with it what needs it. */
+static uint32_t with_features(uint32_t features, uint32_t named)
+{
+    features |= named | (named & WITH(FHM) ? WITH(FP16) : 0);
+    return named & NEED_FP ? features & ~WITHOUT_FP : features;
+}
+
+static uint32_t without_features(uint32_t features, uint32_t named)
+{
+    return features & ~(named | (named & WITH(FP16) ? WITH(FHM) : 0));
+}
+
+/* Applies one FEATURE or noFEATURE. */
+static bool change_features(uint32_t *features, const char *word, size_t length, char *error,
+                            size_t error_size)
+{
+    bool removes = strncasecmp(word, "no", 2) == 0;
+    const char *name = removes ? word + 2 : word;
+    size_t name_length = length - (name - word);
+    uint32_t named = features_named(name, name_length);
+    if (named) {
+        *features = removes ? without_features(*features, named) : with_features(*features, named);
+    } else if (is_word(word, length, "nosimd")) {
+        snprintf(error, error_size,
+                 "ARMv8-A has FP and Advanced SIMD together or not at all; +nofp removes both");
+        return false;
+    } else if (is_word(name, name_length, "fp") || is_word(name, name_length, "simd")) {
+        *features = removes ? (*features & ~NEED_FP) | WITHOUT_FP : *features & ~WITHOUT_FP;
+    } else if (!is_unsimulated(name, name_length)) {
+        snprintf(error, error_size, "unknown CPU feature '%.*s'", (int)length, word);
+        for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
+            append_choice(error, error_size, feature == 0, feature_name(feature));
+        return false;
+    } else if (!removes) {
+        snprintf(error, error_size, "halfstep does not simulate the feature '%.*s'", (int)length, word);
+        return false;
+    }
+    return true;
+}
+
 bool cpu_set_model(Cpu *cpu, const char *description, char *error, size_t error_size)
 {
     const char *word = description;
@@ -76,23 +134,13 @@ bool cpu_set_model(Cpu *cpu, const char *description, char *error, size_t error_
     while (word[length]) {
         word += length + 1;
         length = strcspn(word, "+");
-        bool removes = strncasecmp(word, "no", 2) == 0;
-        uint32_t named = removes ? features_named(word + 2, length - 2) : features_named(word, length);
-        if (!named) {
-            snprintf(error, error_size, "unknown CPU feature '%.*s'", (int)length, word);
-            for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
-                append_choice(error, error_size, feature == 0, feature_name(feature));
+        if (!change_features(&features, word, length, error, error_size))
             return false;
-        }
-        /* FHM cannot exist without FP16. */
-        if (removes)
-            features &= ~(named | (named & WITH(FP16) ? WITH(FHM) : 0));
-        else
-            features |= named | (named & WITH(FHM) ? WITH(FP16) : 0);
     }
     cpu->features = features;
     cpu->sys.model = model;
     set_id_registers(cpu);
+    cpu_refresh(cpu);
     return true;
 }
 
@@ -150,6 +198,10 @@ void set_id_registers(Cpu *cpu)
     for (size_t i = 0; i < COUNT(feature_fields); i++)
         if (cpu_implements(cpu, feature_fields[i].feature))
             reg[feature_fields[i].id] += (uint64_t)feature_fields[i].increase << feature_fields[i].position;
+    if (cpu->features & WITHOUT_FP) {
+        reg[SYS_ID_AA64PFR0_EL1] |= 0xff0000;
+        reg[SYS_MVFR0_EL1] = reg[SYS_MVFR1_EL1] = reg[SYS_MVFR2_EL1] = 0;
+    }
     reg[SYS_MIDR_EL1] = reg[SYS_VPIDR_EL2] = model->midr;
     reg[SYS_CTR_EL0] = model->ctr;
     reg[SYS_FPSID] = model->fpsid;

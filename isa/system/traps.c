@@ -27,6 +27,8 @@ static Denial el1_fp_denial(const Cpu *cpu, bool obeys_fpexc)
 Denial fp_denial(const Cpu *cpu, bool obeys_fpexc)
 {
     const SystemState *sys = &cpu->sys;
+    if (cpu->features & WITHOUT_FP)
+        return (Denial){"this CPU lacks the fp feature", 0};
     Denial denial = el1_fp_denial(cpu, obeys_fpexc);
     if (denial.why)
         return denial;

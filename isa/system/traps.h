@@ -8,6 +8,9 @@ typedef struct Denial {
     uint8_t el;      /* the level that is trapped to, or 0 if the instruction is just undefined */
 } Denial;
 
+/* In Cpu.features. Every FP and SIMD instruction is then undefined, so the tables do not name it. */
+enum { WITHOUT_FP = 1 << 30 };
+
 /* FPEXC.EN does not guard FPEXC itself or the FP identification registers. */
 Denial fp_denial(const Cpu *cpu, bool obeys_fpexc);
 Denial gate_denial(const Cpu *cpu, Gate gate, bool is_write);
