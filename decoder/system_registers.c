@@ -37,20 +37,21 @@ SystemRegisterId find_system_register(uint32_t encoding)
     /* clang-format on */
 }
 
-static const SystemOperation operations[] = {
-#define OPERATION(text, code, lowest, ...) {.name = text, .encoding = code, .level = lowest, __VA_ARGS__},
 #define DOES(what, control) .action = (what), .gate = (control)
 #define TRANSLATES(how) .action = ACTION_TRANSLATE, .translation = (how), .has_operand = true
 #define OPERAND .has_operand = true
-#include "decoder/system_operations.def"
-};
+#define OPERATION(text, code, lowest, ...)                                                                 \
+    case code: {                                                                                           \
+        static const SystemOperation row = {.name = text, .encoding = code, .level = lowest, __VA_ARGS__}; \
+        return &row;                                                                                       \
+    }
 
 const SystemOperation *find_system_operation(uint32_t encoding)
 {
-    for (size_t i = 0; i < COUNT(operations); i++)
-        if (operations[i].encoding == encoding)
-            return &operations[i];
-    return NULL;
+    switch (encoding) {
+#include "decoder/system_operations.def"
+    default: return NULL;
+    }
 }
 
 void describe_system_encoding(uint32_t encoding, char *text, size_t size)

@@ -1,6 +1,7 @@
 #include "isa/memory.h"
 
 #include "isa/board.h"
+#include "isa/system/mmu.h"
 
 /* A page that no access looks for in the first entry or the last. */
 enum { NO_PAGE = 8 * PAGE_BYTES };
@@ -124,11 +125,27 @@ static void reverse_elements(uint8_t *to, const uint8_t *from, unsigned count, u
         to[i] = from[i ^ ones(size)];
 }
 
+/* The TLB does not say what EL0 may reach, so in a block LDTR and its kin walk the tables. */
+static bool move_unprivileged(Cpu *cpu, uint64_t address, void *bytes, unsigned count, AccessKind kind)
+{
+    uint64_t offset = address % PAGE_BYTES, physical;
+    if (address % count || cpu->sys.big_endian || !try_translate_unprivileged(cpu, address, kind, &physical))
+        return false;
+    uint8_t *host = board_direct_page(cpu, address - offset, physical - offset, kind);
+    if (host)
+        memcpy(kind == ACCESS_WRITE ? host + offset : bytes, kind == ACCESS_WRITE ? bytes : host + offset,
+               count);
+    return host != NULL;
+}
+
 void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
                       Form f)
 {
-    if (cpu->chain.running)
-        cpu_retry_carefully(cpu, cpu->chain.op);
+    if (cpu->chain.running) {
+        if (!f.unprivileged || !move_unprivileged(cpu, wrap_address(address, f), bytes, count, kind))
+            cpu_retry_carefully(cpu, cpu->chain.op);
+        return;
+    }
     if (LIKELY(!cpu->sys.big_endian))
         return move_bytes(cpu, address, bytes, count, size, kind, f);
     uint8_t reversed[PAGE_BYTES];

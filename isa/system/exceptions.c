@@ -253,6 +253,8 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const Entry *ent
 
 void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
 {
+    if (cpu->chain.running)
+        cpu_retry_carefully(cpu, cpu->chain.op);
     Entry entry = route(cpu, &exception);
     cpu->activity.exception = kinds[exception.kind].name;
     TakenException taken = {.is_open = true, .pc = cpu->regs.pc};

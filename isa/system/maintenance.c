@@ -5,11 +5,16 @@
 
 static void check_maintained_address(Cpu *cpu, uint64_t address, AccessKind kind)
 {
+    /* A block may rely on the TLB, as its loads and stores do. */
+    const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
+    if (!mmu_is_on(cpu, cpu->sys.el) ||
+        (cpu->chain.running && (table->pages[tlb_index(address)] ^ address) < PAGE_BYTES))
+        return;
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);
     bool needs_permission = kind == ACCESS_WRITE || cpu->sys.el == 0;
     Fault fault = needs_permission ? access_fault(cpu, &walk, kind, cpu->sys.el, false) : walk.fault;
-    if (fault.type && walk.format != FORMAT_NONE)
+    if (fault.type)
         raise_abort(cpu, address, ACCESS_READ, fault, true);
 }
 

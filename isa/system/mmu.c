@@ -128,13 +128,23 @@ Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivil
     return (Translation){walk.physical, is_device_memory(&walk)};
 }
 
-bool try_translate(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical)
+static bool try_translate_as(Cpu *cpu, unsigned el, uint64_t address, AccessKind kind, uint64_t *physical)
 {
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);
     *physical = walk.physical;
-    return !access_fault(cpu, &walk, kind, cpu->sys.el, cpu->sys.pstate & PSTATE_PAN).type &&
+    return !access_fault(cpu, &walk, kind, el, cpu->sys.pstate & PSTATE_PAN).type &&
            !descriptor_change(&walk, kind);
+}
+
+bool try_translate(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical)
+{
+    return try_translate_as(cpu, cpu->sys.el, address, kind, physical);
+}
+
+bool try_translate_unprivileged(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical)
+{
+    return try_translate_as(cpu, unprivileged_access_applies(cpu) ? 0 : cpu->sys.el, address, kind, physical);
 }
 
 bool translate_for_debug(Cpu *cpu, uint64_t address, uint64_t *physical)

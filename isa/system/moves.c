@@ -95,6 +95,8 @@ static SystemRegisterId reach(Cpu *cpu, Request request)
 {
     SystemRegisterId id = find_system_register(request.encoding);
     if (id == SYS_NONE) {
+        if (!request.is_write && find_system_operation(request.encoding))
+            refuse(cpu, request, "is write-only", "");
         if (is_reserved_id(request))
             check_level(cpu, request, 1, 0);
         else if (!cpu->bare)
@@ -114,13 +116,22 @@ static SystemRegisterId reach(Cpu *cpu, Request request)
     return id;
 }
 
+/* While a chain of blocks runs, the clock is ahead by the budget that is left. */
+static uint64_t read_on_time(Cpu *cpu, const Op *op, SystemRegisterId id)
+{
+    uint64_t steps = cpu->steps;
+    if (cpu->chain.running)
+        cpu->steps -= cpu->chain.budget - (op->retired - 1);
+    uint64_t value = read_system_register(cpu, id);
+    cpu->steps = steps;
+    return value;
+}
+
 void move_from_system(Cpu *cpu, const Op *op, Form f)
 {
     Request request = {op->imm, false, op->d, op->e};
-    if (find_system_register(op->imm) == SYS_NONE && find_system_operation(op->imm))
-        refuse(cpu, request, "is write-only", "");
     SystemRegisterId id = reach(cpu, request);
-    uint64_t value = id == SYS_NONE ? 0 : read_system_register(cpu, id);
+    uint64_t value = id == SYS_NONE ? 0 : read_on_time(cpu, op, id);
     if (f.aarch32 && op->d == REG_PC32)
         write_flags(cpu, unpack_flags(value >> 28), f);
     else
@@ -153,6 +164,8 @@ void move_to_system(Cpu *cpu, const Op *op, Form f)
         return system_operation(cpu, op, f);
     Request request = {op->imm, true, op->n, op->m};
     SystemRegisterId id = reach(cpu, request);
+    if (id == SYS_DAIF && cpu->chain.running && interrupt_may_be_waiting(cpu))
+        cpu_retry_carefully(cpu, op);
     uint64_t high = is_wide(request) ? read_reg(cpu, op->m, f) << 32 : 0;
     write_system_register(cpu, id, high | read_reg(cpu, op->n, f));
 }

@@ -4,6 +4,7 @@
 
 #include "decoder/decoder.h"
 #include "isa/integer/arithmetic.h"
+#include "isa/system/in_blocks.h"
 #include "sim/core/machine.h"
 #include "sim/core/simplify.h"
 
@@ -14,7 +15,9 @@ extern const Operation operation_add_sub, operation_branch_if, operation_branch_
 static bool can_join_block(const BlockBuilder *builder, const Insn *insn)
 {
     const HalfstepMachine *machine = builder->machine;
-    if (insn->entry < 0 || insn->operation->kind == KIND_SYSTEM || insn->returns)
+    if (insn->entry < 0 || insn->returns)
+        return false;
+    if (insn->operation->kind == KIND_SYSTEM && !system_op_can_join_block(insn->operation, &insn->op))
         return false;
     if ((insn->features & ~machine->cpu.features) ||
         (insn->uses_fp && !(builder->context & CONTEXT_FP_ENABLED)))
@@ -142,7 +145,8 @@ static void choose_handlers(BlockBuilder *builder)
         Op *op = &builder->ops[i];
         const Origin *origin = &builder->origins[i];
         const Specialisation *found = find_specialisation(origin->operation, &origin->variant);
-        op->run = !found                                             ? run_unspecialised
+        bool needs_careful_copy = !found || origin->variant.form.unprivileged;
+        op->run = needs_careful_copy                                 ? run_unspecialised
                   : found->twin && builder->machine->uses_host_paths ? found->twin
                                                                      : found->portable;
         if (origin->operation->kind != KIND_BRANCH)

@@ -104,6 +104,14 @@ def test_syndromes_follow_the_architecture(reset, text, syndrome, tmp_path):
     ("a64", "", VBAR + "udf #1" + TABLE + "eret", "exception loop: undefined instruction: UDF"),
     ("a64", "", "wfi", "WFI waits for an interrupt, but none can come"),
     ("t32", "", "1: wfe; b 1b", "WFE waits for an interrupt, but none can come"),
+    ("a64", "", "1: dsb sy; wfe; b 1b", "WFE waits for an interrupt, but none can come"),
+    ("t32", "", "1: wfe; nop; isb; b 1b", "WFE waits for an interrupt, but none can come"),
+    ("a64", "", TIMER_ON + "1: dsb sy; wfi; isb; b 1b", "in a loop with interrupts masked"),
+    ("a64", "", "mov x0, #9; 1: wfe; nop; sub x0, x0, #1; cbnz x0, 1b; brk #1", "BRK"),
+    ("a64", "--cpu cortex-a53+nofp", "fmov d0, x0", "lacks the fp feature"),
+    ("t32", "--cpu max+nofp", "vadd.i8 d0, d0, d0", "lacks the fp feature"),
+    ("a64", "--cpu max+nofp+simd+nosve", "fmov d0, x0; fadd h0, h0, h0", "needs the fp16 feature"),
+    ("a64", "--cpu max+nofp+fp16fml", "fadd h0, h0, h0; brk #1", "BRK"),
     ("a64", "", TIMER_ON + "1: wfi; b 1b", "in a loop with interrupts masked"),
     ("a64", "", TIMER_ON + "b .", "a branch to itself"),
     ("a64", "", TIMER_ON + "msr daifclr, #2; b .", "an IRQ was taken; no exception handler"),
@@ -126,6 +134,27 @@ def test_strict_stops_where_hardware_would_fault(text, cause, tmp_path):
     assert halfstep("run", program).returncode == 0
     result = halfstep("run", "--strict", program)
     assert result.returncode == (126 if cause else 0) and (cause or "") in result.stderr
+
+
+@pytest.mark.parametrize("isa, text, extension", [
+    ("a64", "pacga x0, x1, x2", "pointer authentication"),
+    ("a64", "addg x0, x1, #16, #1; subg x0, x1, #0, #2; irg x0, x1; gmi x0, x1, x2; subps x0, x1, x2", "tagging"),
+    ("a64", "stgp x0, x1, [x2]; stgp x0, x1, [x2], #16; stgp x0, x1, [x2, #16]!", "tagging"),
+    ("a64", "cfinv; axflag; xaflag; rmif x1, #3, #5; setf8 w1; setf16 w1", "flag manipulation"),
+    ("a64", "frint32z s0, s1; frint64x d0, d1; frint32x v0.2s, v1.2s; frint64z v0.2d, v1.2d", "FRINT32"),
+    ("a64", "msr dit, #1; wfet x1; wfit x1; dsb synxs; bc.ne .; sb", "ARMv8."),
+    ("a64", "abs x0, x1; cnt w0, w1; ctz x0, x1; smax x0, x1, x2; umin w0, w1, #7", "CSSC"),
+    ("a32", "sb", "speculation"),
+    ("t32", "sb", "speculation"),
+])
+def test_names_the_extension_of_a_later_instruction(isa, text, extension, tmp_path):
+    triple = {"a64": "aarch64", "a32": "armv8.5a", "t32": "thumbv8.5a"}[isa]
+    features = ["-mattr=+v8.9a,+mte,+cssc"] if isa == "a64" else []
+    must_run("llvm-mc-19", f"-triple={triple}", *features, "-filetype=obj", "-o", tmp_path / "o", input=text)
+    must_run("llvm-objcopy-19", "-Obinary", "-j.text", tmp_path / "o", tmp_path / "raw")
+    for i in range(text.count(";") + 1):
+        result = halfstep("run", "--isa", isa, "--load", f"{tmp_path}/raw@0x1000", "--entry", 0x1000 + 4 * i)
+        assert result.returncode == 126 and re.search(f"belongs to .*{extension}", result.stderr), result.stderr
 
 
 def test_wfi_skips_ahead_and_a_spin_is_interrupted_on_time(tmp_path):
@@ -153,6 +182,21 @@ def test_performance_monitors_count_instructions(tmp_path):
         mrs x3, pmccntr_el0; mrs x4, pmevcntr0_el0; mov x0, #50; 1: subs x0, x0, #1; b.ne 1b
         mrs x2, pmccntr_el0; mrs x5, pmevcntr0_el0; sub x2, x2, x3; sub x5, x5, x4; add x2, x2, x5"""
     assert halfstep("run", assemble("a64", tmp_path, text + exit_with("x2"))).returncode == 2 * 103
+
+
+@pytest.mark.parametrize("isa", ["a64", "t32"])
+def test_a_block_reads_the_counter_as_single_steps_do(isa, tmp_path):
+    """Each turn adds the time to a sum, and the sum is the address of the final fault."""
+    text = {"a64": "mov x1, #3000; 1: nop; mrs x2, cntvct_el0; add x0, x0, x2; subs x1, x1, #1; b.ne 1b; br x0",
+            "t32": "movw r1, #3000; 1: nop; mrrc p15, 1, r2, r3, c14; add r0, r2; subs r1, #1; bne 1b; ldr r0, [r0]"}
+    expected = sum((2 + 5 * turn) // 16 for turn in range(3000))
+    assert f" {expected:#x}," in halfstep("run", assemble(isa, tmp_path, text[isa])).stderr
+
+
+def test_restoring_daif_lets_a_waiting_interrupt_in_at_once(tmp_path):
+    text = VBAR + TIMER_ON + f"""wfi; mov x2, #7; b 1f; 1: msr daif, xzr; mov x2, #8; b 1b
+        {TABLE} .skip 0x80; {exit_with('x2')}"""
+    assert halfstep("run", assemble("a64", tmp_path, text)).returncode == 7
 
 
 def test_firmware_answers_smc_below_el2(tmp_path):
@@ -239,6 +283,7 @@ def test_newlib_versatile_express_programs_run(flags, tmp_path):
 # MIDR, ISAR0, ISAR1 and PFR0.FP.
 @pytest.mark.parametrize("cpu, expected", [
     ("cortex-a53", "410fd034 11120 0 fp 0"),
+    ("cortex-a53+fp+simd+nocrc+nosve", "410fd034 1120 0 fp 0"),
     ("cortex-a55", "412fd050 100010211120 100001 fp 1"),
     ("Cortex-A76+nocrypto+nofp16+i8mm", "414fd0b1 100010210000 10000000100001 fp 0"),
 ])
@@ -256,7 +301,9 @@ def test_id_registers_describe_the_cpu(cpu, expected, tmp_path):
 
 @pytest.mark.parametrize("cpu, message", [
     ("cortex-m4", "unknown CPU 'cortex-m4'; choose from max, cortex-a53"),
-    ("max+sve", "unknown CPU feature 'sve'; choose from fp16"),
+    ("max+wings", "unknown CPU feature 'wings'; choose from fp16"),
+    ("max+sve", "does not simulate the feature 'sve'"),
+    ("max+nosimd", "+nofp removes both"),
     ("max+no", "unknown CPU feature 'no'"),
     ("max+", "unknown CPU feature ''"),
 ])

@@ -1,0 +1,32 @@
+#include "isa/system/in_blocks.h"
+
+#include "isa/system/control.h"
+
+extern const Operation operation_move_from_system, operation_move_to_system, operation_read_spsr,
+    operation_system_operation;
+
+/* What a handler saves and restores, and what a scheduler switches. */
+static bool write_can_join_block(SystemRegisterId id)
+{
+    switch (underlying_register(id)) {
+    case SYS_DAIF:
+    case SYS_SP_EL0 ... SYS_FAR_EL3:
+    case SYS_TPIDR_EL0 ... SYS_TPIDRRO_EL0:
+    case SYS_CONTEXTIDR_EL1: return true;
+    default: return false;
+    }
+}
+
+static bool is_cache_operation(const SystemOperation *operation)
+{
+    return operation && (operation->action == ACTION_NOTHING || operation->action == ACTION_CLEAN ||
+                         operation->action == ACTION_INVALIDATE);
+}
+
+bool system_op_can_join_block(const Operation *operation, const Op *op)
+{
+    if (operation == &operation_move_to_system || operation == &operation_system_operation)
+        return write_can_join_block(find_system_register(op->imm)) ||
+               is_cache_operation(find_system_operation(op->imm));
+    return operation == &operation_move_from_system || operation == &operation_read_spsr;
+}

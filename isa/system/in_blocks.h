@@ -1,0 +1,8 @@
+/* System instructions that a kernel runs in its inner loops join blocks, if they change nothing that blocks
+ * depend on. One that turns out to trap or fault is given up and run again as a step. */
+#pragma once
+
+#include "isa/operation.h"
+
+/* For an operation of KIND_SYSTEM. */
+bool system_op_can_join_block(const Operation *operation, const Op *op);

@@ -1,0 +1,142 @@
+/* The block cache keeps what is still valid, and only that. Work is counted here, never timed. */
+#include <string.h>
+
+#include "sim/core/machine.h"
+#include "tests/unit/support/library.h"
+
+enum { CALLEE = CODE + 0x1000, OTHER_CALLEE = CODE + 0x2000, TURNS = 1000 };
+/* Where the tests that use the MMU map a callee. */
+#define WINDOW UINT64_C(0x40200000)
+#define RET 0xd65f03c0
+#define BRK 0xd4200000
+
+static uint32_t add_to_x0(unsigned amount)
+{
+    return 0x91000000 | amount << 10;
+}
+
+static void put(HalfstepMachine *machine, uint64_t address, uint64_t value)
+{
+    assert_true(halfstep_write_memory(machine, address, &value, sizeof value));
+}
+
+static void put_function(HalfstepMachine *machine, uint64_t address, uint32_t instruction)
+{
+    put(machine, address, (uint64_t)RET << 32 | instruction);
+}
+
+static void set(HalfstepMachine *machine, const char *name, uint64_t value)
+{
+    HalfstepRegister found;
+    assert_true(halfstep_find_register(machine, name, &found) && halfstep_set(machine, found.id, value));
+}
+
+/* Maps RAM's first 2 MiB to itself, and WINDOW to a page that EL0 may read. Returns the root table. */
+static uint64_t make_tables(HalfstepMachine *machine, uint64_t root, uint64_t window_page)
+{
+    put(machine, root + 8, root + 0x1003);
+    put(machine, root + 0x1000, CODE | 0x401);
+    put(machine, root + 0x1008, root + 0x2003);
+    put(machine, root + 0x2000, window_page | 0x4c3);
+    return root;
+}
+
+static void turn_mmu_on(HalfstepMachine *machine, uint64_t root)
+{
+    set(machine, "ttbr0_el1", root);
+    set(machine, "tcr_el1", 32);
+    set(machine, "mair_el1", 0xff);
+    set(machine, "sctlr_el1", 0xc50839);
+}
+
+/* Each program counts x1 down and then stops at a BRK. Returns x0. */
+static uint64_t run_turns(HalfstepMachine *machine)
+{
+    set(machine, "x1", TURNS);
+    assert_int_equal(halfstep_run(machine, 100 * TURNS), HALFSTEP_STUCK);
+    assert_int_equal(machine->cpu.regs.x[1], 0);
+    return machine->cpu.regs.x[0];
+}
+
+static void rewritten_code_spares_other_pages(void **state __attribute__((unused)))
+{
+    static const uint32_t code[] = {
+        0x11100063, /* 1: add w3, w3, #0x400 */
+        0xb9000043, /* str w3, [x2] */
+        0x940003fe, /* bl CALLEE */
+        0xd63f0040, /* blr x2 */
+        0xf1000421, /* subs x1, x1, #1 */
+        0x54ffff61, /* b.ne 1b */
+        BRK,
+    };
+    HalfstepMachine *machine = machine_running(code, sizeof code);
+    put_function(machine, CALLEE, 0);
+    set(machine, "x2", CALLEE);
+    set(machine, "x3", add_to_x0(0));
+    assert_int_equal(run_turns(machine), TURNS * (TURNS + 1));
+    assert_in_range(machine->blocks.block_count, TURNS, TURNS + 20);
+    assert_int_equal(machine->blocks.page_count, 2);
+    halfstep_destroy(machine);
+}
+
+static void each_address_space_keeps_its_blocks(void **state __attribute__((unused)))
+{
+    static const uint32_t code[] = {
+        0xd5182003, /* 1: msr ttbr0_el1, x3 */
+        0xca040063, /* eor x3, x3, x4 */
+        0x9407fffe, /* bl WINDOW */
+        0xd63f0040, /* blr x2 */
+        0xf1000421, /* subs x1, x1, #1 */
+        0x54ffff61, /* b.ne 1b */
+        BRK,
+    };
+    HalfstepMachine *machine = machine_running(code, sizeof code);
+    put_function(machine, CALLEE, add_to_x0(1));
+    put_function(machine, OTHER_CALLEE, add_to_x0(100));
+    uint64_t first = make_tables(machine, DATA, CALLEE),
+             second = make_tables(machine, DATA + 0x4000, OTHER_CALLEE);
+    turn_mmu_on(machine, first);
+    set(machine, "x2", WINDOW);
+    set(machine, "x3", first);
+    set(machine, "x4", first ^ second);
+    uint64_t flushes = machine->blocks.flushes;
+    assert_int_equal(run_turns(machine), TURNS * 101);
+    assert_int_equal(machine->blocks.flushes, flushes);
+    assert_in_range(machine->blocks.block_count, 1, 20);
+    halfstep_destroy(machine);
+}
+
+static void routine_system_instructions_stay_in_blocks(void **state __attribute__((unused)))
+{
+    static const uint32_t code[] = {
+        0xd53b4223, /* 1: mrs x3, daif */
+        0xd51b4223, /* msr daif, x3 */
+        0xd518d081, /* msr tpidr_el1, x1 */
+        0xd538d084, /* mrs x4, tpidr_el1 */
+        0xd50b7e22, /* dc civac, x2 */
+        0xf8400845, /* ldtr x5, [x2] */
+        0x9b050080, /* madd x0, x4, x5, x0 */
+        0xf1000421, /* subs x1, x1, #1 */
+        0x54ffff01, /* b.ne 1b */
+        0xf8400be5, /* ldtr x5, [sp], which EL0 may not read */
+    };
+    HalfstepMachine *machine = machine_running(code, sizeof code);
+    put(machine, CALLEE, 2);
+    turn_mmu_on(machine, make_tables(machine, DATA, CALLEE));
+    set(machine, "x2", WINDOW);
+    set(machine, "sp", DATA);
+    assert_int_equal(run_turns(machine), TURNS * (TURNS + 1));
+    assert_non_null(strstr(halfstep_error(machine), "only to privileged code"));
+    assert_in_range(machine->careful_steps, 1, 20);
+    halfstep_destroy(machine);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rewritten_code_spares_other_pages),
+        cmocka_unit_test(each_address_space_keeps_its_blocks),
+        cmocka_unit_test(routine_system_instructions_stay_in_blocks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
