@@ -15,6 +15,9 @@ $(FUZZ_NAMES:%=fuzz-%): fuzz-%: sanitized-fuzzers
 .PHONY: fuzzers sanitized-fuzzers
 fuzzers: $(FUZZERS)
 
+# They build in the same folder, so not at once.
+fuzz-traces: sanitized-fuzzers
+
 sanitized-fuzzers:
 	$(MAKE) $(SANITIZED_BUILD) fuzzers
 
