@@ -11,6 +11,9 @@ bool board_access(Cpu *cpu, Access *access);
 /* Reads RAM with no side effect, for fetches and table walks. False if there is none. */
 bool board_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size);
 
+/* For the bare board: whether the MMU works. */
+bool board_translates(const Cpu *cpu);
+
 void board_semihosting_call(Cpu *cpu);
 /* An HVC or SMC that no exception level handles. False if the firmware does not answer to it. */
 bool board_firmware_call(Cpu *cpu);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decoder/features.h"
-#include "isa/system/system.h"
+#include "isa/board.h"
 
 enum {
     PSTATE_SP = 1,
@@ -164,9 +164,14 @@ INLINE uint64_t sctlr_for(const Cpu *cpu, unsigned el)
     return cpu->sys.reg[at_level(SYS_SCTLR_EL1, regime_of(cpu, el))];
 }
 
+INLINE bool has_mmu(const Cpu *cpu)
+{
+    return !cpu->bare || board_translates(cpu);
+}
+
 INLINE bool mmu_is_on(const Cpu *cpu, unsigned el)
 {
-    return !cpu->bare && bit(sctlr_for(cpu, el), SCTLR_M) && !(el < 2 && hcr_bit(cpu, HCR_TGE));
+    return bit(sctlr_for(cpu, el), SCTLR_M) && has_mmu(cpu) && !(el < 2 && hcr_bit(cpu, HCR_TGE));
 }
 
 /* ---- pstate.c */

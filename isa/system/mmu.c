@@ -55,11 +55,11 @@ void walk_tables(Cpu *cpu, unsigned el, uint64_t address, Walk *walk)
     unsigned regime = regime_of(cpu, el);
     bool aarch32 = level_uses_aarch32(cpu, regime);
     memset(walk, 0, offsetof(Walk, lookups));
-    walk->physical = aarch32 || cpu->bare ? address : strip_tag(cpu, el, address);
+    walk->physical = aarch32 || !has_mmu(cpu) ? address : strip_tag(cpu, el, address);
     if (!mmu_is_on(cpu, el)) {
         walk->privileged = walk->user = MAY_READ | MAY_WRITE | MAY_FETCH;
         walk->shareability = 2;
-        if (cpu->bare)
+        if (!has_mmu(cpu))
             walk->attributes = 0xff;
         else if (walk->physical >> physical_address_bits(cpu))
             fail_walk(walk, FAULT_ADDRESS_SIZE, "it is beyond the physical address space");
@@ -113,9 +113,14 @@ static void update_descriptor(Cpu *cpu, const Walk *walk, AccessKind kind)
                                 .is_write = true});
 }
 
+static bool is_untranslated(const Cpu *cpu, uint64_t address)
+{
+    return !cpu->sys.memory_view && address <= UINT32_MAX;
+}
+
 Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivileged)
 {
-    if (!cpu->sys.memory_view && address <= UINT32_MAX)
+    if (is_untranslated(cpu, address))
         return (Translation){address, !cpu->bare};
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);
@@ -147,8 +152,20 @@ bool try_translate_unprivileged(Cpu *cpu, uint64_t address, AccessKind kind, uin
     return try_translate_as(cpu, unprivileged_access_applies(cpu) ? 0 : cpu->sys.el, address, kind, physical);
 }
 
+bool would_fault(Cpu *cpu, uint64_t address, AccessKind kind)
+{
+    if (is_untranslated(cpu, address))
+        return false;
+    Walk walk;
+    walk_tables(cpu, cpu->sys.el, address, &walk);
+    return access_fault(cpu, &walk, kind, cpu->sys.el, cpu->sys.pstate & PSTATE_PAN).type;
+}
+
 bool translate_for_debug(Cpu *cpu, uint64_t address, uint64_t *physical)
 {
+    *physical = address;
+    if (is_untranslated(cpu, address))
+        return true;
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);
     *physical = walk.physical;

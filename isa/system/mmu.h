@@ -52,6 +52,7 @@ typedef struct Walk {
 
 void walk_tables(Cpu *cpu, unsigned el, uint64_t address, Walk *walk);
 Fault access_fault(const Cpu *cpu, const Walk *walk, AccessKind kind, unsigned el, bool pan);
+bool would_fault(Cpu *cpu, uint64_t address, AccessKind kind);
 /* Replaces the top byte if TCR says that it is a tag. */
 uint64_t strip_tag(const Cpu *cpu, unsigned el, uint64_t address);
 

@@ -106,8 +106,10 @@ static SystemRegisterId reach(Cpu *cpu, Request request)
     }
     const SystemRegister *row = &system_registers[id], *state = &system_registers[underlying_register(id)];
     unsigned level = request.is_write ? row->write_level : row->read_level;
-    if (state == &system_registers[SYS_CNTFRQ_EL0] && request.is_write && !cpu->bare)
-        level = cpu->sys.highest_el;
+    if (state == &system_registers[SYS_CNTFRQ_EL0] && request.is_write) {
+        cpu->activity.unspecified |= cpu->bare; /* where any level may be the highest */
+        level = cpu->bare ? level : cpu->sys.highest_el;
+    }
     check_level(cpu, request, level, state->features);
     if (live_slot(cpu, id) >= 0)
         refuse(cpu, request, "is the current stack pointer", "");

@@ -289,9 +289,10 @@ static void open_all_levels(Cpu *cpu, unsigned first_el)
     cpu->sys.highest_el = 3;
     reg[SYS_HCR_EL2] = UINT64_C(1) << HCR_RW;
     reg[SYS_SCR_EL3] = 1 << SCR_RW | 1 << SCR_HCE;
-    if (first_el < 3 || !cpu->sys.highest_is_aarch32)
+    if (first_el < 3 || !cpu->sys.highest_is_aarch32) {
         reg[SYS_SCR_EL3] |= 1 << SCR_NS;
-    reg[SYS_NSACR] = 0xc00;
+        reg[SYS_NSACR] = 0xc00;
+    }
 }
 
 void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm)

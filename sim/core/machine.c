@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "halfstep/explain.h"
+#include "halfstep/system.h"
+#include "isa/board.h"
 #include "isa/memory.h"
 #include "sim/core/explain/rehearsal.h"
 #include "sim/core/history.h"
@@ -99,6 +101,19 @@ void halfstep_set_strict(HalfstepMachine *machine, bool strict)
     machine->cpu.strict = strict;
     cpu_refresh(&machine->cpu);
     blocks_flush(machine);
+}
+
+void halfstep_set_translation(HalfstepMachine *machine, bool translates)
+{
+    history_restart(machine);
+    machine->translates = translates;
+    cpu_refresh(&machine->cpu);
+    blocks_flush(machine);
+}
+
+bool board_translates(const Cpu *cpu)
+{
+    return ((const HalfstepMachine *)cpu)->translates;
 }
 
 void halfstep_set_portable(HalfstepMachine *machine, bool portable)

@@ -37,6 +37,7 @@ struct HalfstepMachine {
     bool is_understudy;            /* see explain/rehearsal.h */
     HalfstepConsole console;
     HalfstepReset reset;
+    bool translates; /* though the board is bare */
     bool uses_host_paths;
     bool host_failed;    /* the current step ends the run with HALFSTEP_HOST_ERROR */
     bool step_abandoned; /* it does not count, and ends the run with HALFSTEP_INTERRUPTED */

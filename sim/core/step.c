@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "decoder/decoder.h"
+#include "halfstep/system.h"
 #include "isa/board.h"
 #include "isa/integer/branch.h"
+#include "isa/system/mmu.h"
 #include "sim/core/explain/transcript.h"
 #include "sim/core/history.h"
 #include "sim/core/machine.h"
@@ -29,6 +31,17 @@ static uint32_t fetch(Cpu *cpu)
         return first;
     fetch_bytes(cpu, (uint32_t)(pc + 2), &second, 2);
     return first << 16 | second;
+}
+
+bool halfstep_fetch_would_abort(HalfstepMachine *machine)
+{
+    Cpu *cpu = &machine->cpu;
+    uint64_t pc = cpu->regs.pc;
+    uint16_t first;
+    if (pc & (cpu->regs.isa == ISA_T32 ? 1 : 3) || would_fault(cpu, pc, ACCESS_FETCH))
+        return true;
+    return pc % PAGE_BYTES == PAGE_BYTES - 2 && memory_read_virtual(machine, pc, &first, sizeof first) &&
+           is_wide_thumb(first) && would_fault(cpu, (uint32_t)(pc + 2), ACCESS_FETCH);
 }
 
 static void check_defined(Cpu *cpu, const Insn *insn)

@@ -25,9 +25,9 @@ typedef enum HalfstepIsa { HALFSTEP_A64, HALFSTEP_A32, HALFSTEP_T32 } HalfstepIs
 typedef enum HalfstepBoard {
     /* QEMU's virt: 256 MiB of RAM at 0x40000000, PL011, GICv2, generic timer, PSCI, semihosting. */
     HALFSTEP_BOARD_VIRT,
-    /* For replay and co-simulation: zeroed RAM appears wherever it is touched and addresses are never
-     * translated. There are no devices or interrupts; semihosting calls and waits do nothing, and an
-     * exception always goes to its vector. */
+    /* For replay and co-simulation: zeroed RAM appears wherever it is touched and addresses are not
+     * translated, but see halfstep_set_translation(). There are no devices or interrupts; semihosting calls
+     * and waits do nothing, and an exception always goes to its vector. */
     HALFSTEP_BOARD_BARE,
 } HalfstepBoard;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "halfstep/explain.h"
+#include "isa/board.h"
 #include "sim/core/host.h"
 #include "sim/core/step.h"
 
@@ -15,6 +16,7 @@ static void copy_processor(Cpu *to, const Cpu *from)
     to->features = from->features;
     to->strict = from->strict;
     to->bare = from->bare;
+    machine_of(to)->translates = board_translates(from);
     to->checks_unaligned = from->checks_unaligned;
 }
 

@@ -1,6 +1,6 @@
 /* The system level, explained as text: address translation, control registers and exceptions.
  *
- * Each function writes a terminated string, cut short if need be; HALFSTEP_TEXT_SIZE is always enough. */
+ * Text is written as a terminated string, cut short if need be; HALFSTEP_TEXT_SIZE is always enough. */
 #ifndef HALFSTEP_SYSTEM_H
 #define HALFSTEP_SYSTEM_H
 
@@ -12,6 +12,11 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 enum { HALFSTEP_TEXT_SIZE = 2048 };
+
+/* Gives the bare board a working MMU, or takes it away. Its RAM is then at physical addresses. */
+void halfstep_set_translation(HalfstepMachine *machine, bool translates);
+/* Whether the PC is misaligned, or the MMU would refuse to fetch the instruction there. */
+bool halfstep_fetch_would_abort(HalfstepMachine *machine);
 
 /* Translates as the current exception level would, but ignoring permissions. False if nothing is mapped. */
 bool halfstep_translate(HalfstepMachine *machine, uint64_t address, uint64_t *physical);
