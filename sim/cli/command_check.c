@@ -146,9 +146,9 @@ const CliCommand check_command = {
     .summary = "compare a golden trace or test vectors with the simulator",
     .usage = "check [MACHINE] [OPTION]... GOLDEN [PROG]\n\n"
              "GOLDEN is Tarmac, a QEMU log or test vectors: plain, gzipped, or \"-\" for standard input.\n"
-             "Without PROG, code and memory are learned from the trace.\n\n"
+             "Without PROG, code and memory are learned from the trace, and the MMU is not checked.\n\n"
              "Options:\n"
-             "  --ignore LIST      leave out registers (x18), flags (c, ixc, flags, fpflags), system,\n"
+             "  --ignore LIST      leave out registers (x18), flags (c, ixc, flags, fpflags), system, mmu,\n"
              "                     memory, data addresses (FIRST-LAST, BASE:SIZE) or code (pc=RANGE)\n"
              "  -k, --keep-going   adopt the trace's value at each difference, and group them all\n"
              "  --skip-damaged     count damaged records and go on\n"

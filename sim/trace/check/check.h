@@ -36,12 +36,14 @@ typedef enum Tally {
     TALLY_FLAGS,
     TALLY_STORED_BYTES,
     TALLY_LOADED_BYTES,
+    TALLY_PHYSICAL_ADDRESSES,
     TALLY_EXCEPTIONS,
     TALLY_FIRST_UNCOMPARED,
     TALLY_SEMIHOSTING = TALLY_FIRST_UNCOMPARED,
     TALLY_UNSPECIFIED,
     TALLY_INTERRUPTS,
     TALLY_ABORTS,
+    TALLY_SPOILED,
     TALLY_LEARNED_BYTES,
     TALLY_UNKNOWN_INPUTS,
     TALLY_OMITTED_WRITES,
@@ -66,9 +68,10 @@ typedef enum Verdict { CHECK_PASSED, CHECK_DIFFERED, CHECK_UNUSABLE, CHECK_LIMIT
 
 typedef struct Check {
     const CheckOptions *options;
-    Lines lines;        /* its `error` says why a check was unusable */
-    const char *format; /* in words */
-    const char *caveat; /* what this format cannot show, or null */
+    Lines lines;                  /* its `error` says why a check was unusable */
+    const char *format;           /* in words */
+    const char *caveat;           /* what this format cannot show, or null */
+    const char *why_untranslated; /* though the program was given and uses the MMU; or null */
     bool is_vectors;
     bool reached_limit;
     uint64_t tallies[TALLY_COUNT];

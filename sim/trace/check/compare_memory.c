@@ -71,7 +71,8 @@ static Knowledge recall_opcode(Lockstep *lockstep, const TraceInstruction *instr
     *opcode = first;
     if (is_thumb && first < 0xe800)
         return knowledge;
-    Knowledge rest = recall_halfword(lockstep, instruction->physical + 2, &second);
+    Knowledge rest = recall_halfword(
+        lockstep, physical_byte(lockstep, instruction->address, instruction->physical, 2), &second);
     *opcode = is_thumb ? (uint32_t)first << 16 | second : (uint32_t)second << 16 | first;
     return rest < knowledge ? rest : knowledge;
 }
@@ -83,7 +84,9 @@ static void learn_opcode(Lockstep *lockstep, const TraceInstruction *instruction
                  &(Executed){0, instruction->address, instruction->opcode, instruction->isa, 0});
     halfstep_read_memory(lockstep->machine, instruction->address, bytes, instruction->size);
     for (unsigned i = 0; i < instruction->size; i++)
-        known_memory_set(&lockstep->memory, instruction->physical + i, bytes[i], BYTE_CERTAIN);
+        known_memory_set(&lockstep->memory,
+                         physical_byte(lockstep, instruction->address, instruction->physical, i), bytes[i],
+                         BYTE_CERTAIN);
     known_page(&lockstep->memory, instruction->physical)->is_ram = true;
 }
 
@@ -97,7 +100,7 @@ SELDOM static bool settle_new_opcode(Lockstep *lockstep)
         return knowledge != BYTE_UNSEEN;
     }
     /* A 32-bit T32 instruction that crosses into another page may have its second half anywhere. */
-    bool is_split = instruction->physical != instruction->address &&
+    bool is_split = !lockstep->translates && instruction->physical != instruction->address &&
                     instruction->address % KNOWN_PAGE_BYTES == KNOWN_PAGE_BYTES - 2;
     /* Once the MMU is on, a virtual address alone does not say which memory the code is in. */
     if (is_split || (lockstep->has_translated && instruction->physical == instruction->address))
@@ -171,8 +174,11 @@ SELDOM static void settle_load(Lockstep *lockstep, const TraceAccess *load)
     memcpy(ours, load->bytes, sizeof ours);
     for (unsigned set = load->given; set; set &= set - 1) {
         unsigned i = __builtin_ctz(set);
-        KnownPage *page = known_page(&lockstep->memory, load->physical + i);
+        KnownPage *page =
+            known_page(&lockstep->memory, physical_byte(lockstep, load->address, load->physical, i));
         size_t at = (load->physical + i) % KNOWN_PAGE_BYTES;
+        if (lockstep->translates && lockstep->uses_mmu) /* a table walk may have updated a descriptor */
+            halfstep_read_memory(lockstep->machine, load->address + i, page->bytes + at, 1);
         if (is_ignored(lockstep, load->address + i)) {
             tally(lockstep, TALLY_IGNORED, set == load->given);
         } else if (page->knowledge[at] < BYTE_READ) {
@@ -202,9 +208,11 @@ SELDOM static void settle_load(Lockstep *lockstep, const TraceAccess *load)
 void settle_loads(Lockstep *lockstep)
 {
     const TraceStep *trace = &lockstep->trace;
+    if (lockstep->translates)
+        locate_accesses(lockstep);
     for (const TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count;
          access++) {
-        lockstep->has_translated |= access->physical != access->address;
+        lockstep->has_translated |= !lockstep->translates && access->physical != access->address;
         if (!access->is_write && !is_as_known(lockstep, access))
             settle_load(lockstep, access);
     }
@@ -256,8 +264,9 @@ Tally doubt_about_loads(Lockstep *lockstep)
                 return TALLY_IGNORED;
             if (!shown && stray_load(lockstep))
                 return TALLY_COUNT;
-            const KnownPage *page = known_page(&lockstep->memory, address);
-            if (!page->is_ram && is_device_address(address))
+            uint64_t physical = physical_byte(lockstep, load->address, load->physical, offset);
+            const KnownPage *page = known_page(&lockstep->memory, physical);
+            if (!page->is_ram && is_device_address(physical))
                 return TALLY_UNSPECIFIED;
             if (shown || page->knowledge[address % KNOWN_PAGE_BYTES] < BYTE_READ || lockstep->has_translated)
                 return TALLY_UNKNOWN_INPUTS;
@@ -296,6 +305,8 @@ static bool stores_may_differ(Lockstep *lockstep)
 {
     const TraceStep *trace = &lockstep->trace;
     const HalfstepStep *step = lockstep->step;
+    if (step_without_abort(lockstep))
+        return true;
     int surplus = 0;
     for (unsigned i = 0; i < trace->access_count; i++)
         surplus += trace->accesses[i].is_write ? __builtin_popcount(trace->accesses[i].accessed) : 0;
@@ -355,14 +366,12 @@ static bool is_in_trace(const Lockstep *lockstep, const HalfstepAccess *store)
 
 SELDOM static void report_unseen_store(Lockstep *lockstep, const HalfstepAccess *store)
 {
-    bool zeroes_block =
-        lockstep->step->isa == HALFSTEP_A64 && (lockstep->step->opcode & ~0x1fu) == 0xd50b7420; /* DC ZVA */
-    bool is_omitted =
-        lockstep->dialect == DIALECT_QEMU || (zeroes_block && lockstep->dialect != DIALECT_HALFSTEP);
+    bool is_omitted = lockstep->dialect == DIALECT_QEMU ||
+                      (is_dc_zva(lockstep->step) && lockstep->dialect != DIALECT_HALFSTEP);
     bool is_sure = is_omitted && !has_unknown_inputs(lockstep);
     for (unsigned i = 0; i < store->size; i++)
-        known_memory_set(&lockstep->memory, store->address + i, (uint8_t)(store->value >> 8 * i),
-                         is_sure ? BYTE_CERTAIN : BYTE_STALE);
+        known_memory_set(&lockstep->memory, physical_byte(lockstep, store->address, store->physical, i),
+                         (uint8_t)(store->value >> 8 * i), is_sure ? BYTE_CERTAIN : BYTE_STALE);
     if (is_omitted) {
         tally(lockstep, TALLY_OMITTED_WRITES, 1);
         if (lockstep->has_translated)
@@ -430,7 +439,7 @@ void forget_own_stores(Lockstep *lockstep)
     for (const HalfstepAccess *access = step->accesses; access < step->accesses + step->access_count;
          access++)
         if (access->is_write)
-            known_memory_forget(&lockstep->memory, access->address, access->size);
+            known_memory_forget(&lockstep->memory, access->physical, access->size);
 }
 
 void adopt_stores(Lockstep *lockstep)
@@ -442,7 +451,8 @@ void adopt_stores(Lockstep *lockstep)
             unsigned i = __builtin_ctz(set);
             size_t at = (store->physical + i) % KNOWN_PAGE_BYTES;
             if (!page || store->physical + i - page->base >= KNOWN_PAGE_BYTES)
-                page = known_page(&lockstep->memory, store->physical + i);
+                page = known_page(&lockstep->memory,
+                                  physical_byte(lockstep, store->address, store->physical, i));
             page->bytes[at] = store->bytes[i];
             page->knowledge[at] = store->given >> i & 1 ? BYTE_CERTAIN : BYTE_STALE;
         }

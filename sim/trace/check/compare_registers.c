@@ -3,6 +3,7 @@
 
 #define A64_PSTATE_BITS UINT32_C(0xf00003df)
 #define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
+#define PAR_ATTRIBUTES UINT64_C(0xffff000000000ffe) /* which are the device's choice */
 
 enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8, THUMB_IT = 0xbf };
 
@@ -16,7 +17,7 @@ static uint32_t pstate_bits(const Lockstep *lockstep, unsigned mode)
     if (lockstep->dialect == DIALECT_HALFSTEP)
         return UINT32_MAX;
     if (!(mode & PSTATE_AARCH32))
-        return A64_PSTATE_BITS;
+        return A64_PSTATE_BITS | (lockstep->dialect == DIALECT_QEMU ? PSTATE_IL : 0);
     return AARCH32_PSTATE_BITS | (lockstep->dialect == DIALECT_QEMU ? PSTATE_IT : 0);
 }
 
@@ -98,8 +99,10 @@ static Bits ignored_bits(const Lockstep *lockstep, int id, unsigned mode)
 {
     if (id < CORE_ID_LIMIT)
         return lockstep->ignore->masks[mode >= PSTATE_AARCH32][id];
-    return ignores_system_register(lockstep->ignore, halfstep_register_name(lockstep->machine, id)) ? ~(Bits)0
-                                                                                                    : 0;
+    const char *name = halfstep_register_name(lockstep->machine, id);
+    if (ignores_system_register(lockstep->ignore, name))
+        return ~(Bits)0;
+    return name && starts_with(name, "par") && lockstep->dialect != DIALECT_HALFSTEP ? PAR_ATTRIBUTES : 0;
 }
 
 static bool is_banked_name(const char *name)
@@ -108,14 +111,41 @@ static bool is_banked_name(const char *name)
            (starts_with(name, "sp_") || starts_with(name, "lr_") || (*name == 'r' && is_digit(name[1])));
 }
 
+/* Where QEMU is known to give other bits than the architecture or halfstep's processors do. */
+static Bits qemu_quirks(const Lockstep *lockstep, int id)
+{
+    enum { SPSR_BTYPE = 0xc00, DFSR_DOMAIN = 0xf0 };
+    const HalfstepStep *step = lockstep->step;
+    if (lockstep->dialect != DIALECT_QEMU)
+        return 0;
+    if (id == HALFSTEP_PSTATE)
+        return step->exception && mode_now(lockstep) < PSTATE_AARCH32 ? PSTATE_NZCV : 0;
+    if (!written_bits(step, id))
+        return 0;
+    if (step->isa == HALFSTEP_A64)
+        return (step->opcode & 0xfff8ffe0) == 0xd5384000 ? SPSR_BTYPE : 0; /* MRS of an SPSR */
+    return (step->opcode & 0x0fff0fff) == 0x0e150f30 ? DFSR_DOMAIN : 0;    /* MRC of IFSR */
+}
+
+/* A load of several registers that aborts leaves them UNKNOWN, but for those that give its address. */
+static bool is_spoiled_by_abort(Lockstep *lockstep, int id)
+{
+    const HalfstepStep *whole = step_without_abort(lockstep);
+    if (whole && id <= HALFSTEP_SP)
+        return (whole->general_written & ~whole->general_read) >> id & 1;
+    return whole && is_vector_id(id) && vector_words(whole->vector_written, id);
+}
+
 /* Whether there is a good reason for the bits in `wrong` to differ. */
 static bool is_excused(Lockstep *lockstep, int id, Bits wrong, unsigned mode)
 {
     const HalfstepStep *step = lockstep->step;
     Bits written = written_bits(step, id);
-    bool qemu_clears_flags = id == HALFSTEP_PSTATE && lockstep->dialect == DIALECT_QEMU && step->exception &&
-                             mode < PSTATE_AARCH32;
-    if (!(wrong &= ~(ignored_bits(lockstep, id, mode) | (qemu_clears_flags ? PSTATE_NZCV : 0)))) {
+    if (!written && is_spoiled_by_abort(lockstep, id)) {
+        tally(lockstep, TALLY_SPOILED, 1);
+        return true;
+    }
+    if (!(wrong &= ~(ignored_bits(lockstep, id, mode) | qemu_quirks(lockstep, id)))) {
         tally(lockstep, TALLY_IGNORED, 1);
         return true;
     }

@@ -102,10 +102,14 @@ static const char *add_item(Ignore *ignore, const char *item)
         ignore->all_system = true;
         return NULL;
     }
+    if (strcasecmp(item, "mmu") == 0) {
+        ignore->mmu = true;
+        return NULL;
+    }
     if (add_flags(ignore, item) || add_core_register(ignore, item))
         return NULL;
     if (strlen(item) >= sizeof *ignore->system || !is_system_register(item))
-        return "is not a register, a flag, an address range, flags, fpflags, system or memory";
+        return "is not a register, a flag, an address range, flags, fpflags, system, mmu or memory";
     if (ignore->system_count == MAX_IGNORED)
         return too_many;
     memcpy(ignore->system[ignore->system_count++], item, strlen(item) + 1);

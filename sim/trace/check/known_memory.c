@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_FORGOTTEN_BYTES = 1 << 16 };
-
 static KnownPage *find_page(KnownMemory *memory, uint64_t address)
 {
     KnownPage *page = *known_bucket(memory, address);
@@ -45,7 +43,7 @@ void known_memory_forget(KnownMemory *memory, uint64_t address, uint64_t size)
     }
     for (uint64_t count; size; address += count, size -= count) {
         size_t offset = address % KNOWN_PAGE_BYTES;
-        count = size < KNOWN_PAGE_BYTES - offset ? size : KNOWN_PAGE_BYTES - offset;
+        count = bytes_in_page(address, size);
         KnownPage *page = find_page(memory, address);
         if (page)
             make_stale(page, offset, count);

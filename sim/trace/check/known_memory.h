@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { KNOWN_PAGE_BYTES = 4096, MAX_KNOWN_PAGES = 1 << 20 };
+enum { KNOWN_PAGE_BYTES = 4096, MAX_KNOWN_PAGES = 1 << 20, MAX_FORGOTTEN_BYTES = 1 << 16 };
 
 typedef enum Knowledge {
     BYTE_UNSEEN,
@@ -55,6 +55,13 @@ static inline void known_memory_set(KnownMemory *memory, uint64_t address, uint8
     page->knowledge[address % KNOWN_PAGE_BYTES] = knowledge;
 }
 
-/* Makes a range stale. If it is large, all memory becomes so, which takes no time. */
+/* How much of a range lies in its first page. */
+static inline uint64_t bytes_in_page(uint64_t address, uint64_t size)
+{
+    uint64_t room = KNOWN_PAGE_BYTES - address % KNOWN_PAGE_BYTES;
+    return size < room ? size : room;
+}
+
+/* Makes a range stale. Past MAX_FORGOTTEN_BYTES, all memory becomes so, which takes no time. */
 void known_memory_forget(KnownMemory *memory, uint64_t address, uint64_t size);
 void known_memory_free(KnownMemory *memory);

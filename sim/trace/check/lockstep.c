@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "halfstep/debug.h"
+#include "halfstep/system.h"
 
 enum { HISTORY_BYTES = 256 << 20 };
 
@@ -98,6 +99,22 @@ static void compare_condition(Lockstep *lockstep)
                             skipped ? "passes" : "fails");
 }
 
+static const char *own_exception_cause(const Lockstep *lockstep)
+{
+    const char *cause = halfstep_exception_cause(lockstep->machine, &(uint64_t){0});
+    return cause ? cause : lockstep->step->exception;
+}
+
+static void report_spurious_exception(Lockstep *lockstep)
+{
+    bool is_abort = lockstep->translates && trace_aborts(lockstep);
+    uint64_t line =
+        lockstep->trace.exception_line ? lockstep->trace.exception_line : lockstep->trace.next.line;
+    divergence_add_note(&lockstep->divergence, DIFFERENT_EXECUTION, line, "exception",
+                        is_abort ? "the trace takes an abort, and halfstep finds no cause for one"
+                                 : "the trace takes one, and halfstep does not");
+}
+
 /* Returns whether both sides took an exception, or neither did. */
 SELDOM static bool compare_exception(Lockstep *lockstep)
 {
@@ -105,16 +122,17 @@ SELDOM static bool compare_exception(Lockstep *lockstep)
     const char *taken = lockstep->step->exception;
     bool shows_exceptions = lockstep->dialect != DIALECT_QEMU && lockstep->dialect != DIALECT_GEM5 &&
                             lockstep->dialect != DIALECT_RTL;
+    unsigned size = lockstep->step->size ? lockstep->step->size : trace->instruction.size;
+    bool goes_straight_on = trace->next.address == lockstep->executed.address + size;
     if (!taken && trace->exception) {
-        divergence_add_note(&lockstep->divergence, DIFFERENT_EXECUTION, trace->exception_line, "exception",
-                            "the trace takes one, and halfstep does not");
+        report_spurious_exception(lockstep);
         return false;
     }
     if (taken && !trace->exception && !(trace->is_last && lockstep->dialect != DIALECT_HALFSTEP) &&
-        (shows_exceptions || trace->next.address == lockstep->executed.address + lockstep->step->size)) {
+        (shows_exceptions || goes_straight_on)) {
         divergence_add_note(&lockstep->divergence, DIFFERENT_EXECUTION, lockstep->executed.line, "exception",
-                            "opcode %0*" PRIx32 " takes the %s exception in halfstep, and none in the trace",
-                            2 * lockstep->step->size, lockstep->executed.opcode, taken);
+                            "halfstep takes the %s exception, and the trace takes none: %s", taken,
+                            own_exception_cause(lockstep));
         return false;
     }
     tally(lockstep, TALLY_EXCEPTIONS, taken && !(trace->is_last && !trace->exception));
@@ -139,6 +157,10 @@ SELDOM static bool report(Lockstep *lockstep)
         return true;
     }
     qsort(divergence->differences, divergence->difference_count, sizeof(Difference), by_line);
+    if (lockstep->step->exception && !*divergence->differences->note)
+        snprintf(divergence->differences->note, sizeof divergence->differences->note,
+                 "halfstep takes the %s exception: %.200s", lockstep->step->exception,
+                 own_exception_cause(lockstep));
     divergence->ordinal = lockstep->check->tallies[TALLY_INSTRUCTIONS];
     divergence->executed = lockstep->executed;
     divergence->has_address = true;
@@ -220,17 +242,28 @@ static bool results_are_in_dump(Lockstep *lockstep)
     return false;
 }
 
+/* The trace gives an instruction's results together with those of an exception that comes after it. */
+static void finish_before_exception(Lockstep *lockstep, bool doubts_results)
+{
+    compare_stores(lockstep);
+    adopt_stores(lockstep);
+    core_state_read(&lockstep->before, lockstep->machine);
+    lockstep->trace.access_count = 0;
+    lockstep->trace.branch_line = 0;
+    if (doubts_results) {
+        lockstep->unknown.general |= lockstep->step->general_written;
+        lockstep->unknown.vector[0] |= lockstep->step->vector_written[0];
+        lockstep->unknown.vector[1] |= lockstep->step->vector_written[1];
+    }
+}
+
 /* QEMU may have dumped the state and then taken the interrupt instead of the instruction, or after it. */
 SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
 {
     bool unmasks = lockstep->step->pstate & ~halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & 0xc0;
     TraceStep *trace = &lockstep->trace;
     if (unmasks || results_are_in_dump(lockstep)) {
-        compare_stores(lockstep);
-        core_state_read(&lockstep->before, lockstep->machine);
-        lockstep->unknown.general |= lockstep->step->general_written;
-        lockstep->unknown.vector[0] |= lockstep->step->vector_written[0];
-        lockstep->unknown.vector[1] |= lockstep->step->vector_written[1];
+        finish_before_exception(lockstep, true);
     } else {
         /* A change to the flags alone, or to a register that the handler cannot see, leaves no sign. */
         undo_step(lockstep);
@@ -241,19 +274,70 @@ SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
     return take_interrupt(lockstep);
 }
 
-SELDOM static void follow_abort(Lockstep *lockstep)
+SELDOM static void adopt_exception(Lockstep *lockstep, Tally reason)
 {
-    tally(lockstep, TALLY_ABORTS, 1);
+    tally(lockstep, reason, 1);
     adopt_step(lockstep);
     lockstep->has_taken_exception = true;
     lockstep->return_is_uncertain |= lockstep->dialect == DIALECT_QEMU;
+}
+
+/* The trace aborts where it would have fetched an instruction. Returns whether to go on. */
+SELDOM static bool follow_fetch_abort(Lockstep *lockstep)
+{
+    lockstep->trace.instruction.skipped = false;
+    if (bus_may_refuse_fetch(lockstep)) {
+        adopt_exception(lockstep, TALLY_ABORTS);
+        return true;
+    }
+    if (halfstep_fetch_would_abort(lockstep->machine))
+        return compare_step(lockstep, halfstep_step(lockstep->machine));
+    report_spurious_exception(lockstep);
+    if (!report(lockstep))
+        return false;
+    adopt_step(lockstep);
+    return true;
+}
+
+/* The trace takes an exception in the instruction that the simulator has just executed, or after it. */
+SELDOM static bool follow_exception(Lockstep *lockstep, HalfstepStop stop)
+{
+    const TraceStep *trace = &lockstep->trace;
+    const HalfstepStep *step = lockstep->step;
+    bool is_interrupt = trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ;
+    /* Whether a register or an exception level exists at all is the device's choice. */
+    if (!is_interrupt && step->unspecified && trace->next.line &&
+        trace->next.address != halfstep_get(lockstep->machine, HALFSTEP_PC)) {
+        undo_step(lockstep);
+        adopt_exception(lockstep, TALLY_UNSPECIFIED);
+        return true;
+    }
+    if (lockstep->divergence.difference_count || (step->exception && !lockstep->translates))
+        return compare_step(lockstep, stop);
+    if (is_interrupt)
+        return follow_unannounced_interrupt(lockstep);
+    if (!trace_aborts(lockstep))
+        return compare_step(lockstep, stop);
+    if (lockstep->translates && !step->exception && trace->exception != EXCEPTION_DATA_ABORT &&
+        halfstep_fetch_would_abort(lockstep->machine)) {
+        note_side_effects(lockstep);
+        finish_before_exception(lockstep, step->general_written && results_are_open(lockstep));
+        return follow_fetch_abort(lockstep);
+    }
+    if (lockstep->translates && !abort_is_left_open(lockstep) && !has_unknown_inputs(lockstep))
+        return compare_step(lockstep, stop);
+    if (step->access_count || step->exception)
+        undo_step(lockstep);
+    adopt_exception(lockstep, TALLY_ABORTS);
+    return true;
 }
 
 static HalfstepStop execute(Lockstep *lockstep)
 {
     Check *check = lockstep->check;
     if (!check->options->records_history)
-        return halfstep_evaluate(lockstep->machine, lockstep->executed.opcode);
+        return lockstep->translates ? halfstep_step(lockstep->machine)
+                                    : halfstep_evaluate(lockstep->machine, lockstep->executed.opcode);
     /* History is replayed from memory, so the code must be there. */
     HalfstepInstruction there = {.isa = lockstep->executed.isa, .address = lockstep->executed.address};
     if (!halfstep_fetch(lockstep->machine, &there) || there.opcode != lockstep->executed.opcode)
@@ -268,7 +352,10 @@ static bool follow_instruction(Lockstep *lockstep)
     const TraceInstruction *instruction = &trace->instruction;
     if (!check_count_instruction(lockstep->check))
         return false;
-    if (!settle_opcode(lockstep))
+    bool is_fetched = !lockstep->translates || !halfstep_fetch_would_abort(lockstep->machine);
+    if (lockstep->translates)
+        locate_instruction(lockstep);
+    if (is_fetched && !settle_opcode(lockstep))
         return lines_fail(&lockstep->check->lines, instruction->line,
                           "the opcode at 0x%" PRIx64
                           " is not given; record the log with -d in_asm,cpu,fpu,nochain, or name the program",
@@ -278,7 +365,7 @@ static bool follow_instruction(Lockstep *lockstep)
                            : 0;
     lockstep->recent[lockstep->recent_count++ % RECENT_RING] = lockstep->executed =
         (Executed){instruction->line, instruction->address, instruction->opcode, instruction->isa, it_state};
-    if (is_beyond_simulation(lockstep)) {
+    if (is_fetched && is_beyond_simulation(lockstep)) {
         adopt_step(lockstep);
         return true;
     }
@@ -287,27 +374,7 @@ static bool follow_instruction(Lockstep *lockstep)
     HalfstepStop stop = execute(lockstep);
     if (lockstep->dialect == DIALECT_QEMU && stop == HALFSTEP_LIMIT)
         trace->exception = infer_exception(lockstep);
-    /* Whether a register or an exception level exists at all is the device's choice. */
-    bool is_synchronous =
-        trace->exception && trace->exception != EXCEPTION_IRQ && trace->exception != EXCEPTION_FIQ;
-    if (is_synchronous && lockstep->step->unspecified && trace->next.line &&
-        trace->next.address != halfstep_get(lockstep->machine, HALFSTEP_PC)) {
-        tally(lockstep, TALLY_UNSPECIFIED, 1);
-        undo_step(lockstep);
-        adopt_step(lockstep);
-        lockstep->has_taken_exception = true;
-        return true;
-    }
-    if (!trace->exception || lockstep->step->exception || lockstep->divergence.difference_count)
-        return compare_step(lockstep, stop);
-    if (trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ)
-        return follow_unannounced_interrupt(lockstep);
-    if (!trace_aborts(lockstep))
-        return compare_step(lockstep, stop);
-    if (lockstep->step->access_count)
-        undo_step(lockstep);
-    follow_abort(lockstep);
-    return true;
+    return trace->exception ? follow_exception(lockstep, stop) : compare_step(lockstep, stop);
 }
 
 /* Returns whether to go on. */
@@ -318,15 +385,20 @@ static bool follow_step(Lockstep *lockstep)
     lockstep->must_adopt = lockstep->asked_if_open = lockstep->is_open = false;
     lockstep->changed_load_line = 0;
     lockstep->unknown_before = lockstep->unknown;
-    if (trace->others_stored)
+    if (trace->others_stored) {
         known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
+        stop_translating(lockstep, "another core may have written to the tables");
+    }
     if (trace->instruction.line && (trace->instruction.size || lockstep->dialect == DIALECT_QEMU))
         return follow_instruction(lockstep);
     trace->instruction.skipped = false;
     if (trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ)
         return take_interrupt(lockstep);
+    if (lockstep->translates && trace->exception != EXCEPTION_RESET && trace->exception != EXCEPTION_SERROR &&
+        trace_aborts(lockstep))
+        return follow_fetch_abort(lockstep);
     if (trace->exception != EXCEPTION_RESET) {
-        follow_abort(lockstep);
+        adopt_exception(lockstep, TALLY_ABORTS);
         return true;
     }
     known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
@@ -352,7 +424,7 @@ static bool start(Lockstep *lockstep)
         return false;
     lockstep->machine = check->machine;
     lockstep->step = halfstep_last_step(check->machine);
-    lockstep->habits.fpsr = facts->dialect == DIALECT_HALFSTEP;
+    lockstep->habits.fpsr = lockstep->habits.physical = facts->dialect == DIALECT_HALFSTEP;
 
     if (!load_program(lockstep) || !adopt_initial_state(lockstep))
         return false;

@@ -17,7 +17,7 @@ typedef struct RegisterSet {
 
 /* What the trace has shown that it records. Until then, a dialect that may leave it out is excused. */
 typedef struct Habits {
-    bool sp, fpsr, skips, unchanged_vectors;
+    bool sp, fpsr, skips, unchanged_vectors, physical;
 } Habits;
 
 typedef struct Lockstep {
@@ -41,7 +41,10 @@ typedef struct Lockstep {
     RegisterSet unknown; /* `pstate` stands for the flags */
     bool knows_controls; /* the rest of PSTATE */
     bool is_m_profile;
-    bool has_translated; /* some physical address was not the virtual one */
+    uint64_t entry;            /* of the program */
+    bool translates, uses_mmu; /* the simulator has an MMU; the trace has turned one on */
+    const char *why_untranslated;
+    bool has_translated; /* the simulator has no MMU, and some physical address was not the virtual one */
     bool has_taken_exception;
     bool return_is_uncertain; /* QEMU took an exception, and did not say what it saved */
     uint32_t banks_visited;
@@ -100,6 +103,34 @@ void forget_own_stores(Lockstep *lockstep);
 /* Why the simulator's loads prove nothing, or TALLY_COUNT. */
 Tally doubt_about_loads(Lockstep *lockstep);
 
+/* ---- translation.c */
+
+/* Decides, from the initial state, whether the simulator translates. */
+void start_translating(Lockstep *lockstep);
+void stop_translating(Lockstep *lockstep, const char *why);
+/* For each system register that is written. */
+void note_translation_control(Lockstep *lockstep, int id);
+/* The address itself, unless the simulator translates it. */
+uint64_t physical_address(Lockstep *lockstep, uint64_t address);
+/* These two compare the physical addresses that the trace gives, and replace them with the simulator's. */
+void locate_instruction(Lockstep *lockstep);
+void locate_accesses(Lockstep *lockstep);
+/* Whether the trace's abort may come from what is not simulated: at the PC, or in the step just taken. */
+bool bus_may_refuse_fetch(Lockstep *lockstep);
+bool abort_is_left_open(Lockstep *lockstep);
+
+/* The physical address of a later byte of an access, which may lie in the next page. */
+static inline uint64_t physical_byte(Lockstep *lockstep, uint64_t address, uint64_t physical, unsigned offset)
+{
+    bool is_in_page = !lockstep->translates || address % KNOWN_PAGE_BYTES + offset < KNOWN_PAGE_BYTES;
+    return is_in_page ? physical + offset : physical_address(lockstep, address + offset);
+}
+
+static inline bool is_dc_zva(const HalfstepStep *step)
+{
+    return step->isa == HALFSTEP_A64 && (step->opcode & ~0x1fu) == 0xd50b7420;
+}
+
 /* ---- open_results.c */
 
 /* Whether the architecture, or a gap in the trace, leaves this step's results open. Tallies it if so. */
@@ -109,7 +140,10 @@ bool has_unknown_inputs(const Lockstep *lockstep);
 bool is_beyond_simulation(Lockstep *lockstep);
 /* Notes what a semihosting call or a write to a system register has changed out of sight. */
 void note_side_effects(Lockstep *lockstep);
-/* Whether the trace's exception comes from its MMU or its bus, which are not simulated. */
+/* What the simulator's step would have done but for its data abort, or null. Some of that may have happened
+ * on a device, if it makes several accesses. */
+const HalfstepStep *step_without_abort(Lockstep *lockstep);
+/* Whether the trace's exception comes from its MMU or its bus. */
 bool trace_aborts(Lockstep *lockstep);
 /* The exception that a QEMU log has taken without a word, judging by where it goes next. */
 TraceException infer_exception(Lockstep *lockstep);

@@ -1,4 +1,5 @@
 /* What the architecture leaves open, or a trace leaves unsaid, and is therefore taken from the trace. */
+#include "halfstep/system.h"
 #include "sim/trace/check/lockstep.h"
 
 /* ---- System registers */
@@ -42,6 +43,11 @@ static SystemAccess decode_system_access(const Executed *executed)
     return (SystemAccess){0};
 }
 
+static bool was_written(const Lockstep *lockstep, unsigned key)
+{
+    return lockstep->system_written[key / 8] >> key % 8 & 1;
+}
+
 /* Reset values are the device's choice. */
 static bool reads_unknown_system_register(const Lockstep *lockstep)
 {
@@ -52,7 +58,22 @@ static bool reads_unknown_system_register(const Lockstep *lockstep)
         return lockstep->unknown.pstate;
     if (access.is_set_by_entry && lockstep->has_taken_exception)
         return lockstep->return_is_uncertain;
-    return !(lockstep->system_written[access.key / 8] >> access.key % 8 & 1);
+    return !was_written(lockstep, access.key);
+}
+
+/* SCR_EL3.RW and HCR_EL2.RW decide whether a return is legal, and their reset values are the device's choice.
+ */
+static bool return_depends_on_reset_values(const Lockstep *lockstep)
+{
+    enum { SCR_EL3 = 0x7088, HCR_EL2 = 0x6088 };
+    const TraceStep *trace = &lockstep->trace;
+    if (lockstep->dialect != DIALECT_QEMU || lockstep->step->isa != HALFSTEP_A64 ||
+        mode_before(lockstep) < 8 || (was_written(lockstep, SCR_EL3) && was_written(lockstep, HCR_EL2)))
+        return false;
+    for (const TraceWrite *write = trace->writes; write < trace->writes + trace->write_count; write++)
+        if (strcmp(write->name, "pstate") == 0)
+            return write->value & PSTATE_IL;
+    return false;
 }
 
 static bool calls_firmware(const Executed *executed)
@@ -83,12 +104,22 @@ static bool recall_word(Lockstep *lockstep, uint64_t address, unsigned size, uin
 {
     *value = 0;
     for (unsigned i = 0; i < size; i++) {
-        const KnownPage *page = known_page(&lockstep->memory, address + i);
+        const KnownPage *page = known_page(&lockstep->memory, physical_address(lockstep, address + i));
         if (page->knowledge[(address + i) % KNOWN_PAGE_BYTES] < BYTE_READ)
             return false;
         *value |= (uint64_t)page->bytes[(address + i) % KNOWN_PAGE_BYTES] << 8 * i;
     }
     return true;
+}
+
+static void forget_buffer(Lockstep *lockstep, uint64_t address, uint64_t size)
+{
+    if (size > MAX_FORGOTTEN_BYTES)
+        return known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
+    for (uint64_t count; size; address += count, size -= count) {
+        count = bytes_in_page(address, size);
+        known_memory_forget(&lockstep->memory, physical_address(lockstep, address), count);
+    }
 }
 
 static void forget_semihosting_buffers(Lockstep *lockstep)
@@ -114,17 +145,17 @@ static void forget_semihosting_buffers(Lockstep *lockstep)
     case SYS_GET_CMDLINE:
         is_known = is_known && recall_word(lockstep, block, width, &buffer) &&
                    recall_word(lockstep, block + width, width, &size);
-        known_memory_forget(&lockstep->memory, block + width, width);
+        forget_buffer(lockstep, block + width, width);
         break;
     case SYS_HEAPINFO:
         size = 4 * width;
         is_known = is_known && recall_word(lockstep, block, width, &buffer);
-        known_memory_forget(&lockstep->memory, block, size); /* some callers pass the buffer itself */
+        forget_buffer(lockstep, block, size); /* some callers pass the buffer itself */
         break;
     case SYS_ELAPSED: break;
     default: return;
     }
-    known_memory_forget(&lockstep->memory, buffer, is_known ? size : UINT64_MAX);
+    forget_buffer(lockstep, buffer, is_known ? size : UINT64_MAX);
 }
 
 void note_side_effects(Lockstep *lockstep)
@@ -140,6 +171,12 @@ void note_side_effects(Lockstep *lockstep)
         if (access.exists)
             lockstep->system_written[access.key / 8] |= 1 << access.key % 8;
     }
+    for (unsigned i = 0; i < step->system_write_count; i++)
+        note_translation_control(lockstep, step->system_writes[i]);
+    const HalfstepStep *whole = step_without_abort(lockstep);
+    for (unsigned i = 0; whole && i < whole->access_count; i++)
+        if (whole->accesses[i].is_write)
+            forget_buffer(lockstep, whole->accesses[i].address, whole->accesses[i].size);
     lockstep->has_taken_exception |= step->exception != NULL;
     /* A return to code that still has interrupts masked may only be the end of a nested handler. */
     bool returns = step->branched && step->wrote_pstate && !step->exception;
@@ -206,6 +243,8 @@ static Tally reason_to_be_open(Lockstep *lockstep)
     if (step->unspecified || reads_unknown_system_register(lockstep) || exclusive_store_failed(lockstep))
         return TALLY_UNSPECIFIED;
     bool enters_or_returns = step->exception || (step->branched && step->wrote_pstate);
+    if (enters_or_returns && !step->exception && return_depends_on_reset_values(lockstep))
+        return TALLY_UNSPECIFIED;
     if (has_unknown_inputs(lockstep) || (lockstep->return_is_uncertain && enters_or_returns) ||
         (lockstep->unknown_before.pstate && step->size && depends_on_flags(lockstep)))
         return TALLY_UNKNOWN_INPUTS;
@@ -225,6 +264,18 @@ bool results_are_open(Lockstep *lockstep)
 }
 
 /* ---- Exceptions */
+
+const HalfstepStep *step_without_abort(Lockstep *lockstep)
+{
+    const HalfstepStep *step = lockstep->step;
+    HalfstepMachine *scratch = lockstep->check->scratch;
+    if (!lockstep->translates || lockstep->dialect == DIALECT_HALFSTEP || !step->size || !step->exception ||
+        strcmp(step->exception, "DataAbort") != 0)
+        return NULL;
+    core_state_load(&lockstep->before, scratch, lockstep->executed.isa, lockstep->executed.address);
+    halfstep_evaluate(scratch, lockstep->executed.opcode);
+    return halfstep_last_step(scratch)->access_count > 1 ? halfstep_last_step(scratch) : NULL;
+}
 
 bool trace_aborts(Lockstep *lockstep)
 {
@@ -252,21 +303,27 @@ TraceException infer_exception(Lockstep *lockstep)
     if (next->isa == HALFSTEP_A64) {
         char name[] = {'v', 'b', 'a', 'r', '_', 'e', 'l', (char)('0' + next->mode / 4 % 4), '\0'};
         HalfstepRegister base;
-        if (!halfstep_find_register(lockstep->machine, name, &base) ||
-            (next->address ^ halfstep_get(lockstep->machine, base.id)) & ~UINT64_C(0x780))
+        bool has_base = halfstep_find_register(lockstep->machine, name, &base); /* not in AArch32 */
+        if (has_base ? (next->address ^ halfstep_get(lockstep->machine, base.id)) & ~UINT64_C(0x780)
+                     : (next->address & 0x67f) != 0x600)
             return EXCEPTION_NONE;
         vector = next->address >> 7 & 3;
     } else {
         unsigned offset = next->address & 0x1f;
+        if (step->unspecified && next->mode == MODE_UND && offset == 4)
+            return EXCEPTION_SYNCHRONOUS;
         vector = next->mode == MODE_IRQ && offset == 0x18                       ? 1
                  : next->mode == MODE_FIQ && offset == 0x1c                     ? 2
                  : next->mode == MODE_ABT && (offset == 0x0c || offset == 0x10) ? 0
                                                                                 : 3;
     }
+    if (vector == 0 && lockstep->translates && halfstep_fetch_would_abort(lockstep->machine))
+        return EXCEPTION_FETCH_ABORT;
     if (vector == 0)
-        return step->access_count ? EXCEPTION_DATA_ABORT
-               : step->branched   ? EXCEPTION_FETCH_ABORT
-                                  : EXCEPTION_NONE;
+        return step->access_count  ? EXCEPTION_DATA_ABORT
+               : step->branched    ? EXCEPTION_FETCH_ABORT
+               : step->unspecified ? EXCEPTION_SYNCHRONOUS
+                                   : EXCEPTION_NONE;
     bool is_higher =
         next->isa == HALFSTEP_A64 && next->mode / 4 > 1 && next->mode / 4 > (step->pstate >> 2 & 3);
     if (vector == 3 || (!is_higher && masks & (vector == 1 ? PSTATE_I : PSTATE_F)))

@@ -10,7 +10,7 @@ static void know_range(Lockstep *lockstep, uint64_t address, uint64_t size, Know
 {
     for (uint64_t count; size && !lockstep->memory.overflowed; address += count, size -= count) {
         size_t offset = address % KNOWN_PAGE_BYTES;
-        count = size < KNOWN_PAGE_BYTES - offset ? size : KNOWN_PAGE_BYTES - offset;
+        count = bytes_in_page(address, size);
         KnownPage *page = known_page(&lockstep->memory, address);
         page->is_ram = true;
         if (halfstep_read_memory(lockstep->machine, address, page->bytes + offset, count))
@@ -38,8 +38,9 @@ bool load_program(Lockstep *lockstep)
     Check *check = lockstep->check;
     const CheckOptions *options = check->options;
     bool loaded = !options->program || halfstep_load_elf(lockstep->machine, options->program);
+    lockstep->entry = halfstep_get(lockstep->machine, HALFSTEP_PC);
     if (loaded && options->program)
-        know_segments(lockstep, halfstep_get(lockstep->machine, HALFSTEP_PC) == lockstep->trace.next.address);
+        know_segments(lockstep, lockstep->entry == lockstep->trace.next.address);
     for (const RawImage *image = options->images; loaded && image < options->images + options->image_count;
          image++) {
         struct stat status;
@@ -94,5 +95,6 @@ bool adopt_initial_state(Lockstep *lockstep)
         write_bits(machine, HALFSTEP_PSTATE, first->isa == HALFSTEP_T32 ? PSTATE_T : 0, PSTATE_T);
     halfstep_set(machine, HALFSTEP_PC, first->address);
     core_state_read(&lockstep->before, machine);
+    start_translating(lockstep);
     return true;
 }

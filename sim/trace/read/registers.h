@@ -11,9 +11,19 @@ enum {
 
 #define PSTATE_NZCV UINT32_C(0xf0000000)
 #define PSTATE_APSR UINT32_C(0xf80f0000)
+#define PSTATE_IL UINT32_C(0x00100000)
 #define PSTATE_IT UINT32_C(0x0600fc00)
 enum { PSTATE_I = 0x80, PSTATE_F = 0x40, PSTATE_T = 0x20, PSTATE_AARCH32 = 0x10, PSTATE_MODE = 0x1f };
-enum { MODE_USR = 0x10, MODE_FIQ, MODE_IRQ, MODE_MON = 0x16, MODE_ABT, MODE_HYP = 0x1a, MODE_SYS = 0x1f };
+enum {
+    MODE_USR = 0x10,
+    MODE_FIQ,
+    MODE_IRQ,
+    MODE_MON = 0x16,
+    MODE_ABT,
+    MODE_HYP = 0x1a,
+    MODE_UND,
+    MODE_SYS = 0x1f
+};
 
 /* The suffix, such as "svc", of an AArch32 mode's SP, and of any register from r8 to r14 in that mode. */
 const char *bank_of_mode(unsigned mode);

@@ -120,6 +120,8 @@ bool report_json(FILE *out, const Check *check, Verdict verdict)
                   "divergence_count", (json_int_t)check->divergence_count, "divergences", groups);
     if (check->caveat)
         json_object_set_new(value, "note", json_string(check->caveat));
+    if (check->why_untranslated)
+        json_object_set_new(value, "untranslated", json_string(check->why_untranslated));
     if (verdict == CHECK_UNUSABLE)
         json_object_set_new(value, "error", text_value(check->lines.error));
     bool written = json_dumpf(value, out, JSON_INDENT(2)) == 0 && fputc('\n', out) != EOF;

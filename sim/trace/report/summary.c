@@ -12,6 +12,7 @@ const TallyName tally_names[TALLY_COUNT] = {
     [TALLY_FLAGS] = {"flags", "set of flags", "sets of flags"},
     [TALLY_STORED_BYTES] = {"stored_bytes", "stored byte", "stored bytes"},
     [TALLY_LOADED_BYTES] = {"loaded_bytes", "loaded byte", "loaded bytes"},
+    [TALLY_PHYSICAL_ADDRESSES] = {"physical_addresses", "physical address", "physical addresses"},
     [TALLY_EXCEPTIONS] = {"exceptions", "exception", "exceptions"},
     [TALLY_SEMIHOSTING] = {"semihosting_calls", "semihosting or firmware call",
                            "semihosting or firmware calls"},
@@ -19,6 +20,8 @@ const TallyName tally_names[TALLY_COUNT] = {
                            "reads of devices, counters or ID registers"},
     [TALLY_INTERRUPTS] = {"interrupts", "interrupt's arrival", "interrupts' arrivals"},
     [TALLY_ABORTS] = {"aborts", "abort", "aborts"},
+    [TALLY_SPOILED] = {"spoiled_registers", "register that an abort left UNKNOWN",
+                       "registers that aborts left UNKNOWN"},
     [TALLY_LEARNED_BYTES] = {"learned_bytes", "byte of memory learned from the trace",
                              "bytes of memory learned from the trace"},
     [TALLY_UNKNOWN_INPUTS] = {"unknown_inputs", "instruction with an input that the trace never gave",
@@ -64,6 +67,9 @@ void report_summary(FILE *out, const Check *check, Verdict verdict)
     print_tallies(out, check, "  not compared: ", TALLY_FIRST_UNCOMPARED, TALLY_COUNT);
     if (check->caveat)
         fprintf(out, "  note: %s\n", check->caveat);
+    if (check->why_untranslated)
+        fprintf(out, "  note: physical addresses and aborts were taken on trust, because %s\n",
+                check->why_untranslated);
 }
 
 static void print_groups(FILE *out, const Check *check)
