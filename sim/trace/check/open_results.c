@@ -178,6 +178,9 @@ void note_side_effects(Lockstep *lockstep)
         if (whole->accesses[i].is_write)
             forget_buffer(lockstep, whole->accesses[i].address, whole->accesses[i].size);
     lockstep->has_taken_exception |= step->exception != NULL;
+    /* The exception that QEMU took in its place has saved its state elsewhere. */
+    if (step->exception && step->unspecified && lockstep->must_adopt && lockstep->dialect == DIALECT_QEMU)
+        lockstep->return_is_uncertain = true;
     /* A return to code that still has interrupts masked may only be the end of a nested handler. */
     bool returns = step->branched && step->wrote_pstate && !step->exception;
     if (returns && !(halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & PSTATE_I))
