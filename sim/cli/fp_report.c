@@ -67,14 +67,13 @@ static Site *find_site(FpReport *report, const HalfstepStep *step)
     return &report->sites[report->count - 1];
 }
 
-static void tally(Site *site, Occurrence occurrence)
+static void tally(Site *site, uint64_t step, const HalfstepFpOperation *operation)
 {
-    const HalfstepFpOperation *operation = &occurrence.operation;
     site->operations++;
-    for (unsigned flag = 0; operation->raised >> flag; flag++)
-        site->raised[flag] += operation->raised >> flag & 1;
+    for (unsigned flags = operation->raised; flags; flags &= flags - 1)
+        site->raised[__builtin_ctz(flags)]++;
     if (operation->is_multiply_add && operation->other_form != operation->result && !site->differences++)
-        site->first_difference = occurrence;
+        site->first_difference = (Occurrence){step, *operation};
 }
 
 bool fp_report_observe(void *context, HalfstepMachine *machine, const HalfstepStep *step)
@@ -83,17 +82,17 @@ bool fp_report_observe(void *context, HalfstepMachine *machine, const HalfstepSt
     size_t count;
     const HalfstepFpOperation *operations = halfstep_last_fp_operations(machine, &count);
     Site *site = count ? find_site(report, step) : NULL;
+    uint64_t steps = halfstep_step_count(machine);
     report->operations += count;
     report->unlisted += site ? 0 : count;
     for (size_t i = 0; i < count; i++) {
-        Occurrence occurrence = {halfstep_step_count(machine), operations[i]};
         Origin *origin = operations[i].made_nan        ? &report->nan
                          : operations[i].made_infinity ? &report->infinity
                                                        : NULL;
         if (origin && !origin->occurrence.step)
-            *origin = (Origin){new_site(step), occurrence};
+            *origin = (Origin){new_site(step), {steps, operations[i]}};
         if (site)
-            tally(site, occurrence);
+            tally(site, steps, &operations[i]);
     }
     return true;
 }

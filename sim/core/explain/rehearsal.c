@@ -4,6 +4,7 @@
 
 #include "halfstep/explain.h"
 #include "isa/board.h"
+#include "sim/core/explain/transcript.h"
 #include "sim/core/host.h"
 #include "sim/core/step.h"
 
@@ -34,7 +35,7 @@ Rehearsal *rehearse(HalfstepMachine *machine)
         return NULL;
     }
     HalfstepMachine *understudy = &rehearsal->understudy;
-    understudy->is_understudy = true;
+    understudy->is_understudy = understudy->transcript->keeps_calculations = true;
     understudy->memory = machine->memory;
     copy_processor(&understudy->cpu, &machine->cpu);
     understudy->state.exited = rehearsal->waited = false;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "fp/format.h"
 #include "sim/core/machine.h"
 
 static bool gives_float(FpOperation operation)
@@ -20,37 +21,49 @@ static unsigned operand_kinds(const Calculation *calculation)
     return kinds;
 }
 
-static uint64_t other_form(const Calculation *calculation)
+static HalfstepFpOperation summarise(const FpCall *call, const FpEnv *env, uint64_t result)
 {
-    const FpCall *call = &calculation->call;
-    FpEnv env = calculation->env;
-    env.listener = NULL;
-    return fp_mul_add(call->format, call->operands[0], call->operands[1], call->operands[2],
-                      call->how ^ FP_MAC_CHAINED, &env);
-}
-
-static HalfstepFpOperation summarise(const Calculation *calculation, const FpEvent *end)
-{
-    const FpCall *call = &calculation->call;
-    HalfstepFpOperation summary = {.lane = end->lane, .raised = end->end.flags, .result = end->end.result};
-    if (!gives_float(call->operation))
-        return summary;
-    ValueType type = type_of_format(call->result_format);
-    summary.result_size = type.size;
-    FloatClass class = is_alternative_half(calculation, call->result_format)
-                           ? FLOAT_NORMAL
-                           : float_class(type, summary.result);
-    if (class >= FLOAT_INFINITY) {
-        unsigned kinds = operand_kinds(calculation);
-        summary.made_nan = class != FLOAT_INFINITY && !(kinds & (FP_KIND_QUIET_NAN | FP_KIND_SIGNALLING_NAN));
-        summary.made_infinity = class == FLOAT_INFINITY && !(kinds & FP_KIND_INFINITY);
-    }
+    HalfstepFpOperation summary = {.lane = env->lane, .raised = env->flags, .result = result};
+    if (gives_float(call->operation))
+        summary.result_size = fp_width(call->result_format) / 8;
     if (call->operation == FP_OP_MUL_ADD) {
+        FpEnv unheard = *env;
+        unheard.listener = NULL;
         summary.is_multiply_add = true;
         summary.is_fused = !(call->how & FP_MAC_CHAINED);
-        summary.other_form = other_form(calculation);
+        summary.other_form = fp_mul_add(call->format, call->operands[0], call->operands[1], call->operands[2],
+                                        call->how ^ FP_MAC_CHAINED, &unheard);
     }
     return summary;
+}
+
+static bool is_infinity_or_nan(const FpCall *call, uint64_t result)
+{
+    return gives_float(call->operation) &&
+           fp_abs(call->result_format, result) >= fp_infinity(call->result_format, false);
+}
+
+static void note_origin(const Calculation *calculation, HalfstepFpOperation *summary)
+{
+    FpFormat format = calculation->call.result_format;
+    if (!is_infinity_or_nan(&calculation->call, summary->result) || is_alternative_half(calculation, format))
+        return;
+    unsigned kinds = operand_kinds(calculation);
+    if (fp_abs(format, summary->result) == fp_infinity(format, false))
+        summary->made_infinity = !(kinds & FP_KIND_INFINITY);
+    else
+        summary->made_nan = !(kinds & (FP_KIND_QUIET_NAN | FP_KIND_SIGNALLING_NAN));
+}
+
+/* Only an infinity or a NaN needs the steps, which tell whether it was made here or passed on. */
+static bool skim(FpSkimmer *skimmer, const FpCall *call, const FpEnv *env, uint64_t result)
+{
+    Transcript *transcript = (Transcript *)skimmer->reader;
+    if (is_infinity_or_nan(call, result))
+        return false;
+    if (transcript->count < MAX_FP_CALLS)
+        transcript->summaries[transcript->count++] = summarise(call, env, result);
+    return true;
 }
 
 static void hear(FpListener *listener, const FpEvent *event)
@@ -64,7 +77,9 @@ static void hear(FpListener *listener, const FpEvent *event)
         calculation->env = *event->env;
         calculation->event_count = 0;
     } else if (event->kind == FP_EVENT_END) {
-        transcript->summaries[transcript->count++] = summarise(calculation, event);
+        HalfstepFpOperation *summary = &transcript->summaries[transcript->count++];
+        *summary = summarise(event->call, event->env, event->end.result);
+        note_origin(calculation, summary);
     } else if (calculation->event_count < MAX_FP_EVENTS) {
         calculation->events[calculation->event_count++] = *event;
     }
@@ -73,8 +88,10 @@ static void hear(FpListener *listener, const FpEvent *event)
 void transcript_begin(Transcript *transcript, Registers *regs)
 {
     transcript->listener.hear = hear;
+    transcript->skimmer = (FpSkimmer){.skim = skim, .reader = &transcript->listener};
     transcript->count = 0;
-    regs->fp.listener = regs->neon.listener = &transcript->listener;
+    regs->fp.listener = regs->neon.listener =
+        transcript->keeps_calculations ? &transcript->listener : &transcript->skimmer.listener;
 }
 
 void transcript_end(Registers *regs)

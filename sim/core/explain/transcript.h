@@ -1,7 +1,7 @@
 /* What the arithmetic said during one step. */
 #pragma once
 
-#include "fp/listener.h"
+#include "fp/skimmer.h"
 #include "halfstep/explain.h"
 #include "isa/cpu.h"
 #include "shared/values.h"
@@ -19,6 +19,8 @@ typedef struct Calculation {
 
 typedef struct Transcript {
     FpListener listener;
+    FpSkimmer skimmer;
+    bool keeps_calculations; /* and not only their summaries */
     unsigned count;
     HalfstepFpOperation summaries[MAX_FP_CALLS];
     Calculation calculations[MAX_FP_CALLS];
