@@ -91,8 +91,8 @@ def test_documented_picture(tmp_path):
     ("view save a.png", {"HALFSTEP_FONT": "missing.ttf"}, "cannot read the font 'missing.ttf'"),
 ])
 def test_failures_are_named(program, tmp_path, command, settings, words):
-    result = debug(program, command, cwd=tmp_path, env={**NO_DISPLAY, "XDG_RUNTIME_DIR": str(tmp_path), **settings})
-    assert result.returncode == 125 and words in result.stderr
+    result = debug(program, command, cwd=tmp_path, env={**NO_DISPLAY, **settings})
+    assert result.returncode == 125 and words in result.stderr and result.stderr.count("\n") == 1
     assert not list(tmp_path.iterdir())
 
 

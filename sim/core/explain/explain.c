@@ -1,6 +1,7 @@
 /* halfstep_explain(): rehearses the instruction at the PC, and tells what happened. */
 #include <fenv.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdlib.h>
 
 #include "sim/core/explain/report.h"
@@ -92,11 +93,8 @@ static void identify_instruction(Report *report)
         report->operands[0].type.kind = VALUE_UNSIGNED;
 }
 
-char *halfstep_explain(HalfstepMachine *machine)
+static char *explain(HalfstepMachine *machine)
 {
-    fenv_t host_mode;
-    fegetenv(&host_mode);
-    fesetenv(FE_DFL_ENV);
     Rehearsal *rehearsal = rehearse(machine);
     char *cells = NULL, *text = NULL;
     size_t size;
@@ -111,6 +109,24 @@ char *halfstep_explain(HalfstepMachine *machine)
     }
     if (rehearsal && !text)
         machine_fail(machine, "the host is out of memory");
+    return text;
+}
+
+/* Neither the caller's rounding mode nor its decimal comma may show in the text. */
+char *halfstep_explain(HalfstepMachine *machine)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) {
+        machine_fail(machine, "the host is out of memory");
+        return NULL;
+    }
+    locale_t host_locale = uselocale(plain);
+    fenv_t host_mode;
+    fegetenv(&host_mode);
+    fesetenv(FE_DFL_ENV);
+    char *text = explain(machine);
     fesetenv(&host_mode);
+    uselocale(host_locale);
+    freelocale(plain);
     return text;
 }

@@ -125,6 +125,9 @@ static bool open_window(Display *display, int width, int height, int least_width
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    /* Without this folder there is no Wayland, whose library would say so on standard error. */
+    if (!getenv("XDG_RUNTIME_DIR"))
+        SDL_SetHint("SDL_VIDEODRIVER", "x11");
     if (SDL_VideoInit(NULL) != 0 || strcmp(SDL_GetCurrentVideoDriver(), "offscreen") == 0) {
         close_window(display);
         return !SDL_SetError("there is no display for a window; `view save FILE.png` needs none");
