@@ -1,17 +1,22 @@
 /* Unwinds the guest's stack: by call-frame information where there is some, and by convention where not. */
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "fp/base.h"
+#include "sim/core/prologue.h"
 #include "sim/core/symbols.h"
 
 enum {
+    A64_FIRST_PRESERVED = 19,
     A64_FP = 29,
     A64_LR = 30,
     A64_SP = 31,
+    A64_D8 = 72,
+    AARCH32_FIRST_PRESERVED = 4,
     AARCH32_SP = 13,
     AARCH32_LR = 14,
-    MAX_PROLOGUE_BYTES = 1 << 14
+    AARCH32_S16 = 80,
+    AARCH32_D8 = 264,
 };
 
 /* One frame's view of the registers, numbered as in DWARF. */
@@ -21,7 +26,9 @@ typedef struct Unwinder {
     bool is_a64;
     unsigned sp, lr; /* their numbers */
     bool is_innermost;
+    bool finds_saves; /* they are of no use in the last frame that is asked for */
     uint64_t pc, registers[32];
+    uint64_t saved_at[HALFSTEP_PRESERVED]; /* as in HalfstepFrame */
 } Unwinder;
 
 typedef enum Outcome { NO_INFORMATION, OUTERMOST, UNWOUND } Outcome;
@@ -53,6 +60,14 @@ static Dwarf_Frame *find_frame(const Unwinder *unwinder)
     return found ? frame : NULL;
 }
 
+static bool is_on_stack(const Unwinder *unwinder, const Dwarf_Op *ops, size_t count, uint64_t cfa,
+                        uint64_t *address)
+{
+    bool has_offset = count == 2 && ops[1].atom == DW_OP_plus_uconst;
+    *address = wrap(unwinder, cfa + (has_offset ? ops[1].number : 0));
+    return ops[0].atom == DW_OP_call_frame_cfa && (count == 1 || has_offset);
+}
+
 /* Follows the rules that compilers emit: saved at an offset from the CFA, or held in another register. */
 static bool recover_register(const Unwinder *unwinder, Dwarf_Frame *frame, unsigned number, uint64_t cfa,
                              uint64_t *value)
@@ -69,9 +84,30 @@ static bool recover_register(const Unwinder *unwinder, Dwarf_Frame *frame, unsig
         *value = unwinder->registers[ops[0].number];
         return true;
     }
-    bool has_offset = count == 2 && ops[1].atom == DW_OP_plus_uconst;
-    return ops[0].atom == DW_OP_call_frame_cfa && (count == 1 || has_offset) &&
-           read_word(unwinder, wrap(unwinder, cfa + (has_offset ? ops[1].number : 0)), value);
+    uint64_t address;
+    return is_on_stack(unwinder, ops, count, cfa, &address) && read_word(unwinder, address, value);
+}
+
+static void note_save(const Unwinder *unwinder, Dwarf_Frame *frame, unsigned number, uint64_t cfa,
+                      uint64_t *saved_at)
+{
+    Dwarf_Op storage[3], *ops;
+    size_t count;
+    if (dwarf_frame_register(frame, number, storage, &ops, &count) == 0 && count > 0 &&
+        !is_on_stack(unwinder, ops, count, cfa, saved_at))
+        *saved_at = HALFSTEP_LOST;
+}
+
+static void note_saves(const Unwinder *unwinder, Dwarf_Frame *frame, uint64_t cfa, uint64_t *saved_at)
+{
+    unsigned first = unwinder->is_a64 ? A64_FIRST_PRESERVED : AARCH32_FIRST_PRESERVED;
+    for (unsigned i = 0; i < HALFSTEP_PRESERVED_GENERAL; i++)
+        note_save(unwinder, frame, first + i, cfa, saved_at++);
+    for (unsigned i = 0; i < HALFSTEP_PRESERVED - HALFSTEP_PRESERVED_GENERAL; i++, saved_at++) {
+        note_save(unwinder, frame, (unwinder->is_a64 ? A64_D8 : AARCH32_D8) + i, cfa, saved_at);
+        if (!unwinder->is_a64)
+            note_save(unwinder, frame, AARCH32_S16 + 2 * i, cfa, saved_at); /* as GCC numbers them */
+    }
 }
 
 static Outcome apply_frame(const Unwinder *unwinder, Dwarf_Frame *frame, Unwinder *caller, uint64_t *cfa)
@@ -85,6 +121,8 @@ static Outcome apply_frame(const Unwinder *unwinder, Dwarf_Frame *frame, Unwinde
     for (unsigned number = 0; number < unwinder->lr; number++)
         recover_register(unwinder, frame, number, *cfa, &caller->registers[number]);
     caller->registers[unwinder->sp] = *cfa;
+    if (unwinder->finds_saves)
+        note_saves(unwinder, frame, *cfa, caller->saved_at);
     return recover_register(unwinder, frame, unwinder->lr, *cfa, &caller->pc) ? UNWOUND : OUTERMOST;
 }
 
@@ -104,39 +142,6 @@ static bool follows_call(const Unwinder *unwinder, uint64_t address)
            ends_call(unwinder, HALFSTEP_T32, address - 1, 2);
 }
 
-typedef struct Prologue {
-    bool has_made_record;
-    uint64_t
-        depth; /* below the CFA: of the frame record if there is one, and otherwise of the stack pointer */
-} Prologue;
-
-/* Follows the stack pointer from an A64 function's start until it points x29 at a frame record, or to the PC.
- */
-static Prologue read_prologue(const Unwinder *unwinder, uint64_t start)
-{
-    const uint32_t add_x29_sp = 0x910003fd, add_sp_sp = 0x910003ff, ret = 0xd65f03c0;
-    const uint32_t immediate = 0x1fff << 10, subtracts = 1 << 30;
-    uint64_t depth = 0, deepest = 0;
-    uint32_t opcode;
-    for (uint64_t at = start; at < unwinder->pc && at - start < MAX_PROLOGUE_BYTES &&
-                              halfstep_read_memory(unwinder->machine, at, &opcode, 4);
-         at += 4) {
-        uint64_t amount = bits(opcode, 21, 10) << 12 * bit(opcode, 22);
-        if ((opcode & ~immediate) == add_x29_sp)
-            return (Prologue){true, depth - amount};
-        if ((opcode & ~(immediate | subtracts)) == add_sp_sp)
-            depth += opcode & subtracts ? amount : -amount;
-        else if ((opcode & 0x3a8003e0) == 0x288003e0) /* LDP or STP that writes back to SP */
-            depth -= sign_extend(opcode >> 15, 7) * 8;
-        else if ((opcode & 0xfb2007e0) == 0xf80007e0) /* LDR or STR that does */
-            depth -= sign_extend(opcode >> 12, 9);
-        else if (opcode == ret)
-            depth = deepest;
-        deepest = depth > deepest ? depth : deepest;
-    }
-    return (Prologue){false, depth};
-}
-
 static Outcome follow_convention(const Unwinder *unwinder, Unwinder *caller, uint64_t *cfa)
 {
     uint64_t link = unwinder->registers[unwinder->lr], record = unwinder->registers[A64_FP];
@@ -147,8 +152,9 @@ static Outcome follow_convention(const Unwinder *unwinder, Unwinder *caller, uin
     bool link_is_stale = !unwinder->is_innermost ||
                          (is_named && !at_entry && halfstep_symbol_at(unwinder->symbols, link - 2, &linked) &&
                           linked.address == function.address);
-    Prologue prologue =
-        unwinder->is_a64 && is_named ? read_prologue(unwinder, function.address) : (Prologue){0};
+    Prologue prologue = unwinder->is_a64 && is_named
+                            ? read_prologue(unwinder->machine, function.address, unwinder->pc)
+                            : (Prologue){0};
     bool has_record = unwinder->is_a64 && (!is_named || prologue.has_made_record) &&
                       record >= unwinder->registers[A64_SP] && read_word(unwinder, record + 8, &caller->pc);
     if (has_record && (link_is_stale || caller->pc == link)) {
@@ -162,6 +168,12 @@ static Outcome follow_convention(const Unwinder *unwinder, Unwinder *caller, uin
     } else {
         return OUTERMOST;
     }
+    /* What follows a call that never returns may be another path altogether, so a caller is at its call. */
+    uint64_t place = unwinder->is_innermost ? unwinder->pc : unwinder->pc - 4;
+    if (unwinder->finds_saves && !at_entry &&
+        !(unwinder->is_a64 && is_named &&
+          read_saves(unwinder->machine, function, place, *cfa, caller->saved_at)))
+        memset(caller->saved_at, 0xff, sizeof caller->saved_at); /* HALFSTEP_LOST */
     return follows_call(unwinder, caller->pc) ? UNWOUND : OUTERMOST;
 }
 
@@ -199,7 +211,10 @@ size_t halfstep_backtrace(HalfstepMachine *machine, HalfstepSymbols *symbols, Ha
         unwinder.registers[i] = halfstep_get(machine, HALFSTEP_X0 + i);
     size_t count = 0;
     for (bool more = true; more && count < max; count++) {
-        frames[count] = (HalfstepFrame){.pc = unwinder.pc};
+        frames[count] = (HalfstepFrame){
+            .pc = unwinder.pc, .is_caller = count > 0, .sp = count ? frames[count - 1].cfa : 0};
+        memcpy(frames[count].saved_at, unwinder.saved_at, sizeof unwinder.saved_at);
+        unwinder.finds_saves = count + 1 < max;
         more = unwind(&unwinder, &frames[count].cfa);
     }
     return count;

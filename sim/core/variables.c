@@ -30,9 +30,12 @@ static bool find_inner_scope(Dwarf_Die *outer, uint64_t pc, unsigned namespaces_
     return false;
 }
 
-static void find_scopes(Scopes *scopes, HalfstepMachine *machine, HalfstepSymbols *symbols, uint64_t pc)
+static void find_scopes(Scopes *scopes, HalfstepMachine *machine, HalfstepSymbols *symbols,
+                        const HalfstepFrame *frame)
 {
-    *scopes = (Scopes){.frame = {machine, symbols, pc, NULL}, .first_local = 1};
+    uint64_t pc = frame ? frame->pc - frame->is_caller : halfstep_get(machine, HALFSTEP_PC);
+    const HalfstepFrame *caller = frame && frame->is_caller ? frame : NULL;
+    *scopes = (Scopes){.frame = {machine, symbols, caller, pc, NULL}, .first_local = 1};
     Dwarf_Die *unit = symbols_unit_at(symbols, pc);
     if (!unit)
         return;
@@ -74,22 +77,25 @@ static size_t collect_locals(Scopes *scopes, const char *name, HalfstepVariable 
     return count;
 }
 
-size_t halfstep_locals(HalfstepMachine *machine, HalfstepSymbols *symbols, uint64_t pc,
+size_t halfstep_locals(HalfstepMachine *machine, HalfstepSymbols *symbols, const HalfstepFrame *frame,
                        HalfstepVariable *found, size_t max)
 {
     Scopes scopes;
-    find_scopes(&scopes, machine, symbols, pc);
+    find_scopes(&scopes, machine, symbols, frame);
     return collect_locals(&scopes, NULL, found, max);
 }
 
-bool halfstep_variable_named(HalfstepMachine *machine, HalfstepSymbols *symbols, uint64_t pc,
+bool halfstep_variable_named(HalfstepMachine *machine, HalfstepSymbols *symbols, const HalfstepFrame *frame,
                              const char *name, HalfstepVariable *found)
 {
     Scopes scopes;
-    find_scopes(&scopes, machine, symbols, pc);
+    find_scopes(&scopes, machine, symbols, frame);
     if (collect_locals(&scopes, name, found, 1) ||
         (scopes.count && collect(&scopes.frame, &scopes.dies[0], name, found, 0, 1)))
         return true;
+    for (unsigned i = scopes.count; i > 0; i--)
+        if (find_enumerator(&scopes.dies[i - 1], name, found))
+            return true;
     /* Searching every unit is slow, and the symbol table can say whether it is worth it. */
     HalfstepSymbol symbol;
     Dwarf_Die die;
@@ -105,7 +111,7 @@ bool halfstep_function_result(HalfstepMachine *machine, HalfstepSymbols *symbols
                               HalfstepVariable *found)
 {
     Scopes scopes;
-    find_scopes(&scopes, machine, symbols, pc);
+    find_scopes(&scopes, machine, symbols, &(HalfstepFrame){.pc = pc});
     if (!scopes.frame.function)
         return false;
     HalfstepType type = type_of_die(scopes.frame.function);

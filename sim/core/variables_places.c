@@ -1,4 +1,5 @@
-/* DWARF location expressions. One that needs a value from a caller's frame counts as optimized out. */
+/* DWARF location expressions. One that needs a register's value at the function's entry counts as optimized
+ * out. */
 #include <dwarf.h>
 #include <string.h>
 
@@ -37,6 +38,51 @@ static bool find_register(const DwarfFrame *frame, uint64_t number, HalfstepRegi
     return true;
 }
 
+/* Of a register that a call preserves, its index in HalfstepFrame.saved_at; otherwise -1. */
+static int preserved_index(const DwarfFrame *frame, HalfstepRegister reg)
+{
+    bool a64 = in_aarch64(frame);
+    if (reg.id < HALFSTEP_V0) {
+        int index = reg.id - HALFSTEP_X0 - (a64 ? 19 : 4);
+        return index >= 0 && index < (a64 ? 11 : 8) ? index : -1;
+    }
+    int number = a64 ? reg.id - HALFSTEP_V0 : 2 * (reg.id - HALFSTEP_V0) + (int)reg.offset / 8;
+    return number >= 8 && number < 16 ? HALFSTEP_PRESERVED_GENERAL + number - 8 : -1;
+}
+
+/* Where the frame's value of a register is now. */
+static bool locate_register(const DwarfFrame *frame, uint64_t number, HalfstepVariable *variable)
+{
+    const HalfstepFrame *caller = frame->caller;
+    variable->place = HALFSTEP_IN_REGISTER;
+    if (!find_register(frame, number, &variable->reg))
+        return false;
+    if (!caller)
+        return true;
+    if (number == (in_aarch64(frame) ? 31 : 13)) {
+        variable->place = HALFSTEP_COMPUTED;
+        memcpy(variable->bytes, &caller->sp, sizeof caller->sp);
+        return caller->sp;
+    }
+    int index = preserved_index(frame, variable->reg);
+    uint64_t saved_at = index < 0 ? HALFSTEP_LOST : caller->saved_at[index];
+    if (saved_at) {
+        variable->place = HALFSTEP_IN_MEMORY;
+        variable->address = saved_at + variable->reg.offset % 8;
+    }
+    return saved_at != HALFSTEP_LOST;
+}
+
+static bool read_piece(HalfstepMachine *machine, HalfstepVariable *piece, uint8_t *bytes, size_t size)
+{
+    if (piece->place == HALFSTEP_IN_MEMORY)
+        return halfstep_read_memory(machine, piece->address, bytes, size);
+    if (piece->place == HALFSTEP_IN_REGISTER)
+        halfstep_read_register(machine, piece->reg, piece->bytes);
+    memcpy(bytes, piece->bytes, size);
+    return true;
+}
+
 static bool push(Evaluation *evaluation, uint64_t value)
 {
     if (evaluation->depth == STACK_DEPTH)
@@ -45,11 +91,18 @@ static bool push(Evaluation *evaluation, uint64_t value)
     return true;
 }
 
+static bool push_contents(Evaluation *evaluation, HalfstepVariable *reg, uint64_t offset)
+{
+    const DwarfFrame *frame = evaluation->frame;
+    uint64_t value = 0;
+    return read_piece(frame->machine, reg, (uint8_t *)&value, in_aarch64(frame) ? 8 : 4) &&
+           push(evaluation, value + offset);
+}
+
 static bool push_register(Evaluation *evaluation, uint64_t number, uint64_t offset)
 {
-    HalfstepRegister reg;
-    return number < 32 && find_register(evaluation->frame, number, &reg) &&
-           push(evaluation, halfstep_get(evaluation->frame->machine, reg.id) + offset);
+    HalfstepVariable reg = {0};
+    return locate_register(evaluation->frame, number, &reg) && push_contents(evaluation, &reg, offset);
 }
 
 static bool push_frame_base(Evaluation *evaluation, uint64_t offset)
@@ -61,9 +114,8 @@ static bool push_frame_base(Evaluation *evaluation, uint64_t offset)
         !locate_attribute((Evaluation){.frame = frame, .attribute = &attribute, .is_frame_base = true},
                           &base))
         return false;
-    if (base.place == HALFSTEP_IN_REGISTER)
-        base.address = halfstep_get(frame->machine, base.reg.id);
-    return push(evaluation, base.address + offset);
+    /* Only a register has a size, wherever it has been saved. */
+    return base.reg.size ? push_contents(evaluation, &base, offset) : push(evaluation, base.address + offset);
 }
 
 static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
@@ -96,6 +148,8 @@ static bool operate(Evaluation *evaluation, const Dwarf_Op *op)
     case DW_OP_breg0 ... DW_OP_breg31: return push_register(evaluation, op->atom - DW_OP_breg0, op->number);
     case DW_OP_fbreg: return push_frame_base(evaluation, op->number);
     case DW_OP_call_frame_cfa:
+        if (frame->caller)
+            return frame->caller->cfa && push(evaluation, frame->caller->cfa);
         halfstep_backtrace(frame->machine, frame->symbols, &innermost, 1);
         return innermost.cfa && push(evaluation, innermost.cfa);
     }
@@ -118,9 +172,8 @@ static bool locate_piece(Evaluation evaluation, const Dwarf_Op *ops, size_t coun
         return false;
     const Dwarf_Op *last = &ops[count - 1];
     if (last->atom == DW_OP_regx || (last->atom >= DW_OP_reg0 && last->atom <= DW_OP_reg31)) {
-        variable->place = HALFSTEP_IN_REGISTER;
         uint64_t number = last->atom == DW_OP_regx ? last->number : (uint64_t)(last->atom - DW_OP_reg0);
-        return find_register(evaluation.frame, number, &variable->reg);
+        return locate_register(evaluation.frame, number, variable);
     }
     bool is_value = last->atom == DW_OP_stack_value;
     variable->place = is_value || last->atom == DW_OP_implicit_value ? HALFSTEP_COMPUTED : HALFSTEP_IN_MEMORY;
@@ -136,16 +189,6 @@ static bool locate_piece(Evaluation evaluation, const Dwarf_Op *ops, size_t coun
     uint64_t top = evaluation.stack[evaluation.depth - 1];
     memcpy(variable->bytes, &top, sizeof top);
     variable->address = in_aarch64(evaluation.frame) ? top : (uint32_t)top;
-    return true;
-}
-
-static bool read_piece(HalfstepMachine *machine, HalfstepVariable *piece, uint8_t *bytes, size_t size)
-{
-    if (piece->place == HALFSTEP_IN_MEMORY)
-        return halfstep_read_memory(machine, piece->address, bytes, size);
-    if (piece->place == HALFSTEP_IN_REGISTER)
-        halfstep_read_register(machine, piece->reg, piece->bytes);
-    memcpy(bytes, piece->bytes, size);
     return true;
 }
 
@@ -181,12 +224,28 @@ static bool read_constant(Dwarf_Attribute *attribute, HalfstepVariable *variable
            memcpy(variable->bytes, block.data, block.length);
 }
 
+static bool is_static(Dwarf_Attribute *location)
+{
+    Dwarf_Op *ops;
+    size_t count;
+    return dwarf_getlocation(location, &ops, &count) == 0 && count > 0 &&
+           (ops->atom == DW_OP_addr || ops->atom == DW_OP_addrx) && ops[count - 1].atom != DW_OP_stack_value;
+}
+
 void locate_die(const DwarfFrame *frame, Dwarf_Die *die, HalfstepVariable *variable)
 {
     Dwarf_Attribute attribute;
-    bool found = dwarf_attr_integrate(die, DW_AT_location, &attribute)
-                     ? locate_attribute((Evaluation){.frame = frame, .attribute = &attribute}, variable)
-                     : read_constant(dwarf_attr_integrate(die, DW_AT_const_value, &attribute), variable);
+    bool found;
+    if (dwarf_attr_integrate(die, DW_AT_location, &attribute)) {
+        variable->is_automatic = !is_static(&attribute);
+        found = locate_attribute((Evaluation){.frame = frame, .attribute = &attribute}, variable);
+    } else {
+        found = read_constant(dwarf_attr_integrate(die, DW_AT_const_value, &attribute), variable);
+    }
+    /* The linker leaves a variable that it has discarded at address 0. */
+    HalfstepSymbol symbol;
+    if (variable->place == HALFSTEP_IN_MEMORY && variable->address == 0)
+        found &= halfstep_symbol_named(frame->symbols, variable->name, &symbol);
     if (!found)
         variable->place = HALFSTEP_OPTIMIZED_OUT;
 }

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "shared/values.h"
 #include "sim/core/variables.h"
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
@@ -54,28 +55,34 @@ static HalfstepTypeKind number_kind(Dwarf_Die *die, Dwarf_Word size)
     }
 }
 
-HalfstepType type_of_die(Dwarf_Die *die)
+static bool follow_type(Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), die);
+}
+
+static HalfstepType describe_type(Dwarf_Die inner)
 {
     HalfstepType type = {.kind = HALFSTEP_TYPE_VOID, .size = 1};
-    Dwarf_Die inner = *die;
-    Dwarf_Attribute attribute;
-    while (dwarf_formref_die(dwarf_attr_integrate(&inner, DW_AT_type, &attribute), &inner) &&
-           dwarf_peel_type(&inner, &inner) == 0) {
+    while (dwarf_peel_type(&inner, &inner) == 0) {
         Dwarf_Word size = number_of(&inner, DW_AT_byte_size, 0);
         switch (dwarf_tag(&inner)) {
         case DW_TAG_pointer_type:
         case DW_TAG_reference_type:
-            if (add_layer(&type, HALFSTEP_POINTER))
+            if (add_layer(&type, HALFSTEP_POINTER) && follow_type(&inner))
                 continue;
             break;
         case DW_TAG_array_type:
-            if (add_dimensions(&type, &inner))
+            if (add_dimensions(&type, &inner) && follow_type(&inner))
                 continue;
             break;
         case DW_TAG_base_type:
         case DW_TAG_enumeration_type:
             type.kind = number_kind(&inner, size);
             type.size = size;
+            if (dwarf_tag(&inner) == DW_TAG_enumeration_type ||
+                number_of(&inner, DW_AT_encoding, 0) == DW_ATE_boolean)
+                type.id = dwarf_dieoffset(&inner);
             break;
         case DW_TAG_structure_type:
         case DW_TAG_class_type:
@@ -89,6 +96,74 @@ HalfstepType type_of_die(Dwarf_Die *die)
         break;
     }
     return type;
+}
+
+HalfstepType type_of_die(Dwarf_Die *die)
+{
+    Dwarf_Die type = *die;
+    return follow_type(&type) ? describe_type(type) : (HalfstepType){.kind = HALFSTEP_TYPE_VOID, .size = 1};
+}
+
+static bool find_type(Dwarf_Die *unit, const char *name, HalfstepType *found)
+{
+    Dwarf_Die die;
+    for (int end = dwarf_child(unit, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        const char *keyword = tag == DW_TAG_structure_type     ? "struct "
+                              : tag == DW_TAG_union_type       ? "union "
+                              : tag == DW_TAG_enumeration_type ? "enum "
+                              : tag == DW_TAG_typedef          ? ""
+                                                               : NULL;
+        if (keyword && !strncmp(name, keyword, strlen(keyword)) && !dwarf_hasattr(&die, DW_AT_declaration) &&
+            !strcmp(name + strlen(keyword), name_of_die(&die))) {
+            *found = describe_type(die);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool halfstep_type_named(HalfstepSymbols *symbols, uint64_t pc, const char *name, HalfstepType *found)
+{
+    Dwarf_Die *here = symbols_unit_at(symbols, pc), die;
+    if (here && find_type(here, name, found))
+        return true;
+    for (Dwarf_CU *unit = NULL;
+         symbols && dwarf_get_units(symbols->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+        if (find_type(&die, name, found))
+            return true;
+    return false;
+}
+
+bool find_enumerator(Dwarf_Die *scope, const char *name, HalfstepVariable *found)
+{
+    Dwarf_Die type, die;
+    for (int end = dwarf_child(scope, &type); !end; end = dwarf_siblingof(&type, &type)) {
+        if (dwarf_tag(&type) != DW_TAG_enumeration_type)
+            continue;
+        for (int last = dwarf_child(&type, &die); !last; last = dwarf_siblingof(&die, &die)) {
+            if (!strcmp(name_of_die(&die), name)) {
+                Dwarf_Word value = number_of(&die, DW_AT_const_value, 0);
+                *found = (HalfstepVariable){.name = name_of_die(&die), .type = describe_type(type)};
+                return memcpy(found->bytes, &value, sizeof value);
+            }
+        }
+    }
+    return false;
+}
+
+const char *halfstep_value_name(HalfstepSymbols *symbols, const HalfstepType *type, uint64_t value)
+{
+    Dwarf_Die die;
+    if (!symbols || !type->id || type->layer_count || type->kind >= HALFSTEP_TYPE_STRUCT ||
+        !dwarf_offdie(symbols->dwarf, type->id, &die))
+        return NULL;
+    if (dwarf_tag(&die) == DW_TAG_base_type)
+        return value == 0 ? "false" : value == 1 ? "true" : NULL;
+    for (int end = dwarf_child(&die, &die); !end; end = dwarf_siblingof(&die, &die))
+        if (!((number_of(&die, DW_AT_const_value, ~value) ^ value) & value_mask(type->size)))
+            return name_of_die(&die);
+    return NULL;
 }
 
 static HalfstepMember describe_member(Dwarf_Die *die)

@@ -4,6 +4,7 @@
 
 #include "sim/debugger/commands.h"
 #include "sim/debugger/format.h"
+#include "sim/debugger/frames.h"
 #include "sim/debugger/location.h"
 #include "sim/debugger/motion.h"
 
@@ -97,12 +98,29 @@ static void show_reason(Session *session, Arrival arrival, const char *stuck_bec
     putchar('\n');
 }
 
+/* Returns whether there were any. */
+static bool delete_orphaned_watchpoints(Session *session)
+{
+    unsigned count = session->point_count;
+    for (StopPoint *point = session->points; point < session->points + session->point_count;) {
+        if (!frame_has_ended(session, point) || point->hit.is_set) {
+            point++;
+            continue;
+        }
+        printf("\nWatchpoint %d is deleted, because the program has left the frame of its variables.\n",
+               point->number);
+        delete_stop_point(session, point);
+    }
+    return session->point_count < count;
+}
+
 bool report_arrival(Session *session, Arrival arrival)
 {
     char stuck_because[1024];
     snprintf(stuck_because, sizeof stuck_because, "%s", halfstep_error(session->machine));
     session_start_line(session);
     viewer_follow(session->viewer, session->machine, session->symbols);
+    session_select_innermost(session);
     session->listed.file = NULL;
     session->has_moved = true;
     if (arrival.halt == HALT_FAILED)
@@ -113,6 +131,7 @@ bool report_arrival(Session *session, Arrival arrival)
     }
     if (arrival.changes)
         changes_show(session, arrival.changes, arrival.is_backward);
+    arrival.names_frame |= delete_orphaned_watchpoints(session);
     show_reason(session, arrival, stuck_because);
     show_position(session, arrival.names_frame || arrival.halt != HALT_ARRIVED);
     show_displays(session);

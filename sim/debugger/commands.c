@@ -48,17 +48,18 @@ const Command console_commands[] = {
      .completion = COMPLETE_EXPRESSION, .details = "It passes over breakpoints. $steps is the present count.",
      .examples = "seek $steps - 100"},
 
-    {"break", "b br", "[LOCATION] [if EXPR]", "stop at a function, a line or an address",
+    {"break", "b br hbreak", "[LOCATION] [if EXPR]", "stop at a function, a line or an address",
      .run = command_break, .completion = COMPLETE_LOCATION,
      .details = "`help locations` says how to write one. The default is the PC.",
      .examples = "break dot_fused\nbreak fused_vs_chained.c:28 if i == 2\nbreak *mac_fused+4 if s1.f16 < 0",
      .heading = "Stop"},
-    {"tbreak", "tb", "[LOCATION] [if EXPR]", "the same, but only once", .run = command_tbreak,
+    {"tbreak", "tb thbreak", "[LOCATION] [if EXPR]", "the same, but only once", .run = command_tbreak,
      .completion = COMPLETE_LOCATION},
     {"watch", "wa", "EXPR [if EXPR]", "stop when memory, a register or an expression changes",
      .run = command_watch, .completion = COMPLETE_EXPRESSION,
-     .details = "Memory is watched at the address that it has now, and at full speed.\n"
-                "Anything else is checked after every instruction.",
+     .details = "Memory is watched at the address that it has now, and at full speed. Anything else is\n"
+                "checked after every instruction. A watchpoint that names a local variable ends with that\n"
+                "variable's frame, unless it starts with -l.",
      .examples = "watch weights[1]\nwatch s0.f16 if s0.f16 < 0\nwatch sp < 0x40500000"},
     {"rwatch", "rw", "EXPR [if EXPR]", "stop when memory or a register is read", .run = command_rwatch,
      .completion = COMPLETE_EXPRESSION, .examples = "rwatch inputs[3]"},
@@ -90,6 +91,8 @@ const Command console_commands[] = {
     {"disable", "dis disa", "[N]...", "turn these off, or all of them", .run = command_disable},
     {"enable", "en", "[N]...", "turn them on again", .run = command_enable},
     {"delete", "d", "[N]...", "remove these, or all of them", .run = command_delete, .examples = "delete 1"},
+    {"clear", "", "[LOCATION]", "remove the breakpoints at a location", .run = command_clear,
+     .completion = COMPLETE_LOCATION, .examples = "clear mac_chained"},
     {"info breakpoints", "watchpoints", "", "list breakpoints, watchpoints and catches",
      .run = command_info_breakpoints},
 
@@ -98,7 +101,7 @@ const Command console_commands[] = {
          "Floating point is shown lane by lane, with exact values, each rounding, the NaN that wins and\n"
          "the other form of a multiply-accumulate. Structure loads and stores get a map. Nothing is run.",
      .heading = "Look"},
-    {"print", "p inspect", "[/F] [EXPR]", "show the value of an expression", .run = command_print,
+    {"print", "p pr pri prin inspect", "[/F] [EXPR]", "show the value of an expression", .run = command_print,
      .completion = COMPLETE_EXPRESSION, .repetition = REPEAT_SAME,
      .details =
          "F shows the bits as x hex, z padded hex, d signed, u unsigned, o octal, t binary, c a character,\n"
@@ -132,9 +135,18 @@ const Command console_commands[] = {
      .details = "/r adds the opcodes, and /s the source lines.",
      .examples = "disassemble/s mac_fused\ndisassemble $pc,+16"},
     {"list", "l", "[LOCATION[,LAST]]", "show source lines", .run = command_list,
-     .completion = COMPLETE_LOCATION, .repetition = REPEAT_ONWARD, .examples = "list dot_fused\nlist 12,16"},
-    {"backtrace", "bt where", "[N]", "show the chain of calls", .run = command_backtrace},
-    {"frame", "f", "", "show where the program is", .run = command_frame},
+     .completion = COMPLETE_LOCATION, .repetition = REPEAT_ONWARD,
+     .examples = "list dot_fused\nlist 12,16\nlist -"},
+    {"backtrace", "bt where", "[full] [N|-N]", "show the chain of calls", .run = command_backtrace,
+     .details = "N shows only the innermost frames and -N the outermost; full adds their variables.",
+     .examples = "backtrace full 2"},
+    {"frame", "f", "[N]", "select a frame of the chain, and show it", .run = command_frame,
+     .details = "Variables, list, disassemble, finish and until then refer to it, until the program moves.\n"
+                "Registers are always the processor's own.",
+     .examples = "frame 1"},
+    {"up", "", "[N]", "select the caller's frame", .run = command_up, .repetition = REPEAT_SAME},
+    {"down", "do dow", "[N]", "select the callee's frame", .run = command_down, .repetition = REPEAT_SAME},
+    {"info frame", "", "", "show this frame's stack pointer and return address", .run = command_info_frame},
     {"translate", "", "ADDR", "show the page-table walk for a virtual address", .run = command_translate,
      .completion = COMPLETE_EXPRESSION, .examples = "translate $sp"},
 
@@ -146,7 +158,7 @@ const Command console_commands[] = {
          "One value fills every lane. History that lies ahead is discarded.",
      .examples =
          "set r0 = 5\nset s1.f16 = 1.007\nset d2.f16 = {1, -inf, snan, 0x0001}\nset *(u8 *)$sp = 255\n"
-         "set fpscr.ixc = 0",
+         "set fpscr.ixc = 0\nset $mark = $steps",
      .heading = "Change"},
 
     {"view", "", "[save FILE.png]", "open the window, or save a picture of it", .run = command_view,
@@ -157,6 +169,8 @@ const Command console_commands[] = {
      .details = "Lines that start with # are comments. The first command that fails ends the file."},
     {"echo", "", "[TEXT]", "print text, in which \\n is a new line", .run = command_echo,
      .examples = "echo done\\n"},
+    {"printf", "", "\"FORMAT\"[, EXPR]...", "print values as C does", .run = command_printf,
+     .completion = COMPLETE_EXPRESSION, .examples = "printf \"%d: %.3f\\n\", $steps, s0.f16"},
     {"help", "h ?", "[COMMAND|expressions|locations]", "list the commands, or describe one",
      .run = command_help, .completion = COMPLETE_COMMAND},
     {"quit", "q exit", "[STATUS]", "leave", .run = command_quit},
@@ -172,6 +186,7 @@ const char expression_help[] =
     "  sum  table[2]  node->next  variables; quote one that has a register's name: 'x0'\n"
     "  *(f16 *)x1@8  buffer.f16   memory, seen as any type\n"
     "  $  $2  $steps              the last value printed, the second, and the step count\n"
+    "  $mark                      a variable of your own, made by `set $mark = 1`\n"
     "Floating point is computed in double precision. A decimal that is compared with a half or a single is\n"
     "first rounded to that format, so a lane that prints as 0.1 equals 0.1.\n";
 

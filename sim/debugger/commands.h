@@ -68,9 +68,10 @@ CommandHandler command_reverse_stepi, command_reverse_nexti, command_reverse_ste
     command_reverse_continue, command_reverse_finish, command_last_write, command_seek, command_info_record;
 CommandHandler command_break, command_tbreak, command_watch, command_rwatch, command_awatch, command_catch_fp,
     command_catch_insn, command_catch_exception, command_condition, command_ignore, command_enable,
-    command_disable, command_delete, command_info_breakpoints;
+    command_disable, command_delete, command_clear, command_info_breakpoints;
 CommandHandler command_explain, command_print, command_examine, command_display, command_undisplay,
     command_info_registers, command_info_all_registers, command_info_locals, command_info_args,
     command_info_display, command_info_symbol, command_info_line, command_disassemble, command_list,
-    command_backtrace, command_frame, command_translate;
-CommandHandler command_set, command_view, command_source, command_echo, command_help, command_quit;
+    command_backtrace, command_frame, command_up, command_down, command_info_frame, command_translate;
+CommandHandler command_set, command_view, command_source, command_echo, command_printf, command_help,
+    command_quit;

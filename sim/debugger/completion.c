@@ -6,9 +6,8 @@
 #include <readline/readline.h>
 
 #include "sim/debugger/commands.h"
+#include "sim/debugger/frames.h"
 #include "sim/debugger/names.h"
-
-enum { MAX_LOCALS = 256 };
 
 /* Readline's callbacks take no context. */
 static struct {
@@ -94,7 +93,7 @@ static void offer_values(void)
     offer_registers(*offers.typed == '$' ? "$" : "");
     offer_symbols(false);
     size_t count =
-        halfstep_locals(session->machine, session->symbols, session_pc(session), locals, MAX_LOCALS);
+        halfstep_locals(session->machine, session->symbols, session->scope.frame, locals, MAX_LOCALS);
     for (size_t i = 0; i < count; i++)
         offer("", locals[i].name);
 }

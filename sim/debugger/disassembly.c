@@ -77,7 +77,7 @@ static bool scan_address(Session *session, const char **text, uint64_t *address)
 static bool parse_range(Session *session, const char *text, uint64_t *start, uint64_t *end)
 {
     HalfstepSymbol function;
-    *start = session_pc(session);
+    *start = session->scope.frame ? session->frame.pc - 4 : session_pc(session);
     if (halfstep_symbol_named(session->symbols, text, &function)) {
         *start = function.address;
         text = "";

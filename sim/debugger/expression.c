@@ -131,7 +131,10 @@ static bool parse_dollar(Parser *parser, Operand *result)
         return false;
     if (!name[strspn(name, "$0123456789")] || !strcmp(name, "steps"))
         return history_operand(parser->scope, name, result);
-    return register_operand(parser->scope, name, &parser->at, result);
+    const UserVariable *variable = find_user_variable(parser->scope, name);
+    if (variable)
+        *result = variable->value;
+    return variable || register_operand(parser->scope, name, &parser->at, result);
 }
 
 static bool parse_name(Parser *parser, Operand *result)

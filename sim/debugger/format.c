@@ -105,6 +105,11 @@ static void print_scalar(Printer *printer, const Operand *operand)
         printer->elements_left = 0;
         return;
     }
+    const char *name = printer->format ? NULL : halfstep_value_name(scope->symbols, &type, number.bits);
+    if (name) {
+        fputs(name, printer->stream);
+        return;
+    }
     bool keeps_its_value = printer->format == 'f' && operand->is_constant;
     print_number(printer, number,
                  printer->format && !keeps_its_value ? printer->format : usual_format(operand));

@@ -1,8 +1,7 @@
-/* Locations, frames and source lines. */
+/* Locations and source lines. */
 #include "sim/debugger/location.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -11,9 +10,10 @@
 
 #include "sim/debugger/commands.h"
 #include "sim/debugger/format.h"
+#include "sim/debugger/frames.h"
 #include "sim/debugger/names.h"
 
-enum { MAX_LOCALS = 256, MAX_FRAMES = 1024, LISTED_LINES = 10, MAX_SOURCE_BYTES = 64 << 20 };
+enum { LISTED_LINES = 10, MAX_SOURCE_BYTES = 64 << 20 };
 
 uint64_t function_start(const Session *session, uint64_t address)
 {
@@ -26,22 +26,14 @@ bool is_same_line(const HalfstepLine *a, const HalfstepLine *b)
     return a->line == b->line && !strcmp(a->file, b->file);
 }
 
-bool find_return(Session *session, StopPoint *goal)
-{
-    HalfstepFrame frames[2];
-    if (halfstep_backtrace(session->machine, session->symbols, frames, 2) < 2)
-        return false;
-    uint64_t sp = halfstep_get(session->machine, HALFSTEP_SP);
-    *goal = (StopPoint){.address = frames[1].pc, .lowest_sp = frames[0].cfa ? frames[0].cfa : sp};
-    return true;
-}
-
 uint64_t skip_prologue(Session *session, uint64_t entry)
 {
     HalfstepVariable locals[MAX_LOCALS];
     HalfstepSymbol function;
     HalfstepLine line;
-    size_t count = halfstep_locals(session->machine, session->symbols, entry, locals, MAX_LOCALS), first = 0;
+    size_t count = halfstep_locals(session->machine, session->symbols, &(HalfstepFrame){.pc = entry}, locals,
+                                   MAX_LOCALS),
+           first = 0;
     while (first < count && !locals[first].is_parameter)
         first++;
     /* The first argument arrives in a register, so one that is said to be elsewhere has yet to be stored. */
@@ -62,7 +54,7 @@ static bool current_line(Session *session, HalfstepLine *line)
 {
     HalfstepSymbol main;
     bool has_started = halfstep_step_count(session->machine) > 0;
-    return (has_started && halfstep_line_at(session->symbols, session_pc(session), line)) ||
+    return (has_started && halfstep_line_at(session->symbols, session_place(session), line)) ||
            (halfstep_symbol_named(session->symbols, "main", &main) &&
             halfstep_line_at(session->symbols, main.address, line)) ||
            halfstep_line_at(session->symbols, session_pc(session), line) ||
@@ -145,7 +137,7 @@ bool resolve_location(Session *session, const char *text, StopPoint *point)
     HalfstepSymbol symbol;
     HalfstepRegister reg;
     const char *colon = strrchr(text, ':'), *name = colon ? colon + 1 : text;
-    point->address = session_pc(session);
+    point->address = session->scope.frame ? session->frame.pc : session_pc(session);
     point->follows_source = false;
     if (!*text)
         return true;
@@ -176,14 +168,14 @@ void print_address(const Session *session, uint64_t address)
     fputs(session_style(session, STYLE_PLAIN), stdout);
 }
 
-static void print_function(const Session *session, uint64_t address)
+void print_function(const Session *session, uint64_t address)
 {
     HalfstepSymbol symbol;
     print_styled(session, STYLE_FUNCTION, "%s",
                  halfstep_symbol_at(session->symbols, address, &symbol) ? symbol.name : "??");
 }
 
-static void print_line(const Session *session, uint64_t address)
+void print_line(const Session *session, uint64_t address)
 {
     HalfstepLine line;
     if (!halfstep_line_at(session->symbols, address, &line))
@@ -200,41 +192,6 @@ void print_source_place(const Session *session, uint64_t address)
         print_function(session, address);
     }
     print_line(session, address);
-}
-
-static void print_variable(Session *session, const HalfstepVariable *variable, const char *equals,
-                           bool is_brief)
-{
-    Operand value = operand_from_variable(variable);
-    print_styled(session, STYLE_NAME, "%s", variable->name);
-    fputs(equals, stdout);
-    if (is_brief && !type_is_scalar(value.type))
-        fputs("...", stdout);
-    else
-        operand_print(stdout, &session->scope, &value, 0);
-}
-
-void show_frame(Session *session)
-{
-    HalfstepVariable locals[MAX_LOCALS];
-    HalfstepLine line;
-    uint64_t pc = session_pc(session);
-    if (!halfstep_line_at(session->symbols, pc, &line)) {
-        print_styled(session, STYLE_ADDRESS, "0x%" PRIx64, pc);
-        fputs(" in ", stdout);
-    }
-    print_function(session, pc);
-    fputs(" (", stdout);
-    size_t count = halfstep_locals(session->machine, session->symbols, pc, locals, MAX_LOCALS);
-    for (size_t i = 0, shown = 0; i < count; i++) {
-        if (locals[i].is_parameter) {
-            fputs(shown++ ? ", " : "", stdout);
-            print_variable(session, &locals[i], "=", true);
-        }
-    }
-    putchar(')');
-    print_line(session, pc);
-    putchar('\n');
 }
 
 /* The name comes from the program, which may call a device or a pipe its source. */
@@ -277,7 +234,7 @@ void show_position(Session *session, bool names_frame)
     HalfstepLine line;
     uint64_t pc = session_pc(session);
     if (names_frame || function_start(session, pc) != session->shown_function)
-        show_frame(session);
+        show_frame(session, NULL);
     session->shown_function = function_start(session, pc);
     if (halfstep_line_at(session->symbols, pc, &line))
         show_source(session, &line, 1);
@@ -287,65 +244,6 @@ void show_position(Session *session, bool names_frame)
 }
 
 /* ---- Commands */
-
-bool command_frame(Session *session, const char *arguments __attribute__((unused)))
-{
-    fputs("#0  ", stdout);
-    show_position(session, true);
-    return true;
-}
-
-bool command_backtrace(Session *session, const char *arguments)
-{
-    HalfstepFrame frames[MAX_FRAMES + 1];
-    uint64_t wanted;
-    if (!session_count(session, arguments, MAX_FRAMES, &wanted))
-        return false;
-    wanted = wanted < MAX_FRAMES ? wanted : MAX_FRAMES;
-    size_t count = halfstep_backtrace(session->machine, session->symbols, frames, wanted + 1);
-    for (size_t i = 0; i < count && i < wanted; i++) {
-        printf("#%-2zu ", i);
-        if (i == 0) {
-            show_frame(session);
-            continue;
-        }
-        /* A return address may belong to the next line or function. */
-        print_styled(session, STYLE_ADDRESS, "0x%" PRIx64, frames[i].pc);
-        print_source_place(session, frames[i].pc - 1);
-        putchar('\n');
-    }
-    if (count > wanted)
-        puts("(More stack frames follow...)");
-    return true;
-}
-
-static bool show_variables(Session *session, bool parameters)
-{
-    HalfstepVariable locals[MAX_LOCALS];
-    size_t count =
-        halfstep_locals(session->machine, session->symbols, session_pc(session), locals, MAX_LOCALS);
-    bool any = false;
-    for (size_t i = 0; i < count; i++) {
-        if (locals[i].is_parameter == parameters) {
-            print_variable(session, &locals[i], " = ", false);
-            putchar('\n');
-            any = true;
-        }
-    }
-    if (!any)
-        puts(parameters ? "No arguments." : "No locals.");
-    return true;
-}
-
-bool command_info_locals(Session *session, const char *arguments __attribute__((unused)))
-{
-    return show_variables(session, false);
-}
-
-bool command_info_args(Session *session, const char *arguments __attribute__((unused)))
-{
-    return show_variables(session, true);
-}
 
 static bool find_line(Session *session, const char *location, StopPoint *place, HalfstepLine *line)
 {
@@ -373,7 +271,11 @@ bool command_list(Session *session, const char *arguments)
     strsep(&last, ",");
     HalfstepLine from = session->listed;
     StopPoint place = {0};
-    bool goes_on = !*first && from.file;
+    bool goes_back = !strcmp(first, "-"), goes_on = (!*first || goes_back) && from.file;
+    if (goes_back) {
+        *first = '\0';
+        from.line = session->first_listed - LISTED_LINES;
+    }
     if (!goes_on && !(!*first             ? current_line(session, &from)
                       : names_line(first) ? parse_line(session, first, &from)
                                           : find_line(session, first, &place, &from)))
@@ -384,10 +286,13 @@ bool command_list(Session *session, const char *arguments)
     int count = last && *last ? atoi(last) - from.line + 1 : LISTED_LINES;
     if (last && *last && (!is_line_number(after_blanks(last)) || count < 1))
         return session_fail(session, "the last line must be a number, and not before the first");
+    if (goes_back && goes_on && (count = session->first_listed - from.line) == 0)
+        return session_fail(session, "that is the start of %s", from.file);
     count = show_source(session, &from, count);
     if (count <= 0)
         return count ? session_fail(session, "cannot read the source file %s", from.file)
                      : session_fail(session, "%s ends before line %d", from.file, from.line);
+    session->first_listed = from.line;
     session->listed = from;
     session->listed.line += count;
     return true;

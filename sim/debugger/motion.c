@@ -1,12 +1,12 @@
 /* Breakpoints and memory watchpoints are the library's, and cost nothing until they are hit. Everything else
  * needs the observer. Going backward is going forward over ever earlier stretches of history until one has a
- * hit in it, so both directions have the same stops and the same conditions. */
+ * hit in it, so both directions have the same stops and the same conditions. halfstep_run_backward() cannot
+ * serve: it ends at the latest hit, whereas a condition or a watched value must be looked at on every one. */
 #include "sim/debugger/motion.h"
 
 #include <stdlib.h>
 
 #include "halfstep/explain.h"
-#include "sim/debugger/expression.h"
 
 /* Output is flushed between slices, so that it shows while the guest computes. */
 enum { SLICE_STEPS = 1 << 23, FIRST_STRETCH = 1 << 12 };
@@ -17,8 +17,9 @@ typedef struct Motion {
     Route route;
     bool is_backward, needs_observer, has_hit;
     uint64_t end; /* the step count that this stretch ends at */
-    StopPoint *points[MAX_STOP_POINTS + MAX_GOALS];
+    StopPoint *points[2 * MAX_STOP_POINTS + MAX_GOALS];
     unsigned count, armed_count;
+    StopPoint *guards; /* by the index of a watchpoint: where its frame ends. Null if none has a frame */
 } Motion;
 
 static uint64_t steps_now(const Motion *motion)
@@ -54,6 +55,17 @@ static bool arm(Motion *motion, const StopPoint *point, bool on)
     return point->kind != STOP_ON_FP || halfstep_record_fp_operations(machine, on);
 }
 
+static bool add_guard(Motion *motion, const StopPoint *point)
+{
+    const Session *session = motion->session;
+    if (!motion->guards && !(motion->guards = calloc(session->point_count, sizeof *motion->guards)))
+        return false;
+    StopPoint *guard = motion->points[motion->count++] = &motion->guards[point - session->points];
+    guard->address = motion->is_backward ? point->owner.call_address : point->owner.return_address;
+    guard->lowest_sp = point->owner.cfa;
+    return true;
+}
+
 static bool begin(Motion *motion, Session *session, Route route, bool is_backward)
 {
     *motion = (Motion){.session = session,
@@ -63,8 +75,11 @@ static bool begin(Motion *motion, Session *session, Route route, bool is_backwar
                        .needs_observer = route.changes};
     for (StopPoint *point = session->points; point < session->points + session->point_count; point++) {
         forget_hit(point);
-        if (!point->is_disabled && !route.ignores_stop_points)
-            motion->points[motion->count++] = point;
+        if (point->is_disabled || point->owner.has_ended || route.ignores_stop_points)
+            continue;
+        motion->points[motion->count++] = point;
+        if (point->owner.cfa && !add_guard(motion, point))
+            return false;
     }
     for (unsigned i = 0; i < route.goal_count; i++)
         motion->points[motion->count++] = &route.goals[i];
@@ -79,6 +94,9 @@ static Halt finish(Motion *motion, Halt halt)
     while (motion->armed_count)
         arm(motion, motion->points[--motion->armed_count], false);
     halfstep_record_fp_operations(motion->machine, false);
+    for (unsigned i = 0; motion->guards && i < motion->session->point_count; i++)
+        motion->session->points[i].owner.has_ended |= motion->guards[i].hit.is_set;
+    free(motion->guards);
     return halt;
 }
 
@@ -90,7 +108,7 @@ static bool condition_holds(Scope *scope, const StopPoint *point, Hit *hit)
     Operand value;
     bool holds = true;
     if (!point->condition ||
-        (expression_evaluate(scope, point->condition, &value) && operand_truth(scope, &value, &holds)))
+        (trigger_evaluate(scope, point, point->condition, &value) && operand_truth(scope, &value, &holds)))
         return holds;
     free(hit->detail);
     if (asprintf(&hit->detail, "  Its condition could not be tested: %s\n", scope->error) < 0)
@@ -149,8 +167,7 @@ static bool observe(void *context, HalfstepMachine *machine, const HalfstepStep 
     return motion->is_backward || !motion->has_hit;
 }
 
-/* Forward, it ends at the first hit. Backward, it covers the whole stretch, and later hits replace earlier.
- */
+/* Forward, it ends at the first hit. Backward, it covers the whole stretch, and the last hit counts. */
 static Halt run_stretch(Motion *motion, bool may_stop_at_once)
 {
     HalfstepMachine *machine = motion->machine;

@@ -14,7 +14,7 @@ typedef enum Halt {
     HALT_FAILED, /* and that has been reported */
 } Halt;
 
-enum { MAX_GOALS = 2 };
+enum { MAX_GOALS = 64, MAX_MIXED_LINES = 8 };
 
 typedef struct Route {
     uint64_t steps;
@@ -30,6 +30,22 @@ Halt move_forward(Session *session, Route route);
 Halt move_backward(Session *session, Route route);
 /* Goes to a step count that history covers. */
 Halt move_to_step(Session *session, uint64_t step);
+
+/* The part of the innermost function that a command is stepping out of: a line, and all up to `last`. */
+typedef struct Region {
+    HalfstepLine line;
+    HalfstepLine mixed_in[MAX_MIXED_LINES]; /* by an optimiser: part of it, but for where they start */
+    unsigned mixed_count;
+    uint64_t last;
+    bool enters_calls;
+    uint64_t strides, patience; /* taken in it so far, and how many it takes to hurry; both start as 0 */
+} Region;
+
+void region_mix_in(Region *region, const HalfstepLine *line);
+/* Call after each stride that stays in a region. Where it turns out to hold a long loop, these run at full
+ * speed towards its edge: forward, to the first instruction beyond it at most; backward, not out of it. */
+Halt hurry_forward(Session *session, Region *region);
+Halt hurry_backward(Session *session, Region *region);
 
 /* What a command that has moved adds to the report of where it stopped. */
 typedef struct Arrival {

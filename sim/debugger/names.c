@@ -48,7 +48,8 @@ static void give_usual_type(Scope *scope, Operand *operand)
 {
     int id = operand->reg.id;
     bool a64 = halfstep_isa(scope->machine) == HALFSTEP_A64;
-    bool is_address = id == HALFSTEP_PC || id == HALFSTEP_SP || (a64 ? id == 30 : id == 13 || id == 14);
+    bool is_address =
+        id == HALFSTEP_PC || id == HALFSTEP_SP || (a64 ? id == 29 || id == 30 : id == 13 || id == 14);
     operand->may_be_half = !a64 && is_vector_id(id) && operand->reg.size == 4;
     if (is_address && operand->reg.size == pointer_size(scope))
         operand->type = (HalfstepType){HALFSTEP_TYPE_VOID, 1, .layer_count = 1, .layers = {HALFSTEP_POINTER}};
@@ -100,16 +101,25 @@ static Operand symbol_operand(Scope *scope, HalfstepSymbol symbol)
 
 bool program_operand(Scope *scope, const char *name, Operand *operand)
 {
-    uint64_t pc = scope->has_pc ? scope->pc : halfstep_get(scope->machine, HALFSTEP_PC);
     HalfstepVariable variable;
     HalfstepSymbol symbol;
-    if (halfstep_variable_named(scope->machine, scope->symbols, pc, name, &variable))
+    if (halfstep_variable_named(scope->machine, scope->symbols, scope->frame, name, &variable)) {
         *operand = operand_from_variable(&variable);
-    else if (halfstep_symbol_named(scope->symbols, name, &symbol))
+        scope->has_used_frame |= variable.is_automatic;
+    } else if (halfstep_symbol_named(scope->symbols, name, &symbol)) {
         *operand = symbol_operand(scope, symbol);
-    else
+    } else {
         return scope_fail(scope, "no symbol or register is called '%.100s' here", name);
+    }
     return true;
+}
+
+const UserVariable *find_user_variable(const Scope *scope, const char *name)
+{
+    for (size_t i = 0; i < scope->user_variable_count; i++)
+        if (!strcmp(scope->user_variables[i].name, name))
+            return &scope->user_variables[i];
+    return NULL;
 }
 
 bool history_operand(Scope *scope, const char *name, Operand *operand)
@@ -178,6 +188,28 @@ static bool scan_lane_type(Scope *scope, const char **text, HalfstepType *type)
     return true;
 }
 
+/* "struct point", or a typedef, unless that name also means a value. */
+static bool scan_program_type(Scope *scope, const char **text, HalfstepType *type)
+{
+    char name[MAX_NAME_SIZE];
+    Scope trial = *scope;
+    Operand value;
+    HalfstepRegister reg;
+    bool is_tagged = is_name(*text, "struct") || is_name(*text, "union") || is_name(*text, "enum");
+    const char *word = is_tagged ? after_blanks(*text + name_length(*text)) : *text;
+    const char *after = after_blanks(word + name_length(word));
+    if (!name_length(word) || isdigit((unsigned char)*word) || !strchr(")}", after[strspn(after, "* ")]))
+        return false;
+    snprintf(name, sizeof name, "%.*s%s%.*s", is_tagged ? (int)name_length(*text) : 0, *text,
+             is_tagged ? " " : "", (int)name_length(word), word);
+    uint64_t pc = scope->frame ? scope->frame->pc : halfstep_get(scope->machine, HALFSTEP_PC);
+    if (halfstep_find_register(scope->machine, name, &reg) || program_operand(&trial, name, &value) ||
+        !halfstep_type_named(scope->symbols, pc, name, type))
+        return false;
+    *text = after;
+    return true;
+}
+
 bool scan_type(Scope *scope, const char **text, HalfstepType *type)
 {
     const char *at = *text = after_blanks(*text);
@@ -187,7 +219,7 @@ bool scan_type(Scope *scope, const char **text, HalfstepType *type)
     if (!scan_lane_type(scope, &at, type))
         while (apply_type_word(scope, at, type, &longs))
             at = after_blanks(at + name_length(at));
-    if (at == *text)
+    if (at == *text && !scan_program_type(scope, &at, type))
         return false;
     if (type->kind == HALFSTEP_TYPE_CHAR && type->size > 1)
         type->kind = HALFSTEP_TYPE_SIGNED;

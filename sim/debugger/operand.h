@@ -19,7 +19,13 @@ typedef struct Operand {
     const char *literal; /* the digits of a floating-point constant, so that it is rounded only once */
 } Operand;
 
-enum { SCOPE_ERROR_SIZE = 256 };
+enum { SCOPE_ERROR_SIZE = 256, USER_NAME_SIZE = 32 };
+
+/* What GDB calls a convenience variable: "$total". */
+typedef struct UserVariable {
+    char name[USER_NAME_SIZE];
+    Operand value;
+} UserVariable;
 
 /* What an expression can see. Only the machine is required. */
 typedef struct Scope {
@@ -27,10 +33,12 @@ typedef struct Scope {
     HalfstepSymbols *symbols;
     const Operand *history; /* $1, $2 and so on */
     size_t history_count;
+    const UserVariable *user_variables;
+    size_t user_variable_count;
     /* Names are looked up and types are checked, but nothing is read, and every value is zero. */
     bool is_dry;
-    bool has_pc; /* variables are those at `pc`, rather than at the machine's */
-    uint64_t pc;
+    const HalfstepFrame *frame;   /* whose variables are meant; null for the innermost */
+    bool has_used_frame;          /* set whenever one of its automatic variables is named */
     char error[SCOPE_ERROR_SIZE]; /* why the last call that returned false did so */
 } Scope;
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "sim/debugger/commands.h"
+#include "sim/debugger/frames.h"
 #include "sim/debugger/location.h"
 #include "sim/debugger/motion.h"
 
@@ -23,19 +24,6 @@ static bool can_reverse(Session *session)
 static bool report_reversal(Session *session, Halt halt)
 {
     return report_arrival(session, (Arrival){.halt = halt, .is_backward = true, .names_frame = true});
-}
-
-/* The call whose return address this is. */
-static bool find_call(Session *session, uint64_t return_address, uint64_t *address)
-{
-    HalfstepInstruction insn = {.isa = halfstep_isa(session->machine)};
-    halfstep_code_at(session->symbols, return_address - 2, &insn.isa);
-    for (unsigned size = 4; size >= (insn.isa == HALFSTEP_T32 ? 2 : 4); size -= 2) {
-        *address = insn.address = return_address - size;
-        if (halfstep_fetch(session->machine, &insn) && insn.is_call && insn.size == size)
-            return true;
-    }
-    return false;
 }
 
 static Halt back_to(Session *session, StopPoint *goal, bool ignores_stop_points)
@@ -65,16 +53,18 @@ static Halt undo_instruction(Session *session, bool enters_source)
 /* To where the line of the instruction before this one began. */
 static Halt undo_line(Session *session, bool enters_source)
 {
-    HalfstepLine wanted, line;
+    HalfstepLine line;
+    Region region = {.enters_calls = enters_source};
     Halt halt = undo_instruction(session, enters_source);
-    if (halt != HALT_ARRIVED || !halfstep_line_at(session->symbols, session_pc(session), &wanted))
+    if (halt != HALT_ARRIVED || !halfstep_line_at(session->symbols, session_pc(session), &region.line))
         return halt;
     uint64_t earliest;
     do {
+        halt = hurry_backward(session, &region);
         earliest = steps_now(session);
-        halt = undo_instruction(session, enters_source);
+        halt = halt == HALT_ARRIVED ? undo_instruction(session, enters_source) : halt;
     } while (halt == HALT_ARRIVED && halfstep_line_at(session->symbols, session_pc(session), &line) &&
-             is_same_line(&line, &wanted));
+             is_same_line(&line, &region.line));
     return halt == HALT_ARRIVED || halt == HALT_HISTORY_START ? move_to_step(session, earliest) : halt;
 }
 
@@ -133,7 +123,8 @@ bool command_reverse_continue(Session *session, const char *arguments __attribut
 bool command_reverse_finish(Session *session, const char *arguments __attribute__((unused)))
 {
     StopPoint goal;
-    if (!find_return(session, &goal) || !find_call(session, goal.address, &goal.address))
+    if (!find_return(session, session->frame_level, &goal) ||
+        !find_call(session, goal.address, &goal.address))
         return session_fail(session, "there is no call to go back to");
     return can_reverse(session) && report_reversal(session, back_to(session, &goal, false));
 }

@@ -106,6 +106,7 @@ static bool adopt(Session *session, HalfstepMachine *machine)
     halfstep_symbols_close(session->symbols);
     session->scope.machine = session->machine = machine;
     session->scope.symbols = session->symbols = halfstep_symbols_open(session->options->program);
+    session_select_innermost(session);
     session->listed.file = NULL;
     session->has_moved = false;
     halfstep_set_console(machine, &(HalfstepConsole){session, write_console, cli_console.read});
@@ -182,6 +183,7 @@ int debugger_start(HalfstepMachine *machine, const MachineOptions *options, cons
         return cli_error("out of memory");
     }
     session->options = options;
+    session->scope.user_variables = session->user_variables;
     session->is_interactive = !startup->is_batch && isatty(STDIN_FILENO);
     session->has_colour = wants_colour();
     session->passed_step = HALFSTEP_FOREVER;

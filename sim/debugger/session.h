@@ -5,7 +5,7 @@
 #include "sim/debugger/stop_points.h"
 #include "sim/viewer/viewer.h"
 
-enum { MAX_DISPLAYS = 64, MAX_COMMAND_LENGTH = 1 << 14, MAX_SCRIPT_DEPTH = 16 };
+enum { MAX_DISPLAYS = 64, MAX_USER_VARIABLES = 256, MAX_COMMAND_LENGTH = 1 << 14, MAX_SCRIPT_DEPTH = 16 };
 
 /* What follows the slash in "x/4xw". Each part is 0 if it was left out. */
 typedef struct Format {
@@ -48,9 +48,14 @@ typedef struct Session {
     Operand *history;
     size_t history_capacity;
 
+    UserVariable user_variables[MAX_USER_VARIABLES];
+
+    HalfstepFrame frame; /* the caller that is selected, if scope.frame points here */
+    size_t frame_level;
     Format examine_format;
     uint64_t examine_next;
-    HalfstepLine listed;     /* the next line to list; no file if that is around the PC */
+    HalfstepLine listed; /* the next line to list; no file if that is around the PC */
+    int first_listed;
     uint64_t shown_function; /* where the last stop was */
 } Session;
 
@@ -71,6 +76,18 @@ void session_set_running(HalfstepMachine *machine);
 static inline uint64_t session_pc(const Session *session)
 {
     return halfstep_get(session->machine, HALFSTEP_PC);
+}
+
+/* The PC, or in a selected caller an address within its call. */
+static inline uint64_t session_place(const Session *session)
+{
+    return session->scope.frame ? session->frame.pc - 1 : session_pc(session);
+}
+
+static inline void session_select_innermost(Session *session)
+{
+    session->scope.frame = NULL;
+    session->frame_level = 0;
 }
 
 typedef enum Style {

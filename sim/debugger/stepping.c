@@ -1,5 +1,6 @@
 /* The commands that move forward. */
 #include "sim/debugger/commands.h"
+#include "sim/debugger/frames.h"
 #include "sim/debugger/location.h"
 #include "sim/debugger/motion.h"
 
@@ -56,19 +57,18 @@ bool command_continue(Session *session, const char *arguments)
 bool command_finish(Session *session, const char *arguments __attribute__((unused)))
 {
     StopPoint goal;
-    uint64_t inside = session_pc(session);
+    uint64_t inside = session_place(session);
     if (!can_run(session))
         return false;
-    if (!find_return(session, &goal))
+    if (!find_return(session, session->frame_level, &goal))
         return session_fail(session, "there is no caller to return to");
     fputs("Run till exit from ", stdout);
-    show_frame(session);
+    show_frame(session, session->scope.frame);
     Halt halt = run_to(session, &goal, 1);
     HalfstepVariable result;
     if (!report_run(session, halt))
         return false;
-    if (halt != HALT_ARRIVED ||
-        !halfstep_function_result(session->machine, session->symbols, inside, &result))
+    if (!goal.hit.is_set || !halfstep_function_result(session->machine, session->symbols, inside, &result))
         return true;
     fputs("Value returned is ", stdout);
     return show_value(session, operand_from_variable(&result), 0);
@@ -112,10 +112,21 @@ static Halt step_instruction(Session *session, Entering entering, Changes *chang
 
 static Halt step_line(Session *session, Entering entering, Changes *changes)
 {
-    HalfstepLine start, line;
-    bool has_entered, has_source = halfstep_line_at(session->symbols, session_pc(session), &start);
+    HalfstepLine line;
+    Region region = {.enters_calls = entering == ENTER_SOURCE};
+    bool has_entered = false,
+         has_source = halfstep_line_at(session->symbols, session_pc(session), &region.line);
+    HalfstepLine latest = region.line;
     for (;;) {
-        Halt halt = step_instruction(session, entering, changes, &has_entered);
+        uint64_t before = halfstep_step_count(session->machine);
+        Halt halt = hurry_forward(session, &region);
+        bool has_hurried = halfstep_step_count(session->machine) != before;
+        if (has_hurried) {
+            changes->has_gaps = true;
+            changes->write_count = 0; /* they are stale */
+        } else if (halt == HALT_ARRIVED) {
+            halt = step_instruction(session, entering, changes, &has_entered);
+        }
         uint64_t pc = session_pc(session);
         if (halt != HALT_ARRIVED || !has_source)
             return halt;
@@ -127,10 +138,11 @@ static Halt step_line(Session *session, Entering entering, Changes *changes)
         if (!halfstep_line_at(session->symbols, pc, &line)) {
             if (function_start(session, pc) != session->shown_function)
                 return halt;
-        } else if (!is_same_line(&line, &start)) {
+        } else if (!is_same_line(&line, &latest)) {
             if (line.starts_here)
                 return halt;
-            start = line;
+            latest = line;
+            region_mix_in(&region, &line);
         }
     }
 }
@@ -190,23 +202,33 @@ bool command_next(Session *session, const char *arguments)
 /* Like `next`, but a jump backward does not end it. */
 static Halt leave_loop(Session *session)
 {
-    uint64_t start = session_pc(session), function = function_start(session, start);
+    HalfstepLine line;
+    Region region = {.line.file = "", .last = session_pc(session)};
+    uint64_t function = function_start(session, region.last);
+    halfstep_line_at(session->symbols, region.last, &region.line);
     Changes unseen;
     changes_begin(&unseen, session->machine);
     Halt halt = take_stride(session, true, ENTER_NOTHING, &unseen);
-    while (halt == HALT_ARRIVED && session_pc(session) <= start &&
-           function_start(session, session_pc(session)) == function)
-        halt = step_line(session, ENTER_NOTHING, &unseen);
+    while (halt == HALT_ARRIVED && session_pc(session) <= region.last &&
+           function_start(session, session_pc(session)) == function) {
+        halt = hurry_forward(session, &region);
+        bool is_beyond =
+            session_pc(session) > region.last &&
+            (!halfstep_line_at(session->symbols, session_pc(session), &line) || line.starts_here);
+        if (halt == HALT_ARRIVED && !is_beyond)
+            halt = step_line(session, ENTER_NOTHING, &unseen);
+    }
     return halt;
 }
 
 bool command_until(Session *session, const char *location)
 {
-    StopPoint goals[MAX_GOALS] = {0};
+    StopPoint goals[2] = {0};
     if (!can_run(session))
         return false;
     if (!*location)
         return report_run(session, leave_loop(session));
     return resolve_location(session, location, &goals[0]) &&
-           report_run(session, run_to(session, goals, 1 + find_return(session, &goals[1])));
+           report_run(session,
+                      run_to(session, goals, 1 + find_return(session, session->frame_level, &goals[1])));
 }

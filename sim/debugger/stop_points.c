@@ -7,6 +7,7 @@
 
 #include "sim/debugger/commands.h"
 #include "sim/debugger/expression.h"
+#include "sim/debugger/frames.h"
 #include "sim/debugger/location.h"
 #include "sim/debugger/names.h"
 
@@ -52,8 +53,9 @@ static bool set_condition(Session *session, StopPoint *point, const char *text)
     Operand value;
     bool truth;
     scope.is_dry = true;
-    scope.has_pc = point->kind == STOP_AT_ADDRESS;
-    scope.pc = point->address;
+    HalfstepFrame place = {.pc = point->address};
+    if (point->kind == STOP_AT_ADDRESS)
+        scope.frame = &place;
     if (text && !(expression_evaluate(&scope, text, &value) && operand_truth(&scope, &value, &truth)))
         return session_fail(session, "%s", scope.error);
     free(point->condition);
@@ -121,9 +123,11 @@ static bool prepare_breakpoint(Session *session, const char *location, StopPoint
 
 void relocate_breakpoints(Session *session)
 {
-    for (StopPoint *point = session->points; point < session->points + session->point_count; point++)
+    for (StopPoint *point = session->points; point < session->points + session->point_count; point++) {
         if (point->follows_source && !point->is_disabled && !resolve_location(session, point->text, point))
             point->is_disabled = true;
+        point->owner.has_ended = point->owner.cfa;
+    }
 }
 
 bool command_break(Session *session, const char *arguments)
@@ -140,10 +144,13 @@ bool prepare_watch(Session *session, const char *text, StopPoint *point)
 {
     Scope *scope = &session->scope;
     Operand target;
-    if (starts_with(text, "-l ") || starts_with(text, "-location "))
-        text = after_blanks(after_word(text));
+    bool is_location = starts_with(text, "-l ") || starts_with(text, "-location ");
+    text = is_location ? after_blanks(after_word(text)) : text;
+    scope->has_used_frame = false;
     if (!session_evaluate(session, text, &target))
         return false;
+    if (scope->has_used_frame && !is_location)
+        bind_to_frame(session, point);
     HalfstepType type = target.type, word = type_of_value((ValueType){VALUE_UNSIGNED, 4});
     bool is_label =
         !type.layer_count && type.kind >= HALFSTEP_TYPE_CODE && target.place == HALFSTEP_IN_MEMORY;
@@ -261,6 +268,8 @@ static StopPoint *scan_point(Session *session, const char **text)
 /* Marks those in a list such as "1 3-5", or all of them if it is empty. */
 static bool select_points(Session *session, const char *list, bool chosen[MAX_STOP_POINTS])
 {
+    if (isalpha((unsigned char)*list) && !strncmp(list, "breakpoints", name_length(list)))
+        list = after_blanks(after_word(list));
     memset(chosen, !*list, MAX_STOP_POINTS);
     while (*list) {
         StopPoint *first = scan_point(session, &list), *last = first;
@@ -285,6 +294,22 @@ bool command_delete(Session *session, const char *list)
         if (chosen[i])
             delete_stop_point(session, &session->points[i]);
     return true;
+}
+
+bool command_clear(Session *session, const char *location)
+{
+    StopPoint place = {0};
+    unsigned count = session->point_count;
+    if (!resolve_location(session, location, &place))
+        return false;
+    for (unsigned i = count; i-- > 0;) {
+        if (session->points[i].kind == STOP_AT_ADDRESS && session->points[i].address == place.address) {
+            printf("Deleted breakpoint %d\n", session->points[i].number);
+            delete_stop_point(session, &session->points[i]);
+        }
+    }
+    return session->point_count < count ||
+           session_fail(session, "there is no breakpoint at 0x%" PRIx64, place.address);
 }
 
 static bool set_disabled(Session *session, const char *list, bool is_disabled)

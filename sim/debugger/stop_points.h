@@ -43,6 +43,14 @@ typedef struct Mismatch {
 
 enum { REMEMBERED_MISMATCHES = 4096 };
 
+/* The frame whose variables a watchpoint names. */
+typedef struct Owner {
+    uint64_t cfa;            /* 0 if there is none */
+    uint64_t function, root; /* where its function starts, and the outermost frame's */
+    uint64_t call_address, return_address;
+    bool has_ended;
+} Owner;
+
 typedef struct StopPoint {
     StopKind kind;
     int number; /* 0 if a command made it for its own use */
@@ -60,6 +68,7 @@ typedef struct StopPoint {
     HalfstepWatch access;
     bool on_any_write; /* even one that changes nothing */
     Operand target;
+    Owner owner;
     size_t size;
     bool is_known;     /* false while it cannot be read */
     uint8_t *contents; /* its value, then as much room again */
@@ -71,6 +80,8 @@ void stop_point_free(StopPoint *point);
 
 /* ---- Whether one is hit. A function that returns true has filled in `hit`, but for its step. */
 
+/* Evaluates among the variables of the point's own frame, if it has one. */
+bool trigger_evaluate(Scope *scope, const StopPoint *point, const char *text, Operand *value);
 /* Call before the machine runs from somewhere new. */
 void trigger_prepare(Scope *scope, StopPoint *point);
 /* By the instruction at the PC, which has yet to run. */

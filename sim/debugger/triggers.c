@@ -73,11 +73,42 @@ bool stop_point_watch(Scope *scope, StopPoint *point, const Operand *target)
     return point->contents || scope_fail(scope, "out of memory");
 }
 
+static bool find_owner(Scope *scope, const Owner *owner, HalfstepFrame *found)
+{
+    enum { MAX_DEPTH = 256 };
+    HalfstepFrame frames[MAX_DEPTH];
+    HalfstepSymbol function;
+    /* It is usually the innermost, and this may be asked at every step. */
+    for (size_t max = 1; max <= MAX_DEPTH; max *= MAX_DEPTH) {
+        size_t count = halfstep_backtrace(scope->machine, scope->symbols, frames, max);
+        for (size_t i = 0; i < count; i++) {
+            *found = frames[i];
+            if (found->cfa == owner->cfa &&
+                halfstep_symbol_at(scope->symbols, found->pc - found->is_caller, &function) &&
+                function.address == owner->function)
+                return true;
+        }
+    }
+    return scope_fail(scope, "its frame cannot be found");
+}
+
+bool trigger_evaluate(Scope *scope, const StopPoint *point, const char *text, Operand *value)
+{
+    HalfstepFrame frame;
+    const HalfstepFrame *selected = scope->frame;
+    if (point->owner.cfa && !find_owner(scope, &point->owner, &frame))
+        return false;
+    scope->frame = point->owner.cfa ? &frame : NULL;
+    bool succeeded = expression_evaluate(scope, text, value);
+    scope->frame = selected;
+    return succeeded;
+}
+
 static bool sample(Scope *scope, const StopPoint *point, uint8_t *bytes)
 {
     Operand target = point->target;
-    if (point->kind == STOP_ON_EXPRESSION &&
-        (!expression_evaluate(scope, point->text, &target) || type_size(scope, target.type) != point->size))
+    if (point->kind == STOP_ON_EXPRESSION && (!trigger_evaluate(scope, point, point->text, &target) ||
+                                              type_size(scope, target.type) != point->size))
         return false;
     return operand_read(scope, &target, bytes, point->size);
 }

@@ -58,9 +58,18 @@ bool halfstep_code_section(HalfstepSymbols *symbols, size_t index, HalfstepSecti
 /* In an object file, the symbol that the linker has yet to put in at an address; otherwise null. */
 const char *halfstep_relocation_at(HalfstepSymbols *symbols, uint64_t address);
 
+/* A call preserves x19 to x29, or r4 to r11; and d8 to d15. */
+enum { HALFSTEP_PRESERVED_GENERAL = 11, HALFSTEP_PRESERVED = HALFSTEP_PRESERVED_GENERAL + 8 };
+#define HALFSTEP_LOST UINT64_MAX
+
 typedef struct HalfstepFrame {
     uint64_t pc;  /* in a caller, the return address */
     uint64_t cfa; /* the stack pointer at the frame's entry, or 0 if unknown */
+    bool is_caller;
+    uint64_t sp; /* of a caller, or 0 if unknown */
+    /* Where a callee has saved each preserved register: 0 if none has, or HALFSTEP_LOST if that is unknown.
+     */
+    uint64_t saved_at[HALFSTEP_PRESERVED];
 } HalfstepFrame;
 
 /* Unwinds with DWARF call-frame information, innermost first. Returns the count, at least 1. */
