@@ -1,9 +1,11 @@
 /* Entry to an exception handler, and what to say when there is none. */
 #include "isa/system/exceptions.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "isa/board.h"
 #include "isa/system/control.h"
@@ -111,10 +113,18 @@ static VectorState inspect_vector(Cpu *cpu, const Entry *entry, uint64_t vector)
     return word == 0 && !(entry->mode & PSTATE_AARCH32 && entry->base) ? VECTOR_EMPTY : VECTOR_HAS_CODE;
 }
 
+/* A position-independent program is loaded at 0, where VBAR points until it is set. */
+static bool table_is_elf_header(Cpu *cpu, const Entry *entry)
+{
+    char start[SELFMAG];
+    return entry->base == 0 && !mmu_is_on(cpu, entry->el) && board_peek(cpu, 0, start, SELFMAG) &&
+           !memcmp(start, ELFMAG, SELFMAG);
+}
+
 static void halt_unless_handled(Cpu *cpu, const Entry *entry, const char *cause)
 {
     VectorState state = inspect_vector(cpu, entry, entry->vector);
-    if (state == VECTOR_HAS_CODE)
+    if (state == VECTOR_HAS_CODE && !table_is_elf_header(cpu, entry))
         return;
     if (entry->base == 0)
         cpu_halt(cpu, "%s; no exception handler is installed", cause);

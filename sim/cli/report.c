@@ -59,20 +59,28 @@ static void show_position(HalfstepMachine *machine, HalfstepSymbols *symbols)
         fputs("  and more callers\n", stderr);
 }
 
-/* Two ways of getting stuck come from how the program was built rather than from what it does. */
-static void show_hint(HalfstepMachine *machine, HalfstepSymbols *symbols)
+/* Some ways of getting stuck come from how the program was built rather than from what it does. */
+static const char *hint_for(HalfstepMachine *machine, HalfstepSymbols *symbols)
 {
     HalfstepInstruction insn = {.isa = halfstep_isa(machine), .address = halfstep_get(machine, HALFSTEP_PC)};
     HalfstepSymbol function;
     if (!halfstep_fetch(machine, &insn))
-        return;
+        return NULL;
     if (!strcmp(insn.text, "svc #0") || !strcmp(insn.text, "svc #0x0"))
-        fputs("This looks like a Linux system call; halfstep runs bare-metal programs.\n", stderr);
-    else if (insn.has_target && insn.target == insn.address &&
-             halfstep_symbol_at(symbols, insn.address, &function) && !strcmp(function.name, "_cstart"))
-        fputs("main has returned, and picolibc's default start-up code never exits; link with "
-              "--crt0=semihost.\n",
-              stderr);
+        return "This looks like a Linux system call; halfstep runs bare-metal programs.";
+    if (!halfstep_symbol_at(symbols, insn.address, &function))
+        return strstr(halfstep_error(machine), "where there is no memory")
+                   ? "If the program expects RAM there, add it with --ram BASE:SIZE."
+                   : NULL;
+    if (!insn.has_target || insn.target != insn.address)
+        return NULL;
+    if (!strcmp(function.name, "_cstart"))
+        return "main has returned, and picolibc's default start-up code never exits; link with "
+               "--crt0=semihost.";
+    if (!strcmp(function.name, "_exit"))
+        return "The program has ended, but its _exit only spins; with newlib, link with "
+               "--specs=rdimon.specs.";
+    return NULL;
 }
 
 int cli_report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols *symbols)
@@ -86,9 +94,11 @@ int cli_report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols
     case HALFSTEP_HOST_ERROR: return cli_error("%s", halfstep_error(machine));
     case HALFSTEP_STUCK:
         cli_error("the guest cannot go on: %s", halfstep_error(machine));
+        const char *hint = hint_for(machine, symbols); /* before a failed read replaces the error */
         show_position(machine, symbols);
         fprintf(stderr, "  %-12s %" PRIu64 " instruction%s\n", "after", steps, plural);
-        show_hint(machine, symbols);
+        if (hint)
+            fprintf(stderr, "%s\n", hint);
         return EXIT_STUCK;
     case HALFSTEP_LIMIT:
         cli_error("the instruction limit was reached after %" PRIu64 " instruction%s", steps, plural);

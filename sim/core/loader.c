@@ -212,6 +212,32 @@ static void clear_memory(HalfstepMachine *machine, uint64_t address, uint64_t en
     }
 }
 
+static void store_at_linked_address(HalfstepMachine *machine, const Program *program, uint64_t address,
+                                    uint64_t value)
+{
+    for (unsigned i = 0; i < program->segment_count; i++) {
+        const GElf_Phdr *segment = &program->segments[i];
+        if (fits_below(segment->p_filesz, address - segment->p_vaddr, sizeof value)) {
+            memory_write(machine, address - segment->p_vaddr + segment->p_paddr, &value, sizeof value);
+            return;
+        }
+    }
+}
+
+/* In a position-independent executable, lld leaves each pointer zero for a dynamic loader to fill in. */
+static void fill_in_pointers(HalfstepMachine *machine, const Program *program)
+{
+    const ElfFile *file = &program->file;
+    if (file->header.e_type != ET_DYN || file->header.e_machine != EM_AARCH64)
+        return;
+    GElf_Shdr header;
+    Elf_Data *table = elf_getdata(elf_file_section(file, SHT_RELA, &header), NULL);
+    GElf_Rela entry;
+    for (int i = 0; table && gelf_getrela(table, i, &entry); i++)
+        if (GELF_R_TYPE(entry.r_info) == R_AARCH64_RELATIVE)
+            store_at_linked_address(machine, program, entry.r_offset, entry.r_addend);
+}
+
 bool loader_place_segments(HalfstepMachine *machine, const Program *program)
 {
     const ElfFile *file = &program->file;
@@ -228,6 +254,7 @@ bool loader_place_segments(HalfstepMachine *machine, const Program *program)
     for (const GElf_Phdr *segment = program->segments; segment < end; segment++)
         if (!copy_to_memory(machine, file, segment->p_offset, segment->p_filesz, segment->p_paddr))
             return false;
+    fill_in_pointers(machine, program);
     return true;
 }
 

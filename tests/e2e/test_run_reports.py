@@ -73,10 +73,17 @@ def test_wild_jump_says_where_it_came_from(tmp_path):
     assert re.search(r"at +0x70000000\n +reached from 0x40000004 <jump> .*\n.*blr x3", text)
 
 
-def test_main_returning_into_an_endless_loop_is_explained(tmp_path):
+@pytest.mark.parametrize("specs, advice", [("picolibc", "--crt0=semihost"), ("nosys", "--specs=rdimon.specs")])
+def test_main_returning_into_an_endless_loop_is_explained(specs, advice, tmp_path):
     (tmp_path / "main.c").write_text("int main(void) { return 0; }")
-    must_run("arm-none-eabi-gcc", "--specs=picolibc.specs", "main.c", "-o", "main.elf", cwd=tmp_path)
-    assert "--crt0=semihost" in report(tmp_path / "main.elf")
+    must_run("arm-none-eabi-gcc", f"--specs={specs}.specs", "main.c", "-o", "main.elf", cwd=tmp_path)
+    assert advice in report(tmp_path / "main.elf")
+
+
+def test_raw_image_that_lacks_ram_is_told_of_the_option(tmp_path):
+    (tmp_path / "image").write_bytes(bytes.fromhex("000000f9"))  # str x0, [x0]
+    result = halfstep("run", "--load", f"{tmp_path}/image@0x80000")
+    assert result.returncode == 126 and "--ram BASE:SIZE" in result.stderr
 
 
 def test_linux_system_call_is_recognised(tmp_path):

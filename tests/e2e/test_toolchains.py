@@ -97,6 +97,18 @@ def test_freestanding_clang(target, tmp_path):
     assert outcome(program) == ("0123", "", 5)
 
 
+@pytest.mark.parametrize("target", ["aarch64-linux-gnu", "armv8a-linux-gnueabi"])
+def test_position_independent_program_at_address_0(target, tmp_path):
+    """Its pointers are filled in, and its ELF header is not taken for a vector table."""
+    source, program = tmp_path / "pie.c", tmp_path / "pie.elf"
+    source.write_text("""const char *volatile text = "abc";
+        void _start(void) { *(volatile char *)0x09000000 = text[1]; *(volatile int *)0x70000000 = 0; }""")
+    must_run("clang-19", f"--target={target}", "-fpie", "-pie", "-nostdlib", "-fuse-ld=lld", source, "-o", program)
+    result = halfstep("run", "--max-insns", 1000, program)
+    assert (result.stdout, result.returncode) == ("b", 126)
+    assert "0x70000000, where there is no memory; no exception handler" in result.stderr
+
+
 @pytest.mark.parametrize("isa, text", [
     ("a64", "mov x0, #0x90000000; mov sp, x0; str x0, [sp, #-16]!"),
     ("a32", "mov sp, #0x80000; push {r0}"),
