@@ -2,9 +2,19 @@
 
 #include "isa/board.h"
 #include "isa/system/mmu.h"
+#include "isa/tlb_privilege.h"
 
 /* A page that no access looks for in the first entry or the last. */
 enum { NO_PAGE = 8 * PAGE_BYTES };
+
+/* Added to an index in Tlb.filled. */
+enum { IN_WRITE_TABLE = TLB_ENTRIES };
+
+static uint64_t *filled_page(Tlb *tlb, unsigned fill)
+{
+    TlbTable *table = tlb->filled[fill] & IN_WRITE_TABLE ? &tlb->write : &tlb->read;
+    return &table->pages[tlb->filled[fill] % TLB_ENTRIES];
+}
 
 void tlb_flush(Cpu *cpu)
 {
@@ -16,10 +26,35 @@ void tlb_flush_privileged(Cpu *cpu)
 {
     Tlb *tlb = &cpu->tlb;
     for (unsigned i = tlb->user_fill_count; i < tlb->fill_count; i++)
-        tlb->read.pages[tlb->filled[i]] = tlb->write.pages[tlb->filled[i]] = 0;
+        *filled_page(tlb, i) = 0;
     tlb->fill_count = tlb->user_fill_count;
     tlb->read.pages[0] = tlb->read.pages[TLB_ENTRIES - 1] = NO_PAGE;
     tlb->write.pages[0] = tlb->write.pages[TLB_ENTRIES - 1] = NO_PAGE;
+}
+
+/* A hidden entry holds a page 2 GiB away, which no access looks for there. */
+static void set_privileged_hidden(Tlb *tlb, bool hidden)
+{
+    for (unsigned i = tlb->user_fill_count; i < tlb->fill_count; i++) {
+        uint64_t *page = filled_page(tlb, i);
+        bool is_hidden = tlb_index(*page) != tlb->filled[i] % TLB_ENTRIES;
+        if (is_hidden != hidden)
+            *page ^= UINT64_C(1) << 31;
+    }
+}
+
+void tlb_hide_privileged(Cpu *cpu)
+{
+    /* Each costs a little at every exception, whether or not the kernel still uses it. */
+    enum { MAX_HIDDEN = 128 };
+    if (cpu->tlb.fill_count - cpu->tlb.user_fill_count > MAX_HIDDEN)
+        tlb_flush_privileged(cpu);
+    set_privileged_hidden(&cpu->tlb, true);
+}
+
+void tlb_show_privileged(Cpu *cpu)
+{
+    set_privileged_hidden(&cpu->tlb, false);
 }
 
 static uintptr_t offset_of_stack(Cpu *cpu, uintptr_t otherwise)
@@ -46,9 +81,11 @@ static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind k
     uintptr_t offset = (uintptr_t)host - page;
     if (tlb->fill_count == TLB_MAX_FILLS)
         tlb_flush(cpu);
+    if (cpu->sys.el == 0 && tlb->fill_count != tlb->user_fill_count) /* EL0's fills come first in the list */
+        tlb_flush_privileged(cpu);
     if (tlb->fill_count == 0)
         tlb->usual_offset = offset_of_stack(cpu, offset);
-    tlb->filled[tlb->fill_count++] = index;
+    tlb->filled[tlb->fill_count++] = index + (kind == ACCESS_WRITE ? IN_WRITE_TABLE : 0);
     if (cpu->sys.el == 0)
         tlb->user_fill_count = tlb->fill_count;
     table->pages[index] = offset == tlb->usual_offset ? page : page + TLB_UNUSUAL_OFFSET;

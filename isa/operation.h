@@ -8,7 +8,7 @@
  * OPERATION  is compiled once for each variant that the tables use, and once carefully.
  * BRANCH     is the same, and returns the op to run next.
  * COMPACT    has only the careful copy, which blocks call too. For rare instructions that cannot fault.
- * SYSTEM     always runs as a step of its own, with the PC and the clock up to date.
+ * SYSTEM     is a step of its own, with the PC and the clock up to date (but see system/in_blocks.h).
  * TWIN       NAME_twin is NAME in the host's SIMD instructions, in a file named *_avx2.h. It returns
  *            false, having changed nothing, to leave a case to NAME.
  *

@@ -5,6 +5,7 @@
 #include "isa/system/control.h"
 #include "isa/system/timer.h"
 #include "isa/system/traps.h"
+#include "isa/tlb_privilege.h"
 
 bool level_uses_aarch32(const Cpu *cpu, unsigned el)
 {
@@ -146,8 +147,10 @@ static void refresh_memory_view(Cpu *cpu)
         forget_translations(cpu);
     else if (view & ~old & VIEW_PAN)
         tlb_flush(cpu);
-    else if (view & ~old & VIEW_USER) /* the other way, whatever EL0 could reach is open to EL1 too */
-        tlb_flush_privileged(cpu);
+    else if (view & ~old & VIEW_USER)
+        tlb_hide_privileged(cpu);
+    else if (old & ~view & VIEW_USER) /* whatever EL0 could reach is open to EL1 too */
+        tlb_show_privileged(cpu);
 }
 
 static void refresh_endianness(Cpu *cpu)

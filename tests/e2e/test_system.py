@@ -53,6 +53,12 @@ def test_behaves_as_on_qemu(name, isa, tmp_path):
     must_run(HALFSTEP, "check", trace, program)
 
 
+def test_code_that_is_rewritten_and_remapped_runs_as_on_qemu(tmp_path):
+    program = compile_guest("a64", tmp_path / "guest.elf", "-O1", PROGRAMS / "moving_code.c")
+    expected = qemu(program).stdout
+    assert len(set(expected.split())) == 12 and halfstep("run", program).stdout == expected
+
+
 # Where QEMU 7.2 departs from the architecture. The handler exits with 0 if the syndrome is right.
 @pytest.mark.parametrize("reset, text, syndrome", [
     ("warm", "adr x0, 1f; msr elr_el1, x0; msr spsr_el1, xzr; eret; 1: msr daifclr, #2", 0x620ed3e4),

@@ -131,12 +131,44 @@ static void routine_system_instructions_stay_in_blocks(void **state __attribute_
     halfstep_destroy(machine);
 }
 
+static void a_kernel_keeps_its_pages_across_calls_and_from_el0(void **state __attribute__((unused)))
+{
+    static const uint32_t code[] = {
+        0xf9400045, /* 1: ldr x5, [x2] */
+        0xd4000001, /* svc #0 */
+        0xf1000421, /* subs x1, x1, #1 */
+        0x54ffffa1, /* b.ne 1b */
+        0xf9400065, /* ldr x5, [x3], which EL0 may not read */
+    };
+    enum { KERNEL_DATA = DATA + 0x8000, FROM_EL0 = 0x400 };
+    static const uint32_t handler[] = {
+        0xb4000081, /* cbz x1, 1f */
+        0xf9400064, /* ldr x4, [x3] */
+        0x8b040000, /* add x0, x0, x4 */
+        0xd69f03e0, /* eret */
+        0x14000000, /* 1: b . */
+    };
+    HalfstepMachine *machine = machine_running(code, sizeof code);
+    assert_true(halfstep_write_memory(machine, CALLEE + FROM_EL0, handler, sizeof handler));
+    put(machine, KERNEL_DATA, 3);
+    turn_mmu_on(machine, make_tables(machine, DATA, OTHER_CALLEE));
+    set(machine, "vbar_el1", CALLEE);
+    set(machine, "x2", WINDOW);
+    set(machine, "x3", KERNEL_DATA);
+    assert_true(halfstep_set(machine, HALFSTEP_PSTATE, 0));
+    assert_int_equal(run_turns(machine), 3 * TURNS);
+    assert_non_null(strstr(halfstep_error(machine), "only to privileged code"));
+    assert_in_range(machine->careful_steps, 2 * TURNS, 2 * TURNS + 20);
+    halfstep_destroy(machine);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rewritten_code_spares_other_pages),
         cmocka_unit_test(each_address_space_keeps_its_blocks),
         cmocka_unit_test(routine_system_instructions_stay_in_blocks),
+        cmocka_unit_test(a_kernel_keeps_its_pages_across_calls_and_from_el0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
