@@ -245,13 +245,28 @@ static void make_edit(Scene *scene, Input *input)
     }
 }
 
-/* Repeated, so that a short input meets many states and runs across a page boundary. */
+static uint32_t branch_back(HalfstepIsa isa, uint32_t distance)
+{
+    if (isa == HALFSTEP_T32)
+        return (0xe000 | (-(distance + 4) / 2 & 0x7ff)) * 0x10001u;
+    return isa == HALFSTEP_A64 ? 0x14000000 | (-distance / 4 & ones(26))
+                               : 0xea000000 | (-(distance + 8) / 4 & ones(24));
+}
+
+/* Repeated, so that a short input meets many states and runs across a page boundary. Half of the scenes
+ * loop as well, so that blocks are linked, used again and overwritten. */
 static void place_code(Scene *scene, Input code)
 {
     uint8_t bytes[CODE_BYTES] = {0};
     size_t size = code.left & (scene->isa == HALFSTEP_T32 ? -2 : -4), first = PAGE_BYTES - 64;
     for (size_t done = 0; size && done < sizeof bytes; done += size)
         memcpy(bytes + done, code.next, size < sizeof bytes - done ? size : sizeof bytes - done);
+    if (draw(scene) % 2) {
+        uint32_t length = 64 + draw(scene) % 16 * 4, branch = branch_back(scene->isa, length);
+        /* Several, because a handler may resume past the first. */
+        for (unsigned i = 0; i < 3; i++)
+            memcpy(bytes + length + i * sizeof branch, &branch, sizeof branch);
+    }
     put(scene, CODE + first, bytes, sizeof bytes - first);
     put(scene, CODE, bytes, first);
 }
