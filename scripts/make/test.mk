@@ -15,9 +15,10 @@ test: all unit-tests ## run the tests; PYTEST_FLAGS='-k NAME' picks some
 	HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini -n auto $(PYTEST_FLAGS) tests
 
 # With clang, so that between them the two runs of the tests cover both compilers.
+# ASan's fake stacks are off because it sweeps them after every longjmp, which is how each device access begins.
 # The coverage counters are for the fuzzers, which share this build.
 SANITIZED_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all \
-	-fsanitize-coverage=inline-8bit-counters,pc-table
+	-fsanitize-address-use-after-return=never -fsanitize-coverage=inline-8bit-counters,pc-table
 SANITIZED_BUILD = BUILD=$(BUILD)/sanitized CC=clang-19 CFLAGS='$(SANITIZED_CFLAGS)'
 
 test-sanitized: ## run the tests under ASan and UBSan

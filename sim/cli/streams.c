@@ -45,8 +45,7 @@ static bool write_console(void *context, const void *bytes, size_t size)
 static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait)
 {
     (void)context;
-    if (wait)
-        cli_flush_output(); /* the guest may have printed a prompt */
+    cli_flush_output(); /* the guest may have printed a prompt, whether it now waits or polls */
     /* Unlike read(), poll() ends at a signal even if the handler asks for calls to be restarted. */
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
     int ready = poll(&input, 1, 0);
