@@ -41,8 +41,8 @@ bool load_program(Lockstep *lockstep)
     lockstep->entry = halfstep_get(lockstep->machine, HALFSTEP_PC);
     if (loaded && options->program)
         know_segments(lockstep, lockstep->entry == lockstep->trace.next.address);
-    for (const RawImage *image = options->images; loaded && image < options->images + options->image_count;
-         image++) {
+    for (size_t i = 0; loaded && i < options->image_count; i++) {
+        const RawImage *image = &options->images[i];
         struct stat status;
         loaded = halfstep_load_image(lockstep->machine, image->path, image->address);
         if (loaded && stat(image->path, &status) == 0)
