@@ -1,5 +1,6 @@
 /* 10^9 triples of finite halves through multiply-accumulate: the reference and the host kernels against
  * 128-bit fixed point, which holds every product and sum exactly. */
+#include "fp/half_lanes.h"
 #include "tests/exhaustive/exhaustive.h"
 
 enum { TRIPLES = 1000000000, SIGN = 0x8000, INFINITE = 0x7c00 };
@@ -119,6 +120,22 @@ static void aim_batch(Batch *batch, Aim aim, unsigned how, uint64_t *seed)
     store_finite(batch->operands[2], y);
 }
 
+/* The portable path takes the whole vector, so its flags are those of all eight lanes together. */
+static void check_portable_lanes(FpCall call, FpEnv modes, const Batch *batch)
+{
+    uint16_t got[FP_HALF_LANES];
+    FpEnv env = modes;
+    fp_half_mul_add_lanes(got, batch->operands[0], batch->operands[1], batch->operands[2], FP_HALF_LANES,
+                          call.how, &env);
+    unsigned flags = 0;
+    for (unsigned lane = 0; lane < FP_HALF_LANES; lane++)
+        flags |= batch->flags[lane];
+    for (unsigned lane = 0; lane < FP_HALF_LANES; lane++)
+        if (got[lane] != batch->want[lane] || env.flags != flags)
+            fail_lane("the portable path", call, modes, batch, lane, (FpOutcome){got[lane], env.flags},
+                      (FpOutcome){batch->want[lane], flags});
+}
+
 INLINE uint64_t check_triples(unsigned chained, unsigned interval)
 {
     uint64_t seed = 1, count = 0;
@@ -141,6 +158,7 @@ INLINE uint64_t check_triples(unsigned chained, unsigned interval)
                           (FpOutcome){batch.want[lane], exact.flags});
         }
         check_kernels(call, modes, &batch);
+        check_portable_lanes(call, modes, &batch);
     }
     return count;
 }
