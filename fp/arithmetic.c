@@ -39,13 +39,44 @@ uint64_t fp_mulx(FpFormat format, uint64_t x, uint64_t y, FpEnv *env)
     return FP_RUN(multiply, call, env);
 }
 
+/* Rounding needs only two bits beyond the last place, but a listener is told the size of the error. So for
+ * one, the division and the root go on from their remainders, in place of the lowest bit, which is sticky. */
+enum { MORE_BITS = 60 };
+
+INLINE FpReal quotient_for_listener(FpContext c, FpReal a, FpReal b)
+{
+    FpReal q = fp_quotient(c, a, b);
+    if (!c.watched || !c.env->listener || !q.truncated)
+        return q;
+    uint128 rest =
+        (a.significand << (a.exponent - b.exponent - q.exponent - 1)) - (q.significand >> 1) * b.significand;
+    q.significand = q.significand >> 1 << MORE_BITS | (rest << MORE_BITS) / b.significand | 1;
+    q.exponent -= MORE_BITS - 1;
+    return q;
+}
+
+INLINE FpReal root_for_listener(FpContext c, FpReal a)
+{
+    FpReal r = fp_root(c, a);
+    if (!c.watched || !c.env->listener || !r.truncated)
+        return r;
+    uint128 root = r.significand >> 1,
+            rest = (a.significand << (a.exponent - 2 * r.exponent - 2)) - root * root;
+    for (int i = 0; i < MORE_BITS; i++) {
+        bool fits = rest > root;
+        rest = 4 * rest - (fits ? 4 * root + 1 : 0);
+        root = 2 * root + fits;
+    }
+    return (FpReal){root | 1, r.exponent - (MORE_BITS - 1), false, true};
+}
+
 INLINE uint64_t divide(FpContext c, const FpCall *call)
 {
     FpOperand a = fp_unpack(c, call->operands[0], 0), b = fp_unpack(c, call->operands[1], 1);
     unsigned kinds = a.kind | b.kind;
     bool sign = a.value.sign != b.value.sign;
     if (LIKELY(kinds <= FP_KIND_SUBNORMAL))
-        return fp_round(c, fp_quotient(c, a.value, b.value), c.env->rounding);
+        return fp_round(c, quotient_for_listener(c, a.value, b.value), c.env->rounding);
     if (kinds & FP_ANY_NAN)
         return fp_choose_nan(c, a, b);
     if (a.kind == b.kind)
@@ -75,7 +106,7 @@ INLINE uint64_t square_root(FpContext c, const FpCall *call)
         return fp_invalid_result(c, FP_INVALID_NEGATIVE_ROOT);
     if (a.kind == FP_KIND_INFINITY)
         return a.bits;
-    return fp_round(c, fp_root(c, a.value), c.env->rounding);
+    return fp_round(c, root_for_listener(c, a.value), c.env->rounding);
 }
 
 uint64_t fp_sqrt(FpFormat format, uint64_t x, FpEnv *env)
