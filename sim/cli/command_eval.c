@@ -7,7 +7,8 @@
 #include "shared/operands.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/instruction.h"
-#include "sim/debugger/lanes.h"
+#include "sim/debugger/expression.h"
+#include "sim/debugger/names.h"
 
 enum { CODE_ADDRESS = 0x40000000, MAX_RANGE = 4096 };
 
@@ -55,11 +56,24 @@ static LaneView in_instruction_format(const Evaluation *evaluation, LaneView vie
     return view;
 }
 
+/* "cpsr.z", as the console reads it. */
+static bool find_flag(Scope *scope, const char *name, Operand *flag)
+{
+    char base[MAX_NAME_SIZE];
+    const char *suffix = strchrnul(name, '.');
+    snprintf(base, sizeof base, "%.*s", (int)(suffix - name), name);
+    return register_operand(scope, base, &suffix, flag) && flag->bit_size && !*suffix;
+}
+
 static bool assign_register(const Evaluation *evaluation, const char *name, const char *value)
 {
     char error[LANE_ERROR_SIZE];
     uint8_t bytes[MAX_VIEW_BYTES];
     LaneView view;
+    Scope scope = {.machine = evaluation->machine};
+    Operand flag;
+    if (find_flag(&scope, name + (*name == '$'), &flag))
+        return expression_assign(&scope, &flag, value) || !cli_error("%s=%s: %s", name, value, scope.error);
     if (!lane_view_parse(evaluation->machine, name, &view, error))
         return !cli_error("%s=%s: %s", name, value, error);
     view = in_instruction_format(evaluation, view, name, value);
@@ -131,6 +145,13 @@ static bool assign_memory(const Evaluation *evaluation, char *place, char *value
     return true;
 }
 
+static char *trimmed(char *text)
+{
+    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
+        text[--length] = '\0';
+    return text + strspn(text, " \t");
+}
+
 /* Registers come first, since they may say where memory is. */
 static bool assign_all(const Evaluation *evaluation, char **words, int count)
 {
@@ -139,24 +160,41 @@ static bool assign_all(const Evaluation *evaluation, char **words, int count)
         if ((*name == '@') != (i >= count))
             continue;
         char *value = strchr(name, '=');
-        if (!value || value == name || !value[1])
+        if (value && value > name && !value[1])
+            return !cli_error("'%s' needs a value", name);
+        if (!value || value == name)
             return !cli_error("'%s' is not REG=VALUE; an instruction with operands needs quotes around it",
                               name);
         *value++ = '\0';
-        if (!(*name == '@' ? assign_memory(evaluation, name + 1, value)
-                           : assign_register(evaluation, name, value)))
+        if (!(*name == '@' ? assign_memory(evaluation, trimmed(name + 1), trimmed(value))
+                           : assign_register(evaluation, trimmed(name), trimmed(value))))
             return false;
     }
     return true;
 }
 
+/* "add" and "fadd" are hexadecimal too, so a word of nothing but letters must have its full length. */
+static bool is_word(const char *text, HalfstepIsa isa)
+{
+    size_t length = strspn(text, "0123456789abcdefABCDEF");
+    if (!*text || isdigit((unsigned char)*text))
+        return true;
+    return is_separator(text[length]) && !strchr(text, ',') &&
+           (strcspn(text, "0123456789") < length || length == 8 || (length == 4 && isa == HALFSTEP_T32));
+}
+
 static bool read_instruction(const char *text, HalfstepInstruction *insn)
 {
-    const char *problem = cli_parse_word(text, insn->isa, &insn->opcode);
-    if (problem && (isdigit((unsigned char)*text) || !text[strspn(text, "0123456789abcdefABCDEF")]))
-        return !cli_error("'%s' %s", text, problem);
-    if (problem && !cli_assemble(text, insn->isa, &insn->opcode))
+    /* Listings show a word that they cannot decode in this way. */
+    bool is_raw = starts_with(text, ".inst");
+    text = is_raw ? after_blanks(after_word(text)) : text;
+    if (is_raw || is_word(text, insn->isa)) {
+        const char *problem = cli_parse_word(text, insn->isa, &insn->opcode);
+        if (problem)
+            return !cli_error("'%s' %s", text, problem);
+    } else if (!cli_assemble(text, insn->isa, &insn->opcode)) {
         return false;
+    }
     halfstep_disassemble(insn, true);
     return true;
 }
@@ -167,7 +205,17 @@ static int evaluate(Evaluation *evaluation, const char *cpu, char **words, int c
     if (!halfstep_set_cpu(machine, cpu))
         return cli_error("--cpu: %s", halfstep_error(machine));
     halfstep_reset(machine, evaluation->insn.isa, CODE_ADDRESS);
-    if (!read_instruction(words[0], &evaluation->insn))
+    /* The halfwords of a T32 instruction may come as two arguments, as objdump shows them. */
+    char halfwords[32];
+    const char *text = trimmed(words[0]);
+    if (count > 1 && evaluation->insn.isa == HALFSTEP_T32 && is_word(text, HALFSTEP_T32) &&
+        !strchr(words[1], '=')) {
+        snprintf(halfwords, sizeof halfwords, "%s %s", text, words[1]);
+        text = halfwords;
+        words++;
+        count--;
+    }
+    if (!read_instruction(text, &evaluation->insn))
         return EXIT_UNUSABLE;
     evaluation->operand_count = vector_operands(&evaluation->insn, evaluation->operands);
     if (!assign_all(evaluation, words + 1, count - 1) || !place_instruction(evaluation))
@@ -216,7 +264,7 @@ const CliCommand eval_command = {
     .usage = "eval --isa a64|a32|t32 [--cpu NAME] INSTRUCTION [REG=VALUE]... [@ADDR=VALUES]...\n\n"
              "INSTRUCTION is a word in hexadecimal, or assembly text for llvm-mc or GNU as. Registers and\n"
              "memory start as zero. The exit status is 126 if the instruction takes an exception.\n\n"
-             "  s0=0xbe00         the bits of a register; also x0, fpcr, fpscr, cpsr and so on\n"
+             "  s0=0xbe00         the bits of a register; also x0, fpcr, fpscr, cpsr.z and so on\n"
              "  v1=1.5            every lane, in the instruction's format\n"
              "  v1=1,-0,inf,snan  lane 0 first; the rest are zero\n"
              "  v1.f16=1.5        lanes of a given type; v1.h[3]=1.5 sets one lane\n"

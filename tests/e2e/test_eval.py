@@ -115,7 +115,36 @@ def test_the_digits_of_the_longest_product_and_of_a_quotient():
     assert re.search(r"quotient +exact +0\.(142857){2,}\d*\.\.\.\n", explain("a64", "fdiv d0, d1, d2", "d1=1", "d2=7"))
 
 
+@pytest.mark.parametrize("letter, width, fraction", [("h", 16, 10), ("s", 32, 23), ("d", 64, 52)])
+def test_the_errors_of_quotients_and_roots(letter, width, fraction):
+    def value(bits):
+        return Fraction(struct.unpack({16: "<e", 32: "<f", 64: "<d"}[width], bits.to_bytes(width // 8, "little"))[0])
+
+    generator, one = random.Random(width), (1 << width - 2) - (1 << fraction)
+    divide, root = (f"{opcode | {16: 3, 32: 0, 64: 1}[width] << 22:08x}" for opcode in (0x1e221820, 0x1e21c020))
+    for trial in range(12):
+        x = generator.randrange(1, 1 << fraction) if trial < 2 else one + generator.randrange(3 << fraction)
+        y = x // 3 + 1 if trial < 2 else one + generator.randrange(3 << fraction)
+        scale = 1 << 1400
+        for word, exact in [(divide, value(x) / value(y)),
+                            (root, Fraction(math.isqrt(int(value(x) * scale * scale)), scale))]:
+            text = explain("a64", word, f"{letter}1={x:#x}", f"{letter}2={y:#x}")
+            assert_decimal(re.search(r"exact +(\S+)", text)[1], exact)
+            bits = int(re.search(r"result +(\S+)", text)[1], 16)
+            error = (value(bits) - exact) / (value(bits + 1) - value(bits))
+            assert not error or f"{'up' if error > 0 else 'down'} by {float(abs(error)):.3g} ulp" in text, text
+
+
+@pytest.mark.parametrize("isa, words", [
+    ("t32", ["eea0", "0981"]), ("t32", ["EEA0 0981\r\n"]), ("t32", [".inst.w 0xeea00981"]), ("a32", ["eea00981"]),
+    ("a32", ["\tVFMA.F16\ts0, s1, s2 @ comment\r"]),
+])
+def test_an_instruction_as_it_is_pasted(isa, words):
+    assert "0x4600  6" in explain(isa, *words, "s1 = 2", "$S2=3")
+
+
 SAYINGS = [
+    ("a32 'addeq r0, r0, #4' cpsr.z=1", "writes r0 0x00000004"),
     ("a64 'fmul h0, h1, h2' h1=0x03ff h2=0x3c01", "0x0400", "tiny before rounding; raises Underflow, Inexact"),
     ("a64 'fmul h0, h1, h2' h1=0x03ff h2=1 fpcr=0x80000", "FZ16=1", "subnormal; FZ16 reads it as zero"),
     ("a64 'fmul s0, s1, s2' s1=1e-30 s2=1e-10 fpcr=0x1000000", "tiny, so FZ flushes it to zero; raises Underflow\n"),
@@ -184,9 +213,11 @@ def test_an_exception_is_named_with_its_cause():
     (["nop\nnop"], "must be one instruction"),
     ([".word 1"], "no label or directive"),
     (["here: nop"], "no label or directive"),
-    (["nop " + " " * 300], "longer than 256"),
+    (["nop " + "x" * 300], "longer than 256"),
     (["ldr x0, =0x1234567812345678"], "exactly one instruction"),
     (["bl elsewhere"], "the symbol 'elsewhere'"),
+    (["fadd"], "cannot assemble 'fadd': "),
+    (["d503201f", "x0="], "needs a value"),
     (["fadd s0"], "cannot assemble 'fadd s0': "),
     (["123456789"], "more than 32 bits"),
     (["d503201f", "x0,"], "needs quotes"),

@@ -3,11 +3,13 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
 #include <fenv.h>
+#include <locale.h>
 
 #include "halfstep/debug.h"
 #include "halfstep/explain.h"
@@ -216,6 +218,29 @@ TEST(the_hosts_rounding_mode_is_kept)
     halfstep_destroy(machine);
 }
 
+TEST(the_hosts_decimal_comma_is_not_used)
+{
+    char folder[] = "/tmp/halfstep-XXXXXX", command[256];
+    assert_non_null(mkdtemp(folder));
+    snprintf(
+        command, sizeof command,
+        "printf 'LC_NUMERIC\\ndecimal_point \",\"\\nthousands_sep \"\"\\ngrouping -1\\nEND LC_NUMERIC\\n' |"
+        "localedef --quiet -c %s/comma 2>/dev/null",
+        folder);
+    bool has_comma =
+        system(command) != -1 && setenv("LOCPATH", folder, 1) == 0 && setlocale(LC_NUMERIC, "comma");
+    snprintf(command, sizeof command, "rm -r %s", folder);
+    assert_int_equal(system(command), 0);
+    if (!has_comma)
+        skip();
+    HalfstepMachine *machine = machine_with(0x1e220020 /* scvtf s0, w1 */);
+    halfstep_set(machine, 1, (1 << 25) + 1);
+    assert_explains(machine, "by 0.25 ulp");
+    assert_string_equal(localeconv()->decimal_point, ",");
+    setlocale(LC_NUMERIC, "C");
+    halfstep_destroy(machine);
+}
+
 TEST(a_fault_with_no_handler_is_foretold)
 {
     HalfstepMachine *machine = machine_with(0xb9400020 /* ldr w0, [x1] */);
@@ -233,6 +258,7 @@ int main(void)
         cmocka_unit_test(powering_off_is_only_foretold),
         cmocka_unit_test(history_and_the_last_step_are_kept),
         cmocka_unit_test(the_hosts_rounding_mode_is_kept),
+        cmocka_unit_test(the_hosts_decimal_comma_is_not_used),
         cmocka_unit_test(a_fault_with_no_handler_is_foretold),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
