@@ -40,12 +40,12 @@ static bool explain(GdbStub *stub, const char *argument)
 static bool show_fields(GdbStub *stub, const char *argument)
 {
     HalfstepRegister reg;
-    char text[HALFSTEP_TEXT_SIZE];
+    char fields[HALFSTEP_TEXT_SIZE], text[HALFSTEP_TEXT_SIZE + 32];
     if (!halfstep_find_register(stub->machine, argument + (*argument == '$'), &reg))
         return refuse(stub, halfstep_error(stub->machine));
-    if (!halfstep_describe_register(stub->machine, reg.id, halfstep_get(stub->machine, reg.id), text,
-                                    sizeof text))
-        return refuse(stub, "that register has no fields to show");
+    uint64_t value = halfstep_get(stub->machine, reg.id);
+    bool has_fields = halfstep_describe_register(stub->machine, reg.id, value, fields, sizeof fields);
+    snprintf(text, sizeof text, "0x%" PRIx64 "%s%s", value, has_fields ? "  " : "", has_fields ? fields : "");
     show_line(stub, text);
     return true;
 }
@@ -77,7 +77,7 @@ static const struct {
     MonitorCommand *perform;
 } commands[] = {
     {"explain", "", "what the instruction at the PC will do, lane by lane", explain},
-    {"fields", "REGISTER", "the fields of a status or control register, such as esr_el1", show_fields},
+    {"fields", "REGISTER", "any system register, such as esr_el1, with its fields", show_fields},
     {"translate", "ADDRESS", "the walk of the translation tables for a virtual address", translate},
     {"steps", "", "the step count, and how far back history reaches", show_steps},
 };

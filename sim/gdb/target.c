@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Describer {
     Target *target;
@@ -150,6 +151,19 @@ static void describe_aarch32(const Describer *d)
     fputs("</feature>\n", d->xml);
 }
 
+/* GDB's plain `info registers` lists every integer register, whatever its group, so it gets only these. */
+static bool is_everyday_register(const char *name)
+{
+    static const char *const prefixes[] = {
+        "sp_",   "lr_", "spsr_", "elr_",  "esr_",  "far_", "dfsr", "dfar", "ifsr", "ifar",  "vbar",
+        "sctlr", "scr", "hcr",   "cpacr", "fpexc", "ttb",  "tcr_", "mair", "dacr", "tpidr", NULL,
+    };
+    for (const char *const *prefix = prefixes; *prefix; prefix++)
+        if (strncmp(name, *prefix, strlen(*prefix)) == 0)
+            return true;
+    return false;
+}
+
 /* They stay out of what GDB saves and restores around a call to a function of the guest's. */
 static void describe_system_registers(const Describer *d)
 {
@@ -157,7 +171,8 @@ static void describe_system_registers(const Describer *d)
     for (int id = HALFSTEP_SYSTEM; id < halfstep_register_limit(); id++) {
         const char *name = halfstep_register_name(d->machine, id);
         HalfstepRegister reg;
-        if (name && halfstep_find_register(d->machine, name, &reg) && reg.id == id)
+        if (name && is_everyday_register(name) && halfstep_find_register(d->machine, name, &reg) &&
+            reg.id == id)
             add_register(d, name, "group='system' save-restore='no'");
     }
     fputs("</feature>\n", d->xml);
