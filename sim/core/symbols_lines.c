@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/core/symbols.h"
+#include "sim/core/variables.h"
 
 /* One of the address ranges of a compilation unit. */
 typedef struct UnitRange {
@@ -150,8 +150,11 @@ bool halfstep_line_at(HalfstepSymbols *symbols, uint64_t address, HalfstepLine *
     Row row;
     if (!unit || !find_row(unit, address, &row))
         return false;
-    const char *path = symbols_clean_text(dwarf_linesrc(row.line, NULL, NULL));
-    if (!path)
+    /* A line of arm_neon.h or the like tells nobody where they are. */
+    const char *path = dwarf_linesrc(row.line, NULL, NULL);
+    if (path && strstr(path, "/arm_"))
+        find_intrinsic_call(symbols, address, &path, &row.number);
+    if (!(path = symbols_clean_text(path)))
         return false;
     Dwarf_Attribute attribute;
     const char *folder = symbols_clean_text(dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)));

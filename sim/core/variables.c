@@ -11,7 +11,6 @@ enum { MAX_SCOPES = 32 };
 typedef struct Scopes {
     DwarfFrame frame;
     unsigned count;
-    unsigned first_local; /* the innermost function, inlined or not */
     Dwarf_Die dies[MAX_SCOPES];
 } Scopes;
 
@@ -35,7 +34,7 @@ static void find_scopes(Scopes *scopes, HalfstepMachine *machine, HalfstepSymbol
 {
     uint64_t pc = frame ? frame->pc - frame->is_caller : halfstep_get(machine, HALFSTEP_PC);
     const HalfstepFrame *caller = frame && frame->is_caller ? frame : NULL;
-    *scopes = (Scopes){.frame = {machine, symbols, caller, pc, NULL}, .first_local = 1};
+    *scopes = (Scopes){.frame = {machine, symbols, caller, pc, NULL}};
     Dwarf_Die *unit = symbols_unit_at(symbols, pc);
     if (!unit)
         return;
@@ -46,9 +45,28 @@ static void find_scopes(Scopes *scopes, HalfstepMachine *machine, HalfstepSymbol
             break;
         if (dwarf_tag(die) == DW_TAG_subprogram)
             scopes->frame.function = die;
-        if (dwarf_tag(die) != DW_TAG_lexical_block)
-            scopes->first_local = scopes->count;
     }
+}
+
+bool find_intrinsic_call(HalfstepSymbols *symbols, uint64_t pc, const char **path, int *line)
+{
+    Scopes scopes;
+    Dwarf_Files *files;
+    Dwarf_Die *call = NULL;
+    find_scopes(&scopes, NULL, symbols, &(HalfstepFrame){.pc = pc});
+    for (unsigned i = scopes.count; i-- > 1;) {
+        if (dwarf_tag(&scopes.dies[i]) == DW_TAG_lexical_block)
+            continue;
+        if (dwarf_tag(&scopes.dies[i]) != DW_TAG_inlined_subroutine ||
+            !dwarf_hasattr_integrate(&scopes.dies[i], DW_AT_artificial))
+            break;
+        call = &scopes.dies[i];
+    }
+    if (!call || dwarf_getsrcfiles(&scopes.dies[0], &files, NULL) != 0)
+        return false;
+    *path = dwarf_filesrc(files, number_of(call, DW_AT_call_file, -1), NULL, NULL);
+    *line = (int)number_of(call, DW_AT_call_line, 0);
+    return true;
 }
 
 /* Appends the variables of one scope, or only those called `name`. Returns the new count. */
@@ -72,8 +90,11 @@ static size_t collect(const DwarfFrame *frame, Dwarf_Die *scope, const char *nam
 static size_t collect_locals(Scopes *scopes, const char *name, HalfstepVariable *found, size_t max)
 {
     size_t count = 0;
-    for (unsigned i = scopes->count; i > scopes->first_local; i--)
-        count = collect(&scopes->frame, &scopes->dies[i - 1], name, found, count, max);
+    for (unsigned i = scopes->count; i > 1; i--) {
+        Dwarf_Die *scope = &scopes->dies[i - 1];
+        if (scope == scopes->frame.function || !dwarf_hasattr_integrate(scope, DW_AT_artificial))
+            count = collect(&scopes->frame, scope, name, found, count, max);
+    }
     return count;
 }
 

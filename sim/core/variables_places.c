@@ -11,6 +11,8 @@ typedef struct Evaluation {
     const DwarfFrame *frame;
     Dwarf_Attribute *attribute;
     bool is_frame_base;
+    bool outlasts_call; /* the expression holds after a caller's call too, so that leaves its registers alone
+                         */
     unsigned depth;
     uint64_t stack[STACK_DEPTH];
 } Evaluation;
@@ -51,8 +53,9 @@ static int preserved_index(const DwarfFrame *frame, HalfstepRegister reg)
 }
 
 /* Where the frame's value of a register is now. */
-static bool locate_register(const DwarfFrame *frame, uint64_t number, HalfstepVariable *variable)
+static bool locate_register(const Evaluation *evaluation, uint64_t number, HalfstepVariable *variable)
 {
+    const DwarfFrame *frame = evaluation->frame;
     const HalfstepFrame *caller = frame->caller;
     variable->place = HALFSTEP_IN_REGISTER;
     if (!find_register(frame, number, &variable->reg))
@@ -65,7 +68,7 @@ static bool locate_register(const DwarfFrame *frame, uint64_t number, HalfstepVa
         return caller->sp;
     }
     int index = preserved_index(frame, variable->reg);
-    uint64_t saved_at = index < 0 ? HALFSTEP_LOST : caller->saved_at[index];
+    uint64_t saved_at = index >= 0 ? caller->saved_at[index] : evaluation->outlasts_call ? 0 : HALFSTEP_LOST;
     if (saved_at) {
         variable->place = HALFSTEP_IN_MEMORY;
         variable->address = saved_at + variable->reg.offset % 8;
@@ -102,7 +105,7 @@ static bool push_contents(Evaluation *evaluation, HalfstepVariable *reg, uint64_
 static bool push_register(Evaluation *evaluation, uint64_t number, uint64_t offset)
 {
     HalfstepVariable reg = {0};
-    return locate_register(evaluation->frame, number, &reg) && push_contents(evaluation, &reg, offset);
+    return locate_register(evaluation, number, &reg) && push_contents(evaluation, &reg, offset);
 }
 
 static bool push_frame_base(Evaluation *evaluation, uint64_t offset)
@@ -173,7 +176,7 @@ static bool locate_piece(Evaluation evaluation, const Dwarf_Op *ops, size_t coun
     const Dwarf_Op *last = &ops[count - 1];
     if (last->atom == DW_OP_regx || (last->atom >= DW_OP_reg0 && last->atom <= DW_OP_reg31)) {
         uint64_t number = last->atom == DW_OP_regx ? last->number : (uint64_t)(last->atom - DW_OP_reg0);
-        return locate_register(evaluation.frame, number, variable);
+        return locate_register(&evaluation, number, variable);
     }
     bool is_value = last->atom == DW_OP_stack_value;
     variable->place = is_value || last->atom == DW_OP_implicit_value ? HALFSTEP_COMPUTED : HALFSTEP_IN_MEMORY;
@@ -194,10 +197,15 @@ static bool locate_piece(Evaluation evaluation, const Dwarf_Op *ops, size_t coun
 
 static bool locate_attribute(Evaluation evaluation, HalfstepVariable *variable)
 {
-    Dwarf_Op *ops;
-    size_t count, first = 0, filled = 0;
+    Dwarf_Op *ops, *later_ops;
+    size_t count, later_count, first = 0, filled = 0;
     if (dwarf_getlocation_addr(evaluation.attribute, evaluation.frame->pc, &ops, &count, 1) != 1)
         return false;
+    const HalfstepFrame *caller = evaluation.frame->caller;
+    evaluation.outlasts_call =
+        caller &&
+        dwarf_getlocation_addr(evaluation.attribute, caller->pc, &later_ops, &later_count, 1) == 1 &&
+        later_ops == ops;
     for (size_t i = 0; i < count; i++) {
         if (ops[i].atom != DW_OP_piece)
             continue;

@@ -5,7 +5,7 @@
 #include "shared/values.h"
 #include "sim/core/variables.h"
 
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
+Dwarf_Word number_of(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word value;

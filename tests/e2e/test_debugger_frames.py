@@ -78,6 +78,24 @@ def test_registers_that_only_some_paths_save(tmp_path):
     assert re.findall(r"in top \((.*)\)", output) == ["x=11, y=12, z=13"] * 2 + ["x=21, y=22, z=23"]
 
 
+@pytest.mark.parametrize("isa", ISAS)
+def test_inlined_code_belongs_to_the_function_around_it(tmp_path, isa):
+    """GCC keeps `rounds` in a register that a call need not preserve, since it knows that this one does."""
+    text = """#include <arm_neon.h>
+        volatile float16x8_t data;
+        __attribute__((noinline)) static void square(int index)
+        {
+            float16x8_t x = data;
+            data = vmulq_f16(x, x);
+            *(volatile int *)&data = index;
+        }
+        __attribute__((noipa)) void repeat(int rounds) { for (int i = 0; i < rounds; i++) square(i); }
+        int main(void) { repeat(3); }"""
+    output = debug(compile_c(isa, tmp_path, text), "catch insn ?mul*", "run", "c", "p index", "up", "p rounds")
+    assert "square (index=1) at" in output and "guest.c:6\n" in output and "arm_neon" not in output
+    assert printed(output) == ["1", "3"]
+
+
 def test_finish_leaves_the_selected_frame(program):
     output = debug(program, "break leaf", "run", "clear leaf", "up 2", "finish", "p depth")
     assert printed(output) == ["1"] and f"Value returned is $1 = {102 * 7 * 0.25 * 2.5 + 7:g}" in output
