@@ -59,6 +59,10 @@ void delete_stop_point(Session *session, StopPoint *point);
 bool prepare_watch(Session *session, const char *text, StopPoint *point);
 /* Writes "Breakpoint 1", "Watchpoint 2: sum" or "Catchpoint 3 (fp underflow)". */
 void print_stop_point_title(const Session *session, const StopPoint *point);
+/* Whether the text starts with "TARGET =". */
+bool is_assignment(Session *session, const char *text);
+/* Carries out "TARGET = VALUE", and gives the target. */
+bool session_assign(Session *session, const char *text, Operand *target);
 /* Writes "$1 = VALUE" and remembers the value. */
 bool show_value(Session *session, Operand value, char letter);
 

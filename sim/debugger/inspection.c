@@ -1,4 +1,4 @@
-/* The commands that look at values and change them. */
+/* The commands that look at values. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,7 +51,7 @@ static bool evaluate_address(Scope *scope, const char *text, uint64_t *address)
     return (is_object && operand.place == HALFSTEP_IN_MEMORY) || operand_address(scope, &operand, address);
 }
 
-/* ---- print and set */
+/* ---- print */
 
 static void print_value(Session *session, const Operand *value, char letter)
 {
@@ -59,22 +59,10 @@ static void print_value(Session *session, const Operand *value, char letter)
     putchar('\n');
 }
 
-/* Reads a small value now, and makes sure that a large one starts in memory. */
-static bool settle_value(Scope *scope, Operand *value)
-{
-    uint8_t first;
-    if (value->place == HALFSTEP_OPTIMIZED_OUT ||
-        (!value->type.layer_count && value->type.kind >= HALFSTEP_TYPE_CODE))
-        return true;
-    if (value->place == HALFSTEP_IN_MEMORY && !type_is_scalar(value->type))
-        return operand_read(scope, value, &first, 1);
-    return operand_freeze(scope, value);
-}
-
 bool show_value(Session *session, Operand value, char letter)
 {
     Scope *scope = &session->scope;
-    if (!session_check(session, settle_value(scope, &value)))
+    if (!session_check(session, operand_settle(scope, &value)))
         return false;
     if (scope->history_count == session->history_capacity) {
         Operand *more = reallocarray(session->history, 2 * session->history_capacity + 16, sizeof *more);
@@ -90,52 +78,6 @@ bool show_value(Session *session, Operand value, char letter)
     return true;
 }
 
-/* Whether the text starts like "$total =", and that is no register. */
-static bool user_variable_assigned(const Session *session, const char *text, char name[USER_NAME_SIZE])
-{
-    HalfstepRegister reg;
-    size_t length = *text == '$' && !isdigit((unsigned char)text[1]) ? name_length(text + 1) : 0;
-    const char *after = after_blanks(text + (length ? 1 + length : 0));
-    snprintf(name, USER_NAME_SIZE, "%.*s", (int)length, length ? text + 1 : "");
-    /* A register of the other execution state is a mistake, not a new variable. */
-    bool looks_like_register =
-        length > 1 && strchr("xwrvqdshb", *name) && !name[1 + strspn(name + 1, "0123456789")];
-    return length && after[0] == '=' && after[1] != '=' && length < USER_NAME_SIZE && !looks_like_register &&
-           strcmp(name, "steps") != 0 && !halfstep_find_register(session->machine, name, &reg);
-}
-
-static bool assign_user_variable(Session *session, const char *name, const char *text, Operand *value)
-{
-    Scope *scope = &session->scope;
-    const UserVariable *known = find_user_variable(scope, name);
-    size_t index = known ? (size_t)(known - session->user_variables) : scope->user_variable_count;
-    if (index == MAX_USER_VARIABLES)
-        return session_fail(session, "there can be at most %d variables of your own", MAX_USER_VARIABLES);
-    if (!session_evaluate(session, text, value) || !session_check(session, settle_value(scope, value)))
-        return false;
-    snprintf(session->user_variables[index].name, USER_NAME_SIZE, "%s", name);
-    session->user_variables[index].value = *value;
-    scope->user_variable_count += !known;
-    return true;
-}
-
-static bool assign(Session *session, const char *text, Operand *target)
-{
-    Scope *scope = &session->scope;
-    char name[USER_NAME_SIZE];
-    if (user_variable_assigned(session, text = after_blanks(text), name))
-        return assign_user_variable(session, name, strchr(text, '=') + 1, target);
-    if (!session_check(session, expression_evaluate_start(scope, &text, target)))
-        return false;
-    if (*text != '=')
-        return session_fail(session, "usage: set TARGET = VALUE");
-    if (!session_check(session, expression_assign(scope, target, text + 1)))
-        return false;
-    session->passed_step = HALFSTEP_FOREVER;
-    viewer_follow(session->viewer, session->machine, session->symbols);
-    return true;
-}
-
 bool command_print(Session *session, const char *text)
 {
     Format format;
@@ -146,28 +88,9 @@ bool command_print(Session *session, const char *text)
         format.letter = 0; /* strings print as strings anyway */
     if (is_for_memory(format))
         return session_fail(session, "counts, units and i are for the x command");
-    const char *rest = text;
-    char name[USER_NAME_SIZE];
-    bool is_assignment = user_variable_assigned(session, text, name) ||
-                         (expression_evaluate_start(&session->scope, &rest, &value) && *rest == '=');
-    return (is_assignment ? assign(session, text, &value)
-                          : session_evaluate(session, *text ? text : "$", &value)) &&
+    return (is_assignment(session, text) ? session_assign(session, text, &value)
+                                         : session_evaluate(session, *text ? text : "$", &value)) &&
            show_value(session, value, format.letter);
-}
-
-bool command_set(Session *session, const char *text)
-{
-    /* GDB scripts start with settings that have no meaning here. */
-    static const char *const settings[] = {"pagination ", "confirm ", "height ", "width ",
-                                           "print ",      "verbose ", NULL};
-    Operand target;
-    for (const char *const *setting = settings; *setting; setting++)
-        if (starts_with(text, *setting) && !strchr(text, '='))
-            return true;
-    if ((starts_with(text, "var ") || starts_with(text, "variable ")) &&
-        *after_blanks(after_word(text)) != '=')
-        text = after_word(text);
-    return assign(session, text, &target);
 }
 
 /* ---- x */

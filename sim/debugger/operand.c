@@ -315,3 +315,14 @@ bool operand_convert(Scope *scope, const Operand *operand, ValueType type, uint6
     *bits = number.bits & value_mask(type.size);
     return true;
 }
+
+bool operand_settle(Scope *scope, Operand *value)
+{
+    uint8_t first;
+    if (value->place == HALFSTEP_OPTIMIZED_OUT ||
+        (!value->type.layer_count && value->type.kind >= HALFSTEP_TYPE_CODE))
+        return true;
+    if (value->place == HALFSTEP_IN_MEMORY && !type_is_scalar(value->type))
+        return operand_read(scope, value, &first, 1);
+    return operand_freeze(scope, value);
+}

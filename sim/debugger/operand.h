@@ -81,6 +81,8 @@ bool operand_read(Scope *scope, const Operand *operand, void *bytes, size_t size
 bool operand_write(Scope *scope, const Operand *operand, const void *bytes, size_t size);
 /* Reads it now, so that it no longer follows the machine. False if it has more than MAX_VIEW_BYTES. */
 bool operand_freeze(Scope *scope, Operand *operand);
+/* Reads a small value now, and makes sure that a large one starts in memory. */
+bool operand_settle(Scope *scope, Operand *value);
 /* As in C, an array in memory or a function gives its address. */
 bool operand_number(Scope *scope, const Operand *operand, Number *number);
 bool operand_integer(Scope *scope, const Operand *operand, uint64_t *value);
