@@ -44,6 +44,7 @@ const char *foreign_extension(const Insn *insn)
         {ISA_A64, 0x7ffffc00, 0x5ac02000, "ARMv8.9 CSSC"},
         {ISA_A64, 0x7fe0f000, 0x1ac06000, "ARMv8.9 CSSC"},
         {ISA_A64, 0x7ff00000, 0x11c00000, "ARMv8.9 CSSC"},
+        {ISA_A32, 0x0fb00ff0, 0x01000090, "ARMv7 and earlier (SWP)"},
         {ISA_T32, 0xfff0ffe0, 0xf3808800, "M-profile"}, /* MSR and MRS of its special registers */
         {ISA_T32, 0xfffff0e0, 0xf3ef8000, "M-profile"},
         {ISA_T32, 0xff80c001, 0xf000c001, "M-profile"}, /* low-overhead loops */

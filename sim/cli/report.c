@@ -68,6 +68,10 @@ static const char *hint_for(HalfstepMachine *machine, HalfstepSymbols *symbols)
         return NULL;
     if (!strcmp(insn.text, "svc #0") || !strcmp(insn.text, "svc #0x0"))
         return "This looks like a Linux system call; halfstep runs bare-metal programs.";
+    bool calls_firmware = !strcmp(insn.text, "hvc #0") || !strcmp(insn.text, "smc #0");
+    if (calls_firmware && strstr(halfstep_error(machine), "was executed"))
+        return "If that was meant for PSCI: it answers HVC by default, SMC after --reset el2, and nothing "
+               "after --reset el3.";
     if (!halfstep_symbol_at(symbols, insn.address, &function))
         return strstr(halfstep_error(machine), "where there is no memory")
                    ? "If the program expects RAM there, add it with --ram BASE:SIZE."
