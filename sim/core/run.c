@@ -90,7 +90,7 @@ static HalfstepStop watched_step(HalfstepMachine *machine, StepRequest request)
     Breakpoints *points = &machine->breakpoints;
     request.describe |= points->watch_count != 0;
     points->is_hit_by_host = false;
-    HalfstepStop stop = history_step(machine, request);
+    HalfstepStop stop = machine->history ? history_step(machine, request) : take_step(machine, request);
     if (stop == HALFSTEP_LIMIT && points->watch_count && watchpoint_was_hit(points, &machine->cpu.activity))
         return HALFSTEP_WATCHPOINT;
     return stop;

@@ -36,11 +36,14 @@ static uint64_t low_bytes(const uint8_t *bytes, unsigned count)
     return peek_bytes((const char *)bytes) << (64 - 8 * count);
 }
 
-/* For 1 to 8 bytes within the page. */
-static bool is_certain(const KnownPage *page, size_t at, unsigned count)
+/* Whether 1 to 8 bytes within the page are BYTE_READ or BYTE_CERTAIN, and so in the simulator's memory too.
+ */
+static bool is_known(const KnownPage *page, size_t at, unsigned count)
 {
-    return low_bytes(page->knowledge + at, count) == BYTE_CERTAIN * UINT64_C(0x0101010101010101)
-                                                         << (64 - 8 * count);
+    _Static_assert(BYTE_READ == 2 && BYTE_CERTAIN == 3, "they share a bit");
+    return (~peek_bytes((const char *)page->knowledge + at) & UINT64_C(0x0202020202020202))
+               << (64 - 8 * count) ==
+           0;
 }
 
 /* The size of a record that gives 1 to 8 bytes from its address on, all in one page; otherwise 0. */
@@ -129,7 +132,7 @@ bool settle_opcode(Lockstep *lockstep)
     const TraceInstruction *instruction = &lockstep->trace.instruction;
     const KnownPage *page = known_page(&lockstep->memory, instruction->physical);
     size_t at = instruction->physical % KNOWN_PAGE_BYTES;
-    if (!instruction->size || at > KNOWN_PAGE_BYTES - 4 || !is_certain(page, at, instruction->size) ||
+    if (!instruction->size || at > KNOWN_PAGE_BYTES - 4 || !is_known(page, at, instruction->size) ||
         lockstep->has_translated)
         return settle_new_opcode(lockstep);
     uint32_t known;
@@ -153,7 +156,7 @@ static void copy_to_machine(Lockstep *lockstep, uint64_t address, const uint8_t 
     }
 }
 
-/* The usual load reads what is certain, and what the simulator's memory therefore holds already. */
+/* The usual load reads what is known, and needs no copying. */
 static bool is_as_known(Lockstep *lockstep, const TraceAccess *load)
 {
     unsigned size = plain_size(load);
@@ -161,7 +164,8 @@ static bool is_as_known(Lockstep *lockstep, const TraceAccess *load)
         return false;
     const KnownPage *page = known_page(&lockstep->memory, load->physical);
     size_t at = load->physical % KNOWN_PAGE_BYTES;
-    if (!is_certain(page, at, size) || low_bytes(page->bytes + at, size) != low_bytes(load->bytes, size))
+    if (load->is_device || !is_known(page, at, size) ||
+        low_bytes(page->bytes + at, size) != low_bytes(load->bytes, size))
         return false;
     tally(lockstep, TALLY_LOADED_BYTES, size);
     return true;

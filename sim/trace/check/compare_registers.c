@@ -224,33 +224,35 @@ SELDOM static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned
 static inline bool agrees_plainly(Lockstep *lockstep, const TraceWrite *write, unsigned mode,
                                   RegisterSet *seen)
 {
-    RegisterPart part = resolve_name(&lockstep->names, lockstep->machine, write, mode);
-    RegisterSet *unknown = &lockstep->unknown;
-    int id = part.id;
-    if (~write->given || part.only || part.clears_rest || id == NO_REGISTER || id == HALFSTEP_PC ||
-        id >= CORE_ID_LIMIT)
+    const CachedName *name = cached_name(&lockstep->names, lockstep->machine, write, mode);
+    const RegisterSet *unknown = &lockstep->unknown;
+    int id = name->part.id;
+    if (~write->given || name->plainly == NOT_PLAIN)
         return false;
-    if (id <= HALFSTEP_SP) {
-        if (write->value != halfstep_get(lockstep->machine, id) || unknown->general >> id & 1)
+    if (name->plainly == PLAIN_GENERAL) {
+        if (write->value != halfstep_get(lockstep->machine, id) || unknown->general & name->bits)
             return false;
-        seen->general |= 1u << id;
-    } else if (id >= HALFSTEP_V0) {
-        unsigned n = id - HALFSTEP_V0;
-        uint64_t words = ((UINT64_C(1) << part.size / 4) - 1) << (n % 16 * 4 + part.offset / 4);
-        Bits whole = read_whole(lockstep->machine, id);
-        if (write->value != (part.size == 16 ? whole : whole >> 8 * part.offset & byte_mask(part.size)) ||
-            unknown->vector[n / 16] & words)
+        seen->general |= name->bits;
+        tally(lockstep, TALLY_REGISTERS, 1);
+    } else if (name->plainly == PLAIN_VECTOR) {
+        bool is_upper = id >= HALFSTEP_V0 + 16;
+        Bits value;
+        halfstep_get_vector(lockstep->machine, id, &value);
+        if (name->part.size < sizeof value)
+            value = value >> 8 * name->part.offset & byte_mask(name->part.size);
+        if (write->value != value || unknown->vector[is_upper] & name->bits)
             return false;
-        seen->vector[n / 16] |= words;
+        seen->vector[is_upper] |= name->bits;
+        tally(lockstep, TALLY_REGISTERS, 1);
     } else {
         if (write->value != halfstep_get(lockstep->machine, id) ||
             (id == HALFSTEP_PSTATE && (unknown->pstate || !lockstep->knows_controls)))
             return false;
         set_member(seen, id, 1, true);
+        tally(lockstep, TALLY_FLAGS, 1);
     }
-    tally(lockstep, id >= HALFSTEP_PSTATE && id <= HALFSTEP_FPSCR ? TALLY_FLAGS : TALLY_REGISTERS, 1);
     if (lockstep->dialect != DIALECT_HALFSTEP)
-        note_habits(lockstep, id, write->value << 8 * part.offset, part_mask(part));
+        note_habits(lockstep, id, write->value << 8 * name->part.offset, part_mask(name->part));
     return true;
 }
 

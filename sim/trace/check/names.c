@@ -24,7 +24,8 @@ static RegisterPart banked_register(HalfstepMachine *machine, RegisterPart curre
     return system_register(machine, name);
 }
 
-RegisterPart look_up_name(const NameCache *cache, HalfstepMachine *machine, const char *name, unsigned mode)
+static RegisterPart find_part(const NameCache *cache, HalfstepMachine *machine, const char *name,
+                              unsigned mode)
 {
     bool aarch32 = mode & PSTATE_AARCH32;
     Word stem = {name, strcspn(name, "_")};
@@ -46,4 +47,23 @@ RegisterPart look_up_name(const NameCache *cache, HalfstepMachine *machine, cons
     char shorter[MAX_NAME_BYTES] = "";
     memcpy(shorter, name, last - name);
     return system_register(machine, shorter);
+}
+
+void look_up_name(CachedName *entry, const NameCache *cache, HalfstepMachine *machine,
+                  const TraceWrite *write, unsigned mode)
+{
+    RegisterPart part = find_part(cache, machine, write->name, mode);
+    *entry = (CachedName){.mode = (uint8_t)mode, .part = part};
+    memcpy(entry->name, write->name, write->name_length);
+    if (part.only || part.clears_rest || part.id == NO_REGISTER || part.id == HALFSTEP_PC ||
+        part.id >= CORE_ID_LIMIT)
+        return;
+    entry->plainly = part.id <= HALFSTEP_SP  ? PLAIN_GENERAL
+                     : is_vector_id(part.id) ? PLAIN_VECTOR
+                                             : PLAIN_STATUS;
+    if (entry->plainly == PLAIN_GENERAL)
+        entry->bits = UINT64_C(1) << part.id;
+    else if (entry->plainly == PLAIN_VECTOR)
+        entry->bits = ((UINT64_C(1) << part.size / 4) - 1)
+                      << ((part.id - HALFSTEP_V0) % 16 * 4 + part.offset / 4);
 }

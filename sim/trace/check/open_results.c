@@ -89,6 +89,8 @@ static bool calls_firmware(const Executed *executed)
 bool is_beyond_simulation(Lockstep *lockstep)
 {
     const TraceStep *trace = &lockstep->trace;
+    if (lockstep->executed.isa == HALFSTEP_A64 && lockstep->executed.opcode >> 25 != 0xd4 >> 1)
+        return false; /* neither an exception-generating instruction nor a system one */
     bool is_call = calls_firmware(&lockstep->executed);
     if (!is_call && !decode_system_access(&lockstep->executed).is_devices_own)
         return false;

@@ -9,8 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/trace/read/scan.h"
-
 /* Lines that were handed out stay for a while, so that a report can quote them. */
 enum { KEPT_BYTES = 1 << 15, READ_BYTES = 1 << 18, SLACK_BYTES = 32 };
 enum { BUFFER_BYTES = KEPT_BYTES + MAX_LINE_BYTES + READ_BYTES + SLACK_BYTES };
@@ -101,7 +99,7 @@ void lines_close(Lines *lines)
     lines->buffer = NULL;
 }
 
-const char *lines_refill(Lines *lines)
+const char *lines_next_slowly(Lines *lines)
 {
     for (;;) {
         char *newline = memchr(lines->next, '\n', lines->end - lines->next);
@@ -111,7 +109,7 @@ const char *lines_refill(Lines *lines)
             return NULL;
         }
         if (newline)
-            return lines_next(lines);
+            return lines_hand_out(lines, newline);
         if (lines->at_end) {
             if (lines->next == lines->end)
                 return NULL;

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "sim/trace/read/scan.h"
+
 enum { MAX_LINE_BYTES = 1 << 16 };
 
 typedef struct Lines {
@@ -26,19 +28,30 @@ typedef struct Lines {
 /* "-" is standard input. Close the reader even if this fails. */
 bool lines_open(Lines *lines, const char *path);
 void lines_close(Lines *lines);
-const char *lines_refill(Lines *lines);
+const char *lines_next_slowly(Lines *lines);
+
+static inline const char *lines_hand_out(Lines *lines, char *newline)
+{
+    lines->last = lines->next;
+    lines->next = newline + 1;
+    lines->number++;
+    return lines->last;
+}
 
 /* The next line, or null at the end or on an error. It ends in '\n' rather than in a null byte, may be read
  * up to 24 bytes past that, and lasts until the next call. */
 static inline const char *lines_next(Lines *lines)
 {
-    char *newline = memchr(lines->next, '\n', lines->end - lines->next);
-    if (!newline || newline - lines->next > MAX_LINE_BYTES)
-        return lines_refill(lines);
-    lines->last = lines->next;
-    lines->next = newline + 1;
-    lines->number++;
-    return lines->last;
+    enum { USUAL_BYTES = 128 }; /* for so few, a call of memchr() costs more than the search */
+    if (lines->end - lines->next < USUAL_BYTES)
+        return lines_next_slowly(lines);
+#pragma GCC unroll 4
+    for (char *p = lines->next, *limit = p + USUAL_BYTES; p != limit; p += 32) {
+        unsigned found = members(peek_sixteen(p) == '\n') | members(peek_sixteen(p + 16) == '\n') << 16;
+        if (found)
+            return lines_hand_out(lines, p + __builtin_ctz(found));
+    }
+    return lines_next_slowly(lines);
 }
 
 /* Makes the next call return the last line again. */

@@ -116,6 +116,8 @@ static inline bool word_is(Word word, const char *text)
 
 typedef int8_t Sixteen __attribute__((vector_size(16))); /* characters, or as a set, -1 for each member */
 
+typedef uint64_t Two __attribute__((vector_size(16)));
+
 static inline Sixteen peek_sixteen(const char *p)
 {
     Sixteen text;

@@ -92,9 +92,10 @@ struct TraceReader {
     TraceFacts facts;
 };
 
+/* All but the instruction. */
 static inline void trace_step_clear(TraceStep *step)
 {
-    step->instruction.line = step->next.line = step->exception_line = step->branch_line = 0;
+    step->next.line = step->exception_line = step->branch_line = 0;
     step->exception = EXCEPTION_NONE;
     step->is_last = step->others_stored = false;
     step->write_count = step->access_count = 0;

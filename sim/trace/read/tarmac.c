@@ -105,63 +105,65 @@ SELDOM static bool finish(TarmacReader *reader, TraceStep *step)
     return !reader->awaits_end || fail_cut_off(reader);
 }
 
+typedef enum Progress { STEP_GOES_ON, STEP_IS_WHOLE, READING_FAILED } Progress;
+
+SELDOM static Progress take_any_record(TarmacReader *reader, const char *line, TraceStep *step)
+{
+    TarmacRecord *record = &reader->record;
+    Lines *lines = reader->base.lines;
+    if (step->write_count == MAX_TRACE_WRITES || step->access_count == MAX_TRACE_ACCESSES) {
+        lines_fail(lines, lines->number, "one step has reached the limit of %d register or %d memory records",
+                   MAX_TRACE_WRITES, MAX_TRACE_ACCESSES);
+        return READING_FAILED;
+    }
+    record->write = &step->writes[step->write_count];
+    record->access = &step->accesses[step->access_count];
+    RecordKind kind = parse_tarmac_record(line, record);
+    if (is_of_another_core(reader, kind, step))
+        return STEP_GOES_ON;
+    switch (kind) {
+    case RECORD_INSTRUCTION: take_instruction(reader, step); return STEP_IS_WHOLE;
+    case RECORD_REGISTER: step->writes[step->write_count++].line = lines->number; break;
+    case RECORD_ACCESS: step->accesses[step->access_count++].line = lines->number; break;
+    case RECORD_BRANCH:
+        step->branch_line = lines->number;
+        step->branch_target = record->branch_target;
+        break;
+    case RECORD_EXCEPTION:
+        return take_exception(reader, step, record->exception) ? STEP_GOES_ON : STEP_IS_WHOLE;
+    case RECORD_HEADER:
+        if (!read_header(reader))
+            return READING_FAILED;
+        return take_exception(reader, step, EXCEPTION_RESET) ? STEP_GOES_ON : STEP_IS_WHOLE;
+    case RECORD_END: reader->awaits_end = false; break;
+    case RECORD_DAMAGED: return lines_damaged(lines, record->rest) ? STEP_GOES_ON : READING_FAILED;
+    case RECORD_OTHER: reader->base.facts.other_lines++; break;
+    case RECORD_BLANK: break;
+    }
+    return STEP_GOES_ON;
+}
+
 static bool read_tarmac_step(TraceReader *base, TraceStep *step)
 {
     TarmacReader *reader = (TarmacReader *)base;
-    TarmacRecord *record = &reader->record;
     Lines *lines = base->lines;
     if (reader->is_done)
         return false;
-    TraceInstruction instruction = step->next;
+    step->instruction = step->next;
     trace_step_clear(step);
-    step->instruction = instruction;
     step->exception = reader->exception;
     step->exception_line = reader->exception_line;
-
     reader->exception = EXCEPTION_NONE;
+
     for (const char *line; (line = lines_next(lines));) {
-        if (step->write_count == MAX_TRACE_WRITES || step->access_count == MAX_TRACE_ACCESSES)
-            return lines_fail(lines, lines->number,
-                              "one step has reached the limit of %d register or %d memory records",
-                              MAX_TRACE_WRITES, MAX_TRACE_ACCESSES);
-        record->write = &step->writes[step->write_count];
-        record->access = &step->accesses[step->access_count];
         RecordKind kind = step->exception == EXCEPTION_RESET
                               ? RECORD_OTHER
-                              : parse_usual_record(line, lines->next - 1, record, &step->next);
-        if (kind == RECORD_INSTRUCTION) {
-            step->next.line = step->next.opcode_line = lines->number;
+                              : take_usual_record(line, lines->next - 1, lines->number, step);
+        if (kind == RECORD_INSTRUCTION)
             return true;
-        }
-        if (kind == RECORD_OTHER &&
-            is_of_another_core(reader, kind = parse_tarmac_record(line, record), step))
-            continue;
-        switch (kind) {
-        case RECORD_INSTRUCTION: take_instruction(reader, step); return true;
-        case RECORD_REGISTER: step->writes[step->write_count++].line = lines->number; break;
-        case RECORD_ACCESS: step->accesses[step->access_count++].line = lines->number; break;
-        case RECORD_BRANCH:
-            step->branch_line = lines->number;
-            step->branch_target = record->branch_target;
-            break;
-        case RECORD_EXCEPTION:
-            if (!take_exception(reader, step, record->exception))
-                return true;
-            break;
-        case RECORD_HEADER:
-            if (!read_header(reader))
-                return false;
-            if (!take_exception(reader, step, EXCEPTION_RESET))
-                return true;
-            break;
-        case RECORD_END: reader->awaits_end = false; break;
-        case RECORD_DAMAGED:
-            if (!lines_damaged(lines, record->rest))
-                return false;
-            break;
-        case RECORD_OTHER: base->facts.other_lines++; break;
-        case RECORD_BLANK: break;
-        }
+        Progress progress = kind == RECORD_OTHER ? take_any_record(reader, line, step) : STEP_GOES_ON;
+        if (progress != STEP_GOES_ON)
+            return progress == STEP_IS_WHOLE;
     }
     return finish(reader, step);
 }

@@ -50,8 +50,7 @@ static inline bool parse_usual_register(const char *p, const char *end, TraceWri
     unsigned length = count_leading(letters | those_between(text, '0', '9') | (text == '_'));
     if (length < 2 || length > 7 || p[length] != ' ' || (length == 2 && !is_digit(p[1])))
         return false;
-    text |= letters & 0x20;
-    uint64_t name = peek_bytes((const char *)&text) & ~(UINT64_MAX << 8 * length);
+    uint64_t name = ((Two)(text | (letters & 0x20)))[0] & ~(UINT64_MAX << 8 * length);
     memcpy(write->name, &name, sizeof name);
     write->name_length = (uint8_t)length;
     write->given = ~(Bits)0;
@@ -84,7 +83,6 @@ static inline bool parse_usual_access(const char *p, const char *end, TraceAcces
 /* Returns the opcode's count of digits. Mostly both have eight, and are read at once. */
 static inline unsigned take_address_and_opcode(const char **p, uint64_t *address, uint64_t *opcode)
 {
-    typedef uint64_t Two __attribute__((vector_size(16)));
     uint64_t both;
     if ((*p)[8] == ' ' &&
         members(pack_hex((Sixteen)(Two){peek_bytes(*p), peek_bytes(*p + 9)}, &both)) == 0xffff) {
@@ -111,26 +109,42 @@ static inline bool parse_usual_instruction(const char *p, TraceInstruction *inst
     instruction->physical = instruction->address;
     instruction->opcode = (uint32_t)opcode;
     instruction->size = (uint8_t)(digits / 2);
-    instruction->isa = p[1] == 'O' ? HALFSTEP_A64 : p[1] == 'A' ? HALFSTEP_A32 : HALFSTEP_T32;
-    if (p[0] != ' ' || p[1] != "OAT"[instruction->isa] || p[2] != ' ')
+    if (p[0] != ' ' || p[2] != ' ')
         return false;
-    return instruction->isa != HALFSTEP_T32 ? digits == 8
-           : digits == 4                    ? opcode < 0xe800
-                                            : digits == 8 && opcode >= 0xe8000000;
+    if (p[1] == 'O' || p[1] == 'A') {
+        instruction->isa = p[1] == 'O' ? HALFSTEP_A64 : HALFSTEP_A32;
+        return digits == 8;
+    }
+    instruction->isa = HALFSTEP_T32;
+    return p[1] == 'T' && (digits == 4 ? opcode < 0xe800 : digits == 8 && opcode >= 0xe8000000);
 }
 
-/* RECORD_OTHER if the line, whose newline is at `end`, is not one of the three. An instruction is written
- * straight to `instruction`. */
-static inline RecordKind parse_usual_record(const char *line, const char *end, TarmacRecord *record,
-                                            TraceInstruction *instruction)
+/* Adds the line, whose newline is at `end`, to the step. RECORD_OTHER if it is not one of the three. */
+static inline RecordKind take_usual_record(const char *line, const char *end, uint64_t number,
+                                           TraceStep *step)
 {
     const char *p = skip_digits(line);
-    if (p == line || !take_exactly(&p, " clk "))
+    if (p == line)
         return RECORD_OTHER;
-    end -= end[-1] == '\r';
-    if (take_exactly(&p, "R "))
-        return parse_usual_register(p, end, record->write) ? RECORD_REGISTER : RECORD_OTHER;
-    if (*p == 'I')
-        return parse_usual_instruction(p + 1, instruction) ? RECORD_INSTRUCTION : RECORD_OTHER;
-    return *p == 'M' && parse_usual_access(p + 1, end, record->access) ? RECORD_ACCESS : RECORD_OTHER;
+    uint64_t kind = peek_bytes(p) << 8;
+    if (kind == peek_bytes(" clk R ") << 8) {
+        TraceWrite *write = &step->writes[step->write_count];
+        if (step->write_count == MAX_TRACE_WRITES ||
+            !parse_usual_register(p + 7, end - (end[-1] == '\r'), write))
+            return RECORD_OTHER;
+        write->line = number;
+        step->write_count++;
+        return RECORD_REGISTER;
+    }
+    if (kind << 8 == peek_bytes(" clk I  ") << 16 && parse_usual_instruction(p + 6, &step->next)) {
+        step->next.line = step->next.opcode_line = number;
+        return RECORD_INSTRUCTION;
+    }
+    TraceAccess *access = &step->accesses[step->access_count];
+    if (kind << 8 != peek_bytes(" clk M  ") << 16 || step->access_count == MAX_TRACE_ACCESSES ||
+        !parse_usual_access(p + 6, end - (end[-1] == '\r'), access))
+        return RECORD_OTHER;
+    access->line = number;
+    step->access_count++;
+    return RECORD_ACCESS;
 }

@@ -30,7 +30,6 @@ static inline char *put_text(char *out, const char *text)
 /* Spreads the nibbles into sixteen bytes, and turns them all into digits at once. */
 static inline char *put_hex(char *out, uint64_t value, unsigned size)
 {
-    typedef uint64_t Two __attribute__((vector_size(16)));
     Two bytes = {__builtin_bswap64(value << (64 - 8 * size))};
     Sixteen nibbles = interleave((Sixteen)(bytes >> 4), (Sixteen)bytes) & 15;
     Sixteen digits = nibbles + '0' + ((nibbles > 9) & ('a' - '9' - 1));
