@@ -1,6 +1,8 @@
 """halfstep check: what it takes from a trace, its options, and input as users have it."""
 
+import bz2
 import gzip
+import lzma
 import os
 import pty
 import re
@@ -211,6 +213,22 @@ def test_console_text_without_a_newline_hides_no_record():
 def test_unusable_input(text, message):
     report = check(text)
     assert (report["status"], report["result"]) == (125, "error") and message in report["stderr"], report
+
+
+@pytest.mark.parametrize("module, tool", [(lzma, "xzcat"), (bz2, "bzcat")])
+def test_another_compression_is_named(module, tool):
+    report = check(module.compress(a64(*SET_UP).encode()))
+    assert report["status"] == 125 and tool in report["stderr"]
+
+
+def test_the_likely_cause_of_a_misleading_result_is_given(tmp_path):
+    lines = record(program("a64", tmp_path)).splitlines(keepends=True)
+    assert "nothing differed in the first" in check("".join(lines[:-9]))["stderr"]
+    gap = check("".join(line for line in lines if not line.startswith(("6 clk", "7 clk"))))
+    assert first_difference(gap)["note"] == "step 5 is followed by step 8, so lines of the trace are missing"
+    other = program("a64", tmp_path, "nop", name="other")
+    assert "is this the program that was traced?" in first_difference(check("".join(lines), other))["note"]
+    assert "no instruction of cpu3" in check("".join(lines).replace(" clk ", " clk cpu0 "), "--core", "3")["stderr"]
 
 
 def test_skip_damaged_goes_on_and_counts():

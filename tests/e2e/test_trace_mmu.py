@@ -112,6 +112,11 @@ def test_an_aborted_load_may_spoil_its_destinations_but_not_its_base(elf):
     assert line_of_difference([*lines[:number], f"0 clk R {base} 5\n", *lines[number:]], elf) == number
 
 
+def test_code_that_qemu_cannot_list_comes_from_the_program(elf):
+    log = re.sub(r"(?m)^(0x40000010:).*", r"\1 unable to read memory", record_on_qemu(elf).read_text())
+    assert "unable" in log and check(log, elf)["status"] == 0
+
+
 def test_a_missing_abort(elf):
     lines = lines_of(elf)
     number = find(lines, "CoreEvent_DataAbort")

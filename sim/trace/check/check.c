@@ -123,6 +123,17 @@ static uint64_t values_compared(const Check *check)
     return check->tallies[TALLY_REGISTERS] + check->tallies[TALLY_FLAGS] + check->tallies[TALLY_STORED_BYTES];
 }
 
+/* A trace that was cut off by a crash is still worth an answer about the part that is there. */
+static void say_what_matched(Check *check)
+{
+    size_t length = strlen(check->lines.error);
+    uint64_t count = check->tallies[TALLY_INSTRUCTIONS];
+    if (count > 1 && values_compared(check) && !check->divergence_count)
+        snprintf(check->lines.error + length, sizeof check->lines.error - length,
+                 " (nothing differed in the first %" PRIu64 " %s)", count,
+                 check->is_vectors ? "cases" : "instructions");
+}
+
 Verdict check_file(Check *check, const char *path, const CheckOptions *options)
 {
     *check = (Check){.options = options, .format = "unknown format"};
@@ -136,8 +147,10 @@ Verdict check_file(Check *check, const char *path, const CheckOptions *options)
     if (!*check->lines.error && !check->divergence_count && !check->reached_limit && !values_compared(check))
         lines_fail(&check->lines, 0,
                    "nothing was compared: it has no register value, flag or store to check");
-    if (*check->lines.error)
+    if (*check->lines.error) {
+        say_what_matched(check);
         return CHECK_UNUSABLE;
+    }
     return check->divergence_count ? CHECK_DIFFERED : check->reached_limit ? CHECK_LIMITED : CHECK_PASSED;
 }
 

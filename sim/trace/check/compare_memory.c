@@ -118,10 +118,12 @@ SELDOM static bool settle_new_opcode(Lockstep *lockstep)
         difference->expected = instruction->opcode;
         difference->actual = known;
         difference->size = (known | instruction->opcode) >> 16 || instruction->isa != HALFSTEP_T32 ? 4 : 2;
+        bool has_program = lockstep->check->options->program;
         Executed other = {0, instruction->address, known, instruction->isa, 0};
-        snprintf(difference->note, sizeof difference->note, "by %s, memory holds \"%.160s\"",
-                 lockstep->check->options->program ? "the program and the trace so far" : "the trace so far",
-                 disassemble_executed(&other, true).text);
+        snprintf(difference->note, sizeof difference->note, "by %s, memory holds \"%.140s\"%s",
+                 has_program ? "the program and the trace so far" : "the trace so far",
+                 disassemble_executed(&other, true).text,
+                 has_program ? "; is this the program that was traced?" : "");
     }
     learn_opcode(lockstep, instruction);
     return true;

@@ -45,6 +45,25 @@ static bool vectors_are_unplaced(const Lockstep *lockstep, uint64_t expected, ui
            expected % table_bytes == actual;
 }
 
+/* Of an instruction in halfstep's own trace, or 0 if its line is no longer at hand. */
+static uint64_t step_number_at(const Lockstep *lockstep, uint64_t line)
+{
+    char text[QUOTE_BYTES];
+    lines_recall(&lockstep->check->lines, line, text, sizeof text);
+    const char *bracket = strchr(text, '(');
+    return bracket ? strtoull(bracket + 1, NULL, 10) : 0;
+}
+
+static void suggest_lost_lines(const Lockstep *lockstep, Difference *difference)
+{
+    uint64_t from = step_number_at(lockstep, lockstep->trace.instruction.line),
+             to = step_number_at(lockstep, lockstep->trace.next.line);
+    if (from && to > from + 1)
+        snprintf(difference->note, sizeof difference->note,
+                 "step %" PRIu64 " is followed by step %" PRIu64 ", so lines of the trace are missing", from,
+                 to);
+}
+
 SELDOM static void pc_differs(Lockstep *lockstep, uint64_t actual, HalfstepIsa isa, bool branch_differs)
 {
     const TraceStep *trace = &lockstep->trace;
@@ -71,6 +90,8 @@ SELDOM static void pc_differs(Lockstep *lockstep, uint64_t actual, HalfstepIsa i
     difference->size = isa == HALFSTEP_A64 || expected >> 32 ? 8 : 4;
     if (lockstep->dialect == DIALECT_QEMU && !may_branch && lockstep->check->tallies[TALLY_INSTRUCTIONS] == 1)
         strcpy(difference->note, "was the log recorded with -singlestep and nochain?");
+    else if (lockstep->dialect == DIALECT_HALFSTEP && trace->instruction.line)
+        suggest_lost_lines(lockstep, difference);
 }
 
 static void compare_pc(Lockstep *lockstep)
@@ -415,6 +436,10 @@ static bool start(Lockstep *lockstep)
         return false;
     lockstep->dialect = facts->dialect;
     check->format = formats[facts->dialect];
+    if (!lockstep->trace.next.line && facts->other_cores && check->options->core >= 0)
+        return lines_fail(&check->lines, 0,
+                          "nothing was compared: it has no instruction of cpu%d, only records of other cores",
+                          check->options->core);
     if (!lockstep->trace.next.line)
         return lines_fail(&check->lines, 0, "nothing was compared: it has no %s",
                           facts->dialect == DIALECT_QEMU

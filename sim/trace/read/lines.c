@@ -62,6 +62,27 @@ static bool read_more(Lines *lines)
                       status == Z_BUF_ERROR ? "cut off" : "corrupt");
 }
 
+/* By the first bytes of a file. */
+static const char *why_not_text(const char *start)
+{
+    static const char utf16[] = "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8";
+    static const struct {
+        const char *magic, *why;
+    } kinds[] = {
+        {"\xff\xfe", utf16},
+        {"\xfe\xff", utf16},
+        {"\177ELF", "this is an ELF program, not a trace; the trace comes first"},
+        {"\3757zXZ", "it is compressed with xz; pipe it from xzcat, and give - as the trace"},
+        {"BZh9", "it is compressed with bzip2; pipe it from bzcat, and give - as the trace"},
+        {"\x28\xb5\x2f\xfd", "it is compressed with zstd; pipe it from zstdcat, and give - as the trace"},
+        {"PK\3\4", "it is a zip archive; pipe it from unzip -p, and give - as the trace"},
+    };
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (memcmp(start, kinds[i].magic, strlen(kinds[i].magic)) == 0)
+            return kinds[i].why;
+    return NULL;
+}
+
 bool lines_open(Lines *lines, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
@@ -80,10 +101,9 @@ bool lines_open(Lines *lines, const char *path)
     if (!read_more(lines))
         return false;
 
-    if (memcmp(lines->next, "\xff\xfe", 2) == 0 || memcmp(lines->next, "\xfe\xff", 2) == 0)
-        return lines_fail(lines, 0, "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
-    if (memcmp(lines->next, "\177ELF", 4) == 0)
-        return lines_fail(lines, 0, "this is an ELF program, not a trace; the trace comes first");
+    const char *why = why_not_text(lines->next);
+    if (why)
+        return lines_fail(lines, 0, "%s", why);
     if (memchr(lines->next, '\r', lines->end - lines->next) &&
         !memchr(lines->next, '\n', lines->end - lines->next))
         return lines_fail(lines, 0, "lines end in CR alone; convert them with tr '\\r' '\\n'");

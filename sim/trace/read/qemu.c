@@ -120,7 +120,8 @@ static bool parse_listing_line(QemuReader *reader, const char *p)
     Lines *lines = reader->base.lines;
     uint64_t address, part;
     p += 2;
-    if (!take_hex(&p, &address) || *p != ':') {
+    /* QEMU cannot list code that may be executed but not read. */
+    if (!take_hex(&p, &address) || *p != ':' || starts_with(skip_blanks(p + 1), "unable to read")) {
         reader->base.facts.other_lines++;
         return true;
     }
