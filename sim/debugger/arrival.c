@@ -67,6 +67,22 @@ static void show_hits(Session *session, bool is_backward)
         print_stop_point_title(session, breakpoint);
         fputs(", ", stdout);
     }
+}
+
+/* Returns whether all that were hit ask for silence. */
+static bool queue_commands(Session *session)
+{
+    bool is_silent = true;
+    for (StopPoint *point = session->points; point < session->points + session->point_count; point++) {
+        if (point->hit.is_set && point->commands)
+            append_lines(session, &session->due_commands, point->commands, "");
+        is_silent &= !point->hit.is_set || (point->commands && starts_with(point->commands, "silent\n"));
+    }
+    return is_silent;
+}
+
+static void delete_spent_breakpoints(Session *session)
+{
     for (unsigned i = session->point_count; i-- > 0;)
         if (session->points[i].hit.is_set && session->points[i].is_temporary)
             delete_stop_point(session, &session->points[i]);
@@ -86,7 +102,10 @@ static void show_exit(Session *session)
 static void show_reason(Session *session, Arrival arrival, const char *stuck_because)
 {
     switch (arrival.halt) {
-    case HALT_HIT: show_hits(session, arrival.is_backward); return;
+    case HALT_HIT:
+        show_hits(session, arrival.is_backward);
+        delete_spent_breakpoints(session);
+        return;
     case HALT_STUCK:
         print_styled(session, STYLE_CHANGED, "\nThe guest cannot go on: %s", stuck_because);
         break;
@@ -118,11 +137,16 @@ bool report_arrival(Session *session, Arrival arrival)
 {
     char stuck_because[1024];
     snprintf(stuck_because, sizeof stuck_because, "%s", halfstep_error(session->machine));
-    session_start_line(session);
     viewer_follow(session->viewer, session->machine, session->symbols);
     session_select_innermost(session);
     session->listed.file = NULL;
     session->has_moved = true;
+    session->stop_count++;
+    if (arrival.halt == HALT_HIT && queue_commands(session)) {
+        delete_spent_breakpoints(session);
+        return true;
+    }
+    session_start_line(session);
     if (arrival.halt == HALT_FAILED)
         return false;
     if (arrival.halt == HALT_EXITED) {

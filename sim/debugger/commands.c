@@ -88,6 +88,10 @@ const Command console_commands[] = {
      .completion = COMPLETE_EXPRESSION, .examples = "condition 1 r0 > 2"},
     {"ignore", "", "N COUNT", "let number N pass that many times", .run = command_ignore,
      .examples = "ignore 1 10"},
+    {"commands", "", "[N]", "give it commands to execute when it is hit, up to a line with end",
+     .run = command_commands,
+     .details = "The default is the latest. If the first is `silent`, the stop is not shown.\n"
+                "One that moves the program, such as `continue`, is the last."},
     {"disable", "dis disa", "[N]...", "turn these off, or all of them", .run = command_disable},
     {"enable", "en", "[N]...", "turn them on again", .run = command_enable},
     {"delete", "d", "[N]...", "remove these, or all of them", .run = command_delete, .examples = "delete 1"},

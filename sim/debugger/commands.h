@@ -43,6 +43,8 @@ const char *command_word(const Command *command, const char *family, char word[M
 /* Says why find_console_command() found nothing, and what may have been meant. */
 bool reject_console_command(Session *session, const char *family, const char *text);
 
+/* Adds to a list of commands, which may be null. */
+bool append_lines(Session *session, char **lines, const char *more, const char *ending);
 bool execute_line(Session *session, const char *line);
 bool execute_script(Session *session, const char *path);
 /* These two execute lines until the input or the session ends. */
@@ -71,8 +73,8 @@ CommandHandler command_run, command_start, command_starti, command_continue, com
 CommandHandler command_reverse_stepi, command_reverse_nexti, command_reverse_step, command_reverse_next,
     command_reverse_continue, command_reverse_finish, command_last_write, command_seek, command_info_record;
 CommandHandler command_break, command_tbreak, command_watch, command_rwatch, command_awatch, command_catch_fp,
-    command_catch_insn, command_catch_exception, command_condition, command_ignore, command_enable,
-    command_disable, command_delete, command_clear, command_info_breakpoints;
+    command_catch_insn, command_catch_exception, command_condition, command_ignore, command_commands,
+    command_enable, command_disable, command_delete, command_clear, command_info_breakpoints;
 CommandHandler command_explain, command_print, command_examine, command_display, command_undisplay,
     command_info_registers, command_info_all_registers, command_info_locals, command_info_args,
     command_info_display, command_info_symbol, command_info_line, command_disassemble, command_list,

@@ -111,7 +111,7 @@ bool command_disassemble(Session *session, const char *arguments)
             *(*arguments == 'r' ? &shows_opcodes : &shows_source) = true;
         }
     }
-    uint64_t start, end;
+    uint64_t start, end = 0;
     if (!parse_range(session, arguments, &start, &end))
         return false;
     Listing listing = listing_at(session, start);

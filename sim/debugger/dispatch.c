@@ -137,11 +137,71 @@ static bool execute_command(Session *session, const char *line)
         return session_fail(session, "%s takes no arguments", command->name);
     if (!*arguments && *command->arguments && *command->arguments != '[')
         return session_fail(session, "usage: %s %s", command->name, command->arguments);
-    if (!command->run(session, arguments))
-        return false;
-    if (command->repetition != REPEAT_NEVER && !session->script)
-        session->repeat = strdup(command->repetition == REPEAT_SAME ? line : command->name);
+    return command->run(session, arguments);
+}
+
+bool append_lines(Session *session, char **lines, const char *more, const char *ending)
+{
+    char *longer;
+    if (*lines && strlen(*lines) >= MAX_COMMAND_LENGTH)
+        return session_fail(session, "the commands of a stop can have at most %d characters",
+                            MAX_COMMAND_LENGTH);
+    if (asprintf(&longer, "%s%s%s", *lines ? *lines : "", more, ending) < 0)
+        return session_fail(session, "out of memory");
+    free(*lines);
+    *lines = longer;
     return true;
+}
+
+static bool record_command(Session *session, const char *line)
+{
+    if (strcasecmp(line, "end") == 0) {
+        session->recording = NULL;
+        return true;
+    }
+    return append_lines(session, &session->recording->commands, line, "\n");
+}
+
+/* As in GDB, a command that moves the program is the last of its list, and the next stop may bring another.
+ */
+static bool execute_due_commands(Session *session)
+{
+    bool succeeded = true;
+    while (session->due_commands) {
+        char *lines = session->due_commands, *rest = lines;
+        uint64_t stop = session->stop_count;
+        session->due_commands = NULL;
+        while (succeeded && rest && *rest && stop == session->stop_count && !session->is_over &&
+               !session->recording) {
+            const char *line = strsep(&rest, "\n");
+            succeeded = !strcmp(line, "silent") || execute_command(session, line);
+        }
+        free(lines);
+    }
+    return succeeded;
+}
+
+/* What Enter does after a line that has succeeded, or null. */
+static char *repetition_of(const char *line)
+{
+    char family[MAX_COMMAND_NAME];
+    const char *arguments = line;
+    const Command *command = find_console_command(&arguments, family);
+    return command->repetition == REPEAT_NEVER
+               ? NULL
+               : strdup(command->repetition == REPEAT_SAME ? line : command->name);
+}
+
+static bool execute_or_record(Session *session, const char *line)
+{
+    if (session->recording)
+        return record_command(session, line);
+    bool succeeded = execute_command(session, line);
+    if (succeeded && !session->script) {
+        free(session->repeat);
+        session->repeat = repetition_of(line);
+    }
+    return execute_due_commands(session) && succeeded;
 }
 
 bool execute_line(Session *session, const char *line)
@@ -157,8 +217,10 @@ bool execute_line(Session *session, const char *line)
     session->repeat = NULL;
     if (!session->script)
         cli_caught_signal = 0;
-    bool succeeded = copy ? execute_command(session, copy) : session_fail(session, "out of memory");
+    bool succeeded = copy ? execute_or_record(session, copy) : session_fail(session, "out of memory");
     free(copy);
+    if (session->is_interactive && !session->script)
+        session_start_line(session);
     if (!cli_flush_output())
         session->is_over = true;
     return succeeded;

@@ -113,7 +113,7 @@ static bool parse_number(Parser *parser, Operand *result)
 static bool parse_quoted(Parser *parser, Operand *result)
 {
     static const char escapes[] = "ntr0\\", escaped[] = "\n\t\r\0\\";
-    char name[MAX_NAME_SIZE];
+    char name[MAX_NAME_SIZE] = "";
     if (!take_name(parser, strcspn(parser->at, "'"), name) || !expect(parser, '\''))
         return false;
     const char *escape = strlen(name) == 2 && name[0] == '\\' ? strchr(escapes, name[1]) : NULL;
@@ -140,7 +140,7 @@ static bool parse_dollar(Parser *parser, Operand *result)
 static bool parse_name(Parser *parser, Operand *result)
 {
     Scope *scope = parser->scope;
-    char name[MAX_NAME_SIZE];
+    char name[MAX_NAME_SIZE] = "";
     HalfstepRegister reg;
     if (!take_name(parser, name_length(parser->at), name))
         return false;

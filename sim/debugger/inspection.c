@@ -43,6 +43,7 @@ static bool is_for_memory(Format format)
 static bool evaluate_address(Scope *scope, const char *text, uint64_t *address)
 {
     Operand operand;
+    *address = 0;
     if (!expression_evaluate(scope, text, &operand))
         return false;
     /* GDB would take a float's or a structure's value for the address, which is never what was meant. */
@@ -159,8 +160,10 @@ bool command_examine(Session *session, const char *text)
         return false;
     if (!*text && !session->examine_format.count)
         return session_fail(session, "usage: x/NFU ADDR");
-    if (*text && !session_check(session, evaluate_address(&session->scope, text, &session->examine_next)))
+    uint64_t address = session->examine_next;
+    if (*text && !session_check(session, evaluate_address(&session->scope, text, &address)))
         return false;
+    session->examine_next = address;
     session->examine_format = complete_format(session, format);
     return session_check(session, examine(session, session->examine_format, &session->examine_next));
 }

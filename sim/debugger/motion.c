@@ -119,7 +119,10 @@ static bool condition_holds(Scope *scope, const StopPoint *point, Hit *hit)
 static bool is_ignored(StopPoint *point)
 {
     point->hit_count++;
-    return point->ignore_count && point->ignore_count--;
+    if (point->ignore_count == 0)
+        return false;
+    point->ignore_count--;
+    return true;
 }
 
 static void record(Motion *motion, StopPoint *point, Hit *hit, uint64_t step)

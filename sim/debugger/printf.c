@@ -15,13 +15,10 @@ static bool read_string(Scope *scope, const Operand *value, char text[MAX_STRING
     if (!operand_address(scope, value, &address))
         return false;
     Operand character = operand_in_memory(scope, type_of_value((ValueType){VALUE_UNSIGNED, 1}), address);
-    size_t length = 0;
-    do {
-        if (!operand_read(scope, &character, &text[length], 1))
+    text[MAX_STRING_LENGTH - 1] = '\0';
+    for (size_t i = 0; i < MAX_STRING_LENGTH - 1 && (i == 0 || text[i - 1]); i++, character.address++)
+        if (!operand_read(scope, &character, &text[i], 1))
             return false;
-        character.address++;
-    } while (text[length] && ++length < MAX_STRING_LENGTH - 1);
-    text[length] = '\0';
     return true;
 }
 
@@ -108,7 +105,5 @@ bool command_printf(Session *session, const char *arguments)
         session->guest_is_mid_line = text[length - 1] != '\n';
     }
     free(text);
-    if (session->is_interactive && !session->script)
-        session_start_line(session);
     return session_check(session, succeeded);
 }

@@ -166,6 +166,7 @@ static void end_session(Session *session, HalfstepMachine *given)
     halfstep_symbols_close(session->symbols);
     free(session->history);
     free(session->repeat);
+    free(session->due_commands);
     free(session);
 }
 
@@ -198,6 +199,8 @@ int debugger_start(HalfstepMachine *machine, const MachineOptions *options, cons
         (session->is_interactive ? read_terminal : read_standard_input)(session);
     sigaction(SIGINT, &before, NULL);
 
+    if (session->recording)
+        session_fail(session, "`commands` has no `end`");
     bool has_failed = !is_ready || (startup->is_batch && session->has_failed);
     int status = has_failed ? EXIT_UNUSABLE : session->exit_status;
     end_session(session, machine);

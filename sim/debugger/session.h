@@ -40,6 +40,9 @@ typedef struct Session {
     StopPoint points[MAX_STOP_POINTS];
     unsigned point_count;
     int last_point_number;
+    StopPoint *recording; /* between `commands` and `end`, whose they are; otherwise null */
+    char *due_commands;   /* of the latest stop, until they are executed; or null */
+    uint64_t stop_count;
     uint64_t passed_step; /* `catch fp` lets this step go by, because the user is already looking at it */
 
     Display displays[MAX_DISPLAYS];

@@ -357,6 +357,21 @@ bool command_ignore(Session *session, const char *arguments)
     return true;
 }
 
+bool command_commands(Session *session, const char *number)
+{
+    if (!*number && !session->point_count)
+        return session_fail(session, "there is no breakpoint");
+    StopPoint *point = *number ? scan_point(session, &number) : &session->points[session->point_count - 1];
+    if (!point)
+        return false;
+    free(point->commands);
+    point->commands = NULL;
+    session->recording = point;
+    if (session->is_interactive && !session->script)
+        printf("Type the commands for number %d, one to a line, and then `end`.\n", point->number);
+    return true;
+}
+
 /* ---- Listing */
 
 static void list_point(Session *session, const StopPoint *point)
@@ -382,6 +397,8 @@ static void list_point(Session *session, const StopPoint *point)
                point->hit_count == 1 ? "" : "s");
     if (point->ignore_count)
         printf("        ignore next %" PRIu64 " hits\n", point->ignore_count);
+    for (const char *line = point->commands; line && *line; line = strchr(line, '\n') + 1)
+        printf("        %.*s\n", (int)strcspn(line, "\n"), line);
 }
 
 bool command_info_breakpoints(Session *session, const char *arguments __attribute__((unused)))

@@ -56,6 +56,7 @@ typedef struct StopPoint {
     int number; /* 0 if a command made it for its own use */
     bool is_temporary, is_disabled;
     char *text, *condition; /* the location, expression or pattern as it was typed; either may be null */
+    char *commands;         /* lines to execute when it is hit, or null */
     uint64_t hit_count, ignore_count;
     Hit hit; /* the latest in this motion */
 

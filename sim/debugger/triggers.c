@@ -49,6 +49,7 @@ void stop_point_free(StopPoint *point)
 {
     free(point->text);
     free(point->condition);
+    free(point->commands);
     free(point->contents);
     free(point->mismatches);
     free(point->hit.detail);

@@ -112,7 +112,7 @@ void draw_structures(const Canvas *canvas, const Scene *scene, const Moment *mom
     diagram.names = narrowed(canvas, take_bottom(&box, canvas->row + 2), lanes, first->size);
     diagram.registers = narrowed(canvas, take_bottom(&box, canvas->row + 2), lanes, first->size);
     /* A byte has up to four characters in decimal, but only two in hexadecimal. */
-    bool is_cramped = first->size == 1 && diagram.registers.width / (int)lanes < 4 * canvas->column;
+    bool is_cramped = first->size == 1 && diagram.registers.width < 4 * canvas->column * (int)lanes;
     diagram.as_hex = scene->shows_hex || is_cramped;
     if (is_cramped)
         draw_words(canvas, &heading, (Pen){.colour = COLOUR_DIM}, ", in hex");

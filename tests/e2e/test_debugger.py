@@ -80,6 +80,13 @@ def test_breakpoints_conditions_and_counts(program):
     assert "120\n[The program exited with code 3 after" in output
 
 
+def test_commands_of_a_breakpoint(a64):
+    output = debug(a64, "break factorial", "commands", "silent", r'printf "%d ", n', "continue", "print 9", "end",
+                   "tbreak fill", "commands 2", "print count", "continue", "end", "info breakpoints", "run")
+    assert "        silent\n" in output and re.search(r"\$1 = 10\n5\s+4\s+3\s+2\s+1 120\n\[The program exited", output)
+    assert "has no `end`" in batch(a64, "break main", "commands").stderr
+
+
 def test_stepping_by_line_in_both_directions(a64):
     output = debug(a64, f"break {line_of('first')}", "run", "next", "next", "reverse-next", "step", "p n",
                    "reverse-finish", "delete", "reverse-next 2", "until fill", "p count")

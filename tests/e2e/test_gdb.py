@@ -49,7 +49,8 @@ def test_info_registers_is_short_and_the_monitor_has_the_rest(program):
     with serving(program) as server:
         timer = "cntfrq_el0" if ".a64" in program.name else "cntfrq"
         output = server.gdb(program, "info registers", f"monitor fields {timer}")
-        assert "sctlr" in output and len(output.splitlines()) < 64 and re.search(r"^0x[0-9a-f]{7,8}$", output, re.M), output
+        assert "sctlr" in output and len(output.splitlines()) < 64, output
+        assert re.search(r"^0x[0-9a-f]{7,8}$", output, re.M), output
 
 
 def test_watchpoints_stop_next_to_the_access_both_ways(program):
