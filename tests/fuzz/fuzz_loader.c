@@ -67,9 +67,10 @@ static void list_variables(HalfstepMachine *machine, HalfstepSymbols *symbols)
 {
     HalfstepVariable found[MAX_LOOK_UPS];
     uint64_t pc = halfstep_get(machine, HALFSTEP_PC);
-    for (size_t count = halfstep_locals(machine, symbols, pc, found, MAX_LOOK_UPS); count--;)
+    for (size_t count = halfstep_locals(machine, symbols, &(HalfstepFrame){.pc = pc}, found, MAX_LOOK_UPS);
+         count--;)
         list_members(symbols, &found[count]);
-    if (halfstep_variable_named(machine, symbols, pc, "first", found))
+    if (halfstep_variable_named(machine, symbols, &(HalfstepFrame){.pc = pc}, "first", found))
         list_members(symbols, found);
     halfstep_function_result(machine, symbols, pc, found);
 }
