@@ -21,7 +21,8 @@ void print_symbol_at(FILE *stream, HalfstepSymbols *symbols, uint64_t address)
     HalfstepSymbol symbol;
     if (!halfstep_symbol_at(symbols, address, &symbol))
         return;
-    if (address == symbol.address)
+    /* A pointer to a T32 function has its low bit set. */
+    if (address == symbol.address || (symbol.is_code && address == symbol.address + 1))
         fprintf(stream, " <%s>", symbol.name);
     else
         fprintf(stream, " <%s+%" PRIu64 ">", symbol.name, address - symbol.address);

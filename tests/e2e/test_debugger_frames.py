@@ -137,6 +137,10 @@ def test_the_programs_own_types(program):
     assert printed(debug(program, "start", *(f"print {text}" for text in values))) == list(values.values())
 
 
+def test_a_function_pointer_is_named_without_its_thumb_bit(program):
+    assert printed(debug(program, "print/a (long)leaf | 1"))[0].endswith(" <leaf>")
+
+
 def test_printf_and_variables_of_ones_own(program):
     output = debug(program, "start", "set $n = -3", "set $n = $n * 2", "set $p = &points[1]",
                    r'printf "%4d|%-5s|%.2f|%#x|%c%%\n", $n, title, $p->x, (char)$n, 65')
