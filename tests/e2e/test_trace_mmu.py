@@ -27,6 +27,7 @@ done: """
 AARCH32 = """
     ldr r0, =table; mcr p15, 0, r0, c12, c0, 0; ldr r5, =0x40100000; mcr p15, 0, r5, c2, c0, 0; add r5, r5, #4096
     ldr r0, =0x40000c02; str r0, [r5]; ldr r0, =0x40200c02; str r0, [r5, #8]; ldr r0, =0x40208c02; str r0, [r5, #16]
+    str r0, [r5, #20]
     mov r0, #1; mcr p15, 0, r0, c3, c0, 0; mrc p15, 0, r0, c1, c0, 0; orr r0, r0, #1; mcr p15, 0, r0, c1, c0, 0; isb
     ldr r1, =0x40200000; ldr r2, =0x40400000; ldr r3, =0x40600000
     mov r0, #0x77; str r0, [r1]; ldr r6, [r2]; mov r0, #0x88; str r0, [r1]; ldr r7, [r2]
@@ -140,11 +141,25 @@ def test_a_spurious_abort(elf, event, syndrome):
     assert "finds no cause" in first_difference(check("".join(lines), elf))["note"]
 
 
-def test_an_abort_from_the_bus_is_taken_from_the_trace(tmp_path):
-    elf = program("a64", tmp_path, A64.replace("str xzr, [x5, #24]", "ldr x0, =0x0b000401; str x0, [x5, #24]"))
+@pytest.mark.parametrize("isa, descriptor", [("a64", "0x0b000401"), ("a64", "0x0b000003"), ("a32", "0x0b000001")])
+def test_an_abort_from_the_bus_is_taken_from_the_trace(tmp_path, isa, descriptor):
+    """The block, or the next table, is where there is no memory."""
+    body = A64.replace("str xzr, [x5, #24]", f"ldr x0, ={descriptor}; str x0, [x5, #24]") if isa == "a64" else \
+        AARCH32.replace("mov r0, #1;", f"ldr r0, ={descriptor}; str r0, [r5, #24]; mov r0, #1;")
+    elf = program(isa, tmp_path, body)
     for text in record(elf), record_on_qemu(elf).read_text():
         report = check(text, elf)
         assert (report["status"], report["not_compared"]["aborts"]) == (0, 2), report
+
+
+def test_a_qemu_log_is_trusted_no_longer_than_until_the_next_abort(tmp_path):
+    body = A64.replace("str xzr, [x5, #24]", "ldr x0, =0x0b000401; str x0, [x5, #24]")
+    elf = program("a64", tmp_path, body.replace("b done;", "adr x30, done; str wzr, [x2];"))
+    lines = record_on_qemu(elf).read_text().splitlines(keepends=True)
+    last = find(lines, "X10=0*86")
+    number = last + find(lines[last:], "X10=0*9600004e")
+    lines[number] = lines[number].replace("9600004e", "9600004f")
+    assert line_of_difference(lines, elf) == number
 
 
 def test_a_window_that_cannot_know_the_tables_says_so(elf):

@@ -127,6 +127,22 @@ static Bits qemu_quirks(const Lockstep *lockstep, int id)
     return (step->opcode & 0x0fff0fff) == 0x0e150f30 ? DFSR_DOMAIN : 0;    /* MRC of IFSR */
 }
 
+/* A QEMU log shows a syndrome only when the handler reads it. A table that is not there reads here as
+ * invalid, so ours is a translation fault where QEMU's is an external abort on the walk. */
+static bool reads_abort_on_walk(Lockstep *lockstep, int id, Bits wrong)
+{
+    const HalfstepStep *step = lockstep->step;
+    bool reads_syndrome = step->isa == HALFSTEP_A64 ? (step->opcode & 0xfff8ffe0) == 0xd5385200
+                                                    : (step->opcode & 0x0fff0fdf) == 0x0e150f10;
+    if (lockstep->dialect != DIALECT_QEMU || !lockstep->translates || !reads_syndrome ||
+        !written_bits(step, id))
+        return false;
+    uint64_t ours = halfstep_get(lockstep->machine, id);
+    if (step->isa == HALFSTEP_A64 ? (ours >> 26 & 0x3a) == 0x20 : ours >> 9 & 1)
+        return (ours & 0x3c) == 4 && wrong == 0x10;
+    return step->isa != HALFSTEP_A64 && (ours & 0x40d) == 5 && wrong == 9;
+}
+
 /* A load of several registers that aborts leaves them UNKNOWN, but for those that give its address. */
 static bool is_spoiled_by_abort(Lockstep *lockstep, int id)
 {
@@ -147,6 +163,10 @@ static bool is_excused(Lockstep *lockstep, int id, Bits wrong, unsigned mode)
     }
     if (!(wrong &= ~(ignored_bits(lockstep, id, mode) | qemu_quirks(lockstep, id)))) {
         tally(lockstep, TALLY_IGNORED, 1);
+        return true;
+    }
+    if (reads_abort_on_walk(lockstep, id, wrong)) {
+        tally(lockstep, TALLY_ABORTS, 1);
         return true;
     }
     if (!(wrong &= ~(unknown_bits(lockstep, id) & ~(id == HALFSTEP_PSTATE ? 0 : written))))

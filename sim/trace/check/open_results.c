@@ -180,6 +180,10 @@ void note_side_effects(Lockstep *lockstep)
         if (whole->accesses[i].is_write)
             forget_buffer(lockstep, whole->accesses[i].address, whole->accesses[i].size);
     lockstep->has_taken_exception |= step->exception != NULL;
+    /* An abort of the simulator's own replaces all that an earlier exception saved. */
+    if (lockstep->translates && step->exception && strstr(step->exception, "Abort") && !lockstep->is_open &&
+        halfstep_isa(lockstep->machine) == HALFSTEP_A64)
+        lockstep->return_is_uncertain = false;
     /* The exception that QEMU took in its place has saved its state elsewhere. */
     if (step->exception && step->unspecified && lockstep->must_adopt && lockstep->dialect == DIALECT_QEMU)
         lockstep->return_is_uncertain = true;
