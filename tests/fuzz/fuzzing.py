@@ -91,8 +91,6 @@ def command(name, folder):
         (seeds / str(number)).write_bytes(seed)
     environment = dict(os.environ, FUZZ_FOLDER=str(folder), UBSAN_OPTIONS="print_stacktrace=1",
                        ASAN_SYMBOLIZER_PATH="/usr/bin/llvm-symbolizer-19")
-    if name == "execution":  # ASan would spend most of the time sweeping its fake stacks after each exception
-        environment["ASAN_OPTIONS"] = "detect_stack_use_after_return=0"
     options = ["-timeout=60", "-print_final_stats=1", "-print_funcs=0", f"-artifact_prefix={folder}/"]
     options += ["-max_len=20000"] if name == "gdb" else []
     return [BUILD / f"tests/fuzz/fuzz_{name}", *options, corpus, seeds], environment
