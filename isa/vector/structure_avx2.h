@@ -105,8 +105,9 @@ INLINE void interleave_to(Cpu *cpu, const Op *op, __m128i *memory, unsigned coun
     for (unsigned chunk = 0; chunk < (bytes + 15) / 16; chunk++) {
         __m128i part = count == 3 ? _mm_setzero_si128() : members[chunk];
 #pragma GCC unroll 4
-        for (unsigned member = 0; count == 3 && member < count; member++)
-            part |= scatter_member(members[member], (int8_t)chunk, (int8_t)member, (int8_t)count, f);
+        for (unsigned member = 0; member < count; member++)
+            if (count == 3)
+                part |= scatter_member(members[member], (int8_t)chunk, (int8_t)member, (int8_t)count, f);
         if (16 * chunk + 8 == bytes)
             _mm_storel_epi64(memory + chunk, part);
         else

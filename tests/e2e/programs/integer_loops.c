@@ -5,7 +5,7 @@ enum { N = 67 }; /* leaves a tail at every vector width */
 
 #define LOOP(name, statement)   \
     for (int i = 0; i < N; i++) \
-        statement;              \
+        (statement);            \
     absorb(out, sizeof(out));   \
     report(name)
 
