@@ -29,6 +29,8 @@ DELIBERATE = [
     Deliberate("a32", "unmarked", r"strd", "LLVM takes the low bits of the offset for a register."),
     Deliberate("a32", "changed", r"(add|sub)\w* \w+, pc, #\d+, #",
                "LLVM assembles these as ADR, with its own rotation."),
+    Deliberate("t32", "changed", r"mul\w* (r[0-7]), \1, r[0-7]$",
+               "In an IT block, LLVM swaps the factors so as to use the 16-bit encoding."),
     Deliberate("t32", "unmarked", r"(add|sub)[\w.]* sp, ", "ARMv8 allows SP as the destination, whatever the source."),
     Deliberate("a32 t32", "extra", r"nop", "The unallocated memory hints execute as NOP."),
 ]
