@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fp/format.h"
-#include "fp/listener.h"
+#include "fp/hook.h"
 
 typedef struct FpContext {
     FpEnv *env;

@@ -39,7 +39,7 @@ enum {
     FP_MISTAKE_SWAP_MIN_AND_MINNM = 0x20,
 };
 
-typedef struct FpListener FpListener; /* fp/listener.h */
+typedef struct FpListener FpListener; /* fp/hook.h */
 
 typedef struct FpEnv {
     uint8_t flags;         /* accumulates */

@@ -1,7 +1,7 @@
 /* A listener for long runs, which hears how each call ends and is spared the steps on the way. */
 #pragma once
 
-#include "fp/listener.h"
+#include "fp/hook.h"
 
 typedef struct FpSkimmer FpSkimmer;
 

@@ -1,7 +1,7 @@
 #include "isa/memory.h"
 
 #include "isa/board.h"
-#include "isa/system/mmu.h"
+#include "isa/system/mmu/mmu.h"
 #include "isa/tlb_privilege.h"
 
 /* A page that no access looks for in the first entry or the last. */

@@ -203,13 +203,13 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value);
 /* The register at the end of a chain of views. */
 SystemRegisterId underlying_register(SystemRegisterId id);
 
-/* ---- models.c */
+/* ---- registers/cpu_models.c */
 
 void set_id_registers(Cpu *cpu);
 uint64_t selected_cache_geometry(const Cpu *cpu);
 unsigned physical_address_bits(const Cpu *cpu);
 
-/* ---- monitors.c */
+/* ---- registers/pmu.c */
 
 uint64_t read_monitor(Cpu *cpu, SystemRegisterId id);
 void write_monitor(Cpu *cpu, SystemRegisterId id, uint64_t value);

@@ -21,7 +21,7 @@ OPERATION void send_event(Cpu *cpu, const Op *op, Form f)
 
 SYSTEM void wait_for(Cpu *cpu, const Op *op, Form f, bool for_interrupt);
 
-/* ---- Exception generation and return: calls.c */
+/* ---- Exception generation and return: exceptions/instructions.c */
 
 SYSTEM void supervisor_call(Cpu *cpu, const Op *op, Form f);
 SYSTEM void hypervisor_call(Cpu *cpu, const Op *op, Form f);
@@ -34,7 +34,7 @@ SYSTEM void permanently_undefined(Cpu *cpu, const Op *op, Form f);
 /* ERET, and T32's SUBS PC, LR, #imm. */
 SYSTEM void exception_return(Cpu *cpu, const Op *op, Form f);
 
-/* ---- System registers and operations, whose encoding is op->imm: moves.c and maintenance.c */
+/* ---- System registers and operations, whose encoding is op->imm: registers/access.c, mmu/maintenance.c */
 
 typedef enum PstateField { FIELD_SPSEL, FIELD_PAN, FIELD_UAO, FIELD_SSBS } PstateField;
 

@@ -1,5 +1,5 @@
 /* The AArch32 instructions that change mode, or reach another mode's registers. */
-#include "isa/system/exceptions.h"
+#include "isa/system/exceptions/exceptions.h"
 #include "isa/system/instructions.h"
 
 static SystemRegisterId current_spsr(Cpu *cpu)

@@ -3,8 +3,8 @@
 
 #include "isa/memory.h"
 #include "isa/system/control.h"
-#include "isa/system/timer.h"
-#include "isa/system/traps.h"
+#include "isa/system/exceptions/traps.h"
+#include "isa/system/registers/timer.h"
 #include "isa/tlb_privilege.h"
 
 bool level_uses_aarch32(const Cpu *cpu, unsigned el)

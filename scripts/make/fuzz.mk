@@ -27,7 +27,7 @@ unit-tests: $(FUZZERS)
 # One counter for each generated function tells which were reached, and adds little to the build.
 GENERATED_CFLAGS += -fsanitize-coverage=func
 # Watching comparisons finds magic numbers, but is too slow for the code that every instruction runs through.
-$(call objects_of,$(call sources_in,sim/core/elf* sim/core/loader* sim/devices/semihosting* sim/debugger sim/gdb)): \
+$(call objects_of,$(call sources_in,sim/loader sim/semihosting sim/debugger sim/gdb)): \
 	ALL_CFLAGS += -fsanitize-coverage=trace-cmp
 endif
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/trace/suite/suite.h"
+#include "sim/suite/suite.h"
 
 enum { DEFAULT_SECONDS = 60, MAX_JOBS = 512 };
 

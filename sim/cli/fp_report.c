@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "halfstep/explain.h"
-#include "shared/values.h"
+#include "sim/support/values.h"
 
 /* The table is never more than half full. */
 enum { MAX_SITES = 1 << 15, SLOTS = 2 * MAX_SITES, FLAG_BITS = 8, PLACE_SIZE = 320 };

@@ -1,4 +1,4 @@
-#include "sim/core/history.h"
+#include "sim/core/history/history.h"
 #include "sim/core/machine.h"
 
 void halfstep_set_console(HalfstepMachine *machine, const HalfstepConsole *console)

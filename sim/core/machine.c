@@ -10,8 +10,8 @@
 #include "halfstep/system.h"
 #include "isa/board.h"
 #include "isa/memory.h"
-#include "sim/core/explain/rehearsal.h"
-#include "sim/core/history.h"
+#include "sim/core/explain/dry_run.h"
+#include "sim/core/history/history.h"
 #include "sim/core/host.h"
 
 HalfstepMachine *halfstep_create(HalfstepBoard board)

@@ -4,11 +4,11 @@
 #include <stdatomic.h>
 
 #include "decoder/decoder.h"
-#include "sim/core/blocks.h"
+#include "sim/core/blocks/cache.h"
 #include "sim/core/breakpoints.h"
 #include "sim/core/memory.h"
 #include "sim/devices/devices.h"
-#include "sim/devices/semihosting.h"
+#include "sim/semihosting/semihosting.h"
 
 #define VIRT_RAM_BASE UINT64_C(0x40000000)
 #define VIRT_RAM_SIZE (UINT64_C(256) << 20)

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "isa/board.h"
-#include "sim/core/explain/rehearsal.h"
-#include "sim/core/history.h"
+#include "sim/core/explain/dry_run.h"
+#include "sim/core/history/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 

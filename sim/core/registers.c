@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "isa/system/system.h"
-#include "sim/core/history.h"
+#include "sim/core/history/history.h"
 #include "sim/core/machine.h"
 
 #define NUMBERED_TO_15(p)                                                                                 \

@@ -1,5 +1,5 @@
 /* The run loop: chains of blocks wherever possible, and careful steps in between. */
-#include "sim/core/history.h"
+#include "sim/core/history/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 #include "sim/core/step.h"

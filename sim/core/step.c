@@ -7,9 +7,9 @@
 #include "halfstep/system.h"
 #include "isa/board.h"
 #include "isa/integer/branch.h"
-#include "isa/system/mmu.h"
-#include "sim/core/explain/transcript.h"
-#include "sim/core/history.h"
+#include "isa/system/mmu/mmu.h"
+#include "sim/core/explain/event_log.h"
+#include "sim/core/history/history.h"
 #include "sim/core/machine.h"
 
 static void fetch_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned size)

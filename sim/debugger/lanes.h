@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "halfstep.h"
-#include "shared/values.h"
+#include "sim/support/values.h"
 
 enum { MAX_VIEW_BYTES = 16, LANE_ERROR_SIZE = 160 };
 

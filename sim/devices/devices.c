@@ -3,9 +3,9 @@
 
 #include "isa/board.h"
 #include "isa/system/control.h"
-#include "isa/system/exceptions.h"
-#include "isa/system/timer.h"
-#include "sim/core/explain/rehearsal.h"
+#include "isa/system/exceptions/exceptions.h"
+#include "isa/system/registers/timer.h"
+#include "sim/core/explain/dry_run.h"
 #include "sim/core/machine.h"
 
 enum { GIC_BASE = 0x08000000, GIC_CPU_OFFSET = 0x10000, GIC_SIZE = 0x12000, UART_BASE = 0x09000000 };

@@ -3,7 +3,7 @@
 
 #include "halfstep/debug.h"
 #include "halfstep/system.h"
-#include "isa/system/mmu.h"
+#include "isa/system/mmu/mmu.h"
 #include "sim/core/machine.h"
 #include "tests/fuzz/scene.h"
 

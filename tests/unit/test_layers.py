@@ -7,16 +7,17 @@ import pytest
 
 from harness import BUILD, ROOT, must_run
 
-FRONT_ENDS = ["sim/cli", "sim/trace", "sim/debugger", "sim/gdb", "sim/viewer"]
-CORE = ["sim/core", "sim/devices", "sim/include", "isa", "decoder", "fp"]
+FRONT_ENDS = ["sim/suite", "sim/cli", "sim/trace", "sim/debugger", "sim/gdb", "sim/viewer"]
+LIBRARY = ["sim/core", "sim/debuginfo", "sim/devices", "sim/loader", "sim/semihosting"]
+BELOW = ["sim/support", "sim/include", "isa", "decoder", "fp"]
 MAY_INCLUDE = {
     "fp": ["fp"],
     "decoder": ["decoder", "fp/base.h"],
     "isa": ["isa", "decoder", "fp"],
-    "sim/include": ["sim/include"],
-    "sim/core": CORE,
-    "sim/devices": CORE,
-    **{front_end: [*FRONT_ENDS, "sim/include"] for front_end in FRONT_ENDS},
+    "sim/include": ["sim/include", "sim/support"],
+    "sim/support": ["sim/support"],
+    **{part: LIBRARY + BELOW for part in LIBRARY},
+    **{front_end: [*FRONT_ENDS, "sim/support", "sim/include"] for front_end in FRONT_ENDS},
 }
 
 

@@ -1,7 +1,7 @@
 /* Memory: a list of accesses or, for structures, a map of elements to lanes. */
 #include <inttypes.h>
 
-#include "sim/core/explain/report.h"
+#include "sim/core/explain/explanation.h"
 
 enum { MAX_ELEMENTS_IN_ROW = 4 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "isa/vector/fp_arithmetic.h"
-#include "sim/core/explain/report.h"
+#include "sim/core/explain/explanation.h"
 
 static const char *const rounding_names[] = {
     [FP_TO_NEAREST] = "to nearest, ties to even",       [FP_TO_PLUS_INFINITY] = "towards plus infinity",

@@ -4,7 +4,7 @@
 #include <locale.h>
 #include <stdlib.h>
 
-#include "sim/core/explain/report.h"
+#include "sim/core/explain/explanation.h"
 
 static void explain_skip(const Report *report)
 {

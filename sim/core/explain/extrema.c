@@ -1,6 +1,6 @@
 /* Minima and maxima: a row for each choice, with the rule that decided it. */
-#include "isa/vector/fold.h"
-#include "sim/core/explain/report.h"
+#include "isa/vector/reduce.h"
+#include "sim/core/explain/explanation.h"
 
 static void print_value(FILE *out, const char *name, ValueType type, uint64_t bits)
 {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/core/explain/report.h"
+#include "sim/core/explain/explanation.h"
 
 typedef struct Listing {
     const Report *report;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "isa/vector/fp_lanes.h"
-#include "sim/core/explain/report.h"
+#include "sim/core/explain/explanation.h"
 
 bool is_operation(const Report *report, const char *name)
 {

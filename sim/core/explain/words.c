@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/core/explain/report.h"
+#include "sim/core/explain/explanation.h"
 
 /* The product of two double-precision subnormals has some 1550 significant digits. */
 enum { MAX_DIGITS = 1700, SHOWN_DIGITS = 22, MAX_COLUMNS = 16, COLUMN_GAP = 2 };

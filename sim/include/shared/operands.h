@@ -3,7 +3,7 @@
 #pragma once
 
 #include "halfstep.h"
-#include "shared/values.h"
+#include "sim/support/values.h"
 
 enum { MAX_VECTOR_OPERANDS = 32, VECTOR_FILE_BYTES = 32 * 16, OPERAND_NAME_SIZE = 24 };
 

@@ -1,7 +1,7 @@
 /* Seeing a vector register as an instruction sees it. */
 #pragma once
 
-#include "shared/values.h"
+#include "sim/support/values.h"
 #include "sim/trace/read/registers.h"
 
 typedef struct LaneType {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fp/format.h"
-#include "fp/listener.h"
+#include "fp/hook.h"
 
 typedef struct FpOutcome {
     uint64_t result;

@@ -1,0 +1,400 @@
+/* Entry to an exception handler, and what to say when there is none. */
+#include "isa/system/exceptions/exceptions.h"
+
+#include <elf.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "isa/board.h"
+#include "isa/system/control.h"
+
+/* How AArch32 takes each kind, unless it goes to Hyp or Monitor mode. */
+static const struct {
+    const char *name;
+    uint8_t mode, vector, link_offset;
+    uint16_t masks;
+} kinds[] = {
+    [EXCEPTION_UNDEFINED] = {"Undefined", MODE_UND, 0x04, 4, PSTATE_I},
+    [EXCEPTION_TRAP] = {"Trap", MODE_UND, 0x04, 4, PSTATE_I},
+    [EXCEPTION_ILLEGAL_STATE] = {"IllegalState", MODE_UND, 0x04, 4, PSTATE_I},
+    [EXCEPTION_SP_ALIGNMENT] = {"SPAlignment", 0, 0, 0, 0},
+    [EXCEPTION_PC_ALIGNMENT] = {"PCAlignment", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
+    [EXCEPTION_BREAKPOINT] = {"Breakpoint", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
+    [EXCEPTION_PREFETCH_ABORT] = {"PrefetchAbort", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
+    [EXCEPTION_DATA_ABORT] = {"DataAbort", MODE_ABT, 0x10, 8, PSTATE_A | PSTATE_I},
+    [EXCEPTION_SVC] = {"SVC", MODE_SVC, 0x08, 0, PSTATE_I},
+    [EXCEPTION_HVC] = {"HVC", MODE_HYP, 0x08, 0, 0},
+    [EXCEPTION_SMC] = {"SMC", MODE_MON, 0x08, 0, PSTATE_AIF},
+    [EXCEPTION_IRQ] = {"IRQ", MODE_IRQ, 0x18, 4, PSTATE_A | PSTATE_I},
+    [EXCEPTION_FIQ] = {"FIQ", MODE_FIQ, 0x1c, 4, PSTATE_AIF},
+};
+
+enum { SAME_LEVEL_VECTOR = 0x200, HYP_TRAP_VECTOR = 0x14 };
+
+/* Where an exception goes. */
+typedef struct Entry {
+    unsigned el, mode;
+    SystemRegisterId vbar;
+    uint64_t base, vector;
+} Entry;
+
+static bool is_call(ExceptionKind kind)
+{
+    return kind >= EXCEPTION_SVC && kind <= EXCEPTION_SMC;
+}
+
+static bool is_interrupt(ExceptionKind kind)
+{
+    return kind >= EXCEPTION_IRQ;
+}
+
+static bool has_fault_address(ExceptionKind kind)
+{
+    return kind == EXCEPTION_PC_ALIGNMENT || kind == EXCEPTION_PREFETCH_ABORT || kind == EXCEPTION_DATA_ABORT;
+}
+
+static Entry aarch64_entry(const Cpu *cpu, ExceptionKind kind, unsigned el)
+{
+    Entry entry = {.el = el, .mode = el << 2 | PSTATE_SP, .vbar = at_level(SYS_VBAR_EL1, el)};
+    entry.base = cpu->sys.reg[entry.vbar] & ~UINT64_C(0x7ff);
+    unsigned offset = cpu->sys.pstate & PSTATE_SP ? SAME_LEVEL_VECTOR : 0;
+    if (el > cpu->sys.el) {
+        unsigned below = el == 3 && !el2_is_enabled(cpu) ? 1 : el - 1;
+        offset = (below ? level_uses_aarch32(cpu, below) : in_aarch32(cpu)) ? 0x600 : 0x400;
+    }
+    entry.vector = entry.base + offset + (kind == EXCEPTION_IRQ ? 0x80 : kind == EXCEPTION_FIQ ? 0x100 : 0);
+    return entry;
+}
+
+static Entry aarch32_entry(const Cpu *cpu, const Exception *exception, unsigned el)
+{
+    Entry entry = {.el = el, .mode = kinds[exception->kind].mode, .vbar = SYS_VBAR};
+    unsigned offset = kinds[exception->kind].vector;
+    if (el == 2) {
+        entry.mode = MODE_HYP, entry.vbar = SYS_HVBAR;
+        if (cpu->sys.el != 2 && !is_interrupt(exception->kind))
+            offset = HYP_TRAP_VECTOR;
+    } else if (exception->el == 3) {
+        entry.mode = MODE_MON, entry.vbar = SYS_MVBAR;
+    }
+    entry.base = (uint32_t)cpu->sys.reg[underlying_register(entry.vbar)];
+    if (entry.vbar == SYS_VBAR && bit(sctlr_for(cpu, el), SCTLR_V))
+        entry.base = 0xffff0000;
+    entry.vector = entry.base + offset;
+    return entry;
+}
+
+static Entry route(const Cpu *cpu, const Exception *exception)
+{
+    unsigned el = exception->el > cpu->sys.el ? exception->el : cpu->sys.el;
+    if (el < 2)
+        el = hcr_bit(cpu, HCR_TGE) ? 2 : 1;
+    if (level_uses_aarch32(cpu, el))
+        return aarch32_entry(cpu, exception, el);
+    return aarch64_entry(cpu, exception->kind, el);
+}
+
+typedef enum VectorState { VECTOR_HAS_CODE, VECTOR_EMPTY, VECTOR_UNFETCHABLE } VectorState;
+
+static VectorState inspect_vector(Cpu *cpu, const Entry *entry, uint64_t vector)
+{
+    /* The Secure translation tables of AArch32 are out of reach until Monitor mode has been entered. */
+    if (entry->mode == MODE_MON && !cpu->sys.secure_bank)
+        return entry->base ? VECTOR_HAS_CODE : VECTOR_EMPTY;
+    Walk walk;
+    walk_tables(cpu, entry->el, vector, &walk);
+    uint32_t word;
+    if (access_fault(cpu, &walk, ACCESS_FETCH, entry->el, false).type ||
+        !board_peek(cpu, walk.physical, &word, 4))
+        return VECTOR_UNFETCHABLE;
+    /* Zero is a harmless instruction in AArch32, so there it counts only in a table that nobody set up. */
+    return word == 0 && !(entry->mode & PSTATE_AARCH32 && entry->base) ? VECTOR_EMPTY : VECTOR_HAS_CODE;
+}
+
+/* A position-independent program is loaded at 0, where VBAR points until it is set. */
+static bool table_is_elf_header(Cpu *cpu, const Entry *entry)
+{
+    char start[SELFMAG];
+    return entry->base == 0 && !mmu_is_on(cpu, entry->el) && board_peek(cpu, 0, start, SELFMAG) &&
+           !memcmp(start, ELFMAG, SELFMAG);
+}
+
+static void halt_unless_handled(Cpu *cpu, const Entry *entry, const char *cause)
+{
+    VectorState state = inspect_vector(cpu, entry, entry->vector);
+    if (state == VECTOR_HAS_CODE && !table_is_elf_header(cpu, entry))
+        return;
+    if (entry->base == 0)
+        cpu_halt(cpu, "%s; no exception handler is installed", cause);
+    /* In AArch64, a bad vector raises a second exception, which the guest may well handle. */
+    if (!(entry->mode & PSTATE_AARCH32) &&
+        inspect_vector(cpu, entry, entry->base + SAME_LEVEL_VECTOR) == VECTOR_HAS_CODE)
+        return;
+    cpu_halt(cpu, "%s; the exception vector at 0x%" PRIx64 " %s", cause, entry->vector,
+             state == VECTOR_EMPTY ? "holds no code" : "cannot be fetched");
+}
+
+/* A handler that faults before it gets anywhere, or that does nothing but return, meets the same fault again
+ * with nothing changed but perhaps SP. */
+static bool is_exception_loop(Cpu *cpu, const Entry *entry)
+{
+    enum { MAX_NESTED_STEPS = 256, MAX_RETURNING_STEPS = 3, ROUNDS = 8 };
+    if (cpu->regs.pc == entry->vector && current_mode(cpu) == entry->mode)
+        return true;
+    FaultStreak *streak = &cpu->sys.streak;
+    uint64_t fingerprint = cpu->regs.pc;
+    for (unsigned i = 0; i < (in_aarch32(cpu) ? REG_SP32 : REG_LR - 1); i++)
+        fingerprint = (fingerprint ^ cpu->regs.x[i]) * UINT64_C(0x100000001b3);
+    uint64_t round = cpu->steps - streak->step;
+    bool is_nested = cpu->sys.latest.is_open && current_mode(cpu) == entry->mode;
+    bool repeats =
+        fingerprint == streak->fingerprint && round <= (is_nested ? MAX_NESTED_STEPS : MAX_RETURNING_STEPS);
+    *streak = (FaultStreak){cpu->steps, fingerprint, repeats ? streak->length + 1 : 0};
+    return streak->length >= ROUNDS;
+}
+
+static void remember_or_halt(Cpu *cpu, ExceptionKind kind, const Entry *entry, const TakenException *taken)
+{
+    SystemState *sys = &cpu->sys;
+    halt_unless_handled(cpu, entry, taken->cause);
+    const TakenException *first = sys->latest.pc == taken->pc ? &sys->earlier : &sys->latest;
+    if (!is_call(kind) && !is_interrupt(kind) && is_exception_loop(cpu, entry)) {
+        if (!first->is_open)
+            cpu_halt(cpu, "exception loop: %s", taken->cause);
+        cpu_halt(cpu, "exception loop: %s; this is in the handler for the exception at 0x%" PRIx64 " (%s)",
+                 taken->cause, first->pc, first->cause);
+    }
+    if (first == &sys->latest)
+        sys->earlier = sys->latest;
+    sys->latest = *taken;
+}
+
+static uint32_t syndrome_register(const Cpu *cpu, const Exception *exception, const Entry *entry)
+{
+    uint32_t class = exception->class, syndrome = exception->syndrome;
+    bool is_narrow =
+        cpu->opcode_size == 2 && (exception->kind == EXCEPTION_TRAP || is_call(exception->kind) ||
+                                  exception->kind == EXCEPTION_BREAKPOINT);
+    bool is_abort = exception->kind == EXCEPTION_PREFETCH_ABORT || exception->kind == EXCEPTION_DATA_ABORT;
+    if (exception->kind == EXCEPTION_BREAKPOINT && entry->mode == MODE_HYP)
+        is_abort = true, is_narrow = false;
+    if (is_abort) {
+        class = exception->kind == EXCEPTION_DATA_ABORT ? CLASS_DATA_ABORT : CLASS_PREFETCH_ABORT;
+        class += entry->el == cpu->sys.el;
+        syndrome =
+            exception->is_maintenance << 8 | exception->is_write << 6 | long_fault_status(exception->fault);
+    }
+    return class << 26 | !is_narrow << 25 | syndrome;
+}
+
+/* The PAN bit that a handler starts with. */
+static uint32_t pan_on_entry(const Cpu *cpu, const Entry *entry)
+{
+    bool sets = regime_of(cpu, entry->el) == 1 && !bit(sctlr_for(cpu, entry->el), SCTLR_SPAN);
+    return sets ? PSTATE_PAN : cpu->sys.pstate & PSTATE_PAN;
+}
+
+static void enter_aarch64(Cpu *cpu, const Exception *exception, const Entry *entry, uint64_t resume)
+{
+    unsigned el = entry->el;
+    uint32_t saved = cpu_pstate(cpu), esr = syndrome_register(cpu, exception, entry);
+    uint32_t ssbs = bit(sctlr_for(cpu, el), SCTLR_DSSBS) ? PSTATE_SSBS : 0;
+    set_whole_pstate(cpu, (saved & 0xf0000000) | pan_on_entry(cpu, entry) | ssbs | PSTATE_DAIF | entry->mode);
+    write_system_register(cpu, at_level(SYS_SPSR_EL1, el), saved);
+    write_system_register(cpu, at_level(SYS_ELR_EL1, el), resume);
+    if (!is_interrupt(exception->kind))
+        write_system_register(cpu, at_level(SYS_ESR_EL1, el), esr);
+    if (has_fault_address(exception->kind))
+        write_system_register(cpu, at_level(SYS_FAR_EL1, el), exception->address);
+}
+
+static void report_aarch32_abort(Cpu *cpu, const Exception *exception, bool to_hyp)
+{
+    bool is_data = exception->kind == EXCEPTION_DATA_ABORT;
+    if (has_fault_address(exception->kind)) {
+        SystemRegisterId far = to_hyp ? (is_data ? SYS_HDFAR : SYS_HIFAR) : is_data ? SYS_DFAR : SYS_IFAR;
+        write_system_register(cpu, far, exception->address);
+    }
+    if (to_hyp || kinds[exception->kind].mode != MODE_ABT)
+        return;
+    uint32_t status = short_fault_status(exception->fault) | (is_data ? exception->fault.domain << 4 : 0);
+    if (bit(cpu->sys.reg[SYS_TCR_EL1], TTBCR_EAE))
+        status = 1 << 9 | long_fault_status(exception->fault);
+    status |= exception->is_maintenance << 13 | exception->is_write << 11;
+    write_system_register(cpu, is_data ? SYS_DFSR : SYS_IFSR, status);
+}
+
+static uint32_t aarch32_masks(const Cpu *cpu, ExceptionKind kind, unsigned mode)
+{
+    if (mode == MODE_HYP)
+        return (scr_bit(cpu, SCR_EA) ? 0 : PSTATE_A) | (scr_bit(cpu, SCR_IRQ) ? 0 : PSTATE_I) |
+               (scr_bit(cpu, SCR_FIQ) ? 0 : PSTATE_F);
+    return mode == MODE_MON ? PSTATE_AIF : kinds[kind].masks;
+}
+
+static void enter_aarch32(Cpu *cpu, const Exception *exception, const Entry *entry, uint32_t resume)
+{
+    enum { KEPT = 0x080f0000 | PSTATE_AIF };
+    uint32_t saved = cpu_pstate(cpu), hsr = syndrome_register(cpu, exception, entry);
+    bool to_hyp = entry->mode == MODE_HYP;
+    unsigned link_offset = kinds[exception->kind].link_offset;
+    if (kinds[exception->kind].mode == MODE_UND && saved & PSTATE_T)
+        link_offset = 2;
+    if (current_mode(cpu) == MODE_MON)
+        cpu->sys.reg[SYS_SCR_EL3] &= ~UINT64_C(1);
+    /* The mode comes first, because it chooses which copy of SCTLR governs the rest. */
+    set_pstate_controls(cpu, (cpu->sys.pstate & ~PSTATE_MODE) | entry->mode);
+    uint64_t sctlr = sctlr_for(cpu, entry->el);
+    set_whole_pstate(cpu, (saved & (0xf0000000 | KEPT)) | aarch32_masks(cpu, exception->kind, entry->mode) |
+                              pan_on_entry(cpu, entry) | (bit(sctlr, SCTLR_DSSBS32) ? CPSR_SSBS : 0) |
+                              (bit(sctlr, SCTLR_TE) ? PSTATE_T : 0) | (bit(sctlr, SCTLR_EE) ? CPSR_E : 0) |
+                              entry->mode);
+    write_system_register(cpu, spsr_of_mode(entry->mode), saved);
+    if (to_hyp)
+        write_system_register(cpu, SYS_ELR_HYP, resume);
+    else
+        write_system_register(cpu, banked_register(entry->mode, REG_LR32), resume + link_offset);
+    if (to_hyp && !is_interrupt(exception->kind))
+        write_system_register(cpu, SYS_HSR, hsr);
+    report_aarch32_abort(cpu, exception, to_hyp);
+}
+
+void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
+{
+    if (cpu->chain.running)
+        cpu_retry_carefully(cpu, cpu->chain.op);
+    Entry entry = route(cpu, &exception);
+    cpu->activity.exception = kinds[exception.kind].name;
+    TakenException taken = {.is_open = true, .pc = cpu->regs.pc};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(taken.cause, sizeof taken.cause, format, arguments);
+    va_end(arguments);
+    if (cpu->bare)
+        cpu->sys.latest = taken;
+    else
+        remember_or_halt(cpu, exception.kind, &entry, &taken);
+    uint64_t resume = cpu->regs.pc;
+    if (is_call(exception.kind)) {
+        uint8_t it = cpu->regs.it_state;
+        cpu->regs.it_state = it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0;
+        resume += cpu->opcode_size;
+    }
+    if (entry.mode & PSTATE_AARCH32)
+        enter_aarch32(cpu, &exception, &entry, resume);
+    else
+        enter_aarch64(cpu, &exception, &entry, resume);
+    cpu->regs.pc = entry.vector;
+    longjmp(cpu->escape, ESCAPE_EXCEPTION);
+}
+
+static const char *why_state_differs(const Cpu *cpu, bool wants_aarch32)
+{
+    if (wants_aarch32)
+        return "the SPSR asked for an AArch32 mode at a level that uses AArch64";
+    if (in_aarch32(cpu))
+        return "the SPSR's mode field is not an AArch32 mode";
+    if (cpu->sys.highest_el == 3 && !scr_bit(cpu, SCR_RW))
+        return "the SPSR asked for AArch64, but SCR_EL3.RW is 0";
+    return "the SPSR asked for AArch64, but HCR_EL2.RW is 0";
+}
+
+static const char *why_return_is_illegal(const Cpu *cpu, unsigned mode)
+{
+    int el = level_of_mode(cpu, mode);
+    bool aarch32 = mode & PSTATE_AARCH32;
+    if (el < 0)
+        return "the SPSR's mode field names no mode that this processor has";
+    if (el > cpu->sys.el)
+        return "the SPSR asked for a higher exception level";
+    if (el == 2 && !el2_is_enabled(cpu))
+        return "the SPSR asked for EL2, but SCR.NS is 0";
+    if (el == 1 && hcr_bit(cpu, HCR_TGE))
+        return "the SPSR asked for EL1, but HCR.TGE is 1";
+    if (mode != MODE_USR && aarch32 != level_uses_aarch32(cpu, el ? el : 1))
+        return why_state_differs(cpu, aarch32);
+    return NULL;
+}
+
+void return_from_exception(Cpu *cpu, uint64_t address, uint32_t spsr)
+{
+    SystemState *sys = &cpu->sys;
+    const char *illegal = why_return_is_illegal(cpu, spsr & PSTATE_MODE);
+    if (illegal)
+        spsr = (spsr & ~(PSTATE_MODE | PSTATE_T | CPSR_IT)) | PSTATE_IL | current_mode(cpu) |
+               (cpu->regs.isa == ISA_T32 ? PSTATE_T : 0);
+    sys->why_illegal = illegal;
+    set_whole_pstate(cpu, spsr);
+    if (in_aarch32(cpu))
+        address &= spsr & PSTATE_T ? 0xfffffffe : 0xfffffffc;
+    else
+        address = strip_tag(cpu, sys->el, address);
+    cpu->next_pc = address;
+    cpu->activity.branched = true;
+    cpu->regs.exclusive_open = false;
+    sys->event = true;
+    sys->latest.is_open = sys->earlier.is_open = false;
+}
+
+/* The level that physical interrupts are aimed at, or 0 for the usual one. */
+static unsigned interrupt_level(const Cpu *cpu, bool fiq)
+{
+    if (scr_bit(cpu, fiq ? SCR_FIQ : SCR_IRQ))
+        return 3;
+    return cpu->sys.el < 3 && (hcr_bit(cpu, fiq ? HCR_FMO : HCR_IMO) || hcr_bit(cpu, HCR_TGE)) ? 2 : 0;
+}
+
+bool interrupt_is_masked(const Cpu *cpu, bool fiq)
+{
+    unsigned el = cpu->sys.el, target = interrupt_level(cpu, fiq);
+    if (target > el)
+        return false;
+    /* AArch64 leaves one that is aimed at a lower level pending; AArch32 takes it where it is. */
+    if (el > 1 && target < el && !in_aarch32(cpu))
+        return true;
+    return cpu->sys.pstate & (fiq ? PSTATE_F : PSTATE_I);
+}
+
+static bool physical_interrupt(const Cpu *cpu, bool fiq, bool even_if_masked)
+{
+    return (fiq ? cpu->sys.fiq_line : cpu->sys.irq_line) &&
+           (even_if_masked || !interrupt_is_masked(cpu, fiq));
+}
+
+static bool virtual_interrupt(const Cpu *cpu, bool fiq, bool even_if_masked)
+{
+    return cpu->sys.el < 2 && hcr_bit(cpu, fiq ? HCR_VF : HCR_VI) && hcr_bit(cpu, fiq ? HCR_FMO : HCR_IMO) &&
+           !hcr_bit(cpu, HCR_TGE) && (even_if_masked || !(cpu->sys.pstate & (fiq ? PSTATE_F : PSTATE_I)));
+}
+
+bool interrupt_is_pending(const Cpu *cpu, bool even_if_masked)
+{
+    for (int fiq = 0; fiq < 2; fiq++)
+        if (physical_interrupt(cpu, fiq, even_if_masked) || virtual_interrupt(cpu, fiq, even_if_masked))
+            return true;
+    return false;
+}
+
+static _Noreturn void enter_interrupt(Cpu *cpu, bool fiq, unsigned el)
+{
+    Exception exception = {.kind = fiq ? EXCEPTION_FIQ : EXCEPTION_IRQ, .el = el};
+    take_exception(cpu, exception, "an %s was taken", kinds[exception.kind].name);
+}
+
+void raise_interrupt(Cpu *cpu, bool fiq)
+{
+    bool is_virtual = virtual_interrupt(cpu, fiq, false) && !physical_interrupt(cpu, fiq, false);
+    enter_interrupt(cpu, fiq, is_virtual ? 0 : interrupt_level(cpu, fiq));
+}
+
+void take_pending_interrupt(Cpu *cpu)
+{
+    for (int fiq = 1; fiq >= 0; fiq--)
+        if (physical_interrupt(cpu, fiq, false))
+            raise_interrupt(cpu, fiq);
+    for (int fiq = 1; fiq >= 0; fiq--)
+        if (virtual_interrupt(cpu, fiq, false))
+            enter_interrupt(cpu, fiq, 0);
+}

@@ -1,0 +1,215 @@
+/* MRS, MSR, SYS and their AArch32 counterparts: who may reach which register. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "isa/system/exceptions/traps.h"
+#include "isa/system/instructions.h"
+
+/* An attempt to reach a system register or operation. */
+typedef struct Request {
+    uint32_t encoding;
+    bool is_write;
+    unsigned first, second; /* the slots of the general registers */
+} Request;
+
+static bool is_wide(Request request)
+{
+    return (request.encoding & ENCODING_SPACE) == ENCODING_COPROCESSOR_WIDE;
+}
+
+static _Noreturn void refuse(Cpu *cpu, Request request, const char *problem, const char *detail)
+{
+    char name[32], why[160];
+    name_system_encoding(request.encoding, name, sizeof name);
+    snprintf(why, sizeof why, "%s %s%s", name, problem, detail);
+    raise_undefined(cpu, why);
+}
+
+static _Noreturn void refuse_unknown(Cpu *cpu, Request request)
+{
+    AbsentRegister absent;
+    if (!find_absent_register(request.encoding, &absent))
+        refuse(cpu, request, "is an unknown system register or operation", "");
+    char why[160];
+    snprintf(why, sizeof why, "%s belongs to %s, which halfstep does not simulate", absent.name, absent.part);
+    raise_undefined(cpu, why);
+}
+
+/* A syndrome names an AArch32 register as the level that takes the trap sees it. */
+static unsigned reported_register(const Cpu *cpu, unsigned slot, unsigned el)
+{
+    if (!in_aarch32(cpu))
+        return slot > REG_LR ? 31 : slot;
+    if (slot < 8 || level_uses_aarch32(cpu, el ? el : 1))
+        return slot;
+    return slot == REG_PC32 ? 31 : banked_register(current_mode(cpu), slot) - SYS_R8_USR + 8;
+}
+
+static void check_gate(Cpu *cpu, Request request, Gate gate)
+{
+    Denial denial = gate_denial(cpu, gate, request.is_write);
+    if (!denial.why)
+        return;
+    uint32_t code = request.encoding, op0 = bits(code, 15, 14), crn = bits(code, 10, 7);
+    uint32_t syndrome =
+        reported_register(cpu, request.first, denial.el) << 5 | bits(code, 6, 3) << 1 | !request.is_write;
+    ExceptionClass class = !in_aarch32(cpu) ? CLASS_SYSTEM : is_wide(request) ? CLASS_CP15_WIDE : CLASS_CP15;
+    syndrome |= in_aarch32(cpu) ? SYNDROME_ALWAYS : op0 << 20;
+    if (is_wide(request))
+        syndrome |= crn << 16 | reported_register(cpu, request.second, denial.el) << 10;
+    else
+        syndrome |= bits(code, 2, 0) << 17 | bits(code, 13, 11) << 14 | crn << 10;
+    char name[32];
+    name_system_encoding(code, name, sizeof name);
+    raise_denial(cpu, denial, class, syndrome, name);
+}
+
+static void check_level(Cpu *cpu, Request request, unsigned level, uint32_t features)
+{
+    static const char *const levels[] = {"", "EL1", "EL2", "EL3"};
+    static const char *const options[] = {"", "", "EL2, which --reset el2 provides",
+                                          "EL3, which --reset el3 provides"};
+    const SystemState *sys = &cpu->sys;
+    if (features & ~cpu->features)
+        refuse(cpu, request,
+               "needs a feature that this CPU lacks: ", feature_name(lowest_bit(features & ~cpu->features)));
+    if (level == NO_LEVEL)
+        refuse(cpu, request, request.is_write ? "is read-only" : "is write-only", "");
+    if (level > sys->highest_el)
+        refuse(cpu, request, "needs ", options[level]);
+    cpu->activity.unspecified |= level == 3 && may_be_secure(cpu);
+    if (level > sys->el && !(level == 3 && may_be_secure(cpu)))
+        refuse(cpu, request, "is not accessible below ", levels[level]);
+}
+
+/* The unallocated ID registers read as zero, so that software can ask about later extensions. */
+static bool is_reserved_id(Request request)
+{
+    uint32_t code = request.encoding & ~ENCODING_COPROCESSOR;
+    return !request.is_write && code >= SYSTEM_ENCODING(3, 0, 0, 1, 0) &&
+           code <= SYSTEM_ENCODING(3, 0, 0, 7, 7);
+}
+
+/* Returns SYS_NONE for a register that reads as zero and ignores writes. */
+static SystemRegisterId reach(Cpu *cpu, Request request)
+{
+    SystemRegisterId id = find_system_register(request.encoding);
+    if (id == SYS_NONE) {
+        if (!request.is_write && find_system_operation(request.encoding))
+            refuse(cpu, request, "is write-only", "");
+        if (is_reserved_id(request))
+            check_level(cpu, request, 1, 0);
+        else if (!cpu->bare)
+            refuse_unknown(cpu, request);
+        cpu->activity.unspecified = true;
+        return SYS_NONE;
+    }
+    const SystemRegister *row = &system_registers[id], *state = &system_registers[underlying_register(id)];
+    unsigned level = request.is_write ? row->write_level : row->read_level;
+    if (state == &system_registers[SYS_CNTFRQ_EL0] && request.is_write) {
+        cpu->activity.unspecified |= cpu->bare; /* where any level may be the highest */
+        level = cpu->bare ? level : cpu->sys.highest_el;
+    }
+    check_level(cpu, request, level, state->features);
+    if (live_slot(cpu, id) >= 0)
+        refuse(cpu, request, "is the current stack pointer", "");
+    check_gate(cpu, request, row->gate ? row->gate : state->gate);
+    cpu->activity.unspecified |= state->unspecified;
+    return id;
+}
+
+/* While a chain of blocks runs, the clock is ahead by the budget that is left. */
+static uint64_t read_on_time(Cpu *cpu, const Op *op, SystemRegisterId id)
+{
+    uint64_t steps = cpu->steps;
+    if (cpu->chain.running)
+        cpu->steps -= cpu->chain.budget - (op->retired - 1);
+    uint64_t value = read_system_register(cpu, id);
+    cpu->steps = steps;
+    return value;
+}
+
+void move_from_system(Cpu *cpu, const Op *op, Form f)
+{
+    Request request = {op->imm, false, op->d, op->e};
+    SystemRegisterId id = reach(cpu, request);
+    uint64_t value = id == SYS_NONE ? 0 : read_on_time(cpu, op, id);
+    if (f.aarch32 && op->d == REG_PC32)
+        write_flags(cpu, unpack_flags(value >> 28), f);
+    else
+        write_reg(cpu, op->d, value, f);
+    if (is_wide(request))
+        write_reg(cpu, op->e, value >> 32, f);
+}
+
+static void check_operation(Cpu *cpu, Request request, const SystemOperation *operation)
+{
+    check_level(cpu, request, operation->level, operation->features);
+    check_gate(cpu, request, operation->gate);
+}
+
+void system_operation(Cpu *cpu, const Op *op, Form f)
+{
+    Request request = {op->imm, true, op->n, 0};
+    const SystemOperation *operation = find_system_operation(op->imm);
+    if (!operation) {
+        reach(cpu, request);
+        return;
+    }
+    check_operation(cpu, request, operation);
+    perform_system_operation(cpu, operation, read_reg(cpu, op->n, f));
+}
+
+void move_to_system(Cpu *cpu, const Op *op, Form f)
+{
+    if (find_system_register(op->imm) == SYS_NONE)
+        return system_operation(cpu, op, f);
+    Request request = {op->imm, true, op->n, op->m};
+    SystemRegisterId id = reach(cpu, request);
+    if (id == SYS_DAIF && cpu->chain.running && interrupt_may_be_waiting(cpu))
+        cpu_retry_carefully(cpu, op);
+    uint64_t high = is_wide(request) ? read_reg(cpu, op->m, f) << 32 : 0;
+    write_system_register(cpu, id, high | read_reg(cpu, op->n, f));
+}
+
+void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)
+{
+    check_gate(cpu, (Request){SYSTEM_ENCODING(1, 3, 7, 4, 1), true, op->n, 0}, GATE_ZERO);
+    if (translate(cpu, address, ACCESS_WRITE, false).is_device_memory && cpu->strict)
+        cpu_halt(cpu, "DC ZVA of 0x%" PRIx64 " %s, which faults on hardware", address,
+                 mmu_is_on(cpu, cpu->sys.el) ? "in Device memory" : "with the MMU off");
+}
+
+void check_mask_change(Cpu *cpu, const Op *op, bool clear)
+{
+    check_gate(cpu, (Request){SYSTEM_ENCODING(0, 3, 4, op->imm, 6 + clear), true, REG_ZERO, 0}, GATE_MASKS);
+}
+
+void set_pstate_field(Cpu *cpu, const Op *op, Form f, PstateField field)
+{
+    SystemRegisterId id = SYS_SPSEL + field;
+    (void)f;
+    reach(cpu, (Request){.encoding = system_registers[id].encoding, .is_write = true});
+    write_system_register(cpu, id, op->imm & 1 ? UINT64_MAX : 0);
+}
+
+static SystemRegisterId reach_fp_register(Cpu *cpu, const Op *op)
+{
+    SystemRegisterId id = find_system_register(ENCODING_VFP | op->imm);
+    check_level(cpu, (Request){.encoding = ENCODING_VFP | op->imm}, 1, 0);
+    check_fp_access(cpu, false);
+    return id;
+}
+
+void read_fp_register(Cpu *cpu, const Op *op, Form f)
+{
+    SystemRegisterId id = reach_fp_register(cpu, op);
+    cpu->activity.unspecified = id != SYS_FPEXC;
+    write_reg(cpu, op->d, read_system_register(cpu, id), f);
+}
+
+void write_fp_register(Cpu *cpu, const Op *op, Form f)
+{
+    if (reach_fp_register(cpu, op) == SYS_FPEXC)
+        write_system_register(cpu, SYS_FPEXC, read_reg(cpu, op->n, f));
+}

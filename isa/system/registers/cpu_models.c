@@ -1,0 +1,229 @@
+/* The processors that --cpu names, and the ID registers that describe them. */
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "isa/system/control.h"
+#include "isa/system/exceptions/traps.h"
+
+#define WITH(name) (1u << FEATURE_##name)
+
+enum {
+    CORTEX_A53 = WITH(CRC) | WITH(AES) | WITH(SHA2),
+    CORTEX_A55 = CORTEX_A53 | WITH(FP16) | WITH(DOTPROD) | WITH(RDM) | WITH(LSE) | WITH(LOR) | WITH(RCPC) |
+                 WITH(PAN) | WITH(UAO) | WITH(RAS) | WITH(DPB),
+    NEED_FP = WITH(FP16) | WITH(FHM) | WITH(DOTPROD) | WITH(FCMA) | WITH(JSCVT) | WITH(BF16) | WITH(I8MM) |
+              WITH(RDM) | WITH(AES) | WITH(SHA2),
+};
+
+static const struct Model {
+    const char *name;
+    uint32_t features, midr, ctr, fpsid;
+    uint8_t physical_bits;
+    uint16_t cache_kib[3]; /* level 1 data, level 1 instruction, level 2 */
+} models[] = {
+    {"max", (1u << FEATURE_COUNT) - 1, 0x000f0510, 0x8444c004, 0x41034070, 48, {32, 32, 1024}},
+    {"cortex-a53", CORTEX_A53, 0x410fd034, 0x84448004, 0x41034034, 40, {32, 32, 1024}},
+    {"cortex-a55", CORTEX_A55, 0x412fd050, 0x84448004, 0x41034050, 40, {32, 32, 256}},
+    {"cortex-a76", CORTEX_A55 | WITH(SSBS), 0x414fd0b1, 0x8444c004, 0x410340b0, 40, {64, 64, 512}},
+};
+
+/* The names that compilers use, where they differ from ours. */
+static const struct {
+    const char *name;
+    uint32_t features;
+} synonyms[] = {
+    {"crypto", WITH(AES) | WITH(SHA2)},
+    {"fp16fml", WITH(FHM)},
+    {"fullfp16", WITH(FP16)},
+    {"rdma", WITH(RDM)},
+    {"crc32", WITH(CRC)},
+    {"jsconv", WITH(JSCVT)},
+    {"complxnum", WITH(FCMA)},
+    {"ccpp", WITH(DPB)},
+};
+
+/* Compilers know these too. A CPU can only do without them. */
+static const char *const unsimulated[] = {"flagm",   "ls64",    "memtag", "mops", "mte",  "pauth",
+                                          "predres", "profile", "rng",    "sb",   "sha3", "sm4",
+                                          "sme",     "sme2",    "sve",    "sve2", "tme"};
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && strncasecmp(text, word, length) == 0;
+}
+
+static uint32_t features_named(const char *text, size_t length)
+{
+    for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
+        if (is_word(text, length, feature_name(feature)))
+            return 1u << feature;
+    for (size_t i = 0; i < COUNT(synonyms); i++)
+        if (is_word(text, length, synonyms[i].name))
+            return synonyms[i].features;
+    return 0;
+}
+
+static void append_choice(char *error, size_t size, bool is_first, const char *name)
+{
+    size_t used = strlen(error);
+    snprintf(error + used, size - used, "%s %s", is_first ? "; choose from" : ",", name);
+}
+
+static bool is_unsimulated(const char *text, size_t length)
+{
+    for (size_t i = 0; i < COUNT(unsimulated); i++)
+        if (is_word(text, length, unsimulated[i]))
+            return true;
+    return false;
+}
+
+/* A feature brings what it needs, and takes away with it what needs it. */
+static uint32_t with_features(uint32_t features, uint32_t named)
+{
+    features |= named | (named & WITH(FHM) ? WITH(FP16) : 0);
+    return named & NEED_FP ? features & ~WITHOUT_FP : features;
+}
+
+static uint32_t without_features(uint32_t features, uint32_t named)
+{
+    return features & ~(named | (named & WITH(FP16) ? WITH(FHM) : 0));
+}
+
+/* Applies one FEATURE or noFEATURE. */
+static bool change_features(uint32_t *features, const char *word, size_t length, char *error,
+                            size_t error_size)
+{
+    bool removes = strncasecmp(word, "no", 2) == 0;
+    const char *name = removes ? word + 2 : word;
+    size_t name_length = length - (name - word);
+    uint32_t named = features_named(name, name_length);
+    if (named) {
+        *features = removes ? without_features(*features, named) : with_features(*features, named);
+    } else if (is_word(word, length, "nosimd")) {
+        snprintf(error, error_size,
+                 "ARMv8-A has FP and Advanced SIMD together or not at all; +nofp removes both");
+        return false;
+    } else if (is_word(name, name_length, "fp") || is_word(name, name_length, "simd")) {
+        *features = removes ? (*features & ~NEED_FP) | WITHOUT_FP : *features & ~WITHOUT_FP;
+    } else if (!is_unsimulated(name, name_length)) {
+        snprintf(error, error_size, "unknown CPU feature '%.*s'", (int)length, word);
+        for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
+            append_choice(error, error_size, feature == 0, feature_name(feature));
+        return false;
+    } else if (!removes) {
+        snprintf(error, error_size, "halfstep does not simulate the feature '%.*s'", (int)length, word);
+        return false;
+    }
+    return true;
+}
+
+bool cpu_set_model(Cpu *cpu, const char *description, char *error, size_t error_size)
+{
+    const char *word = description;
+    size_t length = strcspn(word, "+"), model = 0;
+    while (model < COUNT(models) && !is_word(word, length, models[model].name))
+        model++;
+    if (model == COUNT(models)) {
+        snprintf(error, error_size, "unknown CPU '%.*s'", (int)length, word);
+        for (size_t i = 0; i < COUNT(models); i++)
+            append_choice(error, error_size, i == 0, models[i].name);
+        return false;
+    }
+    uint32_t features = models[model].features;
+    while (word[length]) {
+        word += length + 1;
+        length = strcspn(word, "+");
+        if (!change_features(&features, word, length, error, error_size))
+            return false;
+    }
+    cpu->features = features;
+    cpu->sys.model = model;
+    set_id_registers(cpu);
+    cpu_refresh(cpu);
+    return true;
+}
+
+/* Each feature adds to some 4-bit fields of the ID registers. */
+static const struct {
+    uint8_t feature;
+    uint16_t id;
+    uint8_t position, increase;
+} feature_fields[] = {
+    {FEATURE_AES, SYS_ID_AA64ISAR0_EL1, 4, 2},      {FEATURE_AES, SYS_ID_ISAR5_EL1, 4, 2},
+    {FEATURE_SHA2, SYS_ID_AA64ISAR0_EL1, 8, 1},     {FEATURE_SHA2, SYS_ID_ISAR5_EL1, 8, 1},
+    {FEATURE_SHA2, SYS_ID_AA64ISAR0_EL1, 12, 1},    {FEATURE_SHA2, SYS_ID_ISAR5_EL1, 12, 1},
+    {FEATURE_CRC, SYS_ID_AA64ISAR0_EL1, 16, 1},     {FEATURE_CRC, SYS_ID_ISAR5_EL1, 16, 1},
+    {FEATURE_RDM, SYS_ID_AA64ISAR0_EL1, 28, 1},     {FEATURE_RDM, SYS_ID_ISAR5_EL1, 24, 1},
+    {FEATURE_DOTPROD, SYS_ID_AA64ISAR0_EL1, 44, 1}, {FEATURE_DOTPROD, SYS_ID_ISAR6_EL1, 4, 1},
+    {FEATURE_FHM, SYS_ID_AA64ISAR0_EL1, 48, 1},     {FEATURE_FHM, SYS_ID_ISAR6_EL1, 8, 1},
+    {FEATURE_JSCVT, SYS_ID_AA64ISAR1_EL1, 12, 1},   {FEATURE_JSCVT, SYS_ID_ISAR6_EL1, 0, 1},
+    {FEATURE_FCMA, SYS_ID_AA64ISAR1_EL1, 16, 1},    {FEATURE_FCMA, SYS_ID_ISAR5_EL1, 28, 1},
+    {FEATURE_BF16, SYS_ID_AA64ISAR1_EL1, 44, 1},    {FEATURE_BF16, SYS_ID_ISAR6_EL1, 20, 1},
+    {FEATURE_I8MM, SYS_ID_AA64ISAR1_EL1, 52, 1},    {FEATURE_I8MM, SYS_ID_ISAR6_EL1, 24, 1},
+    {FEATURE_FP16, SYS_ID_AA64PFR0_EL1, 16, 1},     {FEATURE_FP16, SYS_MVFR1_EL1, 24, 1},
+    {FEATURE_FP16, SYS_ID_AA64PFR0_EL1, 20, 1},     {FEATURE_FP16, SYS_MVFR1_EL1, 20, 1},
+    {FEATURE_RAS, SYS_ID_AA64PFR0_EL1, 28, 1},      {FEATURE_RAS, SYS_ID_PFR0_EL1, 28, 1},
+    {FEATURE_SSBS, SYS_ID_AA64PFR1_EL1, 4, 2},      {FEATURE_SSBS, SYS_ID_PFR2_EL1, 4, 1},
+    {FEATURE_PAN, SYS_ID_AA64MMFR1_EL1, 20, 2},     {FEATURE_PAN, SYS_ID_MMFR3_EL1, 16, 2},
+    {FEATURE_PAN, SYS_ID_AA64MMFR1_EL1, 12, 1}, /* HPDS and HAFDBS came with it in ARMv8.1 */
+    {FEATURE_PAN, SYS_ID_AA64MMFR1_EL1, 0, 2},      {FEATURE_LSE, SYS_ID_AA64ISAR0_EL1, 20, 2},
+    {FEATURE_DPB, SYS_ID_AA64ISAR1_EL1, 0, 1},      {FEATURE_RCPC, SYS_ID_AA64ISAR1_EL1, 20, 1},
+    {FEATURE_LOR, SYS_ID_AA64MMFR1_EL1, 16, 1},     {FEATURE_UAO, SYS_ID_AA64MMFR2_EL1, 4, 1},
+};
+
+/* ARMv8.0-A with FP and Advanced SIMD, in both execution states. */
+static const struct {
+    uint16_t id;
+    uint32_t value;
+} baseline[] = {
+    {SYS_MPIDR_EL1, 0x80000000},    {SYS_CLIDR_EL1, 0x0a200023},       {SYS_DCZID_EL0, 4},
+    {SYS_CBAR_EL1, 0x08000000},     {SYS_DBGDIDR, 0x1106d000},         {SYS_ID_PFR0_EL1, 0x00000131},
+    {SYS_ID_PFR1_EL1, 0x00010001},  {SYS_ID_DFR0_EL1, 0x03000006},     {SYS_ID_MMFR0_EL1, 0x10101105},
+    {SYS_ID_MMFR1_EL1, 0x40000000}, {SYS_ID_MMFR2_EL1, 0x01260000},    {SYS_ID_MMFR3_EL1, 0x02102211},
+    {SYS_ID_ISAR0_EL1, 0x02101110}, {SYS_ID_ISAR1_EL1, 0x13112111},    {SYS_ID_ISAR2_EL1, 0x21232042},
+    {SYS_ID_ISAR3_EL1, 0x01112131}, {SYS_ID_ISAR4_EL1, 0x00011142},    {SYS_ID_ISAR5_EL1, 0x00000001},
+    {SYS_MVFR0_EL1, 0x10110222},    {SYS_MVFR1_EL1, 0x12111111},       {SYS_MVFR2_EL1, 0x00000043},
+    {SYS_ID_AA64PFR0_EL1, 0x22},    {SYS_ID_AA64DFR0_EL1, 0x00101106}, {SYS_ID_AA64MMFR0_EL1, 0x00101120},
+};
+
+void set_id_registers(Cpu *cpu)
+{
+    const struct Model *model = &models[cpu->sys.model];
+    uint64_t *reg = cpu->sys.reg;
+    for (size_t i = 0; i < COUNT(feature_fields); i++)
+        reg[feature_fields[i].id] = 0;
+    for (size_t i = 0; i < COUNT(baseline); i++)
+        reg[baseline[i].id] = baseline[i].value;
+    for (size_t i = 0; i < COUNT(feature_fields); i++)
+        if (cpu_implements(cpu, feature_fields[i].feature))
+            reg[feature_fields[i].id] += (uint64_t)feature_fields[i].increase << feature_fields[i].position;
+    if (cpu->features & WITHOUT_FP) {
+        reg[SYS_ID_AA64PFR0_EL1] |= 0xff0000;
+        reg[SYS_MVFR0_EL1] = reg[SYS_MVFR1_EL1] = reg[SYS_MVFR2_EL1] = 0;
+    }
+    reg[SYS_MIDR_EL1] = reg[SYS_VPIDR_EL2] = model->midr;
+    reg[SYS_CTR_EL0] = model->ctr;
+    reg[SYS_FPSID] = model->fpsid;
+    reg[SYS_ID_AA64MMFR0_EL1] |= model->physical_bits == 48 ? 5 : 2;
+    if (cpu->sys.highest_el >= 2)
+        reg[SYS_ID_AA64PFR0_EL1] |= 0x200, reg[SYS_ID_PFR1_EL1] |= 0x1000;
+    if (cpu->sys.highest_el == 3)
+        reg[SYS_ID_AA64PFR0_EL1] |= 0x2000, reg[SYS_ID_PFR1_EL1] |= 0x10;
+}
+
+uint64_t selected_cache_geometry(const Cpu *cpu)
+{
+    enum { LINE_BYTES = 64, LINE_CODE = 2 };
+    unsigned selected = cpu->sys.reg[SYS_CSSELR_EL1];
+    if (selected > 2)
+        return 0;
+    unsigned ways = selected == 2 ? 16 : 4,
+             sets = models[cpu->sys.model].cache_kib[selected] * 1024 / LINE_BYTES / ways;
+    return (selected == 1 ? 0x20000000 : 0x70000000) | (sets - 1) << 13 | (ways - 1) << 3 | LINE_CODE;
+}
+
+unsigned physical_address_bits(const Cpu *cpu)
+{
+    return models[cpu->sys.model].physical_bits;
+}

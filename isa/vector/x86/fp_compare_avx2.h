@@ -1,0 +1,40 @@
+/* The twins of fp_compare.h. */
+#pragma once
+
+#include "isa/vector/fp_compare.h"
+#include "isa/vector/x86/fp_lanes_avx2.h"
+
+TWIN bool fp_compare_to_flags_twin(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
+{
+    FpHostOperands in = read_host_operands(cpu, op, pairing, f);
+    bool less, equal;
+    if (!fp_host_compare(f.size, in.x, in.y, &less, &equal, host_fp_env(cpu, f)))
+        return false;
+    if (f.aarch32)
+        write_fp_flags(cpu, FP_GREATER + less * (FP_LESS - FP_GREATER) + equal * (FP_EQUAL - FP_GREATER), f);
+    else
+        write_flags(cpu, (Flags){.n = less, .z = equal, .c = !less}, f);
+    return true;
+}
+
+TWIN bool fp_conditional_compare_twin(Cpu *cpu, const Op *op, Form f)
+{
+    if (condition_holds(cpu, op->index))
+        return fp_compare_to_flags_twin(cpu, op, f, FP_LANEWISE);
+    write_fp_flags(cpu, op->imm, f);
+    return true;
+}
+
+TWIN bool fp_compare_to_lanes_twin(Cpu *cpu, const Op *op, Form f, FpPairing pairing, bool absolute)
+{
+    FpHostOperands in = read_host_operands(cpu, op, pairing, f);
+    if (absolute)
+        in = (FpHostOperands){fp_host_abs(f.size, in.x), fp_host_abs(f.size, in.y)};
+    FpHostRelation relation = op->amount == FP_IS_EQUAL     ? FP_HOST_EQUAL
+                              : op->amount == FP_IS_GREATER ? FP_HOST_GREATER
+                                                            : FP_HOST_GREATER_OR_EQUAL;
+    __m128i result;
+    bool computed =
+        fp_host_compare_lanes(f.size, f.lanes, in.x, in.y, relation, &result, host_fp_env(cpu, f));
+    return deliver_host_result(cpu, op, computed, &result, f);
+}

@@ -1,0 +1,129 @@
+/* The twins of permute.h, and of the counts in bitwise.h, which are look-ups too. */
+#pragma once
+
+#include "isa/vector/bitwise.h"
+#include "isa/vector/permute.h"
+#include "isa/vector/x86/integer_lanes_avx2.h"
+
+/* Sixteen bytes from 16 + k on move a vector down by k bytes, from -16 to 16, and shift in zeros. */
+static const int8_t sliding_positions[48] = {
+    -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, 0,  1,  2,  3,  4,  5,  6,  7,
+    8,  9,  10, 11, 12, 13, 14, 15, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1,
+};
+
+INLINE __m128i positions_from(ptrdiff_t first)
+{
+    return _mm_loadu_si128((const void *)&sliding_positions[16 + first]);
+}
+
+INLINE __m128i broadcast_copied_lane(Cpu *cpu, const Op *op, unsigned i, bool from_general, Form f)
+{
+    return broadcast_host_value(read_copied_lane(cpu, op, i, from_general, f), f);
+}
+
+TWIN bool vector_duplicate_twin(Cpu *cpu, const Op *op, Form f, bool from_general)
+{
+    return finish_with(cpu, op->d, broadcast_copied_lane(cpu, op, op->index, from_general, f), f);
+}
+
+/* Storing the whole register lets the host forward it to the next instruction, which reads all of it. */
+TWIN bool vector_insert_twin(Cpu *cpu, const Op *op, Form f, bool from_general)
+{
+    __m128i numbers = lanes_shift_in_zeros(positions_from(0), f.size, arranged(f, 0, 16));
+    __m128i chosen = _mm_cmpeq_epi8(numbers, _mm_set1_epi8((char)op->index));
+    __m128i value = broadcast_copied_lane(cpu, op, op->amount, from_general, f);
+    return finish_with(cpu, op->d, lanes_choose(chosen, value, read_host_vec(cpu, op->d, f)), f);
+}
+
+INLINE __m128i lanes_interleave(__m128i x, __m128i y, bool upper, Form f)
+{
+    switch (f.size) {
+    case 0: return upper ? _mm_unpackhi_epi8(x, y) : _mm_unpacklo_epi8(x, y);
+    case 1: return upper ? _mm_unpackhi_epi16(x, y) : _mm_unpacklo_epi16(x, y);
+    default: return upper ? _mm_unpackhi_epi32(x, y) : _mm_unpacklo_epi32(x, y);
+    }
+}
+
+INLINE __m128i lanes_weave(__m128i x, __m128i y, Weave weave, unsigned part, Form f)
+{
+    if (weave == WEAVE_SWAP)
+        return part ? x : y;
+    if (weave == WEAVE_UNZIP || f.size == 3)
+        return lanes_unzip(x, y, part, f);
+    if (weave == WEAVE_ZIP && vec_bytes(f) == 8 && part)
+        return _mm_srli_si128(lanes_interleave(x, y, false, f), 8);
+    if (weave == WEAVE_ZIP)
+        return lanes_interleave(x, y, part, f);
+    __m128i even = each_lane(ones(lane_bits(f)), widened(f));
+    return part ? lanes_shift_in_zeros(x, lane_bits(f), widened(f)) | (y & ~even)
+                : (x & even) | lanes_shift_left(y, lane_bits(f), widened(f));
+}
+
+TWIN bool vector_weave_twin(Cpu *cpu, const Op *op, Form f, Weave weave, unsigned part)
+{
+    __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
+    return finish_with(cpu, op->d, lanes_weave(x, y, weave, part, f), f);
+}
+
+TWIN bool vector_weave_both_twin(Cpu *cpu, const Op *op, Form f, Weave weave)
+{
+    __m128i x = read_host_vec(cpu, op->d, f), y = read_host_vec(cpu, op->e, f);
+    write_host_vec(cpu, op->e, lanes_weave(x, y, weave, 1, f), f);
+    return finish_with(cpu, op->d, lanes_weave(x, y, weave, 0, f), f);
+}
+
+TWIN bool vector_extract_twin(Cpu *cpu, const Op *op, Form f)
+{
+    __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
+    __m128i down = positions_from(op->amount), up = positions_from((ptrdiff_t)op->amount - 16);
+    if (vec_bytes(f) == 8)
+        return finish_with(cpu, op->d, _mm_shuffle_epi8(_mm_unpacklo_epi64(x, y), down), f);
+    return finish_with(cpu, op->d, _mm_shuffle_epi8(x, down) | _mm_shuffle_epi8(y, up), f);
+}
+
+TWIN bool vector_reverse_lanes_twin(Cpu *cpu, const Op *op, Form f)
+{
+    __m128i positions = positions_from(0) ^ _mm_set1_epi8((char)op->amount);
+    return finish_with(cpu, op->d, _mm_shuffle_epi8(read_host_vec(cpu, op->n, f), positions), f);
+}
+
+TWIN bool vector_look_up_twin(Cpu *cpu, const Op *op, Form f, unsigned registers, bool keep)
+{
+    unsigned width = vec_bytes(table_form(f));
+    __m128i indices = read_host_vec(cpu, op->m, f), result = _mm_setzero_si128();
+    if (keep)
+        result =
+            read_host_vec(cpu, op->d, f) & lanes_greater(indices, each_lane(registers * width - 1, f), f);
+#pragma GCC unroll 4
+    for (unsigned r = 0; r < registers; r++, indices = lanes_subtract(indices, each_lane(width, f), f)) {
+        __m128i part = only_lanes_of(read_host_vec(cpu, table_slot(op, r, f), table_form(f)), table_form(f));
+        /* The sum sets the top bit of each index above 15, and the host looks those up as zero. */
+        result |= _mm_shuffle_epi8(part, _mm_adds_epu8(indices, each_lane(0x70, f)));
+    }
+    return finish_with(cpu, op->d, result, f);
+}
+
+INLINE __m128i lanes_count_ones(__m128i x, Form f)
+{
+    __m128i counts = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4),
+            nibble = _mm_set1_epi8(15);
+    x = _mm_add_epi8(_mm_shuffle_epi8(counts, x & nibble),
+                     _mm_shuffle_epi8(counts, _mm_srli_epi16(x, 4) & nibble));
+    if (f.size > 0)
+        x = lanes_add_pairs_long(x, arranged(f, 0, 16));
+    return f.size > 1 ? lanes_add_pairs_long(x, with_sign(arranged(f, 1, 8), true)) : x;
+}
+
+TWIN bool vector_tally_twin(Cpu *cpu, const Op *op, Form f, Tally tally)
+{
+    __m128i x = read_host_vec(cpu, op->n, f);
+    if (tally == TALLY_LEADING_SIGNS)
+        x = (x ^ lanes_add(x, x, f)) | each_lane(1, f);
+    if (tally != TALLY_ONES) {
+#pragma GCC unroll 5
+        for (unsigned step = 0; step < f.size + 3u; step++)
+            x |= lanes_shift_in_zeros(x, 1u << step, f);
+        x = ~x;
+    }
+    return finish_with(cpu, op->d, lanes_count_ones(x, f), f);
+}

@@ -1,0 +1,165 @@
+#include "sim/core/blocks/builder.h"
+
+#include <string.h>
+
+#include "decoder/decoder.h"
+#include "isa/integer/arithmetic.h"
+#include "isa/system/in_blocks.h"
+#include "sim/core/blocks/simplify.h"
+#include "sim/core/machine.h"
+
+extern const Operation operation_add_sub, operation_branch_if, operation_branch_on_bits,
+    operation_branch_register, operation_check_sp_alignment, operation_conditional_select,
+    operation_continue_in_next_block, operation_logical, operation_nothing, operation_skip_unless;
+
+static bool can_join_block(const BlockBuilder *builder, const Insn *insn)
+{
+    const HalfstepMachine *machine = builder->machine;
+    if (insn->entry < 0 || insn->returns)
+        return false;
+    if (insn->operation->kind == KIND_SYSTEM && !system_op_can_join_block(insn->operation, &insn->op))
+        return false;
+    if ((insn->features & ~machine->cpu.features) ||
+        (insn->uses_fp && !(builder->context & CONTEXT_FP_ENABLED)))
+        return false;
+    if (insn->unpredictable && (machine->cpu.strict || unpredictable_is_undefined(insn->unpredictable)))
+        return false;
+    if (insn->operation->kind == KIND_BRANCH) {
+        bool to_itself = insn->has_target && (insn->target & ~UINT64_C(1)) == insn->address;
+        if (to_itself || !find_specialisation(insn->operation, &insn->variant))
+            return false;
+    }
+    return !breakpoint_at(&machine->breakpoints, insn->address);
+}
+
+/* `retired` counts the instruction that the op belongs to. */
+static Op *append(BlockBuilder *builder, const Insn *insn, unsigned retired, const Operation *operation,
+                  Variant variant, Op op)
+{
+    op.retired = retired;
+    op.link = &chain_end;
+    builder->origins[builder->op_count] =
+        (Origin){insn->address, insn->target, operation, variant, insn->isa, insn->it_state};
+    builder->ops[builder->op_count] = op;
+    return &builder->ops[builder->op_count++];
+}
+
+/* Compilers make arithmetic conditional where a branch would be unpredictable, so the host must not branch
+ * either: the result is always computed, and then selected. False if the instruction does more than that. */
+static bool append_as_selection(BlockBuilder *builder, const Insn *insn, unsigned retired)
+{
+    const Operation *operation = insn->operation;
+    const uint8_t *parameters = insn->variant.parameters;
+    if ((operation != &operation_add_sub && operation != &operation_logical) ||
+        parameters[operation->set_flags] || insn->reads_pc || insn->writes_pc)
+        return false;
+    Op select = {.d = insn->op.d, .n = insn->op.d, .m = REG_DISCARD};
+    bool moves = operation == &operation_logical && parameters[1] == LOGIC_MOVE && !parameters[2];
+    if (moves && parameters[0] == SOURCE_REGISTER) {
+        select.m = insn->op.m;
+    } else if (moves && parameters[0] == SOURCE_IMMEDIATE) {
+        select.m = REG_ZERO;
+        select.imm = insn->op.imm;
+    } else {
+        append(builder, insn, retired, operation, insn->variant, insn->op)->d = REG_DISCARD;
+    }
+    append(builder, insn, retired, &operation_conditional_select, (Variant){.parameters = {insn->cond ^ 1}},
+           select);
+    return true;
+}
+
+/* Returns whether execution can fall through to the next instruction. */
+static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned retired)
+{
+    const Operation *operation = insn->operation;
+    if (operation == &operation_nothing)
+        return true;
+    bool is_conditional = insn->cond != COND_AL && !insn->unguarded;
+    if (is_conditional && append_as_selection(builder, insn, retired))
+        return true;
+    Op *guard = NULL;
+    if (is_conditional)
+        guard = append(builder, insn, retired, &operation_skip_unless, (Variant){.parameters = {insn->cond}},
+                       (Op){0});
+    if (insn->reads_pc) {
+        Op set_pc = {.d = REG_PC32, .imm = (int64_t)insn->address + (insn->isa == ISA_A32 ? 8 : 4)};
+        append(builder, insn, retired, &operation_logical,
+               (Variant){.parameters = {SOURCE_IMMEDIATE, LOGIC_MOVE}}, set_pc);
+    }
+    if (insn->has_sp_base && (builder->context & CONTEXT_CHECKS_SP))
+        append(builder, insn, retired, &operation_check_sp_alignment, (Variant){0}, (Op){0});
+    Op *last = append(builder, insn, retired, operation, insn->variant, insn->op);
+    if (insn->writes_pc)
+        last = append(builder, insn, retired, &operation_branch_register, (Variant){.form.aarch32 = true},
+                      (Op){.n = REG_PC32});
+    if (guard)
+        guard->amount = last - guard;
+    bool always_branches =
+        insn->writes_pc || (operation->kind == KIND_BRANCH && operation != &operation_branch_if &&
+                            operation != &operation_branch_on_bits);
+    return guard || !always_branches;
+}
+
+/* False if the instruction does not end within the page. */
+static bool read_opcode(const BlockBuilder *builder, Isa isa, uint32_t *opcode)
+{
+    const uint8_t *code = builder->code + builder->bytes_used;
+    unsigned left = builder->code_bytes - builder->bytes_used;
+    uint16_t halves[2] = {0};
+    memcpy(halves, code, left < 4 ? left : 4);
+    if (isa == ISA_T32 && !is_wide_thumb(halves[0])) {
+        *opcode = halves[0];
+        return left >= 2;
+    }
+    *opcode = isa == ISA_T32 ? (uint32_t)halves[0] << 16 | halves[1] : (uint32_t)halves[1] << 16 | halves[0];
+    return left >= 4;
+}
+
+static void append_instructions(BlockBuilder *builder)
+{
+    const Registers *regs = &builder->machine->cpu.regs;
+    uint8_t it_state = regs->it_state;
+    unsigned count = 0;
+    for (uint32_t opcode; count < MAX_BLOCK_INSTRUCTIONS && read_opcode(builder, regs->isa, &opcode);) {
+        Insn insn;
+        decode(&insn, regs->isa, regs->pc + builder->bytes_used, opcode, it_state);
+        if (!can_join_block(builder, &insn))
+            break;
+        builder->bytes_used += insn.size;
+        it_state = insn.next_it_state;
+        if (!append_instruction(builder, &insn, ++count))
+            return;
+    }
+    if (count == 0)
+        return;
+    uint64_t address = regs->pc + builder->bytes_used;
+    Insn next = {.address = regs->isa == ISA_A64 ? address : (uint32_t)address,
+                 .isa = regs->isa,
+                 .it_state = it_state};
+    append(builder, &next, count + 1, &operation_continue_in_next_block, (Variant){0}, (Op){0});
+}
+
+static void choose_handlers(BlockBuilder *builder)
+{
+    for (unsigned i = 0; i < builder->op_count; i++) {
+        Op *op = &builder->ops[i];
+        const Origin *origin = &builder->origins[i];
+        const Specialisation *found = find_specialisation(origin->operation, &origin->variant);
+        bool needs_careful_copy = !found || origin->variant.form.unprivileged;
+        op->run = needs_careful_copy                                 ? run_unspecialised
+                  : found->twin && builder->machine->uses_host_paths ? found->twin
+                                                                     : found->portable;
+        if (origin->operation->kind != KIND_BRANCH)
+            op->origin = origin;
+    }
+}
+
+void build_block(BlockBuilder *builder)
+{
+    append_instructions(builder);
+    if (builder->op_count == 0)
+        return;
+    simplify_ops(builder->ops, builder->origins, builder->op_count);
+    choose_handlers(builder);
+    fuse_ops(builder->fusions, builder->ops, builder->origins, builder->op_count);
+}

@@ -1,0 +1,20 @@
+/* Turns guest code into the ops of one block. */
+#pragma once
+
+#include "sim/core/blocks/fusion.h"
+
+typedef struct BlockBuilder {
+    /* Given. The block starts at the machine's PC. */
+    struct HalfstepMachine *machine;
+    const uint8_t *code;
+    unsigned code_bytes; /* to the end of the page */
+    unsigned context;
+    FusionIndex *fusions;
+    Op *ops;         /* room for MAX_BLOCK_OPS, */
+    Origin *origins; /* and as many of these */
+
+    unsigned op_count; /* 0 if the first instruction needs a careful step */
+    unsigned bytes_used;
+} BlockBuilder;
+
+void build_block(BlockBuilder *builder);

@@ -1,0 +1,29 @@
+/* The cache of decoded blocks. A block runs from its first instruction past any conditional branches, and
+ * never leaves its page. */
+#pragma once
+
+#include "halfstep.h"
+#include "isa/system/system.h"
+#include "sim/core/blocks/builder.h"
+
+typedef struct BlockStore BlockStore;
+
+typedef struct BlockCache {
+    BlockStore *store;
+    unsigned op_count, block_count, page_count;
+    uint64_t flushes; /* ops from before a flush must not be touched after it */
+} BlockCache;
+
+bool blocks_init(BlockCache *cache);
+void blocks_free(BlockCache *cache);
+void blocks_flush(HalfstepMachine *machine);
+
+/* The first op of the block at the PC, built if need be, or null if the instruction there needs a careful
+ * step. Also points cpu.chain.jumps at the jump cache of the current context, and enters the block there. */
+const Op *blocks_find(HalfstepMachine *machine);
+const Origin *blocks_origin(const BlockCache *cache, const Op *op);
+/* Makes a direct branch, or the end of a block, lead straight to the first op of another. */
+void blocks_link(BlockCache *cache, const Op *from, const Op *to);
+
+/* Drops the blocks of a code page, which is named by PageState.code, if any was decoded from these bytes. */
+void blocks_note_write(HalfstepMachine *machine, uint32_t code, unsigned offset, unsigned count);

@@ -1,0 +1,117 @@
+#include "sim/core/explain/event_log.h"
+
+#include <stdlib.h>
+
+#include "fp/format.h"
+#include "sim/core/machine.h"
+
+static bool gives_float(FpOperation operation)
+{
+    return operation != FP_OP_COMPARE && operation != FP_OP_TO_FIXED && operation != FP_OP_TO_JAVASCRIPT_INT;
+}
+
+static unsigned operand_kinds(const Calculation *calculation)
+{
+    unsigned kinds = 0;
+    for (unsigned i = 0; i < calculation->event_count; i++) {
+        const FpEvent *event = &calculation->events[i];
+        if (event->kind == FP_EVENT_OPERAND && event->operand.position != FP_INTERMEDIATE)
+            kinds |= event->operand.kind;
+    }
+    return kinds;
+}
+
+static HalfstepFpOperation summarise(const FpCall *call, const FpEnv *env, uint64_t result)
+{
+    HalfstepFpOperation summary = {.lane = env->lane, .raised = env->flags, .result = result};
+    if (gives_float(call->operation))
+        summary.result_size = fp_width(call->result_format) / 8;
+    if (call->operation == FP_OP_MUL_ADD) {
+        FpEnv unheard = *env;
+        unheard.listener = NULL;
+        summary.is_multiply_add = true;
+        summary.is_fused = !(call->how & FP_MAC_CHAINED);
+        summary.other_form = fp_mul_add(call->format, call->operands[0], call->operands[1], call->operands[2],
+                                        call->how ^ FP_MAC_CHAINED, &unheard);
+    }
+    return summary;
+}
+
+static bool is_infinity_or_nan(const FpCall *call, uint64_t result)
+{
+    return gives_float(call->operation) &&
+           fp_abs(call->result_format, result) >= fp_infinity(call->result_format, false);
+}
+
+static void note_origin(const Calculation *calculation, HalfstepFpOperation *summary)
+{
+    FpFormat format = calculation->call.result_format;
+    if (!is_infinity_or_nan(&calculation->call, summary->result) || is_alternative_half(calculation, format))
+        return;
+    unsigned kinds = operand_kinds(calculation);
+    if (fp_abs(format, summary->result) == fp_infinity(format, false))
+        summary->made_infinity = !(kinds & FP_KIND_INFINITY);
+    else
+        summary->made_nan = !(kinds & (FP_KIND_QUIET_NAN | FP_KIND_SIGNALLING_NAN));
+}
+
+/* Only an infinity or a NaN needs the steps, which tell whether it was made here or passed on. */
+static bool skim(FpSkimmer *skimmer, const FpCall *call, const FpEnv *env, uint64_t result)
+{
+    Transcript *transcript = (Transcript *)skimmer->reader;
+    if (is_infinity_or_nan(call, result))
+        return false;
+    if (transcript->count < MAX_FP_CALLS)
+        transcript->summaries[transcript->count++] = summarise(call, env, result);
+    return true;
+}
+
+static void hear(FpListener *listener, const FpEvent *event)
+{
+    Transcript *transcript = (Transcript *)listener;
+    if (transcript->count == MAX_FP_CALLS)
+        return;
+    Calculation *calculation = &transcript->calculations[transcript->count];
+    if (event->kind == FP_EVENT_BEGIN) {
+        calculation->call = *event->call;
+        calculation->env = *event->env;
+        calculation->event_count = 0;
+    } else if (event->kind == FP_EVENT_END) {
+        HalfstepFpOperation *summary = &transcript->summaries[transcript->count++];
+        *summary = summarise(event->call, event->env, event->end.result);
+        note_origin(calculation, summary);
+    } else if (calculation->event_count < MAX_FP_EVENTS) {
+        calculation->events[calculation->event_count++] = *event;
+    }
+}
+
+void transcript_begin(Transcript *transcript, Registers *regs)
+{
+    transcript->listener.hear = hear;
+    transcript->skimmer = (FpSkimmer){.skim = skim, .reader = &transcript->listener};
+    transcript->count = 0;
+    regs->fp.listener = regs->neon.listener =
+        transcript->keeps_calculations ? &transcript->listener : &transcript->skimmer.listener;
+}
+
+void transcript_end(Registers *regs)
+{
+    regs->fp.listener = regs->neon.listener = NULL;
+}
+
+bool halfstep_record_fp_operations(HalfstepMachine *machine, bool enable)
+{
+    if (!enable) {
+        free(machine->transcript);
+        machine->transcript = NULL;
+    } else if (!machine->transcript && !(machine->transcript = calloc(1, sizeof(Transcript)))) {
+        return machine_fail(machine, "the host is out of memory");
+    }
+    return true;
+}
+
+const HalfstepFpOperation *halfstep_last_fp_operations(const HalfstepMachine *machine, size_t *count)
+{
+    *count = machine->transcript ? machine->transcript->count : 0;
+    return machine->transcript ? machine->transcript->summaries : NULL;
+}

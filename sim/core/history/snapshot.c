@@ -1,0 +1,147 @@
+#include "sim/core/history/snapshot.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "isa/system/control.h"
+#include "sim/core/history/history.h"
+
+typedef struct SavedPage {
+    uint64_t physical;
+    uint8_t bytes[PAGE_BYTES];
+} SavedPage;
+
+struct HalfstepSnapshot {
+    SavedState state;
+    uint32_t features;
+    bool bare;
+    Handle handles[SEMIHOSTING_MAX_HANDLES];
+    int semihosting_error;
+    size_t page_count;
+    SavedPage pages[]; /* those that have ever been written, in order of address */
+};
+
+void state_save(const HalfstepMachine *machine, SavedState *state)
+{
+    const Cpu *cpu = &machine->cpu;
+    state->regs = cpu->regs;
+    state->sys = cpu->sys;
+    state->steps = cpu->steps;
+    state->next_event = cpu->next_event;
+    state->checks_unaligned = cpu->checks_unaligned;
+    state->run = machine->state;
+    state->devices = machine->devices;
+}
+
+void state_restore(HalfstepMachine *machine, const SavedState *state)
+{
+    Cpu *cpu = &machine->cpu;
+    /* Who listens to the arithmetic is the host's business, and does not go back in time. */
+    FpEnv fp = cpu->regs.fp, neon = cpu->regs.neon;
+    cpu->regs = state->regs;
+    cpu->regs.fp.listener = fp.listener;
+    cpu->regs.neon.listener = neon.listener;
+    cpu->sys = state->sys;
+    cpu->steps = state->steps;
+    cpu->next_event = state->next_event;
+    cpu->checks_unaligned = state->checks_unaligned || cpu->strict;
+    machine->state = state->run;
+    machine->devices = state->devices;
+    forget_translations(cpu);
+}
+
+void page_restore(HalfstepMachine *machine, uint64_t physical, const uint8_t *bytes, uint32_t epoch)
+{
+    static const uint8_t zeros[PAGE_BYTES];
+    const Region *region = memory_find(&machine->memory, physical);
+    PageState *state = memory_page_state(&machine->memory, physical);
+    uint8_t *host = region->host + (physical - region->base);
+    if (!bytes)
+        bytes = zeros;
+    /* Data often shares a page with code, whose blocks are worth keeping. */
+    for (unsigned offset = 0; state->code && offset < PAGE_BYTES; offset += 2)
+        if (memcmp(host + offset, bytes + offset, 2) != 0)
+            blocks_note_write(machine, state->code, offset, 2);
+    memcpy(host, bytes, PAGE_BYTES);
+    state->epoch = epoch;
+}
+
+/* Counts the pages that have ever been written, and copies them unless `pages` is null. */
+static size_t collect_written_pages(const Memory *memory, SavedPage *pages)
+{
+    size_t count = 0;
+    for (const Region *region = memory->regions; region < memory->regions + memory->count; region++) {
+        for (uint64_t offset = 0; region->host && offset < region->size; offset += PAGE_BYTES) {
+            if (!region->pages[offset / PAGE_BYTES].epoch)
+                continue;
+            if (pages) {
+                pages[count].physical = region->base + offset;
+                memcpy(pages[count].bytes, region->host + offset, PAGE_BYTES);
+            }
+            count++;
+        }
+    }
+    return count;
+}
+
+HalfstepSnapshot *halfstep_snapshot(HalfstepMachine *machine)
+{
+    size_t page_count = collect_written_pages(&machine->memory, NULL);
+    HalfstepSnapshot *snapshot = malloc(sizeof *snapshot + page_count * sizeof(SavedPage));
+    if (!snapshot) {
+        machine_fail(machine, "the host is out of memory");
+        return NULL;
+    }
+    state_save(machine, &snapshot->state);
+    snapshot->features = machine->cpu.features;
+    snapshot->bare = machine->cpu.bare;
+    memcpy(snapshot->handles, machine->semihosting.handles, sizeof snapshot->handles);
+    snapshot->semihosting_error = machine->semihosting.error;
+    snapshot->page_count = collect_written_pages(&machine->memory, snapshot->pages);
+    return snapshot;
+}
+
+/* A snapshot may come from another machine. */
+static bool check_fit(HalfstepMachine *machine, const HalfstepSnapshot *snapshot)
+{
+    if (snapshot->bare != machine->cpu.bare || snapshot->features != machine->cpu.features)
+        return machine_fail(machine, "the snapshot is of another kind of board or CPU");
+    uint8_t byte; /* on the bare board, reading makes the RAM appear */
+    for (size_t i = 0; i < snapshot->page_count; i++)
+        if (!memory_read(machine, snapshot->pages[i].physical, &byte, 1))
+            return machine_fail(machine, "the snapshot has RAM where this machine has none");
+    return true;
+}
+
+static void restore_ram(HalfstepMachine *machine, const HalfstepSnapshot *snapshot)
+{
+    const Memory *memory = &machine->memory;
+    const SavedPage *saved = snapshot->pages, *end = saved + snapshot->page_count;
+    for (const Region *region = memory->regions; region < memory->regions + memory->count; region++) {
+        for (uint64_t offset = 0; region->host && offset < region->size; offset += PAGE_BYTES) {
+            if (saved < end && saved->physical == region->base + offset)
+                page_restore(machine, region->base + offset, (saved++)->bytes, memory->epoch);
+            else if (region->pages[offset / PAGE_BYTES].epoch)
+                page_restore(machine, region->base + offset, NULL, 0);
+        }
+    }
+}
+
+bool halfstep_restore(HalfstepMachine *machine, const HalfstepSnapshot *snapshot)
+{
+    if (!check_fit(machine, snapshot))
+        return false;
+    history_restart(machine);
+    restore_ram(machine, snapshot);
+    state_restore(machine, &snapshot->state);
+    for (unsigned i = 0; i < SEMIHOSTING_MAX_HANDLES; i++)
+        semihosting_rewind_handle(&machine->semihosting, i, snapshot->handles[i]);
+    machine->semihosting.error = snapshot->semihosting_error;
+    machine->semihosting.reads_at_end = 0;
+    return true;
+}
+
+void halfstep_snapshot_free(HalfstepSnapshot *snapshot)
+{
+    free(snapshot);
+}

@@ -1,0 +1,46 @@
+/* What is known of a program besides its bytes. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "halfstep/symbols.h"
+#include "sim/loader/elf_file.h"
+
+/* The first member of everything that is looked up by address. */
+typedef struct Extent {
+    uint64_t start, end;
+} Extent;
+
+typedef struct ExtentTable {
+    char *items;
+    size_t item_size, count, capacity;
+} ExtentTable;
+
+typedef struct SectionCopy {
+    struct SectionCopy *next;
+    uint8_t bytes[];
+} SectionCopy;
+
+struct HalfstepSymbols {
+    ElfFile file;
+    ExtentTable sections, symbols, mappings, relocations;
+    /* Debugging information is read when it is first needed. */
+    bool has_read_dwarf;
+    Dwarf *dwarf;
+    Dwarf_CFI *exception_frames;
+    ExtentTable units;
+    SectionCopy *copies; /* that libdw reads in place of the originals */
+};
+
+/* An item that the host has no memory for is left out. */
+void extents_add(ExtentTable *table, const void *item, size_t size);
+void extents_sort(ExtentTable *table);
+void *extents_item(const ExtentTable *table, size_t index);
+/* The last item that starts at or below an address, if it reaches that far; otherwise null. */
+void *extents_find(const ExtentTable *table, uint64_t address);
+
+/* Makes text from the file safe for a terminal, in place. Null stays null. */
+const char *symbols_clean_text(const char *text);
+void symbols_read_dwarf(HalfstepSymbols *symbols);
+/* The compilation unit whose code holds an address, or null. */
+Dwarf_Die *symbols_unit_at(HalfstepSymbols *symbols, uint64_t address);

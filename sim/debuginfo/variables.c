@@ -1,0 +1,155 @@
+/* Which variables are in scope at an address. */
+#include "sim/debuginfo/variables.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SCOPES = 32 };
+
+/* The unit, then the function, then the blocks and inlined functions within it. */
+typedef struct Scopes {
+    DwarfFrame frame;
+    unsigned count;
+    Dwarf_Die dies[MAX_SCOPES];
+} Scopes;
+
+static bool find_inner_scope(Dwarf_Die *outer, uint64_t pc, unsigned namespaces_left, Dwarf_Die *found)
+{
+    Dwarf_Die die;
+    for (int end = dwarf_child(outer, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        if (dwarf_tag(&die) == DW_TAG_namespace && namespaces_left &&
+            find_inner_scope(&die, pc, namespaces_left - 1, found))
+            return true;
+        if (dwarf_haspc(&die, pc) == 1 && dwarf_tag(&die) != DW_TAG_label) {
+            *found = die;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void find_scopes(Scopes *scopes, HalfstepMachine *machine, HalfstepSymbols *symbols,
+                        const HalfstepFrame *frame)
+{
+    uint64_t pc = frame ? frame->pc - frame->is_caller : halfstep_get(machine, HALFSTEP_PC);
+    const HalfstepFrame *caller = frame && frame->is_caller ? frame : NULL;
+    *scopes = (Scopes){.frame = {machine, symbols, caller, pc, NULL}};
+    Dwarf_Die *unit = symbols_unit_at(symbols, pc);
+    if (!unit)
+        return;
+    scopes->dies[0] = *unit;
+    for (scopes->count = 1; scopes->count < MAX_SCOPES; scopes->count++) {
+        Dwarf_Die *die = &scopes->dies[scopes->count];
+        if (!find_inner_scope(die - 1, pc, MAX_SCOPES, die))
+            break;
+        if (dwarf_tag(die) == DW_TAG_subprogram)
+            scopes->frame.function = die;
+    }
+}
+
+bool find_intrinsic_call(HalfstepSymbols *symbols, uint64_t pc, const char **path, int *line)
+{
+    Scopes scopes;
+    Dwarf_Files *files;
+    Dwarf_Die *call = NULL;
+    find_scopes(&scopes, NULL, symbols, &(HalfstepFrame){.pc = pc});
+    for (unsigned i = scopes.count; i-- > 1;) {
+        if (dwarf_tag(&scopes.dies[i]) == DW_TAG_lexical_block)
+            continue;
+        if (dwarf_tag(&scopes.dies[i]) != DW_TAG_inlined_subroutine ||
+            !dwarf_hasattr_integrate(&scopes.dies[i], DW_AT_artificial))
+            break;
+        call = &scopes.dies[i];
+    }
+    if (!call || dwarf_getsrcfiles(&scopes.dies[0], &files, NULL) != 0)
+        return false;
+    *path = dwarf_filesrc(files, number_of(call, DW_AT_call_file, -1), NULL, NULL);
+    *line = (int)number_of(call, DW_AT_call_line, 0);
+    return true;
+}
+
+/* Appends the variables of one scope, or only those called `name`. Returns the new count. */
+static size_t collect(const DwarfFrame *frame, Dwarf_Die *scope, const char *name, HalfstepVariable *found,
+                      size_t count, size_t max)
+{
+    Dwarf_Die die;
+    for (int end = dwarf_child(scope, &die); !end && count < max; end = dwarf_siblingof(&die, &die)) {
+        bool is_parameter = dwarf_tag(&die) == DW_TAG_formal_parameter;
+        if ((!is_parameter && dwarf_tag(&die) != DW_TAG_variable) || dwarf_hasattr(&die, DW_AT_declaration) ||
+            !*name_of_die(&die) || (name && strcmp(name, name_of_die(&die)) != 0))
+            continue;
+        found[count] = (HalfstepVariable){.name = name_of_die(&die),
+                                          .type = type_of_die(&die),
+                                          .is_parameter = is_parameter && scope == frame->function};
+        locate_die(frame, &die, &found[count++]);
+    }
+    return count;
+}
+
+static size_t collect_locals(Scopes *scopes, const char *name, HalfstepVariable *found, size_t max)
+{
+    size_t count = 0;
+    for (unsigned i = scopes->count; i > 1; i--) {
+        Dwarf_Die *scope = &scopes->dies[i - 1];
+        if (scope == scopes->frame.function || !dwarf_hasattr_integrate(scope, DW_AT_artificial))
+            count = collect(&scopes->frame, scope, name, found, count, max);
+    }
+    return count;
+}
+
+size_t halfstep_locals(HalfstepMachine *machine, HalfstepSymbols *symbols, const HalfstepFrame *frame,
+                       HalfstepVariable *found, size_t max)
+{
+    Scopes scopes;
+    find_scopes(&scopes, machine, symbols, frame);
+    return collect_locals(&scopes, NULL, found, max);
+}
+
+bool halfstep_variable_named(HalfstepMachine *machine, HalfstepSymbols *symbols, const HalfstepFrame *frame,
+                             const char *name, HalfstepVariable *found)
+{
+    Scopes scopes;
+    find_scopes(&scopes, machine, symbols, frame);
+    if (collect_locals(&scopes, name, found, 1) ||
+        (scopes.count && collect(&scopes.frame, &scopes.dies[0], name, found, 0, 1)))
+        return true;
+    for (unsigned i = scopes.count; i > 0; i--)
+        if (find_enumerator(&scopes.dies[i - 1], name, found))
+            return true;
+    /* Searching every unit is slow, and the symbol table can say whether it is worth it. */
+    HalfstepSymbol symbol;
+    Dwarf_Die die;
+    if (!halfstep_symbol_named(symbols, name, &symbol) || symbol.is_code)
+        return false;
+    for (Dwarf_CU *unit = NULL; dwarf_get_units(symbols->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+        if (collect(&scopes.frame, &die, name, found, 0, 1) && found->address == symbol.address)
+            return true;
+    return false;
+}
+
+bool halfstep_function_result(HalfstepMachine *machine, HalfstepSymbols *symbols, uint64_t pc,
+                              HalfstepVariable *found)
+{
+    Scopes scopes;
+    find_scopes(&scopes, machine, symbols, &(HalfstepFrame){.pc = pc});
+    if (!scopes.frame.function)
+        return false;
+    HalfstepType type = type_of_die(scopes.frame.function);
+    bool a64 = halfstep_isa(machine) == HALFSTEP_A64;
+    *found = (HalfstepVariable){.name = name_of_die(scopes.frame.function),
+                                .type = type,
+                                .place = HALFSTEP_IN_REGISTER,
+                                .reg = {HALFSTEP_X0, 0, a64 ? 8 : 4}};
+    if (type.layer_count)
+        return type.layers[0] == HALFSTEP_POINTER;
+    bool is_float = type.kind == HALFSTEP_TYPE_FLOAT || type.kind == HALFSTEP_TYPE_BFLOAT;
+    if (is_float && (a64 || symbols->file.header.e_flags & EF_ARM_ABI_FLOAT_HARD)) {
+        found->reg = (HalfstepRegister){HALFSTEP_V0, 0, 8};
+    } else if (type.size > found->reg.size) {
+        uint64_t pair = halfstep_get(machine, HALFSTEP_X0) | halfstep_get(machine, HALFSTEP_X0 + 1) << 32;
+        found->place = HALFSTEP_COMPUTED;
+        memcpy(found->bytes, &pair, sizeof pair);
+    }
+    return type.kind < HALFSTEP_TYPE_STRUCT;
+}

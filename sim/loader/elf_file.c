@@ -1,0 +1,167 @@
+#include "sim/loader/elf_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool elf_file_fail(const ElfFile *file, const char *format, ...)
+{
+    char reason[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    snprintf(file->error, file->error_size, "%.500s: %s", file->path, reason);
+    return false;
+}
+
+bool elf_file_open_raw(ElfFile *file)
+{
+    /* Look before opening: that alone can block on a FIFO, or set a device going. */
+    struct stat status;
+    file->descriptor = -1;
+    if (stat(file->path, &status) != 0)
+        return elf_file_fail(file, "%s", errno == ENOENT ? "no such file" : strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return elf_file_fail(file, "is a directory, not a file");
+    if (S_ISFIFO(status.st_mode))
+        return elf_file_fail(file, "is a pipe (FIFO), not a regular file");
+    if (!S_ISREG(status.st_mode))
+        return elf_file_fail(file, "is a device or socket, not a regular file");
+    if (status.st_size == 0)
+        return elf_file_fail(file, "is empty");
+    file->size = status.st_size;
+    file->descriptor = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return file->descriptor >= 0 || elf_file_fail(file, "cannot be read: %s", strerror(errno));
+}
+
+void elf_file_close(ElfFile *file)
+{
+    elf_end(file->elf);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+}
+
+bool elf_file_holds(const ElfFile *file, uint64_t offset, uint64_t size)
+{
+    return size == 0 || (offset <= file->size && size <= file->size - offset);
+}
+
+Elf_Scn *elf_file_section(const ElfFile *file, unsigned type, GElf_Shdr *header)
+{
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(file->elf, section)))
+        if (gelf_getshdr(section, header) && header->sh_type == type)
+            break;
+    return section;
+}
+
+static bool check_identity(const ElfFile *file)
+{
+    char start[sizeof(Elf64_Ehdr)] = {0};
+    ssize_t count = pread(file->descriptor, start, sizeof start, 0);
+    if (count <= 0)
+        return elf_file_fail(file, "cannot be read: %s", count < 0 ? strerror(errno) : "it is empty");
+    if (!memcmp(start, "!<arch>\n", 8))
+        return elf_file_fail(file, "is a static library (an archive of object files), not an ELF file");
+    if (memcmp(start, ELFMAG, count < SELFMAG ? count : SELFMAG) != 0)
+        return elf_file_fail(file, "is not an ELF file; a raw image runs with --load FILE@ADDR");
+    if ((size_t)count < (start[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr)))
+        return elf_file_fail(file, "is truncated: it ends within the ELF header");
+    return true;
+}
+
+static const char *machine_name(unsigned machine)
+{
+    switch (machine) {
+    case EM_386: return "x86";
+    case EM_X86_64: return "x86-64";
+    case EM_RISCV: return "RISC-V";
+    case EM_MIPS: return "MIPS";
+    case EM_PPC:
+    case EM_PPC64: return "PowerPC";
+    case EM_S390: return "s390";
+    case EM_AVR: return "AVR";
+    case EM_XTENSA: return "Xtensa";
+    default: return "another processor";
+    }
+}
+
+static bool check_header(const ElfFile *file)
+{
+    const GElf_Ehdr *header = &file->header;
+    if (header->e_machine != EM_ARM && header->e_machine != EM_AARCH64)
+        return elf_file_fail(file, "is for %s (ELF machine %u), not Arm; build it with a cross compiler",
+                             machine_name(header->e_machine), header->e_machine);
+    if (header->e_ident[EI_DATA] != ELFDATA2LSB)
+        return elf_file_fail(file, "is big-endian; halfstep supports little-endian programs only");
+    if (header->e_machine == EM_ARM && header->e_ident[EI_CLASS] != ELFCLASS32)
+        return elf_file_fail(file, "is corrupt: it is a 64-bit ELF file for 32-bit Arm");
+    if (!elf_file_holds(file, header->e_phoff, (uint64_t)header->e_phnum * header->e_phentsize) ||
+        !elf_file_holds(file, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize))
+        return elf_file_fail(file, "is truncated: its headers reach past its %" PRIu64 " bytes", file->size);
+    return true;
+}
+
+/* ---- Build attributes, which libelf does not decode */
+
+enum { TAG_CPU_RAW_NAME = 4, TAG_CPU_NAME, TAG_CPU_ARCH_PROFILE = 7, TAG_COMPATIBILITY = 32 };
+
+static const uint8_t *read_uleb128(const uint8_t *next, const uint8_t *end, uint32_t *value)
+{
+    *value = 0;
+    for (unsigned shift = 0; next < end; shift += 7) {
+        *value |= shift < 32 ? (uint32_t)(*next & 0x7f) << shift : 0;
+        if (*next++ < 0x80)
+            break;
+    }
+    return next;
+}
+
+/* 'A', 'R', 'M', or 0 if the file does not say. */
+static uint32_t architecture_profile(const ElfFile *file)
+{
+    /* A version letter, a length, the vendor "aeabi", then the tag and length of the whole file's attributes.
+     */
+    enum { VENDOR_OFFSET = 5, FIRST_TAG_OFFSET = 16 };
+    GElf_Shdr header;
+    Elf_Data *data = elf_rawdata(elf_file_section(file, SHT_ARM_ATTRIBUTES, &header), NULL);
+    if (!data || !data->d_buf || data->d_size < FIRST_TAG_OFFSET)
+        return 0;
+    const uint8_t *start = data->d_buf, *end = start + data->d_size;
+    if (memcmp(start + VENDOR_OFFSET, "aeabi", sizeof "aeabi") != 0)
+        return 0;
+    for (const uint8_t *next = start + FIRST_TAG_OFFSET; next < end;) {
+        uint32_t tag, value = 0;
+        next = read_uleb128(next, end, &tag);
+        bool is_text = tag == TAG_CPU_RAW_NAME || tag == TAG_CPU_NAME || (tag > TAG_COMPATIBILITY && tag % 2);
+        if (!is_text)
+            next = read_uleb128(next, end, &value);
+        if (tag == TAG_CPU_ARCH_PROFILE)
+            return value;
+        if (is_text || tag == TAG_COMPATIBILITY)
+            for (bool ended = false; next < end && !ended; next++)
+                ended = *next == 0;
+    }
+    return 0;
+}
+
+bool elf_file_open(ElfFile *file)
+{
+    if (!elf_file_open_raw(file) || !check_identity(file))
+        return false;
+    elf_version(EV_CURRENT);
+    file->elf = elf_begin(file->descriptor, ELF_C_READ, NULL);
+    if (!file->elf || !gelf_getehdr(file->elf, &file->header))
+        return elf_file_fail(file, "is truncated or corrupt: its ELF header is not valid");
+    if (!check_header(file))
+        return false;
+    if (file->header.e_machine == EM_ARM && architecture_profile(file) == 'M')
+        return elf_file_fail(file, "is built for M-profile (Cortex-M); halfstep simulates A-profile");
+    return true;
+}

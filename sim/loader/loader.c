@@ -1,0 +1,299 @@
+/* Loads ELF executables and raw images. */
+#include "sim/loader/loader.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_FILE_BYTES (UINT64_C(2) << 30)
+#define PHYSICAL_LIMIT (UINT64_C(1) << 48)
+
+/* ---- What kind of file it is */
+
+typedef struct Linking {
+    bool has_interpreter, needs_libraries, is_pie, has_linux_note;
+} Linking;
+
+static Elf_Data *segment_data(const ElfFile *file, const GElf_Phdr *segment, Elf_Type type)
+{
+    enum { MAX_TABLE_BYTES = 1 << 16 };
+    if (segment->p_filesz > MAX_TABLE_BYTES || !elf_file_holds(file, segment->p_offset, segment->p_filesz))
+        return NULL;
+    return elf_getdata_rawchunk(file->elf, segment->p_offset, segment->p_filesz, type);
+}
+
+static void read_dynamic_table(Elf_Data *data, Linking *linking)
+{
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
+        linking->needs_libraries |= entry.d_tag == DT_NEEDED;
+        linking->is_pie |= entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE;
+    }
+}
+
+/* The note comes from the C library's start-up code, so a Linux compiler alone does not leave one. */
+static void read_notes(Elf_Data *data, Linking *linking)
+{
+    GElf_Nhdr note;
+    size_t name, contents;
+    for (size_t offset = 0; data && (offset = gelf_getnote(data, offset, &note, &name, &contents));)
+        linking->has_linux_note |= note.n_type == NT_GNU_ABI_TAG && note.n_namesz == sizeof ELF_NOTE_GNU &&
+                                   !memcmp((char *)data->d_buf + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU);
+}
+
+static bool check_kind(const ElfFile *file, const Linking *linking)
+{
+    unsigned type = file->header.e_type;
+    if (type == ET_REL)
+        return elf_file_fail(file, "is an object file, not an executable; link it first");
+    if (type == ET_CORE)
+        return elf_file_fail(file, "is a core dump, not an executable");
+    if (type == ET_DYN && !linking->has_interpreter && !linking->is_pie)
+        return elf_file_fail(file, "is a shared object (a library), not an executable");
+    if (type != ET_EXEC && type != ET_DYN)
+        return elf_file_fail(file, "is not an executable (its ELF type is %u)", type);
+    if (linking->has_linux_note || linking->needs_libraries)
+        return elf_file_fail(file, "is a Linux executable; halfstep runs bare-metal programs, such as those "
+                                   "linked with picolibc or newlib");
+    return true;
+}
+
+/* ---- Segments */
+
+static bool fits_below(uint64_t limit, uint64_t base, uint64_t size)
+{
+    return base < limit && size <= limit - base;
+}
+
+static uint64_t address_limit(const Program *program)
+{
+    return program->file.header.e_machine == EM_ARM ? UINT64_C(1) << 32 : PHYSICAL_LIMIT;
+}
+
+static bool check_segment(const Program *program, const GElf_Phdr *segment)
+{
+    const ElfFile *file = &program->file;
+    uint64_t address = segment->p_paddr;
+    if (segment->p_memsz > MAX_RAM_BYTES)
+        return elf_file_fail(file,
+                             "the segment at 0x%" PRIx64 " is too large: 0x%" PRIx64
+                             " bytes, where RAM is limited to %" PRIu64 " GiB",
+                             address, segment->p_memsz, MAX_RAM_BYTES >> 30);
+    if (segment->p_filesz > segment->p_memsz)
+        return elf_file_fail(
+            file, "is corrupt: the segment at 0x%" PRIx64 " is larger in the file than in memory", address);
+    if (!elf_file_holds(file, segment->p_offset, segment->p_filesz))
+        return elf_file_fail(file,
+                             "is truncated: the segment at 0x%" PRIx64 " reaches past its %" PRIu64 " bytes",
+                             address, file->size);
+    if (!fits_below(address_limit(program), address, segment->p_memsz))
+        return elf_file_fail(
+            file, "the segment at 0x%" PRIx64 " reaches past the end of the physical address space", address);
+    return true;
+}
+
+static bool check_segments(const Program *program)
+{
+    const ElfFile *file = &program->file;
+    uint64_t total = 0, memory = 0;
+    for (unsigned i = 0; i < program->segment_count; i++) {
+        if (!check_segment(program, &program->segments[i]))
+            return false;
+        total += program->segments[i].p_filesz;
+        memory += program->segments[i].p_memsz;
+    }
+    if (memory > MAX_RAM_BYTES)
+        return elf_file_fail(
+            file, "is too large: its segments add up to more than the %" PRIu64 " GiB limit on RAM",
+            MAX_RAM_BYTES >> 30);
+    if (!total)
+        return elf_file_fail(file, "has no segment with anything to load");
+    /* Otherwise a small file could fill the host's memory. */
+    if (total > 2 * file->size)
+        return elf_file_fail(file, "is corrupt: its segments load the same bytes over and over");
+    if (total > MAX_FILE_BYTES)
+        return elf_file_fail(file, "is too large: at most %" PRIu64 " GiB can be loaded",
+                             MAX_FILE_BYTES >> 30);
+    return true;
+}
+
+static bool read_segments(Program *program)
+{
+    const ElfFile *file = &program->file;
+    Linking linking = {0};
+    if (file->header.e_phnum > MAX_SEGMENTS)
+        return elf_file_fail(file, "has %u segments; the limit is %d", file->header.e_phnum, MAX_SEGMENTS);
+    for (int i = 0; i < file->header.e_phnum; i++) {
+        GElf_Phdr segment;
+        if (!gelf_getphdr(file->elf, i, &segment))
+            return elf_file_fail(file, "is corrupt: its program headers are not valid");
+        switch (segment.p_type) {
+        case PT_LOAD:
+            if (segment.p_memsz || segment.p_filesz)
+                program->segments[program->segment_count++] = segment;
+            break;
+        case PT_TLS: program->thread_storage = segment; break;
+        case PT_INTERP: linking.has_interpreter = true; break;
+        case PT_DYNAMIC: read_dynamic_table(segment_data(file, &segment, ELF_T_DYN), &linking); break;
+        case PT_NOTE: read_notes(segment_data(file, &segment, ELF_T_NHDR), &linking); break;
+        }
+    }
+    return check_kind(file, &linking) && check_segments(program);
+}
+
+/* The MMU is off at first, so a kernel that is linked at a virtual address starts at the physical one. */
+static bool find_entry(Program *program)
+{
+    uint64_t entry = program->file.header.e_entry;
+    program->isa = program->file.header.e_machine != EM_ARM ? HALFSTEP_A64
+                   : entry & 1                              ? HALFSTEP_T32
+                                                            : HALFSTEP_A32;
+    if (program->isa == HALFSTEP_T32)
+        entry--;
+    else if (entry % 4)
+        return elf_file_fail(&program->file,
+                             "its entry point, 0x%" PRIx64 ", is not aligned to an instruction", entry);
+
+    bool found = false;
+    for (unsigned i = 0; i < program->segment_count; i++) {
+        const GElf_Phdr *segment = &program->segments[i];
+        if (entry - segment->p_paddr < segment->p_filesz) {
+            program->entry = entry;
+            return true;
+        }
+        if (entry - segment->p_vaddr < segment->p_filesz) {
+            program->entry = entry - segment->p_vaddr + segment->p_paddr;
+            found = true;
+        }
+    }
+    return found || elf_file_fail(&program->file, "its entry point, 0x%" PRIx64 ", is outside the program%s",
+                                  entry, entry ? "" : "; is _start defined?");
+}
+
+/* ---- Filling memory */
+
+bool loader_add_ram(HalfstepMachine *machine, const ElfFile *file, const char *purpose, uint64_t base,
+                    uint64_t size)
+{
+    if (memory_add_ram(machine, base, size))
+        return true;
+    return elf_file_fail(file, "no RAM for the %s at 0x%" PRIx64 ": %s", purpose, base, machine->error);
+}
+
+static bool copy_to_memory(HalfstepMachine *machine, const ElfFile *file, uint64_t offset, uint64_t size,
+                           uint64_t address)
+{
+    uint8_t buffer[4 * PAGE_BYTES];
+    for (uint64_t done = 0; done < size;) {
+        ssize_t count = pread(file->descriptor, buffer,
+                              size - done < sizeof buffer ? size - done : sizeof buffer, offset + done);
+        if (count <= 0)
+            return elf_file_fail(file, "cannot be read: %s", count < 0 ? strerror(errno) : "it is truncated");
+        if (!memory_write(machine, address + done, buffer, count))
+            return elf_file_fail(file, "what it loads at 0x%" PRIx64 " overlaps a device of the board",
+                                 address);
+        done += count;
+    }
+    return true;
+}
+
+/* Pages that were never written are zero already, and cost nothing as long as they are left alone. */
+static void clear_memory(HalfstepMachine *machine, uint64_t address, uint64_t end)
+{
+    static const uint8_t zeros[PAGE_BYTES];
+    while (address < end) {
+        uint64_t size = PAGE_BYTES - address % PAGE_BYTES;
+        const PageState *page = memory_page_state(&machine->memory, address);
+        if (page && page->epoch)
+            memory_write(machine, address, zeros, size < end - address ? size : end - address);
+        address += size;
+    }
+}
+
+static void store_at_linked_address(HalfstepMachine *machine, const Program *program, uint64_t address,
+                                    uint64_t value)
+{
+    for (unsigned i = 0; i < program->segment_count; i++) {
+        const GElf_Phdr *segment = &program->segments[i];
+        if (fits_below(segment->p_filesz, address - segment->p_vaddr, sizeof value)) {
+            memory_write(machine, address - segment->p_vaddr + segment->p_paddr, &value, sizeof value);
+            return;
+        }
+    }
+}
+
+/* In a position-independent executable, lld leaves each pointer zero for a dynamic loader to fill in. */
+static void fill_in_pointers(HalfstepMachine *machine, const Program *program)
+{
+    const ElfFile *file = &program->file;
+    if (file->header.e_type != ET_DYN || file->header.e_machine != EM_AARCH64)
+        return;
+    GElf_Shdr header;
+    Elf_Data *table = elf_getdata(elf_file_section(file, SHT_RELA, &header), NULL);
+    GElf_Rela entry;
+    for (int i = 0; table && gelf_getrela(table, i, &entry); i++)
+        if (GELF_R_TYPE(entry.r_info) == R_AARCH64_RELATIVE)
+            store_at_linked_address(machine, program, entry.r_offset, entry.r_addend);
+}
+
+bool loader_place_segments(HalfstepMachine *machine, const Program *program)
+{
+    const ElfFile *file = &program->file;
+    const GElf_Phdr *end = program->segments + program->segment_count;
+    for (const GElf_Phdr *segment = program->segments; segment < end; segment++) {
+        if (!loader_add_ram(machine, file, "segment", segment->p_paddr, segment->p_memsz))
+            return false;
+        /* Start-up code copies data from where it is loaded to where it was linked. */
+        if (fits_below(address_limit(program), segment->p_vaddr, segment->p_memsz) &&
+            !loader_add_ram(machine, file, "segment", segment->p_vaddr, segment->p_memsz))
+            return false;
+        clear_memory(machine, segment->p_paddr + segment->p_filesz, segment->p_paddr + segment->p_memsz);
+    }
+    for (const GElf_Phdr *segment = program->segments; segment < end; segment++)
+        if (!copy_to_memory(machine, file, segment->p_offset, segment->p_filesz, segment->p_paddr))
+            return false;
+    fill_in_pointers(machine, program);
+    return true;
+}
+
+static ElfFile file_for(HalfstepMachine *machine, const char *path)
+{
+    return (ElfFile){.path = path, .error = machine->error, .error_size = sizeof machine->error};
+}
+
+bool halfstep_load_elf(HalfstepMachine *machine, const char *path)
+{
+    Program program = {.file = file_for(machine, path)};
+    bool loaded = elf_file_open(&program.file) && read_segments(&program) && find_entry(&program) &&
+                  loader_place_segments(machine, &program);
+    if (loaded) {
+        halfstep_reset(machine, program.isa, program.entry);
+        loaded = loader_prepare_runtime(machine, &program);
+    }
+    elf_file_close(&program.file);
+    return loaded;
+}
+
+static bool place_image(HalfstepMachine *machine, const ElfFile *file, uint64_t address)
+{
+    if (file->size > MAX_FILE_BYTES)
+        return elf_file_fail(file, "is too large: at most %" PRIu64 " GiB can be loaded",
+                             MAX_FILE_BYTES >> 30);
+    if (!fits_below(PHYSICAL_LIMIT, address, file->size))
+        return elf_file_fail(file, "at 0x%" PRIx64 " it reaches past the end of the physical address space",
+                             address);
+    if (!loader_add_ram(machine, file, "image", address, file->size))
+        return false;
+    semihosting_reserve(&machine->semihosting, address, file->size);
+    return copy_to_memory(machine, file, 0, file->size, address);
+}
+
+bool halfstep_load_image(HalfstepMachine *machine, const char *path, uint64_t address)
+{
+    ElfFile file = file_for(machine, path);
+    bool loaded = elf_file_open_raw(&file) && place_image(machine, &file, address);
+    elf_file_close(&file);
+    return loaded;
+}

@@ -1,0 +1,24 @@
+/* What the two halves of the loader share. */
+#pragma once
+
+#include "sim/core/machine.h"
+#include "sim/loader/elf_file.h"
+
+enum { MAX_SEGMENTS = 256 };
+
+typedef struct Program {
+    ElfFile file;
+    GElf_Phdr segments[MAX_SEGMENTS]; /* the loadable ones that are not empty */
+    unsigned segment_count;
+    GElf_Phdr thread_storage; /* zero if there is none */
+    HalfstepIsa isa;
+    uint64_t entry;
+} Program;
+
+/* Gives the segments RAM and copies them to their physical addresses. */
+bool loader_place_segments(HalfstepMachine *machine, const Program *program);
+/* After a reset: the stack, heap and thread pointer that the program's start-up code takes for granted. */
+bool loader_prepare_runtime(HalfstepMachine *machine, const Program *program);
+/* Adds RAM, or fails with a message that names the file and `purpose`. */
+bool loader_add_ram(HalfstepMachine *machine, const ElfFile *file, const char *purpose, uint64_t base,
+                    uint64_t size);

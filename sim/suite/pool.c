@@ -1,0 +1,130 @@
+/* Keeps several programs running, each in a process of its own, and reports them in order. */
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "sim/suite/suite.h"
+#include "sim/trace/report/clean_text.h"
+#include "sim/trace/report/seconds.h"
+
+enum { MAX_DETAIL_BYTES = 1 << 14 };
+
+/* In shared memory, for the sake of the last three. */
+typedef struct Worker {
+    pid_t process; /* 0 while idle */
+    size_t index;
+    FILE *details;
+    double started_at;
+    bool has_finished;
+    Outcome outcome;
+    char message[MESSAGE_BYTES];
+} Worker;
+
+void *allocate_shared(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static bool start(Worker *worker, size_t index, const char *program, const SuiteOptions *options,
+                  uint8_t *executed)
+{
+    *worker = (Worker){.index = index, .details = tmpfile(), .started_at = seconds_now()};
+    fflush(stdout);
+    pid_t process = worker->details ? fork() : -1;
+    if (process < 0) {
+        cli_error("cannot start a process for %s: %s", program, strerror(errno));
+        return false;
+    }
+    if (process == 0) {
+        dup2(fileno(worker->details), STDERR_FILENO);
+        worker->outcome = judge_program(program, options, executed, worker->message);
+        worker->has_finished = true;
+        _exit(0);
+    }
+    worker->process = process;
+    return true;
+}
+
+static TestResult collect(Worker *worker, int status, const char *program, const SuiteOptions *options)
+{
+    int signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (!worker->has_finished && signal_number == SIGALRM) {
+        worker->outcome = OUTCOME_FAILED;
+        snprintf(worker->message, MESSAGE_BYTES, "timed out after %" PRIu64 " s", options->seconds);
+    } else if (!worker->has_finished) {
+        worker->outcome = OUTCOME_ERROR;
+        snprintf(worker->message, MESSAGE_BYTES, "its process ended early: %s",
+                 signal_number ? strsignal(signal_number) : "it exited");
+    }
+    char details[MAX_DETAIL_BYTES];
+    ssize_t size = pread(fileno(worker->details), details, sizeof details, 0);
+    fclose(worker->details);
+    worker->process = 0;
+    return (TestResult){clean_text(program, strlen(program)), worker->outcome,
+                        clean_text(worker->message, strlen(worker->message)),
+                        clean_text(details, size < 0 ? 0 : size), seconds_now() - worker->started_at};
+}
+
+/* Nothing that a guest prints can pass for a line of TAP. */
+static void print_comment(const char *text)
+{
+    for (size_t length; text && *text; text += length + (text[length] != '\0')) {
+        length = strcspn(text, "\n");
+        printf("#   %.*s\n", (int)length, text);
+    }
+}
+
+static void print_result(const TestResult *result, size_t number)
+{
+    printf("%sok %zu - ", result->outcome == OUTCOME_PASSED ? "" : "not ", number);
+    for (const char *p = result->name; p && *p; p++) {
+        if (*p == '#' || *p == '\\')
+            putchar('\\');
+        putchar(*p == '\n' ? ' ' : *p);
+    }
+    putchar('\n');
+    print_comment(result->message);
+    print_comment(result->details);
+}
+
+static Worker *find_worker(Worker *workers, size_t count, pid_t process)
+{
+    for (Worker *worker = workers; worker < workers + count; worker++)
+        if (worker->process == process)
+            return worker;
+    return NULL;
+}
+
+bool run_suite(const Programs *programs, const SuiteOptions *options, uint8_t *executed, TestResult *results)
+{
+    Worker *workers = allocate_shared(options->jobs * sizeof *workers), *worker;
+    bool can_start = workers || !cli_error("out of memory");
+    size_t started = 0, running = 0, printed = 0;
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status to wait for */
+    printf("TAP version 13\n1..%zu\n", programs->count);
+    for (;;) {
+        while (can_start && started < programs->count && (worker = find_worker(workers, options->jobs, 0))) {
+            can_start =
+                cli_flush_output() && start(worker, started, programs->paths[started], options, executed);
+            started += can_start;
+            running += can_start;
+        }
+        int status;
+        pid_t process = running ? wait(&status) : -1;
+        if (process < 0)
+            return printed == programs->count;
+        if (!(worker = find_worker(workers, options->jobs, process)))
+            continue;
+        running--;
+        results[worker->index] = collect(worker, status, programs->paths[worker->index], options);
+        for (; printed < started && results[printed].name; printed++)
+            print_result(&results[printed], printed + 1);
+        cli_flush_output();
+    }
+}
