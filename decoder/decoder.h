@@ -16,7 +16,7 @@ typedef struct Insn {
     uint8_t size;
     uint8_t cond;  /* from the A32 condition field or the IT block; otherwise COND_AL */
     int entry;     /* -1 if the encoding is unallocated */
-    uint32_t word; /* what the entry matched: T32 SIMD instructions are rewritten as their A32 twins */
+    uint32_t word; /* what the entry matched: T32 SIMD instructions are rewritten as their A32 equivalents */
     const Operation *operation;
     Op op;
     Variant variant;

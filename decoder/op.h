@@ -26,8 +26,8 @@ enum {
 struct Op {
     Handler run;
     union {
-        const Op *link;              /* where a direct branch leads */
-        const struct Origin *origin; /* what an unspecialised op is */
+        const Op *link;            /* where a direct branch leads */
+        const struct OpInfo *info; /* what an unspecialised op is */
     };
     int64_t imm;
     uint8_t d, e;    /* registers written (and perhaps read) */
@@ -46,7 +46,7 @@ typedef struct Form {
     bool aarch32;      /* addresses are 32 bits wide, and a narrow write spares the rest of a vector */
     bool neon;         /* arithmetic uses the standard FPSCR value */
     bool unprivileged; /* memory is accessed as if from EL0 */
-    bool careful;      /* the accessors handle every case and record what they do */
+    bool slow_path;    /* the accessors handle every case and record what they do */
 } Form;
 
 enum { MAX_PARAMETERS = 8 };

@@ -37,7 +37,7 @@ SystemRegisterId find_system_register(uint32_t encoding)
     /* clang-format on */
 }
 
-#define DOES(what, control) .action = (what), .gate = (control)
+#define DOES(what, control) .action = (what), .check = (control)
 #define TRANSLATES(how) .action = ACTION_TRANSLATE, .translation = (how), .has_operand = true
 #define OPERAND .has_operand = true
 #define OPERATION(text, code, lowest, ...)                                                                 \

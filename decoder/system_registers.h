@@ -27,34 +27,34 @@ enum {
 #define SYSTEM_ENCODING(op0, op1, crn, crm, op2) ((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
 
 /* The controls that can deny an access which the exception level alone would allow. */
-typedef enum Gate {
-    GATE_NONE,
-    GATE_FP_CONTROL,
-    GATE_MASKS,
-    GATE_MEMORY_CONTROL,
-    GATE_AUXILIARY,
-    GATE_FEATURE_ID,
-    GATE_CACHE_ID,
-    GATE_CACHE_TYPE,
-    GATE_FREQUENCY,
-    GATE_PHYSICAL_COUNT,
-    GATE_VIRTUAL_COUNT,
-    GATE_PHYSICAL_TIMER,
-    GATE_VIRTUAL_TIMER,
-    GATE_SECURE_TIMER,
-    GATE_MONITORS,
-    GATE_TLB,
-    GATE_SET_WAY,
-    GATE_COHERENCY,
-    GATE_UNIFICATION,
-    GATE_ZERO,
-    GATE_WFI,
-    GATE_WFE,
-} Gate;
+typedef enum AccessCheck {
+    CHECK_NONE,
+    CHECK_FP_CONTROL,
+    CHECK_MASKS,
+    CHECK_MEMORY_CONTROL,
+    CHECK_AUXILIARY,
+    CHECK_FEATURE_ID,
+    CHECK_CACHE_ID,
+    CHECK_CACHE_TYPE,
+    CHECK_FREQUENCY,
+    CHECK_PHYSICAL_COUNT,
+    CHECK_VIRTUAL_COUNT,
+    CHECK_PHYSICAL_TIMER,
+    CHECK_VIRTUAL_TIMER,
+    CHECK_SECURE_TIMER,
+    CHECK_PMU,
+    CHECK_TLB,
+    CHECK_SET_WAY,
+    CHECK_COHERENCY,
+    CHECK_UNIFICATION,
+    CHECK_ZERO,
+    CHECK_WFI,
+    CHECK_WFE,
+} AccessCheck;
 
 enum { NO_LEVEL = 4 };
 
-/* A view shares the state, gate, feature and openness of the register that it looks at. */
+/* A view shares the state, access check, features and `unspecified` of the register that it looks at. */
 typedef struct SystemRegister {
     const char *name;
     uint32_t encoding;
@@ -62,7 +62,7 @@ typedef struct SystemRegister {
     uint16_t view_of;                /* a SystemRegisterId */
     uint64_t writable;               /* 0 if every bit is */
     uint32_t features;
-    uint8_t gate;
+    uint8_t check;
     bool upper;       /* it views bits 63:32 */
     bool banked;      /* it has a Secure and a Non-secure copy when EL3 uses AArch32 */
     bool unspecified; /* the architecture does not say what it reads as */
@@ -97,7 +97,7 @@ enum { AT_LEVEL = 3, AT_WRITE = 4, AT_PAN = 8, AT_BOTH_STAGES = 16 };
 typedef struct SystemOperation {
     const char *name;
     uint32_t encoding;
-    uint8_t level, action, gate;
+    uint8_t level, action, check;
     bool has_operand;
     uint8_t translation;
     uint32_t features;

@@ -39,14 +39,14 @@ uint64_t fp_mulx(FpFormat format, uint64_t x, uint64_t y, FpEnv *env)
     return FP_RUN(multiply, call, env);
 }
 
-/* Rounding needs only two bits beyond the last place, but a listener is told the size of the error. So for
+/* Rounding needs only two bits beyond the last place, but a hook is told the size of the error. So for
  * one, the division and the root go on from their remainders, in place of the lowest bit, which is sticky. */
 enum { MORE_BITS = 60 };
 
-INLINE FpReal quotient_for_listener(FpContext c, FpReal a, FpReal b)
+INLINE FpReal quotient_for_hook(FpContext c, FpReal a, FpReal b)
 {
     FpReal q = fp_quotient(c, a, b);
-    if (!c.watched || !c.env->listener || !q.truncated)
+    if (!c.instrumented || !c.env->hook || !q.truncated)
         return q;
     uint128 rest =
         (a.significand << (a.exponent - b.exponent - q.exponent - 1)) - (q.significand >> 1) * b.significand;
@@ -55,10 +55,10 @@ INLINE FpReal quotient_for_listener(FpContext c, FpReal a, FpReal b)
     return q;
 }
 
-INLINE FpReal root_for_listener(FpContext c, FpReal a)
+INLINE FpReal root_for_hook(FpContext c, FpReal a)
 {
     FpReal r = fp_root(c, a);
-    if (!c.watched || !c.env->listener || !r.truncated)
+    if (!c.instrumented || !c.env->hook || !r.truncated)
         return r;
     uint128 root = r.significand >> 1,
             rest = (a.significand << (a.exponent - 2 * r.exponent - 2)) - root * root;
@@ -76,7 +76,7 @@ INLINE uint64_t divide(FpContext c, const FpCall *call)
     unsigned kinds = a.kind | b.kind;
     bool sign = a.value.sign != b.value.sign;
     if (LIKELY(kinds <= FP_KIND_SUBNORMAL))
-        return fp_round(c, quotient_for_listener(c, a.value, b.value), c.env->rounding);
+        return fp_round(c, quotient_for_hook(c, a.value, b.value), c.env->rounding);
     if (kinds & FP_ANY_NAN)
         return fp_choose_nan(c, a, b);
     if (a.kind == b.kind)
@@ -106,7 +106,7 @@ INLINE uint64_t square_root(FpContext c, const FpCall *call)
         return fp_invalid_result(c, FP_INVALID_NEGATIVE_ROOT);
     if (a.kind == FP_KIND_INFINITY)
         return a.bits;
-    return fp_round(c, root_for_listener(c, a.value), c.env->rounding);
+    return fp_round(c, root_for_hook(c, a.value), c.env->rounding);
 }
 
 uint64_t fp_sqrt(FpFormat format, uint64_t x, FpEnv *env)

@@ -22,7 +22,7 @@ INLINE uint64_t extremum(FpContext c, const FpCall *call)
     FpOperand a = fp_unpack(c, call->operands[0], 0), b = fp_unpack(c, call->operands[1], 1);
     bool minimum = call->which == FP_MIN || call->which == FP_MIN_NUMBER;
     bool prefers_number = (call->which == FP_MAX_NUMBER || call->which == FP_MIN_NUMBER) !=
-                          fp_makes_mistake(c, FP_MISTAKE_SWAP_MIN_AND_MINNM);
+                          fp_injects_fault(c, FP_FAULT_SWAP_MIN_AND_MINNM);
     unsigned kinds = a.kind | b.kind;
     bool second;
     if (LIKELY(!(kinds & FP_ANY_NAN))) {

@@ -1,5 +1,5 @@
 /* Each operation is written once, as an inline body, and compiled for each format and once more as a
- * watched copy. Only the watched copy reports to a listener or makes mistakes. */
+ * instrumented copy. Only the instrumented copy reports to a hook or injects faults. */
 #pragma once
 
 #include "fp/format.h"
@@ -7,7 +7,7 @@
 
 typedef struct FpContext {
     FpEnv *env;
-    const FpCall *watched; /* null in the specialised copies */
+    const FpCall *instrumented; /* null in the specialised copies */
     FpFormat format;
     bool ordinary;   /* the call's operands are known to be normal numbers */
     bool wide;       /* significands may need more than 64 bits */
@@ -17,10 +17,10 @@ typedef struct FpContext {
 
 typedef uint64_t FpBody(FpContext c, const FpCall *call);
 
-uint64_t fp_watch(FpBody *body, const FpCall *call, FpEnv *env);
+uint64_t fp_instrument(FpBody *body, const FpCall *call, FpEnv *env);
 
 /* Copying field by field lets the original stay in registers, where the specialised copies want it. */
-INLINE uint64_t fp_run_watched(FpBody *body, const FpCall *call, FpEnv *env)
+INLINE uint64_t fp_run_instrumented(FpBody *body, const FpCall *call, FpEnv *env)
 {
     FpCall copy = {call->operation,
                    call->format,
@@ -28,11 +28,11 @@ INLINE uint64_t fp_run_watched(FpBody *body, const FpCall *call, FpEnv *env)
                    call->rounding,
                    call->operand_count,
                    {call->operands[0], call->operands[1], call->operands[2]},
-                   call->how,
+                   call->mac_flags,
                    call->which,
                    {call->fixed.width, call->fixed.fraction_bits, call->fixed.is_signed},
                    call->signals};
-    return fp_watch(body, &copy, env);
+    return fp_instrument(body, &copy, env);
 }
 
 INLINE bool fp_is_normal(FpFormat format, uint64_t x)
@@ -56,11 +56,11 @@ INLINE bool fp_is_ordinary(FpFormat format, const FpCall *call)
          ? body((FpContext){.env = (environment), .format = (constant), .ordinary = true}, &(call)) \
          : body((FpContext){.env = (environment), .format = (constant)}, &(call)))
 
-#define FP_RUN(body, call, environment)                                                         \
-    (UNLIKELY((environment)->listener || (environment)->mistakes || (call).format == FP_BFLOAT) \
-         ? fp_run_watched(body, &(call), environment)                                           \
-     : (call).format == FP_HALF   ? FP_RUN_AS(FP_HALF, body, call, environment)                 \
-     : (call).format == FP_SINGLE ? FP_RUN_AS(FP_SINGLE, body, call, environment)               \
+#define FP_RUN(body, call, environment)                                                            \
+    (UNLIKELY((environment)->hook || (environment)->injected_faults || (call).format == FP_BFLOAT) \
+         ? fp_run_instrumented(body, &(call), environment)                                         \
+     : (call).format == FP_HALF   ? FP_RUN_AS(FP_HALF, body, call, environment)                    \
+     : (call).format == FP_SINGLE ? FP_RUN_AS(FP_SINGLE, body, call, environment)                  \
                                   : FP_RUN_AS(FP_DOUBLE, body, call, environment))
 
 /* The usual call: one format throughout, and the rounding mode of the environment. */
@@ -81,9 +81,9 @@ INLINE FpContext fp_in_format(FpContext c, FpFormat format)
     return c;
 }
 
-INLINE bool fp_makes_mistake(FpContext c, unsigned mistake)
+INLINE bool fp_injects_fault(FpContext c, unsigned fault)
 {
-    return c.watched && c.env->mistakes & mistake;
+    return c.instrumented && c.env->injected_faults & fault;
 }
 
 INLINE bool fp_flushes(FpContext c)
@@ -96,12 +96,12 @@ INLINE bool fp_is_alternative_half(FpContext c)
     return c.converting && c.format == FP_HALF && c.env->alternative_half;
 }
 
-void fp_tell_listener(const FpCall *call, const FpEnv *env, FpEvent event);
+void fp_call_hook(const FpCall *call, const FpEnv *env, FpEvent event);
 
 INLINE void fp_report(FpContext c, FpEvent event)
 {
-    if (c.watched)
-        fp_tell_listener(c.watched, c.env, event);
+    if (c.instrumented)
+        fp_call_hook(c.instrumented, c.env, event);
 }
 
 INLINE void fp_raise_invalid(FpContext c, FpInvalidReason reason)

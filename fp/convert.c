@@ -42,7 +42,7 @@ INLINE uint64_t round_to_integral(FpContext c, const FpCall *call)
     FpInteger integer = fp_round_to_integer(c, a.value, call->rounding);
     if (integer.inexact && call->signals)
         c.env->flags |= FP_INEXACT;
-    /* Packing is exact, so the listener need not hear of it. */
+    /* Packing is exact, so the hook need not be told of it. */
     FpContext unwatched = {.env = c.env, .format = c.format};
     return fp_round(unwatched, (FpReal){.significand = integer.magnitude, .sign = a.value.sign}, FP_TO_ZERO);
 }

@@ -28,18 +28,18 @@ enum {
     FP_INPUT_DENORMAL = 0x80,
 };
 
-/* Departures from the architecture that devices and simulators are known to make. A diagnosis turns
+/* Deviations from the architecture that devices and simulators are known to make. A diagnosis turns
  * them on one at a time to see which reproduces a wrong result. */
 enum {
-    FP_MISTAKE_SWAP_FUSED_AND_CHAINED = 0x01,
-    FP_MISTAKE_DOUBLE_ROUNDING = 0x02, /* round to the next wider format first */
-    FP_MISTAKE_TININESS_AFTER_ROUNDING = 0x04,
-    FP_MISTAKE_NAN_ORDER = 0x08,      /* the last NaN operand wins; in a multiply-add, the addend loses */
-    FP_MISTAKE_FIRST_NAN_WINS = 0x10, /* a signalling NaN has no priority over a quiet one */
-    FP_MISTAKE_SWAP_MIN_AND_MINNM = 0x20,
+    FP_FAULT_SWAP_FUSED_AND_CHAINED = 0x01,
+    FP_FAULT_DOUBLE_ROUNDING = 0x02, /* round to the next wider format first */
+    FP_FAULT_TININESS_AFTER_ROUNDING = 0x04,
+    FP_FAULT_NAN_ORDER = 0x08,      /* the last NaN operand wins; in a multiply-add, the addend loses */
+    FP_FAULT_FIRST_NAN_WINS = 0x10, /* a signalling NaN has no priority over a quiet one */
+    FP_FAULT_SWAP_MIN_AND_MINNM = 0x20,
 };
 
-typedef struct FpListener FpListener; /* fp/hook.h */
+typedef struct FpHook FpHook; /* fp/hook.h */
 
 typedef struct FpEnv {
     uint8_t flags;         /* accumulates */
@@ -48,9 +48,9 @@ typedef struct FpEnv {
     bool flush_half;       /* FZ16 */
     bool default_nan;      /* DN */
     bool alternative_half; /* AHP */
-    uint8_t mistakes;
-    uint8_t lane;         /* which lane is being computed, for the listener */
-    FpListener *listener; /* told each step of the arithmetic; usually null */
+    uint8_t injected_faults;
+    uint8_t lane; /* which lane is being computed, for the hook */
+    FpHook *hook; /* told each step of the arithmetic; usually null */
 } FpEnv;
 
 INLINE unsigned fp_width(FpFormat format)
@@ -80,7 +80,7 @@ uint64_t fp_sqrt(FpFormat format, uint64_t x, FpEnv *env);             /* FPSqrt
 enum { FP_MAC_CHAINED = 1, FP_MAC_NEGATE_PRODUCT = 2, FP_MAC_NEGATE_ADDEND = 4 };
 
 /* addend + x * y: FPMulAdd, or with FP_MAC_CHAINED, FPAdd(addend, FPMul(x, y)). */
-uint64_t fp_mul_add(FpFormat format, uint64_t addend, uint64_t x, uint64_t y, unsigned how, FpEnv *env);
+uint64_t fp_mul_add(FpFormat format, uint64_t addend, uint64_t x, uint64_t y, unsigned mac_flags, FpEnv *env);
 /* FPMulAddH: a single-precision addend and result, half-precision x and y. */
 uint64_t fp_mul_add_widening(uint64_t addend, uint64_t x, uint64_t y, FpEnv *env);
 /* BFAdd(addend, BFAdd(BFMul(x0, y0), BFMul(x1, y1))), where x and y each pack two BFloat16 values. */

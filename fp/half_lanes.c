@@ -87,12 +87,13 @@ INLINE Halves fuse(Halves a, Halves x, Halves y, Halves *sums, Halves *inexact)
 
 void fp_half_mul_add_lanes(uint16_t result[FP_HALF_LANES], const uint16_t addend[FP_HALF_LANES],
                            const uint16_t x[FP_HALF_LANES], const uint16_t y[FP_HALF_LANES], unsigned count,
-                           unsigned how, FpEnv *env)
+                           unsigned mac_flags, FpEnv *env)
 {
     Halves left = (Halves){0, 1, 2, 3, 4, 5, 6, 7} < (int16_t)count, sums = {0}, inexact;
-    if (!env->listener && !env->mistakes && env->rounding == FP_TO_NEAREST && !(how & FP_MAC_CHAINED)) {
-        int16_t addend_sign = how & FP_MAC_NEGATE_ADDEND ? SIGN : 0;
-        int16_t product_sign = how & FP_MAC_NEGATE_PRODUCT ? SIGN : 0;
+    if (!env->hook && !env->injected_faults && env->rounding == FP_TO_NEAREST &&
+        !(mac_flags & FP_MAC_CHAINED)) {
+        int16_t addend_sign = mac_flags & FP_MAC_NEGATE_ADDEND ? SIGN : 0;
+        int16_t product_sign = mac_flags & FP_MAC_NEGATE_PRODUCT ? SIGN : 0;
         Halves done =
             left & fuse(load(addend) ^ addend_sign, load(x) ^ product_sign, load(y), &sums, &inexact);
         env->flags |= is_empty(inexact & done) ? 0 : FP_INEXACT;
@@ -105,7 +106,7 @@ void fp_half_mul_add_lanes(uint16_t result[FP_HALF_LANES], const uint16_t addend
     for (unsigned i = 0; i < count; i++) {
         if (left[i]) {
             env->lane = i;
-            result[i] = (uint16_t)fp_mul_add(FP_HALF, addend[i], x[i], y[i], how, env);
+            result[i] = (uint16_t)fp_mul_add(FP_HALF, addend[i], x[i], y[i], mac_flags, env);
         }
     }
 }

@@ -9,4 +9,4 @@ enum { FP_HALF_LANES = 8 };
  * in any mode of the host, and with any `env`. */
 void fp_half_mul_add_lanes(uint16_t result[FP_HALF_LANES], const uint16_t addend[FP_HALF_LANES],
                            const uint16_t x[FP_HALF_LANES], const uint16_t y[FP_HALF_LANES], unsigned count,
-                           unsigned how, FpEnv *env);
+                           unsigned mac_flags, FpEnv *env);

@@ -1,4 +1,4 @@
-/* What the arithmetic tells FpEnv.listener while it works.
+/* What the arithmetic tells FpEnv.hook while it works.
  *
  * Each call of a function in fp/fp.h that takes an FpEnv gives BEGIN, then its steps in the order they
  * happen, then END. Calls never nest: a chained multiply-accumulate is one call, which gives
@@ -46,10 +46,10 @@ typedef struct FpCall {
     FpRounding rounding;
     unsigned operand_count;
     uint64_t operands[3];
-    unsigned how;     /* FP_MAC_* bits: multiply-accumulates and the reciprocal steps */
-    FpExtremum which; /* FP_OP_EXTREMUM */
-    FpFixed fixed;    /* the integer side of a conversion */
-    bool signals;     /* a comparison signals on quiet NaNs; rounding to integral signals Inexact */
+    unsigned mac_flags; /* FP_MAC_* bits: multiply-accumulates and the reciprocal steps */
+    FpExtremum which;   /* FP_OP_EXTREMUM */
+    FpFixed fixed;      /* the integer side of a conversion */
+    bool signals;       /* a comparison signals on quiet NaNs; rounding to integral signals Inexact */
 } FpCall;
 
 /* (-1)^sign * significand * 2^exponent. The significand is not normalised. */
@@ -149,7 +149,7 @@ typedef enum FpEventKind {
 typedef struct FpEvent {
     FpEventKind kind;
     unsigned lane;      /* FpEnv.lane */
-    const FpCall *call; /* valid until the listener returns */
+    const FpCall *call; /* valid until the hook returns */
     const FpEnv *env;   /* likewise: the modes in force, and the flags this call has raised so far */
     union {
         FpOperand operand;
@@ -168,8 +168,19 @@ typedef struct FpEvent {
     };
 } FpEvent;
 
-/* Embed this as the first member of a struct that holds the listener's state. `hear` may itself call
+/* Embed this as the first member of a struct that holds the hook's state. `on_event` may itself call
  * the arithmetic, with an FpEnv of its own. */
-struct FpListener {
-    void (*hear)(FpListener *listener, const FpEvent *event);
+struct FpHook {
+    void (*on_event)(FpHook *hook, const FpEvent *event);
+};
+
+typedef struct FpResultHook FpResultHook;
+
+/* A cheaper hook for long runs, which is given how each call ends but none of the events on the way. */
+struct FpResultHook {
+    FpHook hook; /* what FpEnv points at; a null `on_event` marks it as this kind */
+    /* `env` has the flags that this call raised. If it returns false, the call is made again for `detailed`.
+     */
+    bool (*on_result)(FpResultHook *hook, const FpCall *call, const FpEnv *env, uint64_t result);
+    FpHook *detailed;
 };

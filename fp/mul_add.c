@@ -11,7 +11,7 @@ INLINE FpCall mul_add_call(FpOperation operation, FpFormat format, uint64_t adde
 
 INLINE bool is_chained(FpContext c, const FpCall *call)
 {
-    return !!(call->how & FP_MAC_CHAINED) != fp_makes_mistake(c, FP_MISTAKE_SWAP_FUSED_AND_CHAINED);
+    return !!(call->mac_flags & FP_MAC_CHAINED) != fp_injects_fault(c, FP_FAULT_SWAP_FUSED_AND_CHAINED);
 }
 
 /* FPMulAdd, and FPMulAddH when the factors are narrower than the result. */
@@ -42,18 +42,18 @@ INLINE uint64_t add_intermediate(FpContext c, uint64_t x, unsigned position, uin
 
 INLINE uint64_t mul_add(FpContext c, const FpCall *call)
 {
-    uint64_t addend = call->operands[0] ^ fp_zero(c.format, call->how & FP_MAC_NEGATE_ADDEND);
-    uint64_t negation = fp_zero(c.format, call->how & FP_MAC_NEGATE_PRODUCT);
+    uint64_t addend = call->operands[0] ^ fp_zero(c.format, call->mac_flags & FP_MAC_NEGATE_ADDEND);
+    uint64_t negation = fp_zero(c.format, call->mac_flags & FP_MAC_NEGATE_PRODUCT);
     uint64_t x = call->operands[1], y = call->operands[2];
     if (is_chained(c, call))
         return add_intermediate(c, addend, 0, rounded_product(c, c.format, x, y) ^ negation);
     return fused(c, c.format, addend, x ^ negation, y);
 }
 
-uint64_t fp_mul_add(FpFormat format, uint64_t addend, uint64_t x, uint64_t y, unsigned how, FpEnv *env)
+uint64_t fp_mul_add(FpFormat format, uint64_t addend, uint64_t x, uint64_t y, unsigned mac_flags, FpEnv *env)
 {
     FpCall call = mul_add_call(FP_OP_MUL_ADD, format, addend, x, y, env);
-    call.how = how;
+    call.mac_flags = mac_flags;
     return FP_RUN(mul_add, call, env);
 }
 
@@ -90,8 +90,8 @@ uint32_t fp_bfloat_dot_add(uint32_t addend, uint32_t x, uint32_t y, FpEnv *env)
     FpCall call = mul_add_call(FP_OP_BFLOAT_DOT_ADD, FP_BFLOAT, addend, x, y, env);
     call.result_format = FP_SINGLE;
     call.rounding = FP_TO_ODD;
-    if (env->listener || env->mistakes)
-        return fp_run_watched(bfloat_dot_add, &call, env);
+    if (env->hook || env->injected_faults)
+        return fp_run_instrumented(bfloat_dot_add, &call, env);
     return bfloat_dot_add((FpContext){.env = env}, &call);
 }
 
@@ -115,7 +115,7 @@ static uint64_t run_newton_step(FpOperation operation, FpFormat format, uint64_t
                                 FpEnv *env)
 {
     FpCall call = fp_call(operation, format, 2, x, y, env);
-    call.how = FP_MAC_NEGATE_PRODUCT | (is_fused ? 0 : FP_MAC_CHAINED);
+    call.mac_flags = FP_MAC_NEGATE_PRODUCT | (is_fused ? 0 : FP_MAC_CHAINED);
     return FP_RUN(newton_step, call, env);
 }
 

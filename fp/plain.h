@@ -2,7 +2,7 @@
  *
  * A function either returns true with the result that fp/fp.h gives, or returns false. It takes only results
  * that are well within the normal range while Inexact is already set, so it never has a flag to raise. The
- * host must be in its default modes, and `env` has no listener and no mistakes. */
+ * host must be in its default modes, and `env` has no hook and no injected faults. */
 #pragma once
 
 #include "fp/format.h"
@@ -59,12 +59,12 @@ INLINE bool fp_plain_arithmetic(FpPlainOp op, FpFormat format, uint64_t x, uint6
                             result);
 }
 
-INLINE bool fp_plain_mul_add(FpFormat format, uint64_t addend, uint64_t x, uint64_t y, unsigned how,
+INLINE bool fp_plain_mul_add(FpFormat format, uint64_t addend, uint64_t x, uint64_t y, unsigned mac_flags,
                              uint64_t *result, const FpEnv *env)
 {
-    addend = how & FP_MAC_NEGATE_ADDEND ? fp_negate(format, addend) : addend;
-    x = how & FP_MAC_NEGATE_PRODUCT ? fp_negate(format, x) : x;
-    if (how & FP_MAC_CHAINED)
+    addend = mac_flags & FP_MAC_NEGATE_ADDEND ? fp_negate(format, addend) : addend;
+    x = mac_flags & FP_MAC_NEGATE_PRODUCT ? fp_negate(format, x) : x;
+    if (mac_flags & FP_MAC_CHAINED)
         return fp_plain_arithmetic(FP_PLAIN_MUL, format, x, y, result, env) &&
                fp_plain_arithmetic(FP_PLAIN_ADD, format, addend, *result, result, env);
     if (!fp_plain_applies(format, env))

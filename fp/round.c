@@ -1,4 +1,4 @@
-/* The parts of rounding that only the watched copy needs. */
+/* The parts of rounding that only the instrumented copy needs. */
 #include "fp/round.h"
 
 /* From 64 fraction bits. Cutting off what a double cannot hold leaves the host's mode and flags out of it. */

@@ -34,9 +34,9 @@ INLINE uint64_t fp_bits_below(FpContext c, FpReal a, int unit)
                   : fp_shift_sticky(a.significand, count - 64);
 }
 
-/* Completes `rounded`, whose last place is 2^unit, and tells the listener. `grew` refers to the magnitude. */
+/* Completes `rounded`, whose last place is 2^unit, and tells the hook. `grew` refers to the magnitude. */
 void fp_report_rounding(FpContext c, FpRounded rounded, int unit, bool grew);
-/* For FP_MISTAKE_DOUBLE_ROUNDING and FP_MISTAKE_TININESS_AFTER_ROUNDING: an unbounded exponent. */
+/* For FP_FAULT_DOUBLE_ROUNDING and FP_FAULT_TININESS_AFTER_ROUNDING: an unbounded exponent. */
 FpReal fp_round_to_precision(FpContext c, FpReal a, unsigned fraction_bits, FpRounding rounding);
 
 INLINE uint64_t fp_overflow(FpContext c, bool sign, FpRounding rounding)
@@ -57,7 +57,7 @@ INLINE uint64_t fp_round(FpContext c, FpReal a, FpRounding rounding)
     int fraction_bits = fp_fraction_bits(c.format), bias = fp_bias(c.format);
     FpRounded report = {.exact = a, .rounding = rounding, .format = c.format};
     bool inexact = false;
-    if (fp_makes_mistake(c, FP_MISTAKE_DOUBLE_ROUNDING) && c.format != FP_DOUBLE) {
+    if (fp_injects_fault(c, FP_FAULT_DOUBLE_ROUNDING) && c.format != FP_DOUBLE) {
         a = fp_round_to_precision(c, a, fp_fraction_bits(c.format == FP_SINGLE ? FP_DOUBLE : FP_SINGLE),
                                   rounding);
         inexact = a.truncated;
@@ -68,7 +68,7 @@ INLINE uint64_t fp_round(FpContext c, FpReal a, FpRounding rounding)
     int biased = a.exponent + (c.wide ? 127 : 63) + bias;
     if (UNLIKELY(biased < 1)) {
         report.tiny = true;
-        if (fp_makes_mistake(c, FP_MISTAKE_TININESS_AFTER_ROUNDING)) {
+        if (fp_injects_fault(c, FP_FAULT_TININESS_AFTER_ROUNDING)) {
             FpReal after = fp_round_to_precision(c, a, fraction_bits, rounding);
             report.tiny = after.exponent + fp_top_bit(c, after.significand) + bias < 1;
         }
@@ -94,7 +94,7 @@ INLINE uint64_t fp_round(FpContext c, FpReal a, FpRounding rounding)
         if (UNLIKELY(report.tiny) && (inexact || report.flushed))
             c.env->flags |= FP_UNDERFLOW;
     }
-    if (c.watched)
+    if (c.instrumented)
         fp_report_rounding(c, report, biased - bias - fraction_bits, grew);
     return report.result;
 }
@@ -122,7 +122,7 @@ INLINE FpInteger fp_round_to_integer(FpContext c, FpReal a, FpRounding rounding)
         integer.magnitude = kept + grew;
         integer.inexact = rest != 0;
     }
-    if (c.watched && !integer.too_large) {
+    if (c.instrumented && !integer.too_large) {
         FpRounded report = {.exact = a,
                             .rounding = rounding,
                             .format = c.format,

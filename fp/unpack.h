@@ -60,10 +60,10 @@ INLINE uint64_t fp_choose_nan3(FpContext c, FpOperand first, FpOperand second, F
     unsigned eligible = FP_ANY_NAN;
     if ((first.kind | second.kind | third.kind) & FP_KIND_SIGNALLING_NAN) {
         fp_raise_invalid(c, FP_INVALID_SIGNALLING_NAN);
-        if (!fp_makes_mistake(c, FP_MISTAKE_FIRST_NAN_WINS))
+        if (!fp_injects_fault(c, FP_FAULT_FIRST_NAN_WINS))
             eligible = FP_KIND_SIGNALLING_NAN;
     }
-    if (fp_makes_mistake(c, FP_MISTAKE_NAN_ORDER)) {
+    if (fp_injects_fault(c, FP_FAULT_NAN_ORDER)) {
         FpOperand last = third;
         third = first;
         first = last;

@@ -21,13 +21,13 @@ void cpu_halt(Cpu *cpu, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cpu->halt_reason, sizeof cpu->halt_reason, format, arguments);
     va_end(arguments);
-    longjmp(cpu->escape, ESCAPE_HALT);
+    longjmp(cpu->loop_exit, LOOP_EXIT_HALT);
 }
 
-void cpu_retry_carefully(Cpu *cpu, const Op *op)
+void cpu_exit_to_slow_path(Cpu *cpu, const Op *op)
 {
     cpu->chain.op = op;
-    longjmp(cpu->escape, ESCAPE_RETRY);
+    longjmp(cpu->loop_exit, LOOP_EXIT_SLOW_PATH);
 }
 
 uint32_t cpu_fpcr(const Cpu *cpu)

@@ -45,8 +45,8 @@ typedef struct Access {
     int16_t vector_byte;
 } Access;
 
-/* What the careful copy of an operation did. Everything before `system_writes` is cleared at each step. */
-typedef struct Activity {
+/* What the slow path of an operation did. Everything before `system_writes` is cleared at each step. */
+typedef struct StepEffects {
     uint64_t general_read, general_written;     /* by slot */
     uint64_t vector_read[2], vector_written[2]; /* by 32-bit word */
     const char *exception;
@@ -56,7 +56,7 @@ typedef struct Activity {
     unsigned system_write_count, access_count;
     int system_writes[MAX_SYSTEM_WRITES]; /* indices in the system register table */
     Access accesses[MAX_ACCESSES];
-} Activity;
+} StepEffects;
 
 enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
 
@@ -92,28 +92,28 @@ typedef struct JumpTarget {
 } JumpTarget;
 
 /* Why control came back to the run loop from the middle of an operation. */
-typedef enum Escape {
-    ESCAPE_NONE,
-    ESCAPE_RETRY,     /* a fast handler met something that needs the careful copy */
-    ESCAPE_EXCEPTION, /* an exception was taken */
-    ESCAPE_HALT,      /* the guest cannot go on */
-} Escape;
+typedef enum LoopExit {
+    LOOP_EXIT_NONE,
+    LOOP_EXIT_SLOW_PATH, /* a fast handler met something that needs the slow path */
+    LOOP_EXIT_EXCEPTION, /* an exception was taken */
+    LOOP_EXIT_HALT,      /* the guest cannot go on */
+} LoopExit;
 
 /* How a chain of blocks ended. */
-typedef enum Departure {
-    DEPART_DIRECT,   /* `last_branch` went to its own target */
-    DEPART_INDIRECT, /* `last_branch` went to `target` */
-    DEPART_BEFORE,   /* `op` has not been executed */
-} Departure;
+typedef enum ChainExit {
+    CHAIN_EXIT_DIRECT,   /* `last_branch` went to its own target */
+    CHAIN_EXIT_INDIRECT, /* `last_branch` went to `target` */
+    CHAIN_EXIT_BEFORE,   /* `op` has not been executed */
+} ChainExit;
 
 /* The state of a chain of blocks. */
 typedef struct Chain {
     int64_t budget; /* instructions left; checked at each branch */
     const Op *last_branch;
-    JumpTarget *jumps; /* for the current context */
+    JumpTarget *jumps; /* for the current block flags */
     const Op *op;
     uint64_t target;
-    Departure departure;
+    ChainExit exit;
     bool running;
 } Chain;
 
@@ -123,25 +123,25 @@ struct Cpu {
     SystemState sys;
     uint64_t steps;         /* taken so far, which is also the clock; stale while a block runs */
     uint64_t next_event;    /* the step count at which the board next wants attention */
-    uint64_t next_pc;       /* during a careful step, where execution goes on */
+    uint64_t next_pc;       /* during a slow-path step, where execution goes on */
     uint64_t direct_target; /* where it leads if it is a direct branch, with bit 0 set for T32 */
     uint32_t opcode;        /* of that step, */
     uint8_t opcode_size;    /* and its size in bytes */
     uint32_t features;      /* a bit for each Feature */
     bool strict;
     bool bare;             /* the board has no MMU, devices or firmware, and every vector is taken */
-    bool checks_unaligned; /* an unaligned access might fault, so it is left to the careful copy */
+    bool checks_unaligned; /* an unaligned access might fault, so it is left to the slow path */
     bool mappings_changed; /* code may no longer be where it was decoded from */
-    Activity activity;
-    jmp_buf escape;
+    StepEffects effects;
+    jmp_buf loop_exit;
     char halt_reason[512];
     Tlb tlb;
 };
 
 /* Stops the guest, as it was before this step, with a reason in plain words. */
 _Noreturn void cpu_halt(Cpu *cpu, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
-/* Gives `op` up, before it has changed any register, so that the run loop executes it carefully. */
-_Noreturn void cpu_retry_carefully(Cpu *cpu, const Op *op) __attribute__((cold));
+/* Gives `op` up, before it has changed any register, so that the run loop executes it on the slow path. */
+_Noreturn void cpu_exit_to_slow_path(Cpu *cpu, const Op *op) __attribute__((cold));
 
 uint32_t cpu_fpcr(const Cpu *cpu);
 uint32_t cpu_fpsr(const Cpu *cpu);

@@ -114,12 +114,12 @@ static Stretch translate_stretch(Cpu *cpu, uint64_t address, unsigned count, uns
 static void move_stretch(Cpu *cpu, Stretch stretch, uint8_t *bytes, unsigned element, unsigned phase,
                          AccessKind kind)
 {
-    Activity *activity = &cpu->activity;
+    StepEffects *effects = &cpu->effects;
     for (unsigned done = 0, width; done < stretch.count; done += width) {
         /* An element that two pages share goes a byte at a time, but is recorded as one access. */
         bool starts_element = ((done + phase) & (element - 1)) == 0;
         width = starts_element && done + element <= stretch.count ? element : 1;
-        Access *access = &activity->accesses[activity->access_count];
+        Access *access = &effects->accesses[effects->access_count];
         *access = (Access){.address = stretch.address + done,
                            .physical = stretch.physical + done,
                            .size = width,
@@ -133,8 +133,8 @@ static void move_stretch(Cpu *cpu, Stretch stretch, uint8_t *bytes, unsigned ele
             memcpy(bytes + done, &access->value, width);
         if (!starts_element)
             access[-1].value |= access->value << 8 * (access[-1].size++ & 7);
-        else if (activity->access_count < MAX_ACCESSES - 1)
-            activity->access_count++;
+        else if (effects->access_count < MAX_ACCESSES - 1)
+            effects->access_count++;
     }
 }
 
@@ -175,12 +175,12 @@ static bool move_unprivileged(Cpu *cpu, uint64_t address, void *bytes, unsigned 
     return host != NULL;
 }
 
-void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
+void slow_path_access(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
                       Form f)
 {
     if (cpu->chain.running) {
         if (!f.unprivileged || !move_unprivileged(cpu, wrap_address(address, f), bytes, count, kind))
-            cpu_retry_carefully(cpu, cpu->chain.op);
+            cpu_exit_to_slow_path(cpu, cpu->chain.op);
         return;
     }
     if (LIKELY(!cpu->sys.big_endian))

@@ -1,4 +1,4 @@
-/* Accessors for memory. A fast handler goes straight to host memory or gives the op up; the careful copy
+/* Accessors for memory. A fast handler goes straight to host memory or gives the op up; the slow path
  * translates, checks, reaches devices and records each element. */
 #pragma once
 
@@ -13,7 +13,7 @@ void tlb_flush(Cpu *cpu);
 void tlb_flush_privileged(Cpu *cpu);
 /* Moves up to a page of bytes as elements of 1 << size bytes. It aborts before moving any that translation
  * forbids. */
-void access_carefully(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
+void slow_path_access(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
                       Form f);
 
 INLINE uint64_t wrap_address(uint64_t address, Form f)
@@ -46,17 +46,17 @@ INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned coun
     uintptr_t offset = table->offsets[tlb_index(address)];
     if (((page ^ address) | (table->pages[tlb_index(last)] ^ last)) >= PAGE_BYTES ||
         table->offsets[tlb_index(last)] != offset || ((address & misalignment) && cpu->checks_unaligned))
-        cpu_retry_carefully(cpu, op);
+        cpu_exit_to_slow_path(cpu, op);
     return (void *)(uintptr_t)(address + offset);
 }
 
 INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, unsigned count, unsigned size,
                        Form f)
 {
-    if (f.careful)
-        access_carefully(cpu, address, bytes, count, size, ACCESS_READ, f);
+    if (f.slow_path)
+        slow_path_access(cpu, address, bytes, count, size, ACCESS_READ, f);
     else if (f.unprivileged)
-        cpu_retry_carefully(cpu, op);
+        cpu_exit_to_slow_path(cpu, op);
     else
         memcpy(bytes, host_memory(cpu, op, address, count, size, ACCESS_READ, f), count);
 }
@@ -64,10 +64,10 @@ INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, un
 INLINE void store_bytes(Cpu *cpu, const Op *op, uint64_t address, const void *bytes, unsigned count,
                         unsigned size, Form f)
 {
-    if (f.careful)
-        access_carefully(cpu, address, (void *)bytes, count, size, ACCESS_WRITE, f);
+    if (f.slow_path)
+        slow_path_access(cpu, address, (void *)bytes, count, size, ACCESS_WRITE, f);
     else if (f.unprivileged)
-        cpu_retry_carefully(cpu, op);
+        cpu_exit_to_slow_path(cpu, op);
     else
         memcpy(host_memory(cpu, op, address, count, size, ACCESS_WRITE, f), bytes, count);
 }
@@ -107,14 +107,14 @@ INLINE void require_alignment(Cpu *cpu, const Op *op, uint64_t address, unsigned
 {
     if (LIKELY((address & (alignment - 1)) == 0))
         return;
-    if (!f.careful || cpu->chain.running)
-        cpu_retry_carefully(cpu, op);
+    if (!f.slow_path || cpu->chain.running)
+        cpu_exit_to_slow_path(cpu, op);
     raise_alignment_fault(cpu, wrap_address(address, f), alignment, kind);
 }
 
 /* Says which lane of which vector register this instruction's access number `access` belongs to. */
 INLINE void note_lane_access(Cpu *cpu, unsigned access, unsigned slot, unsigned lane, Form f)
 {
-    if (f.careful)
-        cpu->activity.accesses[access].vector_byte = (int16_t)(4 * slot + (lane << f.size));
+    if (f.slow_path)
+        cpu->effects.accesses[access].vector_byte = (int16_t)(4 * slot + (lane << f.size));
 }

@@ -19,7 +19,7 @@ const Specialisation *find_specialisation(const Operation *operation, const Vari
 void run_unspecialised(Cpu *cpu, const Op *op)
 {
     cpu->chain.op = op;
-    op->origin->operation->careful(cpu, op, &op->origin->variant);
+    op->info->operation->slow_path(cpu, op, &op->info->variant);
     dispatch(cpu, op + 1);
 }
 

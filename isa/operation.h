@@ -5,20 +5,20 @@
 
 /* Each marks a function of (Cpu *cpu, const Op *op, Form f, up to eight small parameters).
  *
- * OPERATION  is compiled once for each variant that the tables use, and once carefully.
+ * OPERATION  is compiled once for each variant that the tables use, and once as the slow path.
  * BRANCH     is the same, and returns the op to run next.
- * COMPACT    has only the careful copy, which blocks call too. For rare instructions that cannot fault.
+ * UNSPECIALISED    has only the slow path, which blocks call too. For rare instructions that cannot fault.
  * SYSTEM     is a step of its own, with the PC and the clock up to date (but see system/in_blocks.h).
- * TWIN       NAME_twin is NAME in the host's SIMD instructions, in a file named *_avx2.h. It returns
+ * HOST_SIMD       NAME_avx2 is NAME in the host's SIMD instructions, in a file named *_avx2.h. It returns
  *            false, having changed nothing, to leave a case to NAME.
  *
  * An operation makes all its memory accesses before it writes any register: it may be abandoned at any
- * access, for an abort or to be run again carefully. */
+ * access, for an abort or to be run again on the slow path. */
 #define OPERATION INLINE
 #define BRANCH INLINE
-#define COMPACT INLINE
+#define UNSPECIALISED INLINE
 #define SYSTEM
-#define TWIN INLINE
+#define HOST_SIMD INLINE
 
 #define HIDDEN __attribute__((visibility("hidden")))
 #ifdef __x86_64__
@@ -27,18 +27,18 @@
 #define ON_X86_64(handler) NULL
 #endif
 
-typedef enum OperationKind { KIND_OPERATION, KIND_BRANCH, KIND_COMPACT, KIND_SYSTEM } OperationKind;
+typedef enum OperationKind { KIND_OPERATION, KIND_BRANCH, KIND_UNSPECIALISED, KIND_SYSTEM } OperationKind;
 
 typedef struct Specialisation {
     Variant variant;
-    Handler portable, twin;
+    Handler portable, host_simd;
 } Specialisation;
 
 struct Operation {
     const char *name;
     OperationKind kind;
     int set_flags; /* the position of the parameter of that name, or -1 */
-    void (*careful)(Cpu *cpu, const Op *op, const Variant *variant);
+    void (*slow_path)(Cpu *cpu, const Op *op, const Variant *variant);
     const Specialisation *specialisations; /* in memcmp order */
     unsigned specialisation_count;
 };
@@ -57,15 +57,15 @@ extern const Fusion fusions[];
 enum { MAX_BLOCK_INSTRUCTIONS = 64, MAX_BLOCK_OPS = 4 * MAX_BLOCK_INSTRUCTIONS + 1 };
 
 /* What is known of an op but seldom needed while it runs. */
-typedef struct Origin {
+typedef struct OpInfo {
     uint64_t address;
     uint64_t target; /* of a direct branch, with bit 0 set for T32 */
     const Operation *operation;
     Variant variant;
     uint8_t isa, it_state;
-} Origin;
+} OpInfo;
 
-/* The handler of an op that has none of its own: it calls the careful copy. */
+/* The handler of an op that has none of its own: it calls the slow path. */
 HIDDEN void run_unspecialised(Cpu *cpu, const Op *op);
 /* Running this returns to the run loop. */
 HIDDEN extern const Op chain_end;
@@ -78,9 +78,9 @@ INLINE void dispatch(Cpu *cpu, const Op *op)
     op->run(cpu, op);
 }
 
-INLINE Form careful_form(const Variant *variant)
+INLINE Form slow_path_form(const Variant *variant)
 {
     Form form = variant->form;
-    form.careful = true;
+    form.slow_path = true;
     return form;
 }

@@ -1,4 +1,4 @@
-/* Accessors for the general registers and the flags. In the careful copy they record what they touch. */
+/* Accessors for the general registers and the flags. On the slow path they record what they touch. */
 #pragma once
 
 #include "isa/operation.h"
@@ -21,15 +21,15 @@ INLINE int64_t signed_reg_value(uint64_t value, Form f)
 /* All 64 bits, whatever f.sf says. */
 INLINE uint64_t read_x(Cpu *cpu, unsigned slot, Form f)
 {
-    if (f.careful)
-        cpu->activity.general_read |= UINT64_C(1) << slot;
+    if (f.slow_path)
+        cpu->effects.general_read |= UINT64_C(1) << slot;
     return cpu->regs.x[slot];
 }
 
 INLINE void write_x(Cpu *cpu, unsigned slot, uint64_t value, Form f)
 {
-    if (f.careful)
-        cpu->activity.general_written |= UINT64_C(1) << slot;
+    if (f.slow_path)
+        cpu->effects.general_written |= UINT64_C(1) << slot;
     cpu->regs.x[slot] = value;
 }
 
@@ -46,8 +46,8 @@ INLINE void write_reg(Cpu *cpu, unsigned slot, uint64_t value, Form f)
 /* Call this on changing Q, GE or any other part of PSTATE directly. */
 INLINE void note_pstate_write(Cpu *cpu, Form f)
 {
-    if (f.careful)
-        cpu->activity.wrote_pstate = true;
+    if (f.slow_path)
+        cpu->effects.wrote_pstate = true;
 }
 
 INLINE void write_nz(Cpu *cpu, uint64_t result, Form f)

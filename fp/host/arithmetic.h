@@ -38,13 +38,13 @@ INLINE bool fp_host_sqrt(FpFormat format, unsigned lanes, __m128i x, __m128i *re
 
 /* Rounding to nearest is symmetric and NaNs are refused, so negating x negates a chained product too. */
 INLINE bool fp_host_mul_add(FpFormat format, unsigned lanes, __m128i addend, __m128i x, __m128i y,
-                            unsigned how, __m128i *result, FpEnv *env)
+                            unsigned mac_flags, __m128i *result, FpEnv *env)
 {
-    addend = fp_host_negate_if(format, addend, how & FP_MAC_NEGATE_ADDEND);
-    x = fp_host_negate_if(format, x, how & FP_MAC_NEGATE_PRODUCT);
+    addend = fp_host_negate_if(format, addend, mac_flags & FP_MAC_NEGATE_ADDEND);
+    x = fp_host_negate_if(format, x, mac_flags & FP_MAC_NEGATE_PRODUCT);
     if (format == FP_HALF)
-        return fp_host_half_mul_add(lanes, addend, x, y, how & FP_MAC_CHAINED, result, env);
-    if (!(how & FP_MAC_CHAINED))
+        return fp_host_half_mul_add(lanes, addend, x, y, mac_flags & FP_MAC_CHAINED, result, env);
+    if (!(mac_flags & FP_MAC_CHAINED))
         return fp_host_native_fused(format, lanes, addend, x, y, result, env);
     __m128i product;
     return fp_host_native_arithmetic(FP_HOST_MUL, format, lanes, x, y, &product, env) &&

@@ -176,8 +176,8 @@ INLINE bool fp_host_singles_to_fixed(FpFixed to, __m256 x, FpRounding rounding, 
     __m256 integral = fp_host_integral_singles(x, rounding);
     __m256i integers = _mm256_cvttps_epi32(rounding == FP_TO_ZERO ? x : integral);
     __m256i magnitudes = to.is_signed ? _mm256_abs_epi32(integers) : integers;
-    uint32_t excess = to.width == 32 ? 0x80000000 : to.is_signed ? 0xffff8000 : 0xffff0000;
-    if (UNLIKELY(!_mm256_testz_si256(magnitudes, fp_host_splat256(excess))))
+    uint32_t saturation = to.width == 32 ? 0x80000000 : to.is_signed ? 0xffff8000 : 0xffff0000;
+    if (UNLIKELY(!_mm256_testz_si256(magnitudes, fp_host_splat256(saturation))))
         return false;
     fp_host_note_inexact(fp_host_singles_differ(x, integral), env);
     __m128i low = _mm256_castsi256_si128(integers), high = _mm256_extracti128_si256(integers, 1);

@@ -5,7 +5,7 @@
  *
  *     fp_host_add, _sub, _mul, _div  (format, lanes, x, y, &result, env)     _mul also serves FMULX
  *     fp_host_sqrt                   (format, lanes, x, &result, env)
- *     fp_host_mul_add                (format, lanes, addend, x, y, how, &result, env)
+ *     fp_host_mul_add                (format, lanes, addend, x, y, mac_flags, &result, env)
  *     fp_host_mul_add_widening       (lanes, addend, x, y, &result, env)
  *     fp_host_bfloat_dot_add         (lanes, addend, x, y, &result)
  *     fp_host_extremum               (format, lanes, x, y, which, &result, env)
@@ -21,7 +21,7 @@
  * - Formats (half, single, double) and `lanes` (1, 2, 4, 8) are compile-time constants, and the lanes fit
  *   in 128 bits. Other arguments may vary, at the cost of a branch.
  * - Lanes are packed from bit 0. Above them an operand may hold anything, and a result is zero.
- * - MXCSR has its default modes, and `env` has no listener and no mistakes.
+ * - MXCSR has its default modes, and `env` has no hook and no injected faults.
  * - Pass the accumulated flags in `env`. The kernels are quickest once Inexact is set, and single and
  *   double precision arithmetic leaves it to the reference to set it. */
 #pragma once

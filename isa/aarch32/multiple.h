@@ -18,8 +18,9 @@ OPERATION void load_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
     uint32_t buffer[MAX_LISTED_REGISTERS];
     uint64_t numbers = op->imm;
     require_alignment(cpu, op, address, 4, ACCESS_READ, f);
-    const uint32_t *words = f.careful ? buffer : host_memory(cpu, op, address, 4 * count, 2, ACCESS_READ, f);
-    if (f.careful)
+    const uint32_t *words =
+        f.slow_path ? buffer : host_memory(cpu, op, address, 4 * count, 2, ACCESS_READ, f);
+    if (f.slow_path)
         load_bytes(cpu, op, address, buffer, 4 * count, 2, f);
     write_reg(cpu, op->e, base + (int8_t)op->index, f);
 #pragma GCC unroll 16
@@ -36,11 +37,11 @@ OPERATION void store_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
     require_alignment(cpu, op, address, 4, ACCESS_WRITE, f);
     /* Volatile, or compilers spend more on gathering the words into vectors than the stores cost. */
     volatile uint32_t *words =
-        f.careful ? buffer : host_memory(cpu, op, address, 4 * count, 2, ACCESS_WRITE, f);
+        f.slow_path ? buffer : host_memory(cpu, op, address, 4 * count, 2, ACCESS_WRITE, f);
 #pragma GCC unroll 16
     for (unsigned i = 0; i < count; i++)
         words[i] = read_reg(cpu, listed_register(numbers, i), f);
-    if (f.careful)
+    if (f.slow_path)
         store_bytes(cpu, op, address, buffer, 4 * count, 2, f);
     write_reg(cpu, op->e, base + (int8_t)op->index, f);
 }

@@ -41,7 +41,7 @@ OPERATION void multiply_words_long(Cpu *cpu, const Op *op, Form f, LongAddend ad
     if (addend == LONG_ADDS_BOTH_WORDS)
         result += read_reg(cpu, op->d, f) + read_reg(cpu, op->e, f);
     if (set_flags)
-        write_nz(cpu, result, (Form){.sf = true, .careful = f.careful});
+        write_nz(cpu, result, (Form){.sf = true, .slow_path = f.slow_path});
     write_register_pair(cpu, op, result, f);
 }
 

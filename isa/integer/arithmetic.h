@@ -30,12 +30,12 @@ INLINE Sum add_or_subtract(uint64_t a, uint64_t b, bool subtract, Form f)
 }
 
 /* The flags of a - b. Comparisons are one instruction in seven, and compilers take four host instructions to
- * find what one gives. The careful copy keeps to C, so that the tests compare the two. */
+ * find what one gives. The slow path keeps to C, so that the tests compare the two. */
 INLINE Flags compare_values(uint64_t a, uint64_t b, Form f)
 {
 #ifdef __x86_64__
     bool n, z, c, v;
-    if (f.careful)
+    if (f.slow_path)
         return add_or_subtract(a, b, true, f).flags;
     if (f.sf)
         __asm__("cmp %5, %4" : "=@ccs"(n), "=@ccz"(z), "=@ccnc"(c), "=@cco"(v) : "r"(a), "rm"(b));
@@ -88,7 +88,7 @@ typedef enum Logic { LOGIC_AND, LOGIC_OR, LOGIC_XOR, LOGIC_MOVE } Logic;
 OPERATION void logical(Cpu *cpu, const Op *op, Form f, Source source, Logic logic, bool invert,
                        bool set_flags, bool compare)
 {
-    Operand operand = read_operand(cpu, op, source, f);
+    ShiftedOperand operand = read_operand(cpu, op, source, f);
     uint64_t a = logic == LOGIC_MOVE ? 0 : read_reg(cpu, op->n, f),
              b = invert ? ~operand.value : operand.value;
     uint64_t result = logic == LOGIC_AND ? a & b : logic == LOGIC_XOR ? a ^ b : a | b;

@@ -52,7 +52,7 @@ OPERATION void compare_and_swap(Cpu *cpu, const Op *op, Form f, bool pair)
     bool equal = old[0] == (read_x(cpu, op->m, f) & mask) &&
                  (!pair || old[1] == (read_x(cpu, second_of_pair(op->m, false), f) & mask));
     /* Write permission is needed even if nothing is written. */
-    if (f.careful)
+    if (f.slow_path)
         translate(cpu, address, ACCESS_WRITE, false);
     else
         host_memory(cpu, op, address, 1, 0, ACCESS_WRITE, f);

@@ -9,7 +9,7 @@ INLINE unsigned jump_cache_index(uint64_t address, bool aarch32)
 }
 
 /* In AArch32, bit 0 of the target chooses the instruction set. */
-INLINE const Op *jump_carefully(Cpu *cpu, uint64_t target)
+INLINE const Op *slow_path_jump(Cpu *cpu, uint64_t target)
 {
     if (cpu->regs.isa != ISA_A64) {
         cpu->regs.isa = target & 1 ? ISA_T32 : ISA_A32;
@@ -17,19 +17,19 @@ INLINE const Op *jump_carefully(Cpu *cpu, uint64_t target)
         target &= ~UINT64_C(1);
     }
     cpu->next_pc = target;
-    cpu->activity.branched = true;
+    cpu->effects.branched = true;
     return NULL;
 }
 
 /* Takes a direct branch. Until the run loop has linked it, it leads to chain_end. */
 INLINE const Op *jump(Cpu *cpu, const Op *op, Form f)
 {
-    if (f.careful)
-        return jump_carefully(cpu, cpu->direct_target);
+    if (f.slow_path)
+        return slow_path_jump(cpu, cpu->direct_target);
     cpu->chain.last_branch = op;
     cpu->chain.budget -= op->retired;
     if (UNLIKELY(cpu->chain.budget < 0)) {
-        cpu->chain.departure = DEPART_DIRECT;
+        cpu->chain.exit = CHAIN_EXIT_DIRECT;
         return &chain_end;
     }
     return op->link;
@@ -37,13 +37,13 @@ INLINE const Op *jump(Cpu *cpu, const Op *op, Form f)
 
 INLINE const Op *jump_to(Cpu *cpu, const Op *op, uint64_t target, Form f)
 {
-    if (f.careful)
-        return jump_carefully(cpu, target);
+    if (f.slow_path)
+        return slow_path_jump(cpu, target);
     const JumpTarget *known = &cpu->chain.jumps[jump_cache_index(target, f.aarch32)];
     cpu->chain.last_branch = op;
     cpu->chain.budget -= op->retired;
     if (UNLIKELY(cpu->chain.budget < 0) || UNLIKELY(known->address != target)) {
-        cpu->chain.departure = DEPART_INDIRECT;
+        cpu->chain.exit = CHAIN_EXIT_INDIRECT;
         cpu->chain.target = target;
         return &chain_end;
     }
@@ -54,8 +54,8 @@ INLINE const Op *jump_if(Cpu *cpu, const Op *op, bool taken, Form f)
 {
     if (taken)
         return jump(cpu, op, f);
-    if (f.careful)
-        cpu->activity.skipped = true;
+    if (f.slow_path)
+        cpu->effects.skipped = true;
     return op + 1;
 }
 
@@ -106,7 +106,7 @@ BRANCH const Op *skip_unless(Cpu *cpu, const Op *op, Form f, Condition condition
 OPERATION void check_sp_alignment(Cpu *cpu, const Op *op, Form f)
 {
     if (read_x(cpu, REG_SP, f) % 16 != 0)
-        cpu_retry_carefully(cpu, op);
+        cpu_exit_to_slow_path(cpu, op);
 }
 
 /* Ends a block that does not end in a branch. It stands in the place of the instruction that comes next. */
@@ -115,7 +115,7 @@ BRANCH const Op *continue_in_next_block(Cpu *cpu, const Op *op, Form f)
     (void)f;
     int64_t budget = cpu->chain.budget - (op->retired - 1);
     if (UNLIKELY(budget < 0 || op->link == &chain_end)) {
-        cpu->chain.departure = DEPART_BEFORE;
+        cpu->chain.exit = CHAIN_EXIT_BEFORE;
         cpu->chain.op = op;
         return &chain_end;
     }

@@ -25,10 +25,10 @@ typedef enum Source {
 } Source;
 
 /* Only AArch32's logical instructions use the carry; elsewhere the compiler drops it. */
-typedef struct Operand {
+typedef struct ShiftedOperand {
     uint64_t value;
     bool carry;
-} Operand;
+} ShiftedOperand;
 
 INLINE uint64_t rotate_right(uint64_t value, unsigned amount, Form f)
 {
@@ -38,38 +38,39 @@ INLINE uint64_t rotate_right(uint64_t value, unsigned amount, Form f)
 }
 
 /* `amount` is below 64. The carry means something only for 32 bits, and an amount other than 0. */
-INLINE Operand shift_value(uint64_t value, Shift shift, unsigned amount, Form f)
+INLINE ShiftedOperand shift_value(uint64_t value, Shift shift, unsigned amount, Form f)
 {
     int64_t extended = signed_reg_value(value, f);
     switch (shift) {
-    case SHIFT_LSL: return (Operand){to_reg_width(value << amount, f), bit(value << amount, 32)};
-    case SHIFT_LSR: return (Operand){value >> amount, bit(value << 1, amount)};
+    case SHIFT_LSL: return (ShiftedOperand){to_reg_width(value << amount, f), bit(value << amount, 32)};
+    case SHIFT_LSR: return (ShiftedOperand){value >> amount, bit(value << 1, amount)};
     case SHIFT_ASR:
-        return (Operand){to_reg_width(extended >> amount, f), bit((uint64_t)extended << 1, amount)};
-    default: return (Operand){rotate_right(value, amount, f), bit(rotate_right(value, amount, f), 31)};
+        return (ShiftedOperand){to_reg_width(extended >> amount, f), bit((uint64_t)extended << 1, amount)};
+    default: return (ShiftedOperand){rotate_right(value, amount, f), bit(rotate_right(value, amount, f), 31)};
     }
 }
 
-INLINE Operand read_operand(Cpu *cpu, const Op *op, Source source, Form f)
+INLINE ShiftedOperand read_operand(Cpu *cpu, const Op *op, Source source, Form f)
 {
     bool carry = cpu->regs.flags.c;
     if (source == SOURCE_IMMEDIATE || source == SOURCE_ROTATED_IMMEDIATE)
-        return (Operand){to_reg_width(op->imm, f), source == SOURCE_IMMEDIATE ? carry : bit(op->imm, 31)};
+        return (ShiftedOperand){to_reg_width(op->imm, f),
+                                source == SOURCE_IMMEDIATE ? carry : bit(op->imm, 31)};
     uint64_t value = read_reg(cpu, op->m, f);
     if (source <= SOURCE_ROR)
         return shift_value(value, (Shift)source, op->amount, f);
     if (source <= SOURCE_ROR_BY_REGISTER) {
         unsigned amount = (uint8_t)read_reg(cpu, op->a, f);
         unsigned limited = source == SOURCE_ROR_BY_REGISTER ? amount & 31 : amount < 63 ? amount : 63;
-        Operand shifted = shift_value(value, (Shift)(source - SOURCE_LSL_BY_REGISTER), limited, f);
-        return (Operand){shifted.value, amount ? shifted.carry : carry};
+        ShiftedOperand shifted = shift_value(value, (Shift)(source - SOURCE_LSL_BY_REGISTER), limited, f);
+        return (ShiftedOperand){shifted.value, amount ? shifted.carry : carry};
     }
     if (source == SOURCE_RRX)
-        return (Operand){(uint64_t)carry << 31 | value >> 1, value & 1};
+        return (ShiftedOperand){(uint64_t)carry << 31 | value >> 1, value & 1};
     if (source == SOURCE_REGISTER)
-        return (Operand){value, carry};
+        return (ShiftedOperand){value, carry};
     unsigned width = source == SOURCE_EXTENDED ? 8u << (op->index & 3) : 32;
     bool sign = source == SOURCE_EXTENDED ? bit(op->index, 2) : source == SOURCE_SXTW;
     value = sign ? (uint64_t)sign_extend(value, width) : value & ones(width);
-    return (Operand){to_reg_width(value << op->amount, f), carry};
+    return (ShiftedOperand){to_reg_width(value << op->amount, f), carry};
 }

@@ -97,10 +97,10 @@ OPERATION void store_pair(Cpu *cpu, const Op *op, Form f, Source source, Indexin
     unsigned width = f.size < 4 ? 1u << f.size : 16;
     uint8_t buffer[32];
     uint8_t *bytes =
-        f.careful ? buffer : host_memory(cpu, op, where.address, 2 * width, f.size, ACCESS_WRITE, f);
+        f.slow_path ? buffer : host_memory(cpu, op, where.address, 2 * width, f.size, ACCESS_WRITE, f);
     memcpy(bytes, &first, width);
     memcpy(bytes + width, &second, width);
-    if (f.careful)
+    if (f.slow_path)
         store_bytes(cpu, op, where.address, buffer, 2 * width, f.size, f);
     write_back(cpu, op, where, indexing, f);
 }

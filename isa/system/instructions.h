@@ -55,13 +55,13 @@ void check_mask_change(Cpu *cpu, const Op *op, bool clear);
 /* DAIFSet and DAIFClr, and a CPS that leaves the mode alone. */
 OPERATION void change_masks(Cpu *cpu, const Op *op, Form f, bool clear)
 {
-    bool is_step = f.careful && !cpu->chain.running, may_interrupt = clear && interrupt_may_be_waiting(cpu);
+    bool is_step = f.slow_path && !cpu->chain.running, may_interrupt = clear && interrupt_may_be_waiting(cpu);
     if (f.aarch32 && cpu->sys.el == 0)
         return;
     if (is_step)
         check_mask_change(cpu, op, clear);
     else if (UNLIKELY(cpu->sys.el == 0 || may_interrupt))
-        cpu_retry_carefully(cpu, op);
+        cpu_exit_to_slow_path(cpu, op);
     if (may_interrupt)
         cpu->next_event = 0;
     cpu->sys.pstate = clear ? cpu->sys.pstate & ~(op->imm << 6) : cpu->sys.pstate | op->imm << 6;
@@ -83,9 +83,9 @@ OPERATION void write_fp_state(Cpu *cpu, const Op *op, Form f, unsigned parts)
         cpu_set_fpcr(cpu, value);
     if (parts & PART_FPSR)
         cpu_set_fpsr(cpu, value);
-    if (f.careful) {
-        cpu->activity.wrote_fpcr = parts & PART_FPCR;
-        cpu->activity.wrote_fpsr = parts & PART_FPSR;
+    if (f.slow_path) {
+        cpu->effects.wrote_fpcr = parts & PART_FPCR;
+        cpu->effects.wrote_fpsr = parts & PART_FPSR;
     }
 }
 
@@ -121,11 +121,11 @@ OPERATION void zero_block(Cpu *cpu, const Op *op, Form f)
 {
     static const uint64_t zeros[8];
     uint64_t address = read_x(cpu, op->n, f);
-    if (f.careful && !cpu->chain.running)
+    if (f.slow_path && !cpu->chain.running)
         check_zero_block(cpu, op, address);
     else if (UNLIKELY(cpu->strict || hcr_bit(cpu, HCR_TDZ) ||
                       (!cpu->sys.el && !bit(sctlr_for(cpu, 0), SCTLR_DZE))))
-        cpu_retry_carefully(cpu, op);
+        cpu_exit_to_slow_path(cpu, op);
     store_bytes(cpu, op, address & -sizeof zeros, zeros, sizeof zeros, 3, f);
 }
 

@@ -37,7 +37,7 @@ static bool ignores_spsr(Cpu *cpu)
         return false;
     if (cpu->strict)
         cpu_halt(cpu, "UNPREDICTABLE instruction: System mode has no SPSR");
-    cpu->activity.unspecified = true;
+    cpu->effects.unspecified = true;
     return true;
 }
 
@@ -127,7 +127,7 @@ static uint32_t transfer_words(Cpu *cpu, const Op *op, Words *words, uint32_t ba
     uint32_t bytes = 4 * words->count, end = words->upward ? base + bytes : base - bytes;
     uint32_t lowest = (words->upward ? base : end) + (words->before == words->upward ? 4 : 0);
     require_alignment(cpu, op, lowest, 4, kind, f);
-    access_carefully(cpu, lowest, words->value, bytes, 2, kind, f);
+    slow_path_access(cpu, lowest, words->value, bytes, 2, kind, f);
     return end;
 }
 

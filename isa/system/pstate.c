@@ -184,17 +184,17 @@ void cpu_refresh(Cpu *cpu)
     refresh_endianness(cpu);
     cpu->checks_unaligned = cpu->strict || bit(sctlr_for(cpu, sys->el), SCTLR_A);
     bool checks_sp = sp_check_is_enabled(cpu) && (cpu->strict || guest_checks_sp(cpu));
-    sys->context = (sys->el ? CONTEXT_PRIVILEGED : 0) | (fp_denial(cpu, true).why ? 0 : CONTEXT_FP_ENABLED) |
-                   (checks_sp ? CONTEXT_CHECKS_SP : 0);
+    sys->block_flags = (sys->el ? BLOCK_PRIVILEGED : 0) | (fp_trap(cpu, true).why ? 0 : BLOCK_FP_ENABLED) |
+                       (checks_sp ? BLOCK_CHECKS_SP : 0);
     if (sys->pstate & PSTATE_IL)
-        sys->context = CONTEXT_ILLEGAL;
+        sys->block_flags = BLOCK_ILLEGAL;
     if (interrupt_may_be_waiting(cpu))
         cpu->next_event = 0;
 }
 
-unsigned cpu_context(const Cpu *cpu)
+unsigned cpu_block_flags(const Cpu *cpu)
 {
-    return cpu->sys.context;
+    return cpu->sys.block_flags;
 }
 
 bool unprivileged_access_applies(const Cpu *cpu)
@@ -215,7 +215,7 @@ void set_pstate_controls(Cpu *cpu, uint32_t value)
     if (current_mode(cpu) != (value & PSTATE_MODE))
         switch_banks(cpu, current_mode(cpu), value & PSTATE_MODE);
     cpu->sys.pstate = value & kept;
-    cpu->activity.wrote_pstate = true;
+    cpu->effects.wrote_pstate = true;
     cpu_refresh(cpu);
 }
 

@@ -28,7 +28,7 @@ typedef struct SystemState {
 
     /* cpu_refresh() derives these from the rest. */
     uint8_t el;
-    uint8_t context;
+    uint8_t block_flags;
     uint8_t memory_view; /* what the TLB was filled for; 0 while the MMU is off */
     bool big_endian;     /* for data, which then never goes through the TLB */
     bool secure_bank;    /* which copies of the banked registers are in `reg` */

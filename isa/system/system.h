@@ -15,22 +15,22 @@ bool cpu_set_pstate(Cpu *cpu, uint64_t value);
 
 /* Everything in `sys` that the ops of a block depend on. */
 enum {
-    CONTEXT_PRIVILEGED = 1,
-    CONTEXT_FP_ENABLED = 2, /* no FP or SIMD instruction can trap */
-    CONTEXT_CHECKS_SP = 4,  /* using a misaligned SP as a base faults */
-    CONTEXT_COUNT = 8,
-    CONTEXT_ILLEGAL = CONTEXT_COUNT, /* PSTATE.IL is set, so no block may run */
+    BLOCK_PRIVILEGED = 1,
+    BLOCK_FP_ENABLED = 2, /* no FP or SIMD instruction can trap */
+    BLOCK_CHECKS_SP = 4,  /* using a misaligned SP as a base faults */
+    BLOCK_FLAG_COMBINATIONS = 8,
+    BLOCK_ILLEGAL = BLOCK_FLAG_COMBINATIONS, /* PSTATE.IL is set, so no block may run */
 };
-unsigned cpu_context(const Cpu *cpu);
-/* Derives the context and checks_unaligned anew. Needed after a change to `strict`. */
+unsigned cpu_block_flags(const Cpu *cpu);
+/* Derives block_flags and checks_unaligned anew. Needed after a change to `strict`. */
 void cpu_refresh(Cpu *cpu);
 /* Whether LDTR and its kin are checked as EL0 accesses in this state. */
 bool unprivileged_access_applies(const Cpu *cpu);
 /* Guest time: one for each step, plus what was skipped while waiting for interrupts. */
 uint64_t cpu_nanoseconds(const Cpu *cpu);
 
-/* ---- Exceptions. Each raise either enters the handler and escapes with ESCAPE_EXCEPTION, with regs.pc at
- * the vector, or halts because there is no handler. They are for careful steps only. */
+/* ---- Exceptions. Each raise either enters the handler and leaves the loop with LOOP_EXIT_EXCEPTION, with
+ * regs.pc at the vector, or halts because there is no handler. They are for slow-path steps only. */
 
 typedef enum AccessKind { ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH } AccessKind;
 

@@ -6,18 +6,18 @@
 INLINE int128 add_lanes(const Vec *x, Form x_form, const Vec *y, Form y_form, unsigned i, bool sub)
 {
     return accumulate_lane(exact_lane(x, i, x_form), exact_lane(y, i, y_form),
-                           sub ? INTO_SUBTRACT : INTO_ADD);
+                           sub ? ACCUMULATE_SUBTRACT : ACCUMULATE_ADD);
 }
 
-OPERATION void vector_add(Cpu *cpu, const Op *op, Form f, bool sub, Excess excess)
+OPERATION void vector_add(Cpu *cpu, const Op *op, Form f, bool sub, Saturation saturation)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
-        set_lane(&result, i, fit_lane(cpu, add_lanes(&x, f, &y, f, i, sub), excess, f), f);
+        set_lane(&result, i, fit_lane(cpu, add_lanes(&x, f, &y, f, i, sub), saturation, f), f);
     write_vec(cpu, op->d, result, f);
 }
 
-COMPACT void vector_add_halving(Cpu *cpu, const Op *op, Form f, bool sub, bool rounding)
+UNSPECIALISED void vector_add_halving(Cpu *cpu, const Op *op, Form f, bool sub, bool rounding)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
@@ -26,7 +26,7 @@ COMPACT void vector_add_halving(Cpu *cpu, const Op *op, Form f, bool sub, bool r
 }
 
 /* SUQADD and USQADD: f.sign is that of the destination, and the source has the other. */
-COMPACT void vector_add_mixed(Cpu *cpu, const Op *op, Form f)
+UNSPECIALISED void vector_add_mixed(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->d, f), y = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
@@ -34,7 +34,7 @@ COMPACT void vector_add_mixed(Cpu *cpu, const Op *op, Form f)
     write_vec(cpu, op->d, result, f);
 }
 
-COMPACT void vector_add_long(Cpu *cpu, const Op *op, Form f, bool sub, bool first_is_wide)
+UNSPECIALISED void vector_add_long(Cpu *cpu, const Op *op, Form f, bool sub, bool first_is_wide)
 {
     Form first = widened_if(first_is_wide, f);
     Vec x = read_vec(cpu, op->n, first), y = read_vec(cpu, op->m, f), result = {0};
@@ -44,7 +44,7 @@ COMPACT void vector_add_long(Cpu *cpu, const Op *op, Form f, bool sub, bool firs
 }
 
 /* Keeps the high half of each sum. */
-COMPACT void vector_add_narrow(Cpu *cpu, const Op *op, Form f, bool sub, bool rounding, bool upper)
+UNSPECIALISED void vector_add_narrow(Cpu *cpu, const Op *op, Form f, bool sub, bool rounding, bool upper)
 {
     Form wide = widened(f);
     Vec x = read_vec(cpu, op->n, wide), y = read_vec(cpu, op->m, wide), result = {0};
@@ -54,26 +54,26 @@ COMPACT void vector_add_narrow(Cpu *cpu, const Op *op, Form f, bool sub, bool ro
     write_narrowed(cpu, op->d, result, upper, f);
 }
 
-COMPACT void vector_distance(Cpu *cpu, const Op *op, Form f, Into into, bool widen)
+UNSPECIALISED void vector_distance(Cpu *cpu, const Op *op, Form f, Accumulate accumulate, bool widen)
 {
     Form out = widened_if(widen, f);
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f),
-        result = read_accumulator(cpu, op, into, out);
+        result = read_accumulator(cpu, op, accumulate, out);
     for (unsigned i = 0; i < f.lanes; i++) {
         int128 difference = add_lanes(&x, f, &y, f, i, true);
         int128 distance = difference < 0 ? -difference : difference;
-        set_lane(&result, i, accumulate_lane(lane(&result, i, out), distance, into), out);
+        set_lane(&result, i, accumulate_lane(lane(&result, i, out), distance, accumulate), out);
     }
     write_vec(cpu, op->d, result, out);
 }
 
 /* Negates every lane or, if `absolute`, the negative ones. */
-COMPACT void vector_negate(Cpu *cpu, const Op *op, Form f, bool absolute, Excess excess)
+UNSPECIALISED void vector_negate(Cpu *cpu, const Op *op, Form f, bool absolute, Saturation saturation)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {
         int128 value = exact_lane(&x, i, f);
-        set_lane(&result, i, fit_lane(cpu, absolute && value > 0 ? value : -value, excess, f), f);
+        set_lane(&result, i, fit_lane(cpu, absolute && value > 0 ? value : -value, saturation, f), f);
     }
     write_vec(cpu, op->d, result, f);
 }

@@ -4,7 +4,7 @@
 #include "isa/vector/generic.h"
 
 typedef enum Bitwise { BITWISE_AND, BITWISE_BIC, BITWISE_ORR, BITWISE_ORN, BITWISE_EOR } Bitwise;
-typedef enum Tally { TALLY_LEADING_SIGNS, TALLY_LEADING_ZEROS, TALLY_ONES } Tally;
+typedef enum BitCount { COUNT_LEADING_SIGNS, COUNT_LEADING_ZEROS, COUNT_ONES } BitCount;
 
 INLINE VecBits combine_vec_bits(VecBits x, VecBits y, Bitwise bitwise)
 {
@@ -55,20 +55,20 @@ OPERATION void vector_reverse_bits(Cpu *cpu, const Op *op, Form f)
     write_vec_bits(cpu, op->d, x, f);
 }
 
-INLINE unsigned tally_lane(uint64_t value, Tally tally, Form f)
+INLINE unsigned count_lane_bits(uint64_t value, BitCount counted, Form f)
 {
-    switch (tally) {
-    case TALLY_LEADING_SIGNS:
+    switch (counted) {
+    case COUNT_LEADING_SIGNS:
         return lane_bits(f) - 2 - highest_bit((value ^ value >> 1) & ones(lane_bits(f) - 1));
-    case TALLY_LEADING_ZEROS: return lane_bits(f) - 1 - highest_bit(value);
+    case COUNT_LEADING_ZEROS: return lane_bits(f) - 1 - highest_bit(value);
     default: return __builtin_popcountll(value);
     }
 }
 
-COMPACT void vector_tally(Cpu *cpu, const Op *op, Form f, Tally tally)
+UNSPECIALISED void vector_count_bits(Cpu *cpu, const Op *op, Form f, BitCount counted)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
-        set_lane(&result, i, tally_lane(lane(&x, i, f), tally, f), f);
+        set_lane(&result, i, count_lane_bits(lane(&x, i, f), counted, f), f);
     write_vec(cpu, op->d, result, f);
 }

@@ -24,7 +24,7 @@ INLINE uint64_t combine_fp(const Op *op, FpBinary kind, uint64_t x, uint64_t y, 
                       : kind == FP_QUOTIENT   ? FP_PLAIN_DIV
                                               : FP_PLAIN_MUL;
     uint64_t result;
-    if (!f.careful && !f.neon && kind <= FP_QUOTIENT &&
+    if (!f.slow_path && !f.neon && kind <= FP_QUOTIENT &&
         fp_plain_arithmetic(plain, f.size, x, y, &result, env))
         return result;
     switch (kind) {
@@ -52,13 +52,14 @@ OPERATION void fp_binary(Cpu *cpu, const Op *op, Form f, FpBinary kind, FpPairin
     write_vec(cpu, op->d, result, f);
 }
 
-/* These are operations of their own so that each twin holds one kernel, which keeps the build short. */
+/* These are operations of their own so that each host SIMD path holds one kernel, which keeps the build
+ * short. */
 OPERATION void fp_min_max(Cpu *cpu, const Op *op, Form f, bool minimum, FpPairing pairing)
 {
     fp_binary(cpu, op, f, minimum ? FP_MINIMUM : FP_MAXIMUM, pairing);
 }
 
-COMPACT void fp_newton_step(Cpu *cpu, const Op *op, Form f, bool root)
+UNSPECIALISED void fp_newton_step(Cpu *cpu, const Op *op, Form f, bool root)
 {
     fp_binary(cpu, op, f, root ? FP_RECIPROCAL_ROOT_STEP : FP_RECIPROCAL_STEP, FP_LANEWISE);
 }
@@ -81,7 +82,7 @@ OPERATION void fp_min_max_across(Cpu *cpu, const Op *op, Form f, bool minimum)
     reduce_fp(cpu, op, minimum ? FP_MINIMUM : FP_MAXIMUM, f);
 }
 
-COMPACT void fp_add_pair(Cpu *cpu, const Op *op, Form f)
+UNSPECIALISED void fp_add_pair(Cpu *cpu, const Op *op, Form f)
 {
     reduce_fp(cpu, op, FP_SUM, f);
 }
@@ -107,7 +108,7 @@ INLINE uint64_t transform_fp(Cpu *cpu, FpUnary kind, uint64_t x, unsigned i, For
     }
 }
 
-COMPACT void fp_unary(Cpu *cpu, const Op *op, Form f, FpUnary kind)
+UNSPECIALISED void fp_unary(Cpu *cpu, const Op *op, Form f, FpUnary kind)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)

@@ -11,8 +11,8 @@ INLINE void write_fp_flags(Cpu *cpu, unsigned nzcv, Form f)
         return;
     }
     cpu->regs.fp_nzcv = nzcv;
-    if (f.careful)
-        cpu->activity.wrote_fpsr = true;
+    if (f.slow_path)
+        cpu->effects.wrote_fpsr = true;
 }
 
 /* With op->amount set, a quiet NaN is invalid too. */
@@ -42,7 +42,7 @@ OPERATION void fp_select(Cpu *cpu, const Op *op, Form f, Condition condition)
 typedef enum FpRelation { FP_IS_EQUAL, FP_IS_AT_LEAST, FP_IS_GREATER } FpRelation;
 
 /* A lane becomes all ones where the FpRelation in op->amount holds. Only equality is a quiet comparison. */
-COMPACT void fp_compare_to_lanes(Cpu *cpu, const Op *op, Form f, FpPairing pairing, bool absolute)
+UNSPECIALISED void fp_compare_to_lanes(Cpu *cpu, const Op *op, Form f, FpPairing pairing, bool absolute)
 {
     FpOperands in = read_fp_operands(cpu, op, pairing, f);
     FpRelation relation = op->amount;

@@ -4,7 +4,7 @@
 #include "isa/vector/fp_compare.h"
 
 /* With op->amount set, a changed value raises Inexact. */
-COMPACT void fp_round_lanes(Cpu *cpu, const Op *op, Form f)
+UNSPECIALISED void fp_round_lanes(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {
@@ -19,7 +19,7 @@ COMPACT void fp_round_lanes(Cpu *cpu, const Op *op, Form f)
 typedef enum FpPart { FP_WHOLE, FP_BOTTOM, FP_TOP } FpPart;
 
 /* From the format of f to another. */
-COMPACT void fp_change_format(Cpu *cpu, const Op *op, Form f, FpFormat to, FpPart part)
+UNSPECIALISED void fp_change_format(Cpu *cpu, const Op *op, Form f, FpFormat to, FpPart part)
 {
     Form changed = arranged(f, to == FP_BFLOAT ? 1 : to, f.lanes);
     bool widens = changed.size > f.size;
@@ -57,7 +57,7 @@ INLINE Vec lanes_to_fixed(Cpu *cpu, const Op *op, unsigned integer_size, Form f)
     return result;
 }
 
-COMPACT void fp_to_integer(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
+UNSPECIALISED void fp_to_integer(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
 {
     Vec result = lanes_to_fixed(cpu, op, integer_size, f);
     if (general)
@@ -67,14 +67,14 @@ COMPACT void fp_to_integer(Cpu *cpu, const Op *op, Form f, unsigned integer_size
 }
 
 /* AArch32's scalar conversion to fixed point, which extends its result to fill the S or D register. */
-COMPACT void fp_to_extended_integer(Cpu *cpu, const Op *op, Form f, unsigned integer_size)
+UNSPECIALISED void fp_to_extended_integer(Cpu *cpu, const Op *op, Form f, unsigned integer_size)
 {
     Vec result = lanes_to_fixed(cpu, op, integer_size, f);
     write_scalar(cpu, op->d, lane(&result, 0, arranged(f, integer_size, 1)),
                  arranged(f, f.size == 3 ? 3 : 2, 1));
 }
 
-COMPACT void fp_from_integer(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
+UNSPECIALISED void fp_from_integer(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
 {
     Form integers = arranged(f, integer_size, f.lanes);
     Vec x = general ? (Vec){.u64 = {read_x(cpu, op->n, f)}} : read_vec(cpu, op->n, integers), result = {0};
@@ -88,7 +88,7 @@ COMPACT void fp_from_integer(Cpu *cpu, const Op *op, Form f, unsigned integer_si
 }
 
 /* FJCVTZS and VJCVT. Z says that the conversion was exact. */
-COMPACT void fp_to_javascript(Cpu *cpu, const Op *op, Form f)
+UNSPECIALISED void fp_to_javascript(Cpu *cpu, const Op *op, Form f)
 {
     bool exact;
     uint32_t integer = fp_to_javascript_int(read_lane(cpu, op->n, 0, f), &exact, fp_env(cpu, 0, f));

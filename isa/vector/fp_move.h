@@ -99,8 +99,8 @@ OPERATION void fp_load_multiple(Cpu *cpu, const Op *op, Form f, bool writeback, 
     unsigned count = only_one ? 1 : op->amount, width = vec_bytes(f);
     uint8_t buffer[MAX_FP_TRANSFER_BYTES];
     const uint8_t *bytes =
-        f.careful ? buffer : host_memory(cpu, op, address, count * width, 2, ACCESS_READ, f);
-    if (f.careful)
+        f.slow_path ? buffer : host_memory(cpu, op, address, count * width, 2, ACCESS_READ, f);
+    if (f.slow_path)
         load_bytes(cpu, op, address, buffer, count * width, 2, f);
     for (unsigned i = 0, slot = op->d; i < count; i++, slot += f.lanes) {
         uint64_t value = 0;
@@ -116,12 +116,12 @@ OPERATION void fp_store_multiple(Cpu *cpu, const Op *op, Form f, bool writeback,
     uint64_t address = fp_transfer_address(cpu, op, ACCESS_WRITE, f);
     unsigned count = only_one ? 1 : op->amount, width = vec_bytes(f);
     uint8_t buffer[MAX_FP_TRANSFER_BYTES];
-    uint8_t *bytes = f.careful ? buffer : host_memory(cpu, op, address, count * width, 2, ACCESS_WRITE, f);
+    uint8_t *bytes = f.slow_path ? buffer : host_memory(cpu, op, address, count * width, 2, ACCESS_WRITE, f);
     for (unsigned i = 0, slot = op->a; i < count; i++, slot += f.lanes) {
         Vec value = read_vec(cpu, slot, f);
         memcpy(bytes + i * width, &value, f.lanes == 2 ? 8 : 4);
     }
-    if (f.careful)
+    if (f.slow_path)
         store_bytes(cpu, op, address, buffer, count * width, 2, f);
     if (writeback)
         update_fp_base(cpu, op, address, f);

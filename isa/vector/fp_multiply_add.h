@@ -5,36 +5,37 @@
 #include "fp/plain.h"
 #include "isa/vector/fp_lanes.h"
 
-/* d = a + x * y, negated and rounded as the FP_MAC_ bits of `how` say. */
-INLINE void accumulate_products(Cpu *cpu, const Op *op, FpOperands in, unsigned how, Form f)
+/* d = a + x * y, negated and rounded as the FP_MAC_ bits of `mac_flags` say. */
+INLINE void accumulate_products(Cpu *cpu, const Op *op, FpOperands in, unsigned mac_flags, Form f)
 {
     Vec addend = read_vec(cpu, op->a, f), result = {0};
     if (f.size == FP_HALF && f.lanes > 1) {
-        fp_half_mul_add_lanes(result.u16, addend.u16, in.x.u16, in.y.u16, f.lanes, how, fp_env(cpu, 0, f));
+        fp_half_mul_add_lanes(result.u16, addend.u16, in.x.u16, in.y.u16, f.lanes, mac_flags,
+                              fp_env(cpu, 0, f));
         return write_vec(cpu, op->d, result, f);
     }
     for (unsigned i = 0; i < f.lanes; i++) {
         uint64_t a = lane(&addend, i, f), x = lane(&in.x, i, f), y = lane(&in.y, i, f), sum;
         FpEnv *env = fp_env(cpu, i, f);
-        if (f.careful || f.neon || !fp_plain_mul_add(f.size, a, x, y, how, &sum, env))
-            sum = fp_mul_add(f.size, a, x, y, how, env);
+        if (f.slow_path || f.neon || !fp_plain_mul_add(f.size, a, x, y, mac_flags, &sum, env))
+            sum = fp_mul_add(f.size, a, x, y, mac_flags, env);
         set_lane(&result, i, sum, f);
     }
     write_vec(cpu, op->d, result, f);
 }
 
-OPERATION void fp_multiply_add(Cpu *cpu, const Op *op, Form f, unsigned how, FpPairing pairing)
+OPERATION void fp_multiply_add(Cpu *cpu, const Op *op, Form f, unsigned mac_flags, FpPairing pairing)
 {
-    /* With its size a constant, the careful copy moves a whole register at once. Traces spend long here. */
+    /* With its size a constant, the slow path moves a whole register at once. Traces spend long here. */
     Form halves = arranged(f, FP_HALF, FP_HALF_LANES);
-    if (f.careful && f.size == halves.size && f.lanes == halves.lanes)
-        accumulate_products(cpu, op, read_fp_operands(cpu, op, pairing, halves), how, halves);
+    if (f.slow_path && f.size == halves.size && f.lanes == halves.lanes)
+        accumulate_products(cpu, op, read_fp_operands(cpu, op, pairing, halves), mac_flags, halves);
     else
-        accumulate_products(cpu, op, read_fp_operands(cpu, op, pairing, f), how, f);
+        accumulate_products(cpu, op, read_fp_operands(cpu, op, pairing, f), mac_flags, f);
 }
 
 /* FMLAL and FMLSL: f describes the single-precision side. */
-COMPACT void fp_multiply_add_long(Cpu *cpu, const Op *op, Form f, bool subtract, FpPairing pairing)
+UNSPECIALISED void fp_multiply_add_long(Cpu *cpu, const Op *op, Form f, bool subtract, FpPairing pairing)
 {
     Form half = arranged(f, FP_HALF, f.lanes);
     FpOperands in = read_fp_operands(cpu, op, pairing, half);
@@ -47,7 +48,7 @@ COMPACT void fp_multiply_add_long(Cpu *cpu, const Op *op, Form f, bool subtract,
 }
 
 /* BFMLALB and BFMLALT: the even or odd BFloat16 lanes are the upper halves of singles. */
-COMPACT void bfloat_multiply_add_long(Cpu *cpu, const Op *op, Form f, bool top, FpPairing pairing)
+UNSPECIALISED void bfloat_multiply_add_long(Cpu *cpu, const Op *op, Form f, bool top, FpPairing pairing)
 {
     FpOperands narrow = read_fp_operands(cpu, op, pairing, arranged(f, 1, 8)), in = {0};
     for (unsigned i = 0; i < 4; i++) {
@@ -58,7 +59,7 @@ COMPACT void bfloat_multiply_add_long(Cpu *cpu, const Op *op, Form f, bool top, 
 }
 
 /* BFDOT: each 32-bit lane of an operand holds two BFloat16 values. */
-COMPACT void bfloat_dot_product(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
+UNSPECIALISED void bfloat_dot_product(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
     FpOperands in = read_fp_operands(cpu, op, pairing, f);
     Vec sum = read_vec(cpu, op->a, f);
@@ -68,7 +69,7 @@ COMPACT void bfloat_dot_product(Cpu *cpu, const Op *op, Form f, FpPairing pairin
 }
 
 /* BFMMLA: a 2 by 2 matrix accumulates a 2 by 4 one times the transpose of another. */
-COMPACT void bfloat_matrix_multiply(Cpu *cpu, const Op *op, Form f)
+UNSPECIALISED void bfloat_matrix_multiply(Cpu *cpu, const Op *op, Form f)
 {
     FpOperands in = read_fp_operands(cpu, op, FP_LANEWISE, f);
     Vec sum = read_vec(cpu, op->a, f);
@@ -95,7 +96,7 @@ INLINE Vec read_rotated(Cpu *cpu, const Op *op, FpPairing pairing, Form f)
 }
 
 /* FCMLA: the rotated m is scaled by the real parts of n or, after an odd number of turns, the imaginary. */
-COMPACT void fp_complex_multiply_add(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
+UNSPECIALISED void fp_complex_multiply_add(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
     Vec n = read_vec(cpu, op->n, f);
     FpOperands in = {.y = read_rotated(cpu, op, pairing, f)};
@@ -104,7 +105,7 @@ COMPACT void fp_complex_multiply_add(Cpu *cpu, const Op *op, Form f, FpPairing p
     accumulate_products(cpu, op, in, 0, f);
 }
 
-COMPACT void fp_complex_add(Cpu *cpu, const Op *op, Form f)
+UNSPECIALISED void fp_complex_add(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_rotated(cpu, op, FP_LANEWISE, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)

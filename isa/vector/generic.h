@@ -1,5 +1,5 @@
 /* The vector registers as the compiler's generic vectors. Every host keeps these in vector registers of its
- * own, so an operation that is written with them needs no twin. */
+ * own, so an operation that is written with them needs no host SIMD path. */
 #pragma once
 
 #include "isa/vector/lanes.h"

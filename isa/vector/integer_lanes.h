@@ -7,10 +7,10 @@
 #include "isa/vector/lanes.h"
 
 /* What a result does to the lane that it goes into. */
-typedef enum Into { INTO_REPLACE, INTO_ADD, INTO_SUBTRACT } Into;
+typedef enum Accumulate { ACCUMULATE_NONE, ACCUMULATE_ADD, ACCUMULATE_SUBTRACT } Accumulate;
 
 /* What becomes of a result that its lane cannot hold. */
-typedef enum Excess { EXCESS_WRAPS, EXCESS_SATURATES, EXCESS_SATURATES_UNSIGNED } Excess;
+typedef enum Saturation { SATURATE_NONE, SATURATE, SATURATE_UNSIGNED } Saturation;
 
 INLINE Form widened(Form f)
 {
@@ -53,11 +53,11 @@ INLINE int128 saturate_lane(Cpu *cpu, int128 value, Form f)
     return clamped;
 }
 
-INLINE uint64_t fit_lane(Cpu *cpu, int128 value, Excess excess, Form f)
+INLINE uint64_t fit_lane(Cpu *cpu, int128 value, Saturation saturation, Form f)
 {
-    if (excess == EXCESS_WRAPS)
+    if (saturation == SATURATE_NONE)
         return value;
-    return saturate_lane(cpu, value, with_sign(f, f.sign && excess != EXCESS_SATURATES_UNSIGNED));
+    return saturate_lane(cpu, value, with_sign(f, f.sign && saturation != SATURATE_UNSIGNED));
 }
 
 /* RShr, by at most 126 bits. */
@@ -66,15 +66,15 @@ INLINE int128 shift_lane_right(int128 value, unsigned amount, bool rounding)
     return (value + (((int128)rounding << amount) >> 1)) >> amount;
 }
 
-INLINE int128 accumulate_lane(int128 old, int128 value, Into into)
+INLINE int128 accumulate_lane(int128 old, int128 value, Accumulate accumulate)
 {
-    return into == INTO_REPLACE ? value : into == INTO_ADD ? old + value : old - value;
+    return accumulate == ACCUMULATE_NONE ? value : accumulate == ACCUMULATE_ADD ? old + value : old - value;
 }
 
 /* The destination, or zeros if the operation does not depend on it. */
-INLINE Vec read_accumulator(Cpu *cpu, const Op *op, Into into, Form f)
+INLINE Vec read_accumulator(Cpu *cpu, const Op *op, Accumulate accumulate, Form f)
 {
-    return into == INTO_REPLACE ? (Vec){0} : read_vec(cpu, op->d, f);
+    return accumulate == ACCUMULATE_NONE ? (Vec){0} : read_vec(cpu, op->d, f);
 }
 
 /* `value` in each lane of f. */

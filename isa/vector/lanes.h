@@ -54,7 +54,7 @@ INLINE uint8_t *vector_bytes(Cpu *cpu, unsigned slot)
 INLINE void note_vector_use(uint64_t mask[2], unsigned slot, unsigned first, unsigned count, Form f)
 {
     unsigned word = slot + first / 4;
-    if (f.careful)
+    if (f.slow_path)
         mask[word / 64] |= ones((count + 3) / 4) << word % 64;
 }
 
@@ -62,7 +62,7 @@ INLINE void note_vector_use(uint64_t mask[2], unsigned slot, unsigned first, uns
 INLINE Vec read_vec(Cpu *cpu, unsigned slot, Form f)
 {
     Vec value = {0};
-    note_vector_use(cpu->activity.vector_read, slot, 0, vec_bytes(f), f);
+    note_vector_use(cpu->effects.vector_read, slot, 0, vec_bytes(f), f);
     memcpy(&value, vector_bytes(cpu, slot), vec_bytes(f) < 16 ? vec_bytes(f) : 16);
     return value;
 }
@@ -73,7 +73,7 @@ INLINE void write_vec(Cpu *cpu, unsigned slot, Vec value, Form f)
     /* A single store, from which the host can forward to a later load of any width. */
     typedef uint64_t Whole __attribute__((vector_size(16)));
     unsigned count = !f.aarch32 || vec_bytes(f) > 8 ? 16 : vec_bytes(f) > 4 ? 8 : 4;
-    note_vector_use(cpu->activity.vector_written, slot, 0, count, f);
+    note_vector_use(cpu->effects.vector_written, slot, 0, count, f);
     if (count == 16)
         memcpy(vector_bytes(cpu, slot), &(Whole){value.u64[0], value.u64[1]}, 16);
     else
@@ -84,7 +84,7 @@ INLINE void write_vec(Cpu *cpu, unsigned slot, Vec value, Form f)
 INLINE int64_t read_lane(Cpu *cpu, unsigned slot, unsigned i, Form f)
 {
     Vec value = {0};
-    note_vector_use(cpu->activity.vector_read, slot, i << f.size, 1u << f.size, f);
+    note_vector_use(cpu->effects.vector_read, slot, i << f.size, 1u << f.size, f);
     memcpy(&value, vector_bytes(cpu, slot) + (i << f.size), 1u << (f.size & 3));
     return lane(&value, 0, f);
 }
@@ -92,7 +92,7 @@ INLINE int64_t read_lane(Cpu *cpu, unsigned slot, unsigned i, Form f)
 /* Leaves the other lanes alone, in either state. */
 INLINE void write_lane(Cpu *cpu, unsigned slot, unsigned i, uint64_t value, Form f)
 {
-    note_vector_use(cpu->activity.vector_written, slot, i << f.size, 1u << f.size, f);
+    note_vector_use(cpu->effects.vector_written, slot, i << f.size, 1u << f.size, f);
     if (f.size >= 2) {
         memcpy(vector_bytes(cpu, slot) + (i << f.size), &value, f.size == 2 ? 4 : 8);
         return;
@@ -112,8 +112,8 @@ INLINE void write_scalar(Cpu *cpu, unsigned slot, uint64_t value, Form f)
 INLINE void note_saturation(Cpu *cpu, bool saturated, Form f)
 {
     cpu->regs.qc |= saturated;
-    if (f.careful)
-        cpu->activity.wrote_fpsr |= saturated;
+    if (f.slow_path)
+        cpu->effects.wrote_fpsr |= saturated;
 }
 
 /* The environment in which to compute lane `i` of the result. */
@@ -121,11 +121,11 @@ INLINE FpEnv *fp_env(Cpu *cpu, unsigned i, Form f)
 {
     Registers *regs = &cpu->regs;
     FpEnv *env = f.neon ? &regs->neon : &regs->fp;
-    if (f.careful && !cpu->chain.running) {
+    if (f.slow_path && !cpu->chain.running) {
         /* The step puts the earlier flags back, having seen which ones this instruction raises. */
-        if (!cpu->activity.computed_fp) {
-            cpu->activity.computed_fp = true;
-            cpu->activity.earlier_fp_flags = regs->fp.flags | regs->neon.flags;
+        if (!cpu->effects.computed_fp) {
+            cpu->effects.computed_fp = true;
+            cpu->effects.earlier_fp_flags = regs->fp.flags | regs->neon.flags;
             regs->fp.flags = regs->neon.flags = 0;
         }
         env->lane = i;

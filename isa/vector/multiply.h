@@ -9,39 +9,43 @@ INLINE int64_t multiply_lanes(const Vec *x, const Vec *y, unsigned i, Form f)
     return (int64_t)((uint64_t)lane(x, i, f) * (uint64_t)lane(y, i, f));
 }
 
-COMPACT void vector_multiply(Cpu *cpu, const Op *op, Form f, Into into, bool by_element, bool widen)
+UNSPECIALISED void vector_multiply(Cpu *cpu, const Op *op, Form f, Accumulate accumulate, bool by_element,
+                                   bool widen)
 {
     Form out = widened_if(widen, f);
     Vec x = read_vec(cpu, op->n, f), y = read_multiplier(cpu, op, by_element, f);
-    Vec result = read_accumulator(cpu, op, into, out);
+    Vec result = read_accumulator(cpu, op, accumulate, out);
     for (unsigned i = 0; i < f.lanes; i++)
-        set_lane(&result, i, accumulate_lane(lane(&result, i, out), multiply_lanes(&x, &y, i, f), into), out);
+        set_lane(&result, i, accumulate_lane(lane(&result, i, out), multiply_lanes(&x, &y, i, f), accumulate),
+                 out);
     write_vec(cpu, op->d, result, out);
 }
 
 /* The high half of twice the product. It is accumulated exactly, and only then rounded and saturated. */
-COMPACT void vector_doubling_high(Cpu *cpu, const Op *op, Form f, Into into, bool by_element, bool rounding)
+UNSPECIALISED void vector_doubling_high(Cpu *cpu, const Op *op, Form f, Accumulate accumulate,
+                                        bool by_element, bool rounding)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_multiplier(cpu, op, by_element, f);
-    Vec result = read_accumulator(cpu, op, into, f);
+    Vec result = read_accumulator(cpu, op, accumulate, f);
     for (unsigned i = 0; i < f.lanes; i++) {
         int128 old = exact_lane(&result, i, f) * ((int128)1 << lane_bits(f));
-        int128 sum = accumulate_lane(old, (int128)2 * multiply_lanes(&x, &y, i, f), into);
+        int128 sum = accumulate_lane(old, (int128)2 * multiply_lanes(&x, &y, i, f), accumulate);
         set_lane(&result, i, saturate_lane(cpu, shift_lane_right(sum, lane_bits(f), rounding), f), f);
     }
     write_vec(cpu, op->d, result, f);
 }
 
 /* Twice the product, saturated both before and after it is accumulated. */
-COMPACT void vector_doubling_long(Cpu *cpu, const Op *op, Form f, Into into, bool by_element)
+UNSPECIALISED void vector_doubling_long(Cpu *cpu, const Op *op, Form f, Accumulate accumulate,
+                                        bool by_element)
 {
     Form out = widened(f);
     Vec x = read_vec(cpu, op->n, f), y = read_multiplier(cpu, op, by_element, f);
-    Vec result = read_accumulator(cpu, op, into, out);
+    Vec result = read_accumulator(cpu, op, accumulate, out);
     for (unsigned i = 0; i < f.lanes; i++) {
         int128 product = saturate_lane(cpu, (int128)2 * multiply_lanes(&x, &y, i, f), out);
-        set_lane(&result, i, saturate_lane(cpu, accumulate_lane(lane(&result, i, out), product, into), out),
-                 out);
+        set_lane(&result, i,
+                 saturate_lane(cpu, accumulate_lane(lane(&result, i, out), product, accumulate), out), out);
     }
     write_vec(cpu, op->d, result, out);
 }
@@ -55,7 +59,7 @@ INLINE uint128 carryless_product(uint64_t x, uint64_t y)
     return product;
 }
 
-COMPACT void vector_polynomial_bytes(Cpu *cpu, const Op *op, Form f, bool widen)
+UNSPECIALISED void vector_polynomial_bytes(Cpu *cpu, const Op *op, Form f, bool widen)
 {
     Form out = widened_if(widen, f);
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = {0};
@@ -80,7 +84,7 @@ INLINE uint32_t dot_bytes(const uint8_t *x, const uint8_t *y, unsigned count, bo
 }
 
 /* The form is that of the 32-bit sums, here and below. */
-COMPACT void vector_dot(Cpu *cpu, const Op *op, Form f, bool m_is_signed, bool by_element)
+UNSPECIALISED void vector_dot(Cpu *cpu, const Op *op, Form f, bool m_is_signed, bool by_element)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_multiplier(cpu, op, by_element, f),
         sums = read_vec(cpu, op->d, f);
@@ -90,7 +94,7 @@ COMPACT void vector_dot(Cpu *cpu, const Op *op, Form f, bool m_is_signed, bool b
 }
 
 /* MatMulAdd: two rows of eight bytes, by two columns. */
-COMPACT void vector_matrix_multiply(Cpu *cpu, const Op *op, Form f, bool m_is_signed)
+UNSPECIALISED void vector_matrix_multiply(Cpu *cpu, const Op *op, Form f, bool m_is_signed)
 {
     Vec rows = read_vec(cpu, op->n, f), columns = read_vec(cpu, op->m, f), sums = read_vec(cpu, op->d, f);
     for (unsigned i = 0; i < 4; i++)

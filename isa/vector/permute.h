@@ -3,7 +3,7 @@
 
 #include "isa/vector/integer_lanes.h"
 
-typedef enum Weave { WEAVE_SWAP, WEAVE_TRANSPOSE, WEAVE_UNZIP, WEAVE_ZIP } Weave;
+typedef enum Permute { PERMUTE_SWAP, PERMUTE_TRANSPOSE, PERMUTE_UNZIP, PERMUTE_ZIP } Permute;
 
 INLINE uint64_t read_copied_lane(Cpu *cpu, const Op *op, unsigned i, bool from_general, Form f)
 {
@@ -15,7 +15,7 @@ OPERATION void vector_duplicate(Cpu *cpu, const Op *op, Form f, bool from_genera
     write_vec(cpu, op->d, repeat_lane(read_copied_lane(cpu, op, op->index, from_general, f), f), f);
 }
 
-/* Into lane `index`, from a general register or from lane `amount`. */
+/* Accumulate lane `index`, from a general register or from lane `amount`. */
 OPERATION void vector_insert(Cpu *cpu, const Op *op, Form f, bool from_general)
 {
     write_lane(cpu, op->d, op->index, read_copied_lane(cpu, op, op->amount, from_general, f), f);
@@ -27,38 +27,38 @@ OPERATION void vector_lane_to_general(Cpu *cpu, const Op *op, Form f)
 }
 
 /* Where lane `i` of one part of the result is, among the lanes of the first source and then the second. */
-INLINE unsigned woven_from(unsigned i, Weave weave, unsigned part, Form f)
+INLINE unsigned permuted_from(unsigned i, Permute permute, unsigned part, Form f)
 {
-    switch (weave) {
-    case WEAVE_SWAP: return i + !part * f.lanes;
-    case WEAVE_TRANSPOSE: return (i & ~1u) + part + i % 2 * f.lanes;
-    case WEAVE_UNZIP: return 2 * i + part;
+    switch (permute) {
+    case PERMUTE_SWAP: return i + !part * f.lanes;
+    case PERMUTE_TRANSPOSE: return (i & ~1u) + part + i % 2 * f.lanes;
+    case PERMUTE_UNZIP: return 2 * i + part;
     default: return (i + part * f.lanes) / 2 + i % 2 * f.lanes;
     }
 }
 
-INLINE Vec weave_lanes(const Vec *x, const Vec *y, Weave weave, unsigned part, Form f)
+INLINE Vec permute_lanes(const Vec *x, const Vec *y, Permute permute, unsigned part, Form f)
 {
     Vec result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {
-        unsigned from = woven_from(i, weave, part, f);
+        unsigned from = permuted_from(i, permute, part, f);
         set_lane(&result, i, from < f.lanes ? lane(x, from, f) : lane(y, from - f.lanes, f), f);
     }
     return result;
 }
 
-COMPACT void vector_weave(Cpu *cpu, const Op *op, Form f, Weave weave, unsigned part)
+UNSPECIALISED void vector_permute(Cpu *cpu, const Op *op, Form f, Permute permute, unsigned part)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f);
-    write_vec(cpu, op->d, weave_lanes(&x, &y, weave, part, f), f);
+    write_vec(cpu, op->d, permute_lanes(&x, &y, permute, part, f), f);
 }
 
 /* AArch32 makes both parts at once, in place. */
-COMPACT void vector_weave_both(Cpu *cpu, const Op *op, Form f, Weave weave)
+UNSPECIALISED void vector_permute_both(Cpu *cpu, const Op *op, Form f, Permute permute)
 {
     Vec x = read_vec(cpu, op->d, f), y = read_vec(cpu, op->e, f);
-    write_vec(cpu, op->e, weave_lanes(&x, &y, weave, 1, f), f);
-    write_vec(cpu, op->d, weave_lanes(&x, &y, weave, 0, f), f);
+    write_vec(cpu, op->e, permute_lanes(&x, &y, permute, 1, f), f);
+    write_vec(cpu, op->d, permute_lanes(&x, &y, permute, 0, f), f);
 }
 
 /* The bytes of n from `amount` on, followed by those of m. */
@@ -72,7 +72,7 @@ OPERATION void vector_extract(Cpu *cpu, const Op *op, Form f)
 
 /* To reverse the lanes in each container is to invert some bits of each byte's position: those in `amount`.
  */
-COMPACT void vector_reverse_lanes(Cpu *cpu, const Op *op, Form f)
+UNSPECIALISED void vector_reverse_lanes(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < vec_bytes(f); i++)
@@ -93,7 +93,7 @@ INLINE unsigned table_slot(const Op *op, unsigned i, Form f)
 }
 
 /* An index beyond the table gives zero or, if `keep`, leaves its byte as it was. */
-COMPACT void vector_look_up(Cpu *cpu, const Op *op, Form f, unsigned registers, bool keep)
+UNSPECIALISED void vector_look_up(Cpu *cpu, const Op *op, Form f, unsigned registers, bool keep)
 {
     Vec indices = read_vec(cpu, op->m, f), result = keep ? read_vec(cpu, op->d, f) : (Vec){0};
     unsigned width = vec_bytes(table_form(f));

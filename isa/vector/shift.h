@@ -10,26 +10,27 @@ INLINE int128 shift_lane_left(int128 value, unsigned amount)
     return amount < 64 ? value * ((int128)1 << amount) : ((value > 0) - (value < 0)) * ((int128)1 << 64);
 }
 
-COMPACT void vector_shift_left(Cpu *cpu, const Op *op, Form f, Excess excess)
+UNSPECIALISED void vector_shift_left(Cpu *cpu, const Op *op, Form f, Saturation saturation)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
-        set_lane(&result, i, fit_lane(cpu, shift_lane_left(exact_lane(&x, i, f), op->amount), excess, f), f);
+        set_lane(&result, i, fit_lane(cpu, shift_lane_left(exact_lane(&x, i, f), op->amount), saturation, f),
+                 f);
     write_vec(cpu, op->d, result, f);
 }
 
-COMPACT void vector_shift_right(Cpu *cpu, const Op *op, Form f, bool rounding, Into into)
+UNSPECIALISED void vector_shift_right(Cpu *cpu, const Op *op, Form f, bool rounding, Accumulate accumulate)
 {
-    Vec x = read_vec(cpu, op->n, f), result = read_accumulator(cpu, op, into, f);
+    Vec x = read_vec(cpu, op->n, f), result = read_accumulator(cpu, op, accumulate, f);
     for (unsigned i = 0; i < f.lanes; i++) {
         int128 shifted = shift_lane_right(exact_lane(&x, i, f), op->amount, rounding);
-        set_lane(&result, i, accumulate_lane(lane(&result, i, f), shifted, into), f);
+        set_lane(&result, i, accumulate_lane(lane(&result, i, f), shifted, accumulate), f);
     }
     write_vec(cpu, op->d, result, f);
 }
 
 /* The bits that the shift vacates keep what the destination had. */
-COMPACT void vector_shift_insert(Cpu *cpu, const Op *op, Form f, bool right)
+UNSPECIALISED void vector_shift_insert(Cpu *cpu, const Op *op, Form f, bool right)
 {
     Vec x = read_vec(cpu, op->n, f), result = read_vec(cpu, op->d, f);
     uint64_t kept = right ? ~ones(lane_bits(f) - op->amount) : ones(op->amount);
@@ -42,7 +43,7 @@ COMPACT void vector_shift_insert(Cpu *cpu, const Op *op, Form f, bool right)
 }
 
 /* Left by the signed low byte of each lane of m. */
-COMPACT void vector_shift_by_lanes(Cpu *cpu, const Op *op, Form f, bool rounding, Excess excess)
+UNSPECIALISED void vector_shift_by_lanes(Cpu *cpu, const Op *op, Form f, bool rounding, Saturation saturation)
 {
     enum { BEYOND_EVERY_BIT = 65 };
     Vec x = read_vec(cpu, op->n, f), amounts = read_vec(cpu, op->m, f), result = {0};
@@ -50,13 +51,13 @@ COMPACT void vector_shift_by_lanes(Cpu *cpu, const Op *op, Form f, bool rounding
         int128 value = exact_lane(&x, i, f);
         int left = (int8_t)lane(&amounts, i, f), right = -left < BEYOND_EVERY_BIT ? -left : BEYOND_EVERY_BIT;
         value = left >= 0 ? shift_lane_left(value, left) : shift_lane_right(value, right, rounding);
-        set_lane(&result, i, fit_lane(cpu, value, excess, f), f);
+        set_lane(&result, i, fit_lane(cpu, value, saturation, f), f);
     }
     write_vec(cpu, op->d, result, f);
 }
 
 /* Extends each lane, then shifts it left. */
-COMPACT void vector_widen(Cpu *cpu, const Op *op, Form f)
+UNSPECIALISED void vector_widen(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++)
@@ -65,12 +66,13 @@ COMPACT void vector_widen(Cpu *cpu, const Op *op, Form f)
 }
 
 /* Shifts each lane right, then fits it into half its width. */
-COMPACT void vector_narrow(Cpu *cpu, const Op *op, Form f, bool rounding, Excess excess, bool upper)
+UNSPECIALISED void vector_narrow(Cpu *cpu, const Op *op, Form f, bool rounding, Saturation saturation,
+                                 bool upper)
 {
     Vec x = read_vec(cpu, op->n, widened(f)), result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {
         int128 shifted = shift_lane_right(exact_lane(&x, i, widened(f)), op->amount, rounding);
-        set_lane(&result, i, fit_lane(cpu, shifted, excess, f), f);
+        set_lane(&result, i, fit_lane(cpu, shifted, saturation, f), f);
     }
     write_narrowed(cpu, op->d, result, upper, f);
 }

@@ -57,22 +57,22 @@ OPERATION void transfer_structures(Cpu *cpu, const Op *op, Form f, bool is_load,
     Vec members[MAX_STRUCTURE_MEMBERS];
     uint8_t buffer[sizeof members];
     uint8_t *memory =
-        f.careful ? buffer
-                  : host_memory(cpu, op, address, bytes, f.size, is_load ? ACCESS_READ : ACCESS_WRITE, f);
+        f.slow_path ? buffer
+                    : host_memory(cpu, op, address, bytes, f.size, is_load ? ACCESS_READ : ACCESS_WRITE, f);
 #pragma GCC unroll 4
     for (unsigned member = 0; member < count; member++)
         members[member] = is_load ? (Vec){0} : read_vec(cpu, list_slot(op, member, stride), f);
-    if (f.careful && is_load)
+    if (f.slow_path && is_load)
         load_bytes(cpu, op, address, buffer, bytes, f.size, f);
     arrange_structures(members, memory, is_load, count, interleaved, f);
-    if (f.careful && !is_load)
+    if (f.slow_path && !is_load)
         store_bytes(cpu, op, address, buffer, bytes, f.size, f);
 #pragma GCC unroll 4
     for (unsigned member = 0; member < count; member++) {
         unsigned slot = list_slot(op, member, stride);
         if (is_load)
             write_vec(cpu, slot, members[member], f);
-        for (unsigned i = 0; f.careful && i < f.lanes; i++)
+        for (unsigned i = 0; f.slow_path && i < f.lanes; i++)
             note_lane_access(cpu, element_position(member, i, count, interleaved, f), slot, i, f);
     }
     advance_structure_base(cpu, op, address, f);
@@ -96,7 +96,7 @@ OPERATION void transfer_lane(Cpu *cpu, const Op *op, Form f, bool is_load, unsig
     }
     if (!is_load)
         store_bytes(cpu, op, address, elements, count << f.size, f.size, f);
-    for (unsigned member = 0; f.careful && member < count; member++)
+    for (unsigned member = 0; f.slow_path && member < count; member++)
         note_lane_access(cpu, member, list_slot(op, member, stride), op->index, f);
     advance_structure_base(cpu, op, address, f);
 }

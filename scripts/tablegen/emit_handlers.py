@@ -1,4 +1,4 @@
-"""Writes the handlers: each operation compiled once carefully, and once for each variant."""
+"""Writes the handlers: each operation compiled once as the slow path, and once for each variant."""
 
 from .fast_paths import Sequence
 from .headers import Function, Headers
@@ -32,52 +32,52 @@ def handler(name: str, body: str) -> str:
 
 
 def fallback_name(operation: Function, variant: Variant) -> str:
-    return "run_unspecialised" if operation.kind == "COMPACT" else handler_name(operation.name, variant)
+    return "run_unspecialised" if operation.kind == "UNSPECIALISED" else handler_name(operation.name, variant)
 
 
 def operation_source(operation: Function, variants: list[Variant], headers: Headers) -> list[str]:
     name, count = operation.name, len(headers.form_members)
     parameters = "".join(f", variant->parameters[{i}]" for i in range(len(operation.parameters)))
-    lines = [f"static void careful_{name}(Cpu *cpu, const Op *op, const Variant *variant)",
-             f"{{ (void){name}(cpu, op, careful_form(variant){parameters}); }}"]
-    has_twin = name in headers.twins
+    lines = [f"static void slow_path_{name}(Cpu *cpu, const Op *op, const Variant *variant)",
+             f"{{ (void){name}(cpu, op, slow_path_form(variant){parameters}); }}"]
+    has_host_simd = name in headers.host_simd
     rows = []
-    if operation.kind in ("OPERATION", "BRANCH") or has_twin:
+    if operation.kind in ("OPERATION", "BRANCH") or has_host_simd:
         for variant in variants:
-            if operation.kind != "COMPACT":
+            if operation.kind != "UNSPECIALISED":
                 lines.append(handler(handler_name(name, variant), advance(operation, variant, headers)))
-            twin = "NULL"
-            if has_twin:
-                lines.append(prototype(handler_name(f"{name}_twin", variant)))
-                twin = f"ON_X86_64({handler_name(f'{name}_twin', variant)})"
+            host_simd = "NULL"
+            if has_host_simd:
+                lines.append(prototype(handler_name(f"{name}_avx2", variant)))
+                host_simd = f"ON_X86_64({handler_name(f'{name}_avx2', variant)})"
             form, rest = (", ".join(map(str, part or [0])) for part in (variant[:count], variant[count:]))
-            rows.append(f"{{{{{{{form}}}, {{{rest}}}}}, {fallback_name(operation, variant)}, {twin}}},")
+            rows.append(f"{{{{{{{form}}}, {{{rest}}}}}, {fallback_name(operation, variant)}, {host_simd}}},")
     if rows:
         lines += [f"static const Specialisation specialisations_{name}[] = {{", *rows, "};"]
     flags = operation.parameters.index("set_flags") if "set_flags" in operation.parameters else -1
     table = f"specialisations_{name}" if rows else "NULL"
     return lines + [f'const Operation operation_{name} = {{"{name}", KIND_{operation.kind}, {flags}, '
-                    f"careful_{name}, {table}, {len(rows)}}};", ""]
+                    f"slow_path_{name}, {table}, {len(rows)}}};", ""]
 
 
 def advance_on_host(name: str, variant: Variant, headers: Headers) -> str:
-    """If the twin declines, the portable handler does the op and dispatches the next."""
+    """If the host SIMD path declines, the portable handler does the op and dispatches the next."""
     fallback = fallback_name(headers.operations[name], variant)
-    call = constant_call(headers.twins[name], variant, headers)
+    call = constant_call(headers.host_simd[name], variant, headers)
     return f"if (UNLIKELY(!{call})) {{ {prototype(fallback)} {fallback}(cpu, op); return; }} op++;"
 
 
-def twin_source(twin: Function, variants: list[Variant], headers: Headers) -> list[str]:
-    name = twin.name.removesuffix("_twin")
-    return [handler(handler_name(twin.name, v), advance_on_host(name, v, headers)) for v in variants]
+def host_simd_source(host_simd: Function, variants: list[Variant], headers: Headers) -> list[str]:
+    name = host_simd.name.removesuffix("_avx2")
+    return [handler(handler_name(host_simd.name, v), advance_on_host(name, v, headers)) for v in variants]
 
 
 def handler_sources(variants: dict[str, set[Variant]], headers: Headers) -> dict[str, str]:
     """One file for each header, so that editing an operation recompiles only its neighbours."""
     files: dict[str, list[str]] = {}
     for name in sorted(variants):
-        for function in filter(None, [headers.operations[name], headers.twins.get(name)]):
-            write = twin_source if function.kind == "TWIN" else operation_source
+        for function in filter(None, [headers.operations[name], headers.host_simd.get(name)]):
+            write = host_simd_source if function.kind == "HOST_SIMD" else operation_source
             file = function.header.removesuffix(".h").replace("/", "_") + ".c"
             lines = files.setdefault(file, ['#include "isa/operation.h"', f'#include "{function.header}"', ""])
             lines += write(function, sorted(variants[name]), headers)
@@ -85,7 +85,7 @@ def handler_sources(variants: dict[str, set[Variant]], headers: Headers) -> dict
 
 
 def best_function(name: str, headers: Headers) -> Function:
-    return headers.twins.get(name, headers.operations[name])
+    return headers.host_simd.get(name, headers.operations[name])
 
 
 def fused_name(sequence: Sequence, headers: Headers) -> str:
@@ -96,7 +96,7 @@ def fused_body(sequence: Sequence, headers: Headers) -> str:
     steps = []
     for position, (name, variant) in enumerate(sequence, 1):
         function = best_function(name, headers)
-        step = advance_on_host(name, variant, headers) if name in headers.twins else advance(function, variant, headers)
+        step = advance_on_host(name, variant, headers) if name in headers.host_simd else advance(function, variant, headers)
         if function.kind == "BRANCH" and position < len(sequence):
             step = f"{{ const Op *next = op + 1; {step} if (op != next) {{ dispatch(cpu, op); return; }} }}"
         steps.append(step)
@@ -114,7 +114,7 @@ def fused_source(sequences: list[Sequence], headers: Headers) -> str:
 def fusion_sources(sequences: list[Sequence], headers: Headers) -> dict[str, str]:
     files, rows = {}, {}
     for suffix in ("", "_avx2"):
-        chosen = [s for s in sequences if any(name in headers.twins for name, _ in s) == bool(suffix)]
+        chosen = [s for s in sequences if any(name in headers.host_simd for name, _ in s) == bool(suffix)]
         for number, start in enumerate(range(0, len(chosen), FUSIONS_PER_FILE)):
             files[f"fused_{number}{suffix}.c"] = fused_source(chosen[start:start + FUSIONS_PER_FILE], headers)
         rows[suffix] = [[fused_name(part, headers) for part in (s[:1], s[1:], s)] for s in chosen]

@@ -9,7 +9,7 @@ class TableError(Exception):
     """A mistake in a table or in a header that the tables refer to."""
 
 
-# Those that the generator can evaluate itself. Their C twins are in fp/base.h and decoder/fields.h.
+# Those that the generator can evaluate itself. Their C equivalents are in fp/base.h and decoder/fields.h.
 BUILTINS: dict[str, Callable[..., Any]] = {
     "bit": lambda value, position: value >> position & 1,
     "bits": lambda value, high, low: value >> low & ((1 << (high - low + 1)) - 1),

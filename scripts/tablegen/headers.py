@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .expressions import TableError
 
-MARKED = re.compile(r"^(OPERATION|BRANCH|COMPACT|SYSTEM|TWIN)\s[^(]*?(\w+)\(([^)]*)\)", re.M)
+MARKED = re.compile(r"^(OPERATION|BRANCH|UNSPECIALISED|SYSTEM|HOST_SIMD)\s[^(]*?(\w+)\(([^)]*)\)", re.M)
 FUNCTION = re.compile(r"^[A-Za-z_][\w *]*?[ *](\w+)\(([^)]*)\)\s*[;{]", re.M)
 MAX_PARAMETERS = 8
 
@@ -23,7 +23,7 @@ class Function:
 class Headers:
     constants: dict[str, int] = field(default_factory=dict)
     operations: dict[str, Function] = field(default_factory=dict)
-    twins: dict[str, Function] = field(default_factory=dict)
+    host_simd: dict[str, Function] = field(default_factory=dict)
     decoder_functions: dict[str, Function] = field(default_factory=dict)
     form_members: tuple[str, ...] = ()
 
@@ -54,8 +54,8 @@ def read_operations(text: str, header: str, headers: Headers) -> None:
         names = parameter_names(parameters)
         if names[:3] != ("cpu", "op", "f") or len(names) > 3 + MAX_PARAMETERS:
             raise TableError(f"{header}: {name} must take cpu, op, f and at most {MAX_PARAMETERS} more")
-        known = headers.twins if kind == "TWIN" else headers.operations
-        key = name.removesuffix("_twin")
+        known = headers.host_simd if kind == "HOST_SIMD" else headers.operations
+        key = name.removesuffix("_avx2")
         if key in known:
             raise TableError(f"{header}: {name} is also in {known[key].header}")
         known[key] = Function(name, header, names[3:], kind)
@@ -75,7 +75,7 @@ def read_headers(root: Path) -> Headers:
                     headers.decoder_functions[name] = Function(name, header, parameter_names(parameters))
             if form := re.search(r"struct Form \{([^}]*)\}", text):
                 headers.form_members = tuple(re.findall(r"(\w+);", form[1]))
-    for name, twin in headers.twins.items():
-        if name not in headers.operations or headers.operations[name].parameters != twin.parameters:
-            raise TableError(f"{twin.header}: {twin.name} has no operation with the same parameters")
+    for name, host_simd in headers.host_simd.items():
+        if name not in headers.operations or headers.operations[name].parameters != host_simd.parameters:
+            raise TableError(f"{host_simd.header}: {host_simd.name} has no operation with the same parameters")
     return headers

@@ -59,13 +59,13 @@ void watchpoint_note_host_write(Breakpoints *points, uint64_t address, uint64_t 
     points->is_hit_by_host |= size && record_hit(points, address, size, true);
 }
 
-bool watchpoint_was_hit(Breakpoints *points, const Activity *activity)
+bool watchpoint_was_hit(Breakpoints *points, const StepEffects *effects)
 {
-    for (const Access *access = activity->accesses; access < activity->accesses + activity->access_count;
+    for (const Access *access = effects->accesses; access < effects->accesses + effects->access_count;
          access++)
         if (record_hit(points, access->address, access->size, access->is_write))
             return true;
-    return activity->semihosting && points->is_hit_by_host;
+    return effects->semihosting && points->is_hit_by_host;
 }
 
 bool halfstep_add_watchpoint(HalfstepMachine *machine, uint64_t address, uint64_t size, HalfstepWatch kind)

@@ -28,4 +28,4 @@ const Watchpoint *watchpoint_within(const Breakpoints *points, uint64_t address,
 /* Records the hit, if a write that the host makes for the guest touches a watchpoint. */
 void watchpoint_note_host_write(Breakpoints *points, uint64_t address, uint64_t size);
 /* Whether a step touched a watchpoint. If so, records the hit. */
-bool watchpoint_was_hit(Breakpoints *points, const Activity *activity);
+bool watchpoint_was_hit(Breakpoints *points, const StepEffects *effects);

@@ -8,15 +8,15 @@ static void take_controls(FpEnv *env, FpEnv from)
     *env = from;
 }
 
-static void make_mistake(FpEnv *env, HalfstepMistake mistake, FpEnv scalar)
+static void inject_fault(FpEnv *env, HalfstepMistake mistake, FpEnv scalar)
 {
     switch (mistake) {
-    case HALFSTEP_SWAP_FUSED_AND_CHAINED: env->mistakes = FP_MISTAKE_SWAP_FUSED_AND_CHAINED; break;
-    case HALFSTEP_ROUND_TWICE: env->mistakes = FP_MISTAKE_DOUBLE_ROUNDING; break;
-    case HALFSTEP_TININESS_AFTER_ROUNDING: env->mistakes = FP_MISTAKE_TININESS_AFTER_ROUNDING; break;
-    case HALFSTEP_LAST_NAN_WINS: env->mistakes = FP_MISTAKE_NAN_ORDER; break;
-    case HALFSTEP_FIRST_NAN_WINS: env->mistakes = FP_MISTAKE_FIRST_NAN_WINS; break;
-    case HALFSTEP_SWAP_MIN_AND_MINNM: env->mistakes = FP_MISTAKE_SWAP_MIN_AND_MINNM; break;
+    case HALFSTEP_SWAP_FUSED_AND_CHAINED: env->injected_faults = FP_FAULT_SWAP_FUSED_AND_CHAINED; break;
+    case HALFSTEP_ROUND_TWICE: env->injected_faults = FP_FAULT_DOUBLE_ROUNDING; break;
+    case HALFSTEP_TININESS_AFTER_ROUNDING: env->injected_faults = FP_FAULT_TININESS_AFTER_ROUNDING; break;
+    case HALFSTEP_LAST_NAN_WINS: env->injected_faults = FP_FAULT_NAN_ORDER; break;
+    case HALFSTEP_FIRST_NAN_WINS: env->injected_faults = FP_FAULT_FIRST_NAN_WINS; break;
+    case HALFSTEP_SWAP_MIN_AND_MINNM: env->injected_faults = FP_FAULT_SWAP_MIN_AND_MINNM; break;
     case HALFSTEP_ROUND_TO_NEAREST: env->rounding = FP_TO_NEAREST; break;
     case HALFSTEP_ROUND_UP: env->rounding = FP_TO_PLUS_INFINITY; break;
     case HALFSTEP_ROUND_DOWN: env->rounding = FP_TO_MINUS_INFINITY; break;
@@ -34,13 +34,13 @@ HalfstepStop halfstep_evaluate_mistakenly(HalfstepMachine *machine, uint32_t opc
 {
     Registers *regs = &machine->cpu.regs;
     FpEnv fp = regs->fp, neon = regs->neon;
-    make_mistake(&regs->fp, mistake, fp);
-    make_mistake(&regs->neon, mistake, fp);
+    inject_fault(&regs->fp, mistake, fp);
+    inject_fault(&regs->neon, mistake, fp);
     HalfstepStop stop = halfstep_evaluate(machine, opcode);
     if (!machine->last_step.wrote_fpcr) {
         take_controls(&regs->fp, fp);
         take_controls(&regs->neon, neon);
     }
-    regs->fp.mistakes = regs->neon.mistakes = 0;
+    regs->fp.injected_faults = regs->neon.injected_faults = 0;
     return stop;
 }

@@ -7,8 +7,9 @@
 void *host_reserve(size_t size);
 void host_release(void *memory, size_t size);
 
-/* Whether the host can run the twins. */
+/* Whether the host can run the host SIMD paths. */
 bool host_has_simd_paths(void);
-/* Sets the floating-point mode that the twins rely on, and returns the mode and flags to restore. */
+/* Sets the floating-point mode that the host SIMD paths rely on, and returns the mode and flags to restore.
+ */
 uint64_t host_enter_fp_mode(void);
 void host_restore_fp_mode(uint64_t mode);

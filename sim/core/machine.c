@@ -40,7 +40,7 @@ void halfstep_destroy(HalfstepMachine *machine)
     if (!machine)
         return;
     history_free(machine);
-    rehearsal_free(machine);
+    dry_run_free(machine);
     halfstep_record_fp_operations(machine, false);
     semihosting_free(&machine->semihosting);
     blocks_free(&machine->blocks);

@@ -31,10 +31,10 @@ struct HalfstepMachine {
     Breakpoints breakpoints;
     Devices devices;
     Semihosting semihosting;
-    struct History *history;       /* null unless it is being recorded */
-    struct Transcript *transcript; /* null unless floating-point operations are being recorded */
-    struct Rehearsal *rehearsal;   /* null until an instruction has been explained */
-    bool is_understudy;            /* see explain/rehearsal.h */
+    struct History *history;    /* null unless it is being recorded */
+    struct EventLog *event_log; /* null unless floating-point operations are being recorded */
+    struct DryRun *dry_run;     /* null until an instruction has been explained */
+    bool is_dry_run;            /* see explain/dry_run.h */
     HalfstepConsole console;
     HalfstepReset reset;
     bool translates; /* though the board is bare */
@@ -44,12 +44,12 @@ struct HalfstepMachine {
     atomic_bool interrupt_requested;
     HalfstepObserver observer;
     void *observer_context;
-    uint64_t careful_steps; /* those attempted outside blocks, which tests count */
+    uint64_t slow_path_steps; /* those attempted outside blocks, which tests count */
     HalfstepStep last_step;
     int last_system_writes[MAX_SYSTEM_WRITES];
     HalfstepAccess last_accesses[MAX_ACCESSES];
     char error[1024];
-    Insn decoded[DECODED_ENTRIES]; /* by careful steps, of which a trace takes millions */
+    Insn decoded[DECODED_ENTRIES]; /* by slow-path steps, of which a trace takes millions */
 };
 
 INLINE HalfstepMachine *machine_of(Cpu *cpu)

@@ -26,30 +26,30 @@ static unsigned first_reaching(const Memory *memory, uint64_t physical)
     return low;
 }
 
-const Region *memory_find(const Memory *memory, uint64_t physical)
+const MemoryRegion *memory_find(const Memory *memory, uint64_t physical)
 {
     unsigned position = first_reaching(memory, physical);
     return position < memory->count && memory->regions[position].base <= physical ? &memory->regions[position]
                                                                                   : NULL;
 }
 
-static PageState *page_in(const Region *region, uint64_t physical)
+static PageState *page_in(const MemoryRegion *region, uint64_t physical)
 {
     return &region->pages[(physical - region->base) / PAGE_BYTES];
 }
 
 PageState *memory_page_state(const Memory *memory, uint64_t physical)
 {
-    const Region *region = memory_find(memory, physical);
+    const MemoryRegion *region = memory_find(memory, physical);
     return region && region->host ? page_in(region, physical) : NULL;
 }
 
-static bool insert_region(HalfstepMachine *machine, Region region)
+static bool insert_region(HalfstepMachine *machine, MemoryRegion region)
 {
     Memory *memory = &machine->memory;
     if (memory->count == MAX_REGIONS)
         return machine_fail(machine, "memory is in more than %d separate pieces", MAX_REGIONS);
-    Region *regions = realloc(memory->regions, (memory->count + 1) * sizeof *regions);
+    MemoryRegion *regions = realloc(memory->regions, (memory->count + 1) * sizeof *regions);
     if (!regions)
         return machine_fail(machine, "the host is out of memory");
     memory->regions = regions;
@@ -74,7 +74,7 @@ static bool add_ram_region(HalfstepMachine *machine, uint64_t base, uint64_t siz
         return machine_fail(machine, "the host cannot reserve %" PRIu64 " MiB for RAM", size >> 20);
     if (!insert_region(
             machine,
-            (Region){.base = base, .size = size, .host = host, .pages = (PageState *)(host + size)})) {
+            (MemoryRegion){.base = base, .size = size, .host = host, .pages = (PageState *)(host + size)})) {
         host_release(host, reservation_for(size));
         return false;
     }
@@ -93,7 +93,7 @@ bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
     const Memory *memory = &machine->memory;
     for (uint64_t page = base / PAGE_BYTES, end = (base + (size - 1)) / PAGE_BYTES + 1; page < end;) {
         unsigned position = first_reaching(memory, page * PAGE_BYTES);
-        const Region *next = position < memory->count ? &memory->regions[position] : NULL;
+        const MemoryRegion *next = position < memory->count ? &memory->regions[position] : NULL;
         uint64_t gap_end = next && next->base / PAGE_BYTES < end ? next->base / PAGE_BYTES : end;
         if (next && gap_end <= page) {
             page = (next->base + (next->size - 1)) / PAGE_BYTES + 1;
@@ -121,7 +121,7 @@ bool halfstep_add_device(HalfstepMachine *machine, uint64_t base, uint64_t size,
     unsigned position = first_reaching(memory, base);
     if (position < memory->count && memory->regions[position].base <= base + (size - 1))
         return machine_fail(machine, "the device at 0x%" PRIx64 " overlaps RAM or another device", base);
-    return insert_region(machine, (Region){.base = base, .size = size, .device = *device});
+    return insert_region(machine, (MemoryRegion){.base = base, .size = size, .device = *device});
 }
 
 void memory_free(Memory *memory)
@@ -132,9 +132,9 @@ void memory_free(Memory *memory)
 }
 
 /* As memory_find(), but on the bare board RAM appears where it is wanted. */
-static const Region *region_for_access(HalfstepMachine *machine, uint64_t physical)
+static const MemoryRegion *region_for_access(HalfstepMachine *machine, uint64_t physical)
 {
-    const Region *region = memory_find(&machine->memory, physical);
+    const MemoryRegion *region = memory_find(&machine->memory, physical);
     if (region || !machine->cpu.bare)
         return region;
     if (!memory_add_ram(machine, physical - physical % BARE_CHUNK_BYTES, BARE_CHUNK_BYTES))
@@ -144,11 +144,11 @@ static const Region *region_for_access(HalfstepMachine *machine, uint64_t physic
 
 static uint8_t *ram_at(HalfstepMachine *machine, uint64_t physical)
 {
-    const Region *region = region_for_access(machine, physical);
+    const MemoryRegion *region = region_for_access(machine, physical);
     return region && region->host ? region->host + (physical - region->base) : NULL;
 }
 
-static void note_page_write(HalfstepMachine *machine, const Region *region, uint64_t physical)
+static void note_page_write(HalfstepMachine *machine, const MemoryRegion *region, uint64_t physical)
 {
     Memory *memory = &machine->memory;
     PageState *state = page_in(region, physical);
@@ -158,7 +158,7 @@ static void note_page_write(HalfstepMachine *machine, const Region *region, uint
     state->epoch = memory->epoch;
 }
 
-static void write_within_page(HalfstepMachine *machine, const Region *region, uint64_t physical,
+static void write_within_page(HalfstepMachine *machine, const MemoryRegion *region, uint64_t physical,
                               const void *bytes, unsigned size)
 {
     uint8_t *host = region->host + (physical - region->base);
@@ -245,8 +245,8 @@ bool halfstep_write_memory(HalfstepMachine *machine, uint64_t address, const voi
 uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
 {
     HalfstepMachine *machine = machine_of(cpu);
-    const Region *region = memory_find(&machine->memory, physical_page);
-    if (!region || !region->host || machine->is_understudy ||
+    const MemoryRegion *region = memory_find(&machine->memory, physical_page);
+    if (!region || !region->host || machine->is_dry_run ||
         watchpoint_within(&machine->breakpoints, virtual_page, PAGE_BYTES, kind == ACCESS_WRITE))
         return NULL;
     if (kind == ACCESS_WRITE) {
@@ -257,14 +257,14 @@ uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_pa
     return region->host + (physical_page - region->base);
 }
 
-static bool access_device(Cpu *cpu, const Region *region, Access *access)
+static bool access_device(Cpu *cpu, const MemoryRegion *region, Access *access)
 {
     uint64_t offset = access->physical - region->base;
     access->is_device = true;
     cpu->next_event = 0;
     if (access->size > region->size - offset)
         return false;
-    cpu->activity.unspecified |= !access->is_write;
+    cpu->effects.unspecified |= !access->is_write;
     bool answered = history_access_device(machine_of(cpu), region->device, offset, access);
     access->value &= ones(8 * access->size);
     return answered;
@@ -273,9 +273,9 @@ static bool access_device(Cpu *cpu, const Region *region, Access *access)
 bool board_access(Cpu *cpu, Access *access)
 {
     HalfstepMachine *machine = machine_of(cpu);
-    if (machine->is_understudy)
-        return rehearse_access(cpu, access);
-    const Region *region = region_for_access(machine, access->physical);
+    if (machine->is_dry_run)
+        return dry_run_access(cpu, access);
+    const MemoryRegion *region = region_for_access(machine, access->physical);
     if (!region)
         return false;
     if (!region->host)
@@ -289,8 +289,8 @@ bool board_access(Cpu *cpu, Access *access)
 
 bool board_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
 {
-    if (machine_of(cpu)->is_understudy)
-        return rehearse_peek(cpu, physical, bytes, size);
+    if (machine_of(cpu)->is_dry_run)
+        return dry_run_peek(cpu, physical, bytes, size);
     const uint8_t *host = ram_at(machine_of(cpu), physical);
     if (!host || size > PAGE_BYTES - physical % PAGE_BYTES)
         return memory_read(machine_of(cpu), physical, bytes, size);

@@ -13,15 +13,15 @@ typedef struct PageState {
     uint32_t epoch; /* Memory.epoch when it was last written; 0 if it never was */
 } PageState;
 
-typedef struct Region {
+typedef struct MemoryRegion {
     uint64_t base, size;
     uint8_t *host; /* null for a device */
     PageState *pages;
     HalfstepDevice device;
-} Region;
+} MemoryRegion;
 
 typedef struct Memory {
-    Region *regions; /* in order of address */
+    MemoryRegion *regions; /* in order of address */
     unsigned count;
     uint64_t ram_bytes;
     /* Starts at 1. Whoever advances it must flush the TLB, so that each page's next write is seen. */
@@ -34,7 +34,7 @@ typedef struct Memory {
 bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size);
 void memory_free(Memory *memory);
 /* The region that holds an address, or null. Valid until a region is added. */
-const Region *memory_find(const Memory *memory, uint64_t physical);
+const MemoryRegion *memory_find(const Memory *memory, uint64_t physical);
 /* The state of a page of RAM, or null. */
 PageState *memory_page_state(const Memory *memory, uint64_t physical);
 

@@ -1,4 +1,4 @@
-/* The run loop: chains of blocks wherever possible, and careful steps in between. */
+/* The run loop: chains of blocks wherever possible, and slow-path steps in between. */
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
@@ -6,7 +6,7 @@
 
 /* A build without tail calls uses a stack frame for each op of a chain, so chains are kept short. */
 enum { CHAIN_INSTRUCTIONS = 2048 };
-/* A careful step this often notices an indirect branch to itself. */
+/* A slow-path step this often notices an indirect branch to itself. */
 enum { CHAINS_BETWEEN_STEPS = 4096 };
 
 static void move_to(Cpu *cpu, uint64_t target)
@@ -27,37 +27,37 @@ static const Op *settle_chain(HalfstepMachine *machine)
     cpu->steps -= chain->budget;
     if (chain->last_branch) {
         machine->state.has_branched = true;
-        machine->state.last_branch = blocks_origin(&machine->blocks, chain->last_branch)->address;
+        machine->state.last_branch = blocks_op_info(&machine->blocks, chain->last_branch)->address;
     }
-    if (chain->departure == DEPART_INDIRECT) {
+    if (chain->exit == CHAIN_EXIT_INDIRECT) {
         move_to(cpu, chain->target);
         return NULL;
     }
-    if (chain->departure == DEPART_DIRECT) {
-        move_to(cpu, blocks_origin(&machine->blocks, chain->last_branch)->target);
+    if (chain->exit == CHAIN_EXIT_DIRECT) {
+        move_to(cpu, blocks_op_info(&machine->blocks, chain->last_branch)->target);
         return chain->last_branch;
     }
-    const Origin *origin = blocks_origin(&machine->blocks, chain->op);
+    const OpInfo *info = blocks_op_info(&machine->blocks, chain->op);
     cpu->steps += chain->op->retired - 1;
-    cpu->regs.pc = origin->address;
-    cpu->regs.isa = origin->isa;
-    cpu->regs.it_state = origin->it_state;
+    cpu->regs.pc = info->address;
+    cpu->regs.isa = info->isa;
+    cpu->regs.it_state = info->it_state;
     return chain->op;
 }
 
 /* False if an op gave up. */
 static bool run_ops(Cpu *cpu, const Op *op)
 {
-    if (setjmp(cpu->escape)) {
-        cpu->chain.departure = DEPART_BEFORE;
+    if (setjmp(cpu->loop_exit)) {
+        cpu->chain.exit = CHAIN_EXIT_BEFORE;
         return false;
     }
     op->run(cpu, op);
     return true;
 }
 
-/* Runs blocks until a careful step is needed or `end` is near. A chain can overrun its budget by one block,
- * so the last steps before a limit or an interrupt are always careful ones. */
+/* Runs blocks until a slow-path step is needed or `end` is near. A chain can overrun its budget by one block,
+ * so the last steps before a limit or an interrupt are always slow-path ones. */
 static void run_blocks(HalfstepMachine *machine, uint64_t end)
 {
     Cpu *cpu = &machine->cpu;
@@ -74,8 +74,7 @@ static void run_blocks(HalfstepMachine *machine, uint64_t end)
         if (unlinked && flushes == machine->blocks.flushes)
             blocks_link(&machine->blocks, unlinked, first);
         int64_t budget = spare < CHAIN_INSTRUCTIONS ? (int64_t)spare : CHAIN_INSTRUCTIONS;
-        *chain =
-            (Chain){.budget = budget, .jumps = chain->jumps, .departure = DEPART_DIRECT, .running = true};
+        *chain = (Chain){.budget = budget, .jumps = chain->jumps, .exit = CHAIN_EXIT_DIRECT, .running = true};
         cpu->steps += budget; /* in advance, so that an op can work out the time from what is left */
         bool completed = run_ops(cpu, first);
         chain->running = false;
@@ -85,13 +84,13 @@ static void run_blocks(HalfstepMachine *machine, uint64_t end)
     }
 }
 
-static HalfstepStop watched_step(HalfstepMachine *machine, StepRequest request)
+static HalfstepStop step_and_watch(HalfstepMachine *machine, StepRequest request)
 {
     Breakpoints *points = &machine->breakpoints;
     request.describe |= points->watch_count != 0;
     points->is_hit_by_host = false;
     HalfstepStop stop = machine->history ? history_step(machine, request) : take_step(machine, request);
-    if (stop == HALFSTEP_LIMIT && points->watch_count && watchpoint_was_hit(points, &machine->cpu.activity))
+    if (stop == HALFSTEP_LIMIT && points->watch_count && watchpoint_was_hit(points, &machine->cpu.effects))
         return HALFSTEP_WATCHPOINT;
     return stop;
 }
@@ -99,7 +98,7 @@ static HalfstepStop watched_step(HalfstepMachine *machine, StepRequest request)
 static HalfstepStop observed_step(HalfstepMachine *machine)
 {
     uint64_t before = machine->cpu.steps;
-    HalfstepStop stop = watched_step(machine, (StepRequest){.describe = machine->observer != NULL});
+    HalfstepStop stop = step_and_watch(machine, (StepRequest){.describe = machine->observer != NULL});
     bool go_on = !machine->observer || machine->cpu.steps == before ||
                  machine->observer(machine->observer_context, machine, &machine->last_step);
     return stop == HALFSTEP_LIMIT && !go_on ? HALFSTEP_INTERRUPTED : stop;
@@ -112,7 +111,7 @@ static HalfstepStop run_until(HalfstepMachine *machine, uint64_t end)
         if (!machine->observer) {
             uint64_t horizon =
                 history_horizon(machine, cpu->bare || end < cpu->next_event ? end : cpu->next_event);
-            /* Only blocks use the host's arithmetic, and only careful steps reach the user's callbacks. */
+            /* Only blocks use the host's arithmetic, and only slow-path steps reach the user's callbacks. */
             uint64_t host_mode = host_enter_fp_mode();
             run_blocks(machine, horizon);
             host_restore_fp_mode(host_mode);
@@ -141,17 +140,17 @@ HalfstepStop halfstep_run(HalfstepMachine *machine, uint64_t max_steps)
 
 HalfstepStop halfstep_step(HalfstepMachine *machine)
 {
-    return watched_step(machine, (StepRequest){.describe = true});
+    return step_and_watch(machine, (StepRequest){.describe = true});
 }
 
 HalfstepStop halfstep_evaluate(HalfstepMachine *machine, uint32_t opcode)
 {
-    return watched_step(machine, (StepRequest){STEP_GIVEN_OPCODE, .describe = true, .opcode = opcode});
+    return step_and_watch(machine, (StepRequest){STEP_GIVEN_OPCODE, .describe = true, .opcode = opcode});
 }
 
 HalfstepStop halfstep_take_interrupt(HalfstepMachine *machine, bool fiq)
 {
-    return watched_step(machine, (StepRequest){fiq ? STEP_FIQ : STEP_IRQ, .describe = true});
+    return step_and_watch(machine, (StepRequest){fiq ? STEP_FIQ : STEP_IRQ, .describe = true});
 }
 
 void halfstep_interrupt(HalfstepMachine *machine)

@@ -69,27 +69,27 @@ static void perform(Cpu *cpu, const Insn *insn)
     check_defined(cpu, insn);
     if (insn->uses_fp)
         check_fp_enabled(cpu);
-    if (insn->has_sp_base && regs->x[REG_SP] % 16 != 0 && (cpu_context(cpu) & CONTEXT_CHECKS_SP))
+    if (insn->has_sp_base && regs->x[REG_SP] % 16 != 0 && (cpu_block_flags(cpu) & BLOCK_CHECKS_SP))
         raise_sp_alignment_fault(cpu);
     if (insn->isa != ISA_A64)
         regs->x[REG_PC32] = (uint32_t)(insn->address + (insn->isa == ISA_A32 ? 8 : 4));
     cpu->direct_target = insn->target;
-    insn->operation->careful(cpu, &insn->op, &insn->variant);
+    insn->operation->slow_path(cpu, &insn->op, &insn->variant);
     if (insn->returns)
         aarch32_exception_return(cpu, (uint32_t)regs->x[REG_PC32]);
     else if (insn->writes_pc)
-        jump_carefully(cpu, regs->x[REG_PC32]);
+        slow_path_jump(cpu, regs->x[REG_PC32]);
 }
 
 /* Such a branch changes nothing that could make it go elsewhere the next time. */
 static bool branched_to_itself(const Cpu *cpu, const Insn *insn)
 {
     return cpu->next_pc == insn->address && cpu->regs.isa == insn->isa &&
-           insn->operation->kind == KIND_BRANCH && (insn->has_target || !cpu->activity.general_written);
+           insn->operation->kind == KIND_BRANCH && (insn->has_target || !cpu->effects.general_written);
 }
 
 /* False if no interrupt can come. Blocks run an indirect branch to itself like any other, so the clock may
- * skip ahead only for a direct one: time must not depend on which steps were careful. */
+ * skip ahead only for a direct one: time must not depend on which steps took the slow path. */
 static bool wait_in_branch(Cpu *cpu, const Insn *insn)
 {
     uint64_t skipped_ticks = cpu->sys.skipped_ticks;
@@ -117,12 +117,12 @@ static void execute(HalfstepMachine *machine, StepRequest request, const Insn *v
     if (request.kind == STEP_IRQ || request.kind == STEP_FIQ)
         raise_interrupt(cpu, request.kind == STEP_FIQ);
     if (cpu->steps >= cpu->next_event && !cpu->bare)
-        devices_attend(machine);
+        devices_poll(machine);
     cpu->opcode = request.kind == STEP_GIVEN_OPCODE ? request.opcode : fetch(cpu);
     const Insn *insn = *decoded = decode_at_pc(machine, cpu->opcode);
     cpu->opcode_size = insn->size;
     cpu->next_pc = regs->isa == ISA_A64 ? regs->pc + 4 : (uint32_t)(regs->pc + insn->size);
-    if (cpu_context(cpu) & CONTEXT_ILLEGAL)
+    if (cpu_block_flags(cpu) & BLOCK_ILLEGAL)
         raise_illegal_state(cpu);
     /* Hardware need not heed the condition of such an instruction. */
     if (insn->unpredictable && cpu->strict && insn->entry >= 0)
@@ -130,36 +130,37 @@ static void execute(HalfstepMachine *machine, StepRequest request, const Insn *v
     if (insn->unguarded || condition_holds(cpu, insn->cond))
         perform(cpu, insn);
     else
-        cpu->activity.skipped = true;
-    if (!cpu->activity.branched)
+        cpu->effects.skipped = true;
+    if (!cpu->effects.branched)
         regs->it_state = insn->next_it_state;
     else if (branched_to_itself(cpu, insn) && !cpu->bare && !wait_in_branch(cpu, insn))
         halt_in_dead_end(cpu, "a branch to itself, which no interrupt can end");
     regs->pc = cpu->next_pc;
 }
 
-static Escape execute_or_escape(HalfstepMachine *machine, StepRequest request, const Insn *volatile *insn)
+static LoopExit execute_until_loop_exit(HalfstepMachine *machine, StepRequest request,
+                                        const Insn *volatile *insn)
 {
-    switch (setjmp(machine->cpu.escape)) {
-    case ESCAPE_NONE: execute(machine, request, insn); return ESCAPE_NONE;
-    case ESCAPE_EXCEPTION: return ESCAPE_EXCEPTION;
-    default: return ESCAPE_HALT;
+    switch (setjmp(machine->cpu.loop_exit)) {
+    case LOOP_EXIT_NONE: execute(machine, request, insn); return LOOP_EXIT_NONE;
+    case LOOP_EXIT_EXCEPTION: return LOOP_EXIT_EXCEPTION;
+    default: return LOOP_EXIT_HALT;
     }
 }
 
 /* Puts back the flags that fp_env() set aside, and returns those that this step raised. */
 static uint8_t settle_fp_flags(Cpu *cpu)
 {
-    if (!cpu->activity.computed_fp)
+    if (!cpu->effects.computed_fp)
         return 0;
     uint8_t raised = cpu->regs.fp.flags | cpu->regs.neon.flags;
-    cpu->regs.fp.flags = cpu->regs.neon.flags = raised | cpu->activity.earlier_fp_flags;
+    cpu->regs.fp.flags = cpu->regs.neon.flags = raised | cpu->effects.earlier_fp_flags;
     return raised;
 }
 
 static void describe(HalfstepMachine *machine, const Insn *insn, uint64_t pstate, uint8_t fp_raised)
 {
-    const Activity *activity = &machine->cpu.activity;
+    const StepEffects *effects = &machine->cpu.effects;
     HalfstepStep *step = &machine->last_step;
     uint32_t general = insn->isa == ISA_A64 ? UINT32_MAX : ones(REG_PC32);
     step->address = insn->address;
@@ -168,29 +169,29 @@ static void describe(HalfstepMachine *machine, const Insn *insn, uint64_t pstate
     step->size = insn->size;
     step->isa = (HalfstepIsa)insn->isa;
     step->entry = insn->entry;
-    step->skipped = activity->skipped;
-    step->branched = activity->branched;
-    step->semihosting = activity->semihosting;
-    step->unspecified = activity->unspecified;
-    step->wrote_pstate = activity->wrote_pstate;
-    step->wrote_fpsr = activity->wrote_fpsr || fp_raised;
-    step->wrote_fpcr = activity->wrote_fpcr;
+    step->skipped = effects->skipped;
+    step->branched = effects->branched;
+    step->semihosting = effects->semihosting;
+    step->unspecified = effects->unspecified;
+    step->wrote_pstate = effects->wrote_pstate;
+    step->wrote_fpsr = effects->wrote_fpsr || fp_raised;
+    step->wrote_fpcr = effects->wrote_fpcr;
     step->fp_raised = fp_raised;
-    step->exception = activity->exception;
-    step->general_read = activity->general_read & general;
-    step->general_written = activity->general_written & general;
-    memcpy(step->vector_read, activity->vector_read, sizeof step->vector_read);
-    memcpy(step->vector_written, activity->vector_written, sizeof step->vector_written);
+    step->exception = effects->exception;
+    step->general_read = effects->general_read & general;
+    step->general_written = effects->general_written & general;
+    memcpy(step->vector_read, effects->vector_read, sizeof step->vector_read);
+    memcpy(step->vector_written, effects->vector_written, sizeof step->vector_written);
     step->lane_count = insn->entry < 0 ? 0 : insn->variant.form.lanes;
     step->lane_size = step->lane_count ? 1 << insn->variant.form.size : 0;
-    step->system_write_count = activity->system_write_count;
+    step->system_write_count = effects->system_write_count;
     step->system_writes = machine->last_system_writes;
-    for (unsigned i = 0; i < activity->system_write_count; i++)
-        machine->last_system_writes[i] = HALFSTEP_SYSTEM + activity->system_writes[i];
-    step->access_count = activity->access_count;
+    for (unsigned i = 0; i < effects->system_write_count; i++)
+        machine->last_system_writes[i] = HALFSTEP_SYSTEM + effects->system_writes[i];
+    step->access_count = effects->access_count;
     step->accesses = machine->last_accesses;
-    for (unsigned i = 0; i < activity->access_count; i++) {
-        const Access *a = &activity->accesses[i];
+    for (unsigned i = 0; i < effects->access_count; i++) {
+        const Access *a = &effects->accesses[i];
         machine->last_accesses[i] = (HalfstepAccess){a->address,  a->physical,  a->value,      a->size,
                                                      a->is_write, a->is_device, a->vector_byte};
     }
@@ -209,21 +210,21 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
     undecoded.opcode = undecoded.size = cpu->opcode_size = 0;
     undecoded.entry = -1;
     const Insn *volatile insn = &undecoded;
-    memset(&cpu->activity, 0, offsetof(Activity, system_writes));
-    machine->careful_steps++;
+    memset(&cpu->effects, 0, offsetof(StepEffects, system_writes));
+    machine->slow_path_steps++;
     machine->host_failed = machine->step_abandoned = false;
 
-    if (machine->transcript)
-        transcript_begin(machine->transcript, &cpu->regs);
-    Escape escape = execute_or_escape(machine, request, &insn);
-    if (machine->transcript)
-        transcript_end(&cpu->regs);
+    if (machine->event_log)
+        event_log_begin(machine->event_log, &cpu->regs);
+    LoopExit loop_exit = execute_until_loop_exit(machine, request, &insn);
+    if (machine->event_log)
+        event_log_end(&cpu->regs);
     uint8_t fp_raised = settle_fp_flags(cpu);
     if (request.describe)
         describe(machine, insn, pstate, fp_raised);
-    else if (escape == ESCAPE_HALT && !history_is_replaying(machine))
+    else if (loop_exit == LOOP_EXIT_HALT && !history_is_replaying(machine))
         describe(machine, insn, cpu_pstate(cpu), fp_raised);
-    if (escape == ESCAPE_HALT) {
+    if (loop_exit == LOOP_EXIT_HALT) {
         if (machine->host_failed)
             return HALFSTEP_HOST_ERROR;
         if (machine->step_abandoned)
@@ -232,7 +233,7 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
         return HALFSTEP_STUCK;
     }
     cpu->steps++;
-    if (escape == ESCAPE_EXCEPTION || cpu->activity.branched) {
+    if (loop_exit == LOOP_EXIT_EXCEPTION || cpu->effects.branched) {
         machine->state.has_branched = true;
         machine->state.last_branch = insn->address;
     }
@@ -243,9 +244,9 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
 
 void board_semihosting_call(Cpu *cpu)
 {
-    cpu->activity.semihosting = true;
-    if (!cpu->bare && !machine_of(cpu)->is_understudy) {
-        Form f = {.sf = cpu->regs.isa == ISA_A64, .careful = true};
+    cpu->effects.semihosting = true;
+    if (!cpu->bare && !machine_of(cpu)->is_dry_run) {
+        Form f = {.sf = cpu->regs.isa == ISA_A64, .slow_path = true};
         write_reg(cpu, 0, history_semihosting_call(machine_of(cpu)), f);
     }
 }

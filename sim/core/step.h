@@ -1,4 +1,5 @@
-/* One careful step: an instruction fetched, decoded and executed in full view, or one exception taken. */
+/* One step on the slow path: an instruction fetched, decoded and executed in full view, or one exception
+ * taken. */
 #pragma once
 
 #include "halfstep.h"

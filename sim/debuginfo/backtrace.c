@@ -31,7 +31,7 @@ typedef struct Unwinder {
     uint64_t saved_at[HALFSTEP_PRESERVED]; /* as in HalfstepFrame */
 } Unwinder;
 
-typedef enum Outcome { NO_INFORMATION, OUTERMOST, UNWOUND } Outcome;
+typedef enum UnwindResult { NO_INFORMATION, OUTERMOST, UNWOUND } UnwindResult;
 
 static bool read_word(const Unwinder *unwinder, uint64_t address, uint64_t *value)
 {
@@ -110,7 +110,7 @@ static void note_saves(const Unwinder *unwinder, Dwarf_Frame *frame, uint64_t cf
     }
 }
 
-static Outcome apply_frame(const Unwinder *unwinder, Dwarf_Frame *frame, Unwinder *caller, uint64_t *cfa)
+static UnwindResult apply_frame(const Unwinder *unwinder, Dwarf_Frame *frame, Unwinder *caller, uint64_t *cfa)
 {
     Dwarf_Op *rule;
     size_t count;
@@ -142,7 +142,7 @@ static bool follows_call(const Unwinder *unwinder, uint64_t address)
            ends_call(unwinder, HALFSTEP_T32, address - 1, 2);
 }
 
-static Outcome follow_convention(const Unwinder *unwinder, Unwinder *caller, uint64_t *cfa)
+static UnwindResult follow_convention(const Unwinder *unwinder, Unwinder *caller, uint64_t *cfa)
 {
     uint64_t link = unwinder->registers[unwinder->lr], record = unwinder->registers[A64_FP];
     HalfstepSymbol function, linked;
@@ -182,7 +182,7 @@ static bool unwind(Unwinder *unwinder, uint64_t *cfa)
 {
     Unwinder caller = *unwinder;
     Dwarf_Frame *frame = find_frame(unwinder);
-    Outcome outcome = frame ? apply_frame(unwinder, frame, &caller, cfa) : NO_INFORMATION;
+    UnwindResult outcome = frame ? apply_frame(unwinder, frame, &caller, cfa) : NO_INFORMATION;
     free(frame);
     if (outcome == NO_INFORMATION)
         outcome = follow_convention(unwinder, &caller, cfa);

@@ -7,7 +7,7 @@
 
 enum { STACK_DEPTH = 16, DWARF_V0 = 64, DWARF_S0 = 64, DWARF_D0 = 256 };
 
-typedef struct Evaluation {
+typedef struct DwarfEvaluation {
     const DwarfFrame *frame;
     Dwarf_Attribute *attribute;
     bool is_frame_base;
@@ -15,9 +15,9 @@ typedef struct Evaluation {
                          */
     unsigned depth;
     uint64_t stack[STACK_DEPTH];
-} Evaluation;
+} DwarfEvaluation;
 
-static bool locate_attribute(Evaluation evaluation, HalfstepVariable *variable);
+static bool locate_attribute(DwarfEvaluation evaluation, HalfstepVariable *variable);
 
 static bool in_aarch64(const DwarfFrame *frame)
 {
@@ -53,7 +53,7 @@ static int preserved_index(const DwarfFrame *frame, HalfstepRegister reg)
 }
 
 /* Where the frame's value of a register is now. */
-static bool locate_register(const Evaluation *evaluation, uint64_t number, HalfstepVariable *variable)
+static bool locate_register(const DwarfEvaluation *evaluation, uint64_t number, HalfstepVariable *variable)
 {
     const DwarfFrame *frame = evaluation->frame;
     const HalfstepFrame *caller = frame->caller;
@@ -86,7 +86,7 @@ static bool read_piece(HalfstepMachine *machine, HalfstepVariable *piece, uint8_
     return true;
 }
 
-static bool push(Evaluation *evaluation, uint64_t value)
+static bool push(DwarfEvaluation *evaluation, uint64_t value)
 {
     if (evaluation->depth == STACK_DEPTH)
         return false;
@@ -94,7 +94,7 @@ static bool push(Evaluation *evaluation, uint64_t value)
     return true;
 }
 
-static bool push_contents(Evaluation *evaluation, HalfstepVariable *reg, uint64_t offset)
+static bool push_contents(DwarfEvaluation *evaluation, HalfstepVariable *reg, uint64_t offset)
 {
     const DwarfFrame *frame = evaluation->frame;
     uint64_t value = 0;
@@ -102,19 +102,19 @@ static bool push_contents(Evaluation *evaluation, HalfstepVariable *reg, uint64_
            push(evaluation, value + offset);
 }
 
-static bool push_register(Evaluation *evaluation, uint64_t number, uint64_t offset)
+static bool push_register(DwarfEvaluation *evaluation, uint64_t number, uint64_t offset)
 {
     HalfstepVariable reg = {0};
     return locate_register(evaluation, number, &reg) && push_contents(evaluation, &reg, offset);
 }
 
-static bool push_frame_base(Evaluation *evaluation, uint64_t offset)
+static bool push_frame_base(DwarfEvaluation *evaluation, uint64_t offset)
 {
     const DwarfFrame *frame = evaluation->frame;
     Dwarf_Attribute attribute;
     HalfstepVariable base = {0};
     if (evaluation->is_frame_base || !dwarf_attr_integrate(frame->function, DW_AT_frame_base, &attribute) ||
-        !locate_attribute((Evaluation){.frame = frame, .attribute = &attribute, .is_frame_base = true},
+        !locate_attribute((DwarfEvaluation){.frame = frame, .attribute = &attribute, .is_frame_base = true},
                           &base))
         return false;
     /* Only a register has a size, wherever it has been saved. */
@@ -135,7 +135,7 @@ static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
     }
 }
 
-static bool operate(Evaluation *evaluation, const Dwarf_Op *op)
+static bool operate(DwarfEvaluation *evaluation, const Dwarf_Op *op)
 {
     const DwarfFrame *frame = evaluation->frame;
     Dwarf_Attribute indexed;
@@ -169,7 +169,8 @@ static bool operate(Evaluation *evaluation, const Dwarf_Op *op)
     }
 }
 
-static bool locate_piece(Evaluation evaluation, const Dwarf_Op *ops, size_t count, HalfstepVariable *variable)
+static bool locate_piece(DwarfEvaluation evaluation, const Dwarf_Op *ops, size_t count,
+                         HalfstepVariable *variable)
 {
     if (count == 0)
         return false;
@@ -195,7 +196,7 @@ static bool locate_piece(Evaluation evaluation, const Dwarf_Op *ops, size_t coun
     return true;
 }
 
-static bool locate_attribute(Evaluation evaluation, HalfstepVariable *variable)
+static bool locate_attribute(DwarfEvaluation evaluation, HalfstepVariable *variable)
 {
     Dwarf_Op *ops, *later_ops;
     size_t count, later_count, first = 0, filled = 0;
@@ -246,7 +247,7 @@ void locate_die(const DwarfFrame *frame, Dwarf_Die *die, HalfstepVariable *varia
     bool found;
     if (dwarf_attr_integrate(die, DW_AT_location, &attribute)) {
         variable->is_automatic = !is_static(&attribute);
-        found = locate_attribute((Evaluation){.frame = frame, .attribute = &attribute}, variable);
+        found = locate_attribute((DwarfEvaluation){.frame = frame, .attribute = &attribute}, variable);
     } else {
         found = read_constant(dwarf_attr_integrate(die, DW_AT_const_value, &attribute), variable);
     }

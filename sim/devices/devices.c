@@ -133,7 +133,7 @@ static uint64_t update_lines(HalfstepMachine *machine)
     return next;
 }
 
-void devices_attend(HalfstepMachine *machine)
+void devices_poll(HalfstepMachine *machine)
 {
     Cpu *cpu = &machine->cpu;
     if (cpu->bare) {
@@ -158,8 +158,8 @@ bool board_wait_for_interrupt(Cpu *cpu, bool even_if_masked)
 {
     HalfstepMachine *machine = machine_of(cpu);
     Uart *uart = &machine->devices.uart;
-    if (rehearsal_of(cpu))
-        return rehearsal_of(cpu)->waited = true;
+    if (dry_run_of(cpu))
+        return dry_run_of(cpu)->waited = true;
     if (cpu->bare)
         return true;
     cpu->next_event = 0;

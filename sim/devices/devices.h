@@ -18,4 +18,4 @@ bool devices_include(const HalfstepDevice *device);
 void devices_reset(HalfstepMachine *machine);
 /* Called before a step once cpu.steps has reached cpu.next_event. Sets the next next_event, which depends
  * on guest state alone, and raises any interrupt that is due. */
-void devices_attend(HalfstepMachine *machine);
+void devices_poll(HalfstepMachine *machine);

@@ -54,8 +54,8 @@ bool board_firmware_call(Cpu *cpu)
     uint64_t *x = cpu->regs.x;
     int64_t result = perform(cpu, function_of(x[0]), x[1]);
     x[0] = in_aarch32(cpu) ? (uint32_t)result : (uint64_t)result;
-    cpu->activity.general_read |= 3;
-    cpu->activity.general_written |= 1;
-    cpu->activity.unspecified = true;
+    cpu->effects.general_read |= 3;
+    cpu->effects.general_written |= 1;
+    cpu->effects.unspecified = true;
     return true;
 }

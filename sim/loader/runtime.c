@@ -60,7 +60,7 @@ static Landmarks find_landmarks(const ElfFile *file)
 
 static bool is_ram(const HalfstepMachine *machine, uint64_t address)
 {
-    const Region *region = memory_find(&machine->memory, address);
+    const MemoryRegion *region = memory_find(&machine->memory, address);
     return region && region->host;
 }
 
@@ -95,7 +95,7 @@ static bool is_small(const Program *program)
     return bytes <= MAX_PROBED_BYTES;
 }
 
-/* With no symbol to go by, rehearses the first instructions on a scratch machine to see where they put SP. */
+/* With no symbol to go by, runs the first instructions on a scratch machine to see where they put SP. */
 static bool add_probed_stacks(HalfstepMachine *machine, const Program *program)
 {
     HalfstepMachine *scratch = is_small(program) ? halfstep_create(HALFSTEP_BOARD_BARE) : NULL;
@@ -130,7 +130,7 @@ static bool add_open_heap(HalfstepMachine *machine, const Program *program, uint
     if (end > limit)
         end = limit;
     for (unsigned i = 0; i < machine->memory.count; i++) {
-        const Region *region = &machine->memory.regions[i];
+        const MemoryRegion *region = &machine->memory.regions[i];
         if (!region->host && region->base >= start && region->base < end)
             end = region->base;
     }

@@ -27,7 +27,7 @@ typedef struct Batch {
 /* Reads lines of "ITSTATE OPCODE [OPCODE]" in hexadecimal, and writes a batch with `repeats` cases of each.
  */
 void prepare_batch(HalfstepIsa isa, uint64_t seed, unsigned repeats, FILE *list, FILE *output);
-/* Prints "differs LINE TEXT" for each failure, "ran ENTRY careful|fast" for each entry that executed, and
+/* Prints "differs LINE TEXT" for each failure, "ran ENTRY slow|fast" for each entry that executed, and
  * "cases N". */
 void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results);
 /* Reads a program a line, and prints "differs LINE TEXT" for each that blocks get wrong, then "steps N". */

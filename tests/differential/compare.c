@@ -12,20 +12,20 @@ enum { CLASS_STEP = 0x32, CLASS_BKPT = 0x38, CLASS_BRK = 0x3c };
 
 typedef struct Comparer {
     HalfstepIsa isa;
-    HalfstepMachine *careful, *portable, *host;
+    HalfstepMachine *slow_path, *portable, *host;
     bool ran[MAX_ENTRIES], ran_in_block[MAX_ENTRIES];
 } Comparer;
 
 /* No vector table is installed, so an exception leaves the machine as it was before the instruction. */
-static HalfstepStep run_carefully(Comparer *c, const Case *given, State *result)
+static HalfstepStep run_on_slow_path(Comparer *c, const Case *given, State *result)
 {
-    set_state(c->careful, c->isa, &given->state);
+    set_state(c->slow_path, c->isa, &given->state);
     bool faulted = false;
     for (unsigned i = 0; i < given->opcode_count && !faulted; i++)
-        faulted = halfstep_step(c->careful) != HALFSTEP_LIMIT;
-    get_state(c->careful, c->isa, result);
+        faulted = halfstep_step(c->slow_path) != HALFSTEP_LIMIT;
+    get_state(c->slow_path, c->isa, result);
     result->faulted = faulted;
-    return *halfstep_last_step(c->careful);
+    return *halfstep_last_step(c->slow_path);
 }
 
 /* The first run builds the block and makes the pages reachable, so the second stays in fast handlers.
@@ -42,18 +42,18 @@ static bool run_in_block(Comparer *c, HalfstepMachine *machine, const Case *give
                        halfstep_read_memory(machine, expected->pc, saved, size);
     if (plants_stop)
         halfstep_write_memory(machine, expected->pc, stop, size);
-    uint64_t careful_steps = 0;
+    uint64_t slow_path_steps = 0;
     for (int round = 0; round <= needs_warming; round++) {
         set_state(machine, c->isa, &given->state);
-        uint64_t before = machine->careful_steps;
+        uint64_t before = machine->slow_path_steps;
         halfstep_run(machine, AMPLE_STEPS);
-        careful_steps = machine->careful_steps - before;
+        slow_path_steps = machine->slow_path_steps - before;
     }
     if (plants_stop)
         halfstep_write_memory(machine, expected->pc, saved, size);
     get_state(machine, c->isa, result);
     result->faulted = result->pc >= given->state.pc && result->pc < given->end;
-    return careful_steps == 1 && !result->faulted;
+    return slow_path_steps == 1 && !result->faulted;
 }
 
 /* Whether a stop at the branch target would overwrite the case, or turn scratch memory into code. */
@@ -71,7 +71,7 @@ static bool agrees(const Comparer *c, const char *way, const Case *given, const 
     printf("differs %" PRIu32 " %s:", given->line, way);
     print_differences(c->isa, expected, actual);
     if (actual->faulted && !expected->faulted)
-        printf(" %s", halfstep_error(c->careful));
+        printf(" %s", halfstep_error(c->slow_path));
     printf(" given ");
     print_inputs(c->isa, &given->state, step->general_read, step->vector_read);
     putchar('\n');
@@ -86,14 +86,14 @@ static void compare_case(Comparer *c, const Case *given, State *expected)
     normalise_state(c->isa, expected);
 
     State actual;
-    HalfstepStep step = run_carefully(c, given, &actual);
+    HalfstepStep step = run_on_slow_path(c, given, &actual);
     bool executed = !actual.faulted && !step.skipped && (unsigned)step.entry < MAX_ENTRIES;
     if (executed)
         c->ran[step.entry] = true;
     /* An interworking branch to an A32 address with bit 1 set is UNPREDICTABLE. */
     if (c->isa != HALFSTEP_A64 && !(expected->pstate & PSTATE_THUMB) && (expected->pc ^ actual.pc) == 2)
         return;
-    if (!agrees(c, "careful", given, &step, expected, &actual) || lands_awkwardly(given, expected))
+    if (!agrees(c, "slow_path", given, &step, expected, &actual) || lands_awkwardly(given, expected))
         return;
     bool needs_warming = step.access_count || step.branched;
     run_in_block(c, c->portable, given, expected, needs_warming, &actual);
@@ -119,7 +119,7 @@ void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results)
         die("cannot read the batch");
     Comparer c = {
         .isa = isa,
-        .careful = load_machine(isa, true, batch),
+        .slow_path = load_machine(isa, true, batch),
         .portable = load_machine(isa, true, batch),
         .host = load_machine(isa, false, batch),
     };
@@ -132,9 +132,9 @@ void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results)
     }
     for (int entry = 0; entry < MAX_ENTRIES; entry++)
         if (c.ran[entry])
-            printf("ran %d %s\n", entry, c.ran_in_block[entry] ? "fast" : "careful");
+            printf("ran %d %s\n", entry, c.ran_in_block[entry] ? "fast" : "slow_path");
     printf("cases %" PRIu64 "\n", batch->count);
-    halfstep_destroy(c.careful);
+    halfstep_destroy(c.slow_path);
     halfstep_destroy(c.portable);
     halfstep_destroy(c.host);
     free(batch);

@@ -85,7 +85,8 @@ void set_state(HalfstepMachine *machine, HalfstepIsa isa, const State *state)
     }
     if (!halfstep_write_memory(machine, SCRATCH, state->memory, SCRATCH_BYTES))
         die("%s", halfstep_error(machine));
-    /* A stop or a write to PSTATE makes the next step a careful one that looks for interrupts. None can come.
+    /* A stop or a write to PSTATE makes the next step a slow-path one that looks for interrupts. None can
+     * come.
      */
     machine->cpu.next_event = UINT64_MAX;
 }

@@ -1,7 +1,7 @@
 """What takes more than one AArch32 instruction to show: IT blocks, interworking, the PC, and precise aborts.
 
 Each case is a few instructions and the registers that they must leave. It runs several times, so that it is also
-tried in linked blocks, and once more under a trace, which takes the careful copy of every operation.
+tried in linked blocks, and once more under a trace, which takes the slow path of every operation.
 """
 
 import pytest

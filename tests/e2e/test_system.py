@@ -47,7 +47,7 @@ def test_behaves_as_on_qemu(name, isa, tmp_path):
     reset, trace = ("--reset", "el3" if from_el3 else "warm"), tmp_path / "trace"
     result = halfstep("run", *reset, program)
     assert (result.stdout, result.returncode) == (expected.stdout, 0), result.stderr
-    # Tracing takes every step carefully, and the checker must then follow each exception.
+    # Tracing takes every step on the slow path, and the checker must then follow each exception.
     traced = halfstep("run", *reset, "--max-insns", 400000, "--trace", trace, program)
     assert traced.stdout and expected.stdout.startswith(traced.stdout)
     must_run(HALFSTEP, "check", trace, program)

@@ -40,17 +40,17 @@ INLINE unsigned round_fixed(int128 value, unsigned sign_of_zero, FpEnv *env)
     return sign | (nearest || outwards ? INFINITE : INFINITE - 1);
 }
 
-INLINE unsigned exact_mul_add(unsigned addend, unsigned x, unsigned y, unsigned how, FpEnv *env)
+INLINE unsigned exact_mul_add(unsigned addend, unsigned x, unsigned y, unsigned mac_flags, FpEnv *env)
 {
     int128 product = (int128)fixed_value(x, env) * fixed_value(y, env);
-    unsigned product_sign = (x ^ y) & SIGN, flip = how & FP_MAC_NEGATE_PRODUCT ? SIGN : 0;
-    if (how & FP_MAC_CHAINED) {
+    unsigned product_sign = (x ^ y) & SIGN, flip = mac_flags & FP_MAC_NEGATE_PRODUCT ? SIGN : 0;
+    if (mac_flags & FP_MAC_CHAINED) {
         unsigned rounded = round_fixed(product, product_sign, env);
         if ((rounded & ~SIGN) == INFINITE)
             return rounded ^ flip;
         product = (int128)fixed_value(rounded, env) * (1 << 24);
     }
-    addend ^= how & FP_MAC_NEGATE_ADDEND ? SIGN : 0;
+    addend ^= mac_flags & FP_MAC_NEGATE_ADDEND ? SIGN : 0;
     product_sign ^= flip;
     unsigned sign_of_zero =
         env->rounding == FP_TO_MINUS_INFINITY ? (addend & SIGN) | product_sign : addend & product_sign;
@@ -91,7 +91,7 @@ static void store_finite(uint16_t halves[8], __m128i x)
     _mm_store_si128((__m128i *)halves, x ^ masked(special, 0x4000, 0));
 }
 
-static void aim_batch(Batch *batch, Aim aim, unsigned how, uint64_t *seed)
+static void aim_batch(Batch *batch, Aim aim, unsigned mac_flags, uint64_t *seed)
 {
     __m128i addend = random_halves(seed), x = random_halves(seed), y = random_halves(seed);
     if (aim == CANCELLATION) {
@@ -115,8 +115,8 @@ static void aim_batch(Batch *batch, Aim aim, unsigned how, uint64_t *seed)
         addend = masked(addend, 0x87ff, 0);
     }
     /* Undo the negations to come. */
-    store_finite(batch->operands[0], fp_host_negate_if(FP_HALF, addend, how & FP_MAC_NEGATE_ADDEND));
-    store_finite(batch->operands[1], fp_host_negate_if(FP_HALF, x, how & FP_MAC_NEGATE_PRODUCT));
+    store_finite(batch->operands[0], fp_host_negate_if(FP_HALF, addend, mac_flags & FP_MAC_NEGATE_ADDEND));
+    store_finite(batch->operands[1], fp_host_negate_if(FP_HALF, x, mac_flags & FP_MAC_NEGATE_PRODUCT));
     store_finite(batch->operands[2], y);
 }
 
@@ -126,7 +126,7 @@ static void check_portable_lanes(FpCall call, FpEnv modes, const Batch *batch)
     uint16_t got[FP_HALF_LANES];
     FpEnv env = modes;
     fp_half_mul_add_lanes(got, batch->operands[0], batch->operands[1], batch->operands[2], FP_HALF_LANES,
-                          call.how, &env);
+                          call.mac_flags, &env);
     unsigned flags = 0;
     for (unsigned lane = 0; lane < FP_HALF_LANES; lane++)
         flags |= batch->flags[lane];
@@ -143,16 +143,17 @@ INLINE uint64_t check_triples(unsigned chained, unsigned interval)
         /* The modes change seldom, which spares the host's branch predictor. */
         uint64_t run = count >> 9, r = fp_random(&run);
         FpEnv modes = {.rounding = bits(r, 4, 2) ? FP_TO_NEAREST : r & 3, .flush_half = !bits(r, 6, 5)};
-        FpCall call = {FP_OP_MUL_ADD, FP_HALF, FP_HALF, modes.rounding, 3, .how = (r >> 8 & 6) | chained};
+        FpCall call = {FP_OP_MUL_ADD,  FP_HALF, FP_HALF,
+                       modes.rounding, 3,       .mac_flags = (r >> 8 & 6) | chained};
         Batch batch;
-        aim_batch(&batch, (r >> 16) % AIMS, call.how, &seed);
+        aim_batch(&batch, (r >> 16) % AIMS, call.mac_flags, &seed);
         for (unsigned lane = 0; lane < 8; lane++) {
             unsigned addend = batch.operands[0][lane], x = batch.operands[1][lane],
                      y = batch.operands[2][lane];
             FpEnv exact = modes, reference = modes;
-            batch.want[lane] = exact_mul_add(addend, x, y, call.how, &exact);
+            batch.want[lane] = exact_mul_add(addend, x, y, call.mac_flags, &exact);
             batch.flags[lane] = exact.flags;
-            uint64_t got = fp_mul_add(FP_HALF, addend, x, y, call.how, &reference);
+            uint64_t got = fp_mul_add(FP_HALF, addend, x, y, call.mac_flags, &reference);
             if (got != batch.want[lane] || reference.flags != exact.flags)
                 fail_lane("the reference", call, modes, &batch, lane, (FpOutcome){got, reference.flags},
                           (FpOutcome){batch.want[lane], exact.flags});

@@ -127,7 +127,7 @@ static void routine_system_instructions_stay_in_blocks(void **state __attribute_
     set(machine, "sp", DATA);
     assert_int_equal(run_turns(machine), TURNS * (TURNS + 1));
     assert_non_null(strstr(halfstep_error(machine), "only to privileged code"));
-    assert_in_range(machine->careful_steps, 1, 20);
+    assert_in_range(machine->slow_path_steps, 1, 20);
     halfstep_destroy(machine);
 }
 
@@ -158,7 +158,7 @@ static void a_kernel_keeps_its_pages_across_calls_and_from_el0(void **state __at
     assert_true(halfstep_set(machine, HALFSTEP_PSTATE, 0));
     assert_int_equal(run_turns(machine), 3 * TURNS);
     assert_non_null(strstr(halfstep_error(machine), "only to privileged code"));
-    assert_in_range(machine->careful_steps, 2 * TURNS, 2 * TURNS + 20);
+    assert_in_range(machine->slow_path_steps, 2 * TURNS, 2 * TURNS + 20);
     halfstep_destroy(machine);
 }
 

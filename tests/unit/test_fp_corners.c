@@ -1,4 +1,4 @@
-/* Cases worked out by hand from the architecture, and what each known mistake makes of them. */
+/* Cases worked out by hand from the architecture, and what each known fault makes of them. */
 #include "tests/unit/support/fp_calls.h"
 
 #include <setjmp.h>
@@ -52,11 +52,11 @@ static void addition(void **state __attribute__((unused)))
         {"the first quiet NaN wins", {0xfe01, 0x7e02}, {0xfe01, 0}, {0}},
         {"a signalling NaN beats a quiet one", {0x7e01, 0x7c02}, {0x7e02, IOC}, {0}},
         {"DN drops sign and payload", {0xfe01, 0x3c00}, {0x7e00, 0}, {.default_nan = true}},
-        {"mistake: the last NaN wins", {0xfe01, 0x7e02}, {0x7e02, 0}, {.mistakes = FP_MISTAKE_NAN_ORDER}},
-        {"mistake: the first NaN wins",
+        {"fault: the last NaN wins", {0xfe01, 0x7e02}, {0x7e02, 0}, {.injected_faults = FP_FAULT_NAN_ORDER}},
+        {"fault: the first NaN wins",
          {0x7e01, 0x7c02},
          {0x7e01, IOC},
-         {.mistakes = FP_MISTAKE_FIRST_NAN_WINS}},
+         {.injected_faults = FP_FAULT_FIRST_NAN_WINS}},
     };
     check((FpCall){.operation = FP_OP_ADD, .format = FP_HALF}, cases, COUNT(cases));
     static const Case singles[] = {
@@ -79,10 +79,10 @@ static void multiplication_and_division(void **state __attribute__((unused)))
         {"tininess is judged before rounding", {0x03ff, 0x3c01}, {0x0400, UFC | IXC}, {0}},
         {"so is flushing", {0x07fe, 0x3801}, {0x0000, UFC}, {.flush_half = true}},
         {"half the least subnormal ties to zero", {0x8001, 0x3800}, {0x8000, UFC | IXC}, {0}},
-        {"mistake: tininess after rounding",
+        {"fault: tininess after rounding",
          {0x03ff, 0x3c01},
          {0x0400, IXC},
-         {.mistakes = FP_MISTAKE_TININESS_AFTER_ROUNDING}},
+         {.injected_faults = FP_FAULT_TININESS_AFTER_ROUNDING}},
     };
     check((FpCall){.operation = FP_OP_MUL, .format = FP_HALF}, products, COUNT(products));
     static const Case extended[] = {{"FMULX makes that two", {0xfc00, 0x0000}, {0xc000, 0}, {0}}};
@@ -109,30 +109,30 @@ static void multiply_accumulate(void **state __attribute__((unused)))
         {"the addend's NaN comes first", {0x7e01, 0x7e02, 0x7e03}, {0x7e01, 0}, {0}},
         {"an invalid product beats a quiet addend", {0x7e01, 0x7c00, 0x0000}, {0x7e00, IOC}, {0}},
         {"but not a signalling one", {0x7c01, 0x7c00, 0x0000}, {0x7e01, IOC}, {0}},
-        {"mistake: through single precision",
+        {"fault: through single precision",
          {0x0001, 0x3c02, 0x3d00},
          {0x3d02, IXC},
-         {.mistakes = FP_MISTAKE_DOUBLE_ROUNDING}},
-        {"mistake: chained",
+         {.injected_faults = FP_FAULT_DOUBLE_ROUNDING}},
+        {"fault: chained",
          {0xfbff, 0x7bff, 0x4000},
          {0x7c00, OFC | IXC},
-         {.mistakes = FP_MISTAKE_SWAP_FUSED_AND_CHAINED}},
-        {"mistake: the addend loses",
+         {.injected_faults = FP_FAULT_SWAP_FUSED_AND_CHAINED}},
+        {"fault: the addend loses",
          {0x7e01, 0x7e02, 0x3c00},
          {0x7e02, 0},
-         {.mistakes = FP_MISTAKE_NAN_ORDER}},
+         {.injected_faults = FP_FAULT_NAN_ORDER}},
     };
     FpCall call = {.operation = FP_OP_MUL_ADD, .format = FP_HALF};
     check(call, fused, COUNT(fused));
     static const Case chained[] = {
         {"the product is rounded first", {0x0001, 0x3c02, 0x3d00}, {0x3d02, IXC}, {0}},
         {"a quiet addend beats the quietened product", {0x7e01, 0x7c02, 0x3c00}, {0x7e01, IOC}, {0}},
-        {"mistake: fused",
+        {"fault: fused",
          {0x0001, 0x3c02, 0x3d00},
          {0x3d03, IXC},
-         {.mistakes = FP_MISTAKE_SWAP_FUSED_AND_CHAINED}},
+         {.injected_faults = FP_FAULT_SWAP_FUSED_AND_CHAINED}},
     };
-    call.how = FP_MAC_CHAINED;
+    call.mac_flags = FP_MAC_CHAINED;
     check(call, chained, COUNT(chained));
     static const Case negated[] = {
         {"VMLS negates after rounding",
@@ -141,7 +141,7 @@ static void multiply_accumulate(void **state __attribute__((unused)))
          {.rounding = FP_TO_PLUS_INFINITY}},
         {"and negates the default NaN", {0x0000, 0x7c00, 0x0000}, {0xfe00, IOC}, {0}},
     };
-    call.how = FP_MAC_CHAINED | FP_MAC_NEGATE_PRODUCT;
+    call.mac_flags = FP_MAC_CHAINED | FP_MAC_NEGATE_PRODUCT;
     check(call, negated, COUNT(negated));
     static const Case widening[] = {
         {"a half NaN is widened", {0, 0x7c01, 0x3c00}, {0x7fc02000, IOC}, {0}},
@@ -163,14 +163,14 @@ static void minimum(void **state __attribute__((unused)))
         {"-0 is below +0", {0x0000, 0x8000}, {0x8000, 0}, {0}},
         {"a NaN propagates", {0x3c00, 0x7e01}, {0x7e01, 0}, {0}},
         {"the result is the flushed input", {0x8001, 0x3c00}, {0x8000, 0}, {.flush_half = true}},
-        {"mistake: MINNM", {0x3c00, 0x7e01}, {0x3c00, 0}, {.mistakes = FP_MISTAKE_SWAP_MIN_AND_MINNM}},
+        {"fault: MINNM", {0x3c00, 0x7e01}, {0x3c00, 0}, {.injected_faults = FP_FAULT_SWAP_MIN_AND_MINNM}},
     };
     check((FpCall){.operation = FP_OP_EXTREMUM, .format = FP_HALF, .which = FP_MIN}, plain, COUNT(plain));
     static const Case number[] = {
         {"a number beats a quiet NaN", {0x7e01, 0x7c00}, {0x7c00, 0}, {0}},
         {"but not a signalling one", {0x3c00, 0x7c01}, {0x7e01, IOC}, {0}},
         {"of two quiet NaNs, the first", {0x7e01, 0x7e02}, {0x7e01, 0}, {0}},
-        {"mistake: MIN", {0x7e01, 0x3c00}, {0x7e01, 0}, {.mistakes = FP_MISTAKE_SWAP_MIN_AND_MINNM}},
+        {"fault: MIN", {0x7e01, 0x3c00}, {0x7e01, 0}, {.injected_faults = FP_FAULT_SWAP_MIN_AND_MINNM}},
     };
     check((FpCall){.operation = FP_OP_EXTREMUM, .format = FP_HALF, .which = FP_MIN_NUMBER}, number,
           COUNT(number));

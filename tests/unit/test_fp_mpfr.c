@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-static void ignore(FpListener *listener __attribute__((unused)), const FpEvent *event __attribute__((unused)))
+static void ignore(FpHook *hook __attribute__((unused)), const FpEvent *event __attribute__((unused)))
 {
 }
 
@@ -16,7 +16,7 @@ static void check_operations(FpOperation first, FpOperation last, unsigned round
     if (getenv("HALFSTEP_EMULATED"))
         rounds /= 10;
     uint64_t seed = first;
-    FpListener listener = {ignore};
+    FpHook hook = {ignore};
     for (FpOperation operation = first; operation <= last; operation++) {
         for (unsigned round = 0; round < rounds; round++) {
             FpEnv env = fp_random_env(&seed);
@@ -24,7 +24,7 @@ static void check_operations(FpOperation first, FpOperation last, unsigned round
             fp_random_operands(&call, &seed);
             FpOutcome want = fp_oracle(&call, env);
             assert_true(fp_outcomes_agree(&call, env, fp_perform(&call, env), want));
-            env.listener = &listener; /* which selects the watched copy */
+            env.hook = &hook; /* which selects the instrumented copy */
             assert_true(fp_outcomes_agree(&call, env, fp_perform(&call, env), want));
         }
     }

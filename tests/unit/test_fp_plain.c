@@ -16,7 +16,8 @@ static bool perform_plainly(const FpCall *call, uint64_t *result, const FpEnv *e
     case FP_OP_ADD: return fp_plain_arithmetic(FP_PLAIN_ADD, call->format, in[0], in[1], result, env);
     case FP_OP_SUB: return fp_plain_arithmetic(FP_PLAIN_SUB, call->format, in[0], in[1], result, env);
     case FP_OP_DIV: return fp_plain_arithmetic(FP_PLAIN_DIV, call->format, in[0], in[1], result, env);
-    case FP_OP_MUL_ADD: return fp_plain_mul_add(call->format, in[0], in[1], in[2], call->how, result, env);
+    case FP_OP_MUL_ADD:
+        return fp_plain_mul_add(call->format, in[0], in[1], in[2], call->mac_flags, result, env);
     default: return fp_plain_arithmetic(FP_PLAIN_MUL, call->format, in[0], in[1], result, env);
     }
 }
@@ -74,7 +75,7 @@ static void half_lanes_agree_in_any_host_mode(void **state __attribute__((unused
                 in[k][i] = i == lane ? call.operands[k] : i >= count ? fp_random(&seed) : k ? TWO : ONE;
         }
         fesetround(host_modes[fp_random(&seed) % COUNT(host_modes)]);
-        fp_half_mul_add_lanes(result, in[0], in[1], in[2], count, call.how, &used);
+        fp_half_mul_add_lanes(result, in[0], in[1], in[2], count, call.mac_flags, &used);
         fesetround(FE_TONEAREST);
         if (!fp_outcomes_agree(&call, env, (FpOutcome){result[lane], used.flags}, fp_perform(&call, env)) ||
             (count < FP_HALF_LANES && result[FP_HALF_LANES - 1]))

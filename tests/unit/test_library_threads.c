@@ -22,7 +22,7 @@ static bool disassemble_step(void *context, HalfstepMachine *machine, const Half
     return true;
 }
 
-/* Goes through blocks, careful steps, the disassembler, history, a shared snapshot and an error. */
+/* Goes through blocks, slow-path steps, the disassembler, history, a shared snapshot and an error. */
 static void *work(void *argument)
 {
     Job *job = argument;

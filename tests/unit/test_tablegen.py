@@ -80,8 +80,8 @@ def test_declared_overlap_is_accepted(tmp_path, resolution):
 @pytest.mark.parametrize("file, text, message", [
     ("isa/bad.h", "OPERATION void bad(Cpu *cpu, Form f) {}", "isa/bad.h: bad must take cpu, op, f"),
     ("isa/bad.h", HEADERS["isa/add.h"], "isa/bad.h: add is also in isa/add.h"),
-    ("isa/add_avx2.h", "TWIN bool add_twin(Cpu *cpu, const Op *op, Form f) {}",
-     "isa/add_avx2.h: add_twin has no operation with the same parameters"),
+    ("isa/add_avx2.h", "HOST_SIMD bool add_avx2(Cpu *cpu, const Op *op, Form f) {}",
+     "isa/add_avx2.h: add_avx2 has no operation with the same parameters"),
     ("isa/fast_paths", "fuse these then those", "isa/fast_paths:1: expected 'set NAME'"),
     ("isa/fast_paths", "set sums\n    add(borrow=1)", "isa/fast_paths:2: add has no parameter 'borrow'"),
 ])

@@ -1,4 +1,4 @@
-/* Entry to an exception handler, and what to say when there is none. */
+/* ExceptionEntry to an exception handler, and what to say when there is none. */
 #include "isa/system/exceptions/exceptions.h"
 
 #include <elf.h>
@@ -34,11 +34,11 @@ static const struct {
 enum { SAME_LEVEL_VECTOR = 0x200, HYP_TRAP_VECTOR = 0x14 };
 
 /* Where an exception goes. */
-typedef struct Entry {
+typedef struct ExceptionEntry {
     unsigned el, mode;
     SystemRegisterId vbar;
     uint64_t base, vector;
-} Entry;
+} ExceptionEntry;
 
 static bool is_call(ExceptionKind kind)
 {
@@ -55,9 +55,9 @@ static bool has_fault_address(ExceptionKind kind)
     return kind == EXCEPTION_PC_ALIGNMENT || kind == EXCEPTION_PREFETCH_ABORT || kind == EXCEPTION_DATA_ABORT;
 }
 
-static Entry aarch64_entry(const Cpu *cpu, ExceptionKind kind, unsigned el)
+static ExceptionEntry aarch64_entry(const Cpu *cpu, ExceptionKind kind, unsigned el)
 {
-    Entry entry = {.el = el, .mode = el << 2 | PSTATE_SP, .vbar = at_level(SYS_VBAR_EL1, el)};
+    ExceptionEntry entry = {.el = el, .mode = el << 2 | PSTATE_SP, .vbar = at_level(SYS_VBAR_EL1, el)};
     entry.base = cpu->sys.reg[entry.vbar] & ~UINT64_C(0x7ff);
     unsigned offset = cpu->sys.pstate & PSTATE_SP ? SAME_LEVEL_VECTOR : 0;
     if (el > cpu->sys.el) {
@@ -68,9 +68,9 @@ static Entry aarch64_entry(const Cpu *cpu, ExceptionKind kind, unsigned el)
     return entry;
 }
 
-static Entry aarch32_entry(const Cpu *cpu, const Exception *exception, unsigned el)
+static ExceptionEntry aarch32_entry(const Cpu *cpu, const Exception *exception, unsigned el)
 {
-    Entry entry = {.el = el, .mode = kinds[exception->kind].mode, .vbar = SYS_VBAR};
+    ExceptionEntry entry = {.el = el, .mode = kinds[exception->kind].mode, .vbar = SYS_VBAR};
     unsigned offset = kinds[exception->kind].vector;
     if (el == 2) {
         entry.mode = MODE_HYP, entry.vbar = SYS_HVBAR;
@@ -86,7 +86,7 @@ static Entry aarch32_entry(const Cpu *cpu, const Exception *exception, unsigned 
     return entry;
 }
 
-static Entry route(const Cpu *cpu, const Exception *exception)
+static ExceptionEntry route(const Cpu *cpu, const Exception *exception)
 {
     unsigned el = exception->el > cpu->sys.el ? exception->el : cpu->sys.el;
     if (el < 2)
@@ -98,7 +98,7 @@ static Entry route(const Cpu *cpu, const Exception *exception)
 
 typedef enum VectorState { VECTOR_HAS_CODE, VECTOR_EMPTY, VECTOR_UNFETCHABLE } VectorState;
 
-static VectorState inspect_vector(Cpu *cpu, const Entry *entry, uint64_t vector)
+static VectorState inspect_vector(Cpu *cpu, const ExceptionEntry *entry, uint64_t vector)
 {
     /* The Secure translation tables of AArch32 are out of reach until Monitor mode has been entered. */
     if (entry->mode == MODE_MON && !cpu->sys.secure_bank)
@@ -114,14 +114,14 @@ static VectorState inspect_vector(Cpu *cpu, const Entry *entry, uint64_t vector)
 }
 
 /* A position-independent program is loaded at 0, where VBAR points until it is set. */
-static bool table_is_elf_header(Cpu *cpu, const Entry *entry)
+static bool table_is_elf_header(Cpu *cpu, const ExceptionEntry *entry)
 {
     char start[SELFMAG];
     return entry->base == 0 && !mmu_is_on(cpu, entry->el) && board_peek(cpu, 0, start, SELFMAG) &&
            !memcmp(start, ELFMAG, SELFMAG);
 }
 
-static void halt_unless_handled(Cpu *cpu, const Entry *entry, const char *cause)
+static void halt_unless_handled(Cpu *cpu, const ExceptionEntry *entry, const char *cause)
 {
     VectorState state = inspect_vector(cpu, entry, entry->vector);
     if (state == VECTOR_HAS_CODE && !table_is_elf_header(cpu, entry))
@@ -138,7 +138,7 @@ static void halt_unless_handled(Cpu *cpu, const Entry *entry, const char *cause)
 
 /* A handler that faults before it gets anywhere, or that does nothing but return, meets the same fault again
  * with nothing changed but perhaps SP. */
-static bool is_exception_loop(Cpu *cpu, const Entry *entry)
+static bool is_exception_loop(Cpu *cpu, const ExceptionEntry *entry)
 {
     enum { MAX_NESTED_STEPS = 256, MAX_RETURNING_STEPS = 3, ROUNDS = 8 };
     if (cpu->regs.pc == entry->vector && current_mode(cpu) == entry->mode)
@@ -155,7 +155,8 @@ static bool is_exception_loop(Cpu *cpu, const Entry *entry)
     return streak->length >= ROUNDS;
 }
 
-static void remember_or_halt(Cpu *cpu, ExceptionKind kind, const Entry *entry, const TakenException *taken)
+static void remember_or_halt(Cpu *cpu, ExceptionKind kind, const ExceptionEntry *entry,
+                             const TakenException *taken)
 {
     SystemState *sys = &cpu->sys;
     halt_unless_handled(cpu, entry, taken->cause);
@@ -171,7 +172,7 @@ static void remember_or_halt(Cpu *cpu, ExceptionKind kind, const Entry *entry, c
     sys->latest = *taken;
 }
 
-static uint32_t syndrome_register(const Cpu *cpu, const Exception *exception, const Entry *entry)
+static uint32_t syndrome_register(const Cpu *cpu, const Exception *exception, const ExceptionEntry *entry)
 {
     uint32_t class = exception->class, syndrome = exception->syndrome;
     bool is_narrow =
@@ -190,13 +191,13 @@ static uint32_t syndrome_register(const Cpu *cpu, const Exception *exception, co
 }
 
 /* The PAN bit that a handler starts with. */
-static uint32_t pan_on_entry(const Cpu *cpu, const Entry *entry)
+static uint32_t pan_on_entry(const Cpu *cpu, const ExceptionEntry *entry)
 {
     bool sets = regime_of(cpu, entry->el) == 1 && !bit(sctlr_for(cpu, entry->el), SCTLR_SPAN);
     return sets ? PSTATE_PAN : cpu->sys.pstate & PSTATE_PAN;
 }
 
-static void enter_aarch64(Cpu *cpu, const Exception *exception, const Entry *entry, uint64_t resume)
+static void enter_aarch64(Cpu *cpu, const Exception *exception, const ExceptionEntry *entry, uint64_t resume)
 {
     unsigned el = entry->el;
     uint32_t saved = cpu_pstate(cpu), esr = syndrome_register(cpu, exception, entry);
@@ -234,7 +235,7 @@ static uint32_t aarch32_masks(const Cpu *cpu, ExceptionKind kind, unsigned mode)
     return mode == MODE_MON ? PSTATE_AIF : kinds[kind].masks;
 }
 
-static void enter_aarch32(Cpu *cpu, const Exception *exception, const Entry *entry, uint32_t resume)
+static void enter_aarch32(Cpu *cpu, const Exception *exception, const ExceptionEntry *entry, uint32_t resume)
 {
     enum { KEPT = 0x080f0000 | PSTATE_AIF };
     uint32_t saved = cpu_pstate(cpu), hsr = syndrome_register(cpu, exception, entry);
@@ -264,9 +265,9 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const Entry *ent
 void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
 {
     if (cpu->chain.running)
-        cpu_retry_carefully(cpu, cpu->chain.op);
-    Entry entry = route(cpu, &exception);
-    cpu->activity.exception = kinds[exception.kind].name;
+        cpu_exit_to_slow_path(cpu, cpu->chain.op);
+    ExceptionEntry entry = route(cpu, &exception);
+    cpu->effects.exception = kinds[exception.kind].name;
     TakenException taken = {.is_open = true, .pc = cpu->regs.pc};
     va_list arguments;
     va_start(arguments, format);
@@ -287,7 +288,7 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
     else
         enter_aarch64(cpu, &exception, &entry, resume);
     cpu->regs.pc = entry.vector;
-    longjmp(cpu->escape, ESCAPE_EXCEPTION);
+    longjmp(cpu->loop_exit, LOOP_EXIT_EXCEPTION);
 }
 
 static const char *why_state_differs(const Cpu *cpu, bool wants_aarch32)
@@ -332,7 +333,7 @@ void return_from_exception(Cpu *cpu, uint64_t address, uint32_t spsr)
     else
         address = strip_tag(cpu, sys->el, address);
     cpu->next_pc = address;
-    cpu->activity.branched = true;
+    cpu->effects.branched = true;
     cpu->regs.exclusive_open = false;
     sys->event = true;
     sys->latest.is_open = sys->earlier.is_open = false;

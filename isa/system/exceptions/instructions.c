@@ -14,7 +14,7 @@ static bool may_call_host(const Cpu *cpu)
 
 static _Noreturn void raise_call(Cpu *cpu, const Op *op, ExceptionKind kind, unsigned el, const char *name)
 {
-    cpu->activity.unspecified = el > cpu->sys.reset_el;
+    cpu->effects.unspecified = el > cpu->sys.reset_el;
     bool is_narrow_smc = kind == EXCEPTION_SMC && in_aarch32(cpu);
     Exception exception = {
         .kind = kind,
@@ -54,8 +54,8 @@ void monitor_call(Cpu *cpu, const Op *op, Form f)
     if (sys->el == 0)
         raise_undefined(cpu, "SMC is not allowed at EL0");
     if (sys->el == 1 && hcr_bit(cpu, HCR_TSC))
-        raise_denial(cpu, (Denial){"HCR.TSC is 1", 2}, f.aarch32 ? CLASS_SMC32 : CLASS_SMC,
-                     f.aarch32 ? 0 : op->imm, "SMC");
+        raise_trap(cpu, (Trap){"HCR.TSC is 1", 2}, f.aarch32 ? CLASS_SMC32 : CLASS_SMC,
+                   f.aarch32 ? 0 : op->imm, "SMC");
     if (sys->highest_el == 2 && board_firmware_call(cpu))
         return;
     if (sys->highest_el < 3)
@@ -172,9 +172,9 @@ void wait_for(Cpu *cpu, const Op *op, Form f, bool for_interrupt)
         cpu->sys.event = false;
         return;
     }
-    Denial denial = gate_denial(cpu, for_interrupt ? GATE_WFI : GATE_WFE, false);
-    if (denial.why && !interrupt_is_pending(cpu, for_interrupt))
-        raise_denial(cpu, denial, CLASS_WAIT, SYNDROME_ALWAYS | !for_interrupt, name);
+    Trap trap = access_trap(cpu, for_interrupt ? CHECK_WFI : CHECK_WFE, false);
+    if (trap.why && !interrupt_is_pending(cpu, for_interrupt))
+        raise_trap(cpu, trap, CLASS_WAIT, SYNDROME_ALWAYS | !for_interrupt, name);
     unsigned idle_steps = idle_loop_steps(cpu);
     if ((!for_interrupt && !idle_steps) || board_wait_for_interrupt(cpu, !idle_steps))
         return;

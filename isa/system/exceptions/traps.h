@@ -3,20 +3,19 @@
 
 #include "isa/system/exceptions/exceptions.h"
 
-typedef struct Denial {
+typedef struct Trap {
     const char *why; /* the control that denies it, or null if it is allowed */
     uint8_t el;      /* the level that is trapped to, or 0 if the instruction is just undefined */
-} Denial;
+} Trap;
 
 /* In Cpu.features. Every FP and SIMD instruction is then undefined, so the tables do not name it. */
 enum { WITHOUT_FP = 1 << 30 };
 
 /* FPEXC.EN does not guard FPEXC itself or the FP identification registers. */
-Denial fp_denial(const Cpu *cpu, bool obeys_fpexc);
-Denial gate_denial(const Cpu *cpu, Gate gate, bool is_write);
+Trap fp_trap(const Cpu *cpu, bool obeys_fpexc);
+Trap access_trap(const Cpu *cpu, AccessCheck check, bool is_write);
 /* The cause reads "WHAT is disabled: WHY". */
-_Noreturn void raise_denial(Cpu *cpu, Denial denial, ExceptionClass class, uint32_t syndrome,
-                            const char *what);
+_Noreturn void raise_trap(Cpu *cpu, Trap trap, ExceptionClass class, uint32_t syndrome, const char *what);
 void check_fp_access(Cpu *cpu, bool obeys_fpexc);
 /* The COND field of a trapped instruction's syndrome, which always says that it passed. */
 enum { SYNDROME_ALWAYS = 0x1e00000 };

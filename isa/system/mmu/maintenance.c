@@ -53,7 +53,7 @@ static void translate_into_par(Cpu *cpu, unsigned how, uint64_t address)
     uint64_t par = is_long ? long_par(&walk, fault) : short_par(&walk, fault);
     if (!fault.type && el < 3 && (cpu->sys.highest_el < 3 || scr_bit(cpu, SCR_NS)))
         par |= NON_SECURE;
-    cpu->activity.unspecified = !has_mmu(cpu);
+    cpu->effects.unspecified = !has_mmu(cpu);
     write_system_register(cpu, in_aarch32(cpu) ? SYS_PAR : SYS_PAR_EL1, par);
 }
 

@@ -45,23 +45,23 @@ static unsigned reported_register(const Cpu *cpu, unsigned slot, unsigned el)
     return slot == REG_PC32 ? 31 : banked_register(current_mode(cpu), slot) - SYS_R8_USR + 8;
 }
 
-static void check_gate(Cpu *cpu, Request request, Gate gate)
+static void apply_access_check(Cpu *cpu, Request request, AccessCheck check)
 {
-    Denial denial = gate_denial(cpu, gate, request.is_write);
-    if (!denial.why)
+    Trap trap = access_trap(cpu, check, request.is_write);
+    if (!trap.why)
         return;
     uint32_t code = request.encoding, op0 = bits(code, 15, 14), crn = bits(code, 10, 7);
     uint32_t syndrome =
-        reported_register(cpu, request.first, denial.el) << 5 | bits(code, 6, 3) << 1 | !request.is_write;
+        reported_register(cpu, request.first, trap.el) << 5 | bits(code, 6, 3) << 1 | !request.is_write;
     ExceptionClass class = !in_aarch32(cpu) ? CLASS_SYSTEM : is_wide(request) ? CLASS_CP15_WIDE : CLASS_CP15;
     syndrome |= in_aarch32(cpu) ? SYNDROME_ALWAYS : op0 << 20;
     if (is_wide(request))
-        syndrome |= crn << 16 | reported_register(cpu, request.second, denial.el) << 10;
+        syndrome |= crn << 16 | reported_register(cpu, request.second, trap.el) << 10;
     else
         syndrome |= bits(code, 2, 0) << 17 | bits(code, 13, 11) << 14 | crn << 10;
     char name[32];
     name_system_encoding(code, name, sizeof name);
-    raise_denial(cpu, denial, class, syndrome, name);
+    raise_trap(cpu, trap, class, syndrome, name);
 }
 
 static void check_level(Cpu *cpu, Request request, unsigned level, uint32_t features)
@@ -77,7 +77,7 @@ static void check_level(Cpu *cpu, Request request, unsigned level, uint32_t feat
         refuse(cpu, request, request.is_write ? "is read-only" : "is write-only", "");
     if (level > sys->highest_el)
         refuse(cpu, request, "needs ", options[level]);
-    cpu->activity.unspecified |= level == 3 && may_be_secure(cpu);
+    cpu->effects.unspecified |= level == 3 && may_be_secure(cpu);
     if (level > sys->el && !(level == 3 && may_be_secure(cpu)))
         refuse(cpu, request, "is not accessible below ", levels[level]);
 }
@@ -101,20 +101,20 @@ static SystemRegisterId reach(Cpu *cpu, Request request)
             check_level(cpu, request, 1, 0);
         else if (!cpu->bare)
             refuse_unknown(cpu, request);
-        cpu->activity.unspecified = true;
+        cpu->effects.unspecified = true;
         return SYS_NONE;
     }
     const SystemRegister *row = &system_registers[id], *state = &system_registers[underlying_register(id)];
     unsigned level = request.is_write ? row->write_level : row->read_level;
     if (state == &system_registers[SYS_CNTFRQ_EL0] && request.is_write) {
-        cpu->activity.unspecified |= cpu->bare; /* where any level may be the highest */
+        cpu->effects.unspecified |= cpu->bare; /* where any level may be the highest */
         level = cpu->bare ? level : cpu->sys.highest_el;
     }
     check_level(cpu, request, level, state->features);
     if (live_slot(cpu, id) >= 0)
         refuse(cpu, request, "is the current stack pointer", "");
-    check_gate(cpu, request, row->gate ? row->gate : state->gate);
-    cpu->activity.unspecified |= state->unspecified;
+    apply_access_check(cpu, request, row->check ? row->check : state->check);
+    cpu->effects.unspecified |= state->unspecified;
     return id;
 }
 
@@ -145,7 +145,7 @@ void move_from_system(Cpu *cpu, const Op *op, Form f)
 static void check_operation(Cpu *cpu, Request request, const SystemOperation *operation)
 {
     check_level(cpu, request, operation->level, operation->features);
-    check_gate(cpu, request, operation->gate);
+    apply_access_check(cpu, request, operation->check);
 }
 
 void system_operation(Cpu *cpu, const Op *op, Form f)
@@ -167,14 +167,14 @@ void move_to_system(Cpu *cpu, const Op *op, Form f)
     Request request = {op->imm, true, op->n, op->m};
     SystemRegisterId id = reach(cpu, request);
     if (id == SYS_DAIF && cpu->chain.running && interrupt_may_be_waiting(cpu))
-        cpu_retry_carefully(cpu, op);
+        cpu_exit_to_slow_path(cpu, op);
     uint64_t high = is_wide(request) ? read_reg(cpu, op->m, f) << 32 : 0;
     write_system_register(cpu, id, high | read_reg(cpu, op->n, f));
 }
 
 void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)
 {
-    check_gate(cpu, (Request){SYSTEM_ENCODING(1, 3, 7, 4, 1), true, op->n, 0}, GATE_ZERO);
+    apply_access_check(cpu, (Request){SYSTEM_ENCODING(1, 3, 7, 4, 1), true, op->n, 0}, CHECK_ZERO);
     if (translate(cpu, address, ACCESS_WRITE, false).is_device_memory && cpu->strict)
         cpu_halt(cpu, "DC ZVA of 0x%" PRIx64 " %s, which faults on hardware", address,
                  mmu_is_on(cpu, cpu->sys.el) ? "in Device memory" : "with the MMU off");
@@ -182,7 +182,8 @@ void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)
 
 void check_mask_change(Cpu *cpu, const Op *op, bool clear)
 {
-    check_gate(cpu, (Request){SYSTEM_ENCODING(0, 3, 4, op->imm, 6 + clear), true, REG_ZERO, 0}, GATE_MASKS);
+    apply_access_check(cpu, (Request){SYSTEM_ENCODING(0, 3, 4, op->imm, 6 + clear), true, REG_ZERO, 0},
+                       CHECK_MASKS);
 }
 
 void set_pstate_field(Cpu *cpu, const Op *op, Form f, PstateField field)
@@ -204,7 +205,7 @@ static SystemRegisterId reach_fp_register(Cpu *cpu, const Op *op)
 void read_fp_register(Cpu *cpu, const Op *op, Form f)
 {
     SystemRegisterId id = reach_fp_register(cpu, op);
-    cpu->activity.unspecified = id != SYS_FPEXC;
+    cpu->effects.unspecified = id != SYS_FPEXC;
     write_reg(cpu, op->d, read_system_register(cpu, id), f);
 }
 

@@ -60,14 +60,14 @@ static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
     case SYS_MIDR_EL1: return sys->reg[is_virtualised ? SYS_VPIDR_EL2 : id];
     case SYS_MPIDR_EL1: return sys->reg[is_virtualised ? SYS_VMPIDR_EL2 : id];
     case SYS_CCSIDR_EL1: return selected_cache_geometry(cpu);
-    case SYS_DCZID_EL0: return sys->reg[id] | (gate_denial(cpu, GATE_ZERO, true).why ? 0x10 : 0);
+    case SYS_DCZID_EL0: return sys->reg[id] | (access_trap(cpu, CHECK_ZERO, true).why ? 0x10 : 0);
     case SYS_CNTPCT_EL0: return timer_count(cpu, TIMER_PHYSICAL);
     case SYS_CNTVCT_EL0: return timer_count(cpu, TIMER_VIRTUAL);
     default: break;
     }
     if (is_timer(id))
         return timer_read(cpu, id);
-    if (system_registers[id].gate == GATE_MONITORS)
+    if (system_registers[id].check == CHECK_PMU)
         return read_monitor(cpu, id);
     int slot = live_slot(cpu, id);
     return slot < 0 ? sys->reg[id] : cpu->regs.x[slot];
@@ -93,7 +93,7 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     int slot = live_slot(cpu, id);
     if (is_timer(id))
         timer_write(cpu, id, value);
-    else if (system_registers[id].gate == GATE_MONITORS)
+    else if (system_registers[id].check == CHECK_PMU)
         write_monitor(cpu, id, value);
     else if (slot >= 0)
         cpu->regs.x[slot] = value;
@@ -156,12 +156,12 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
         cpu_halt(cpu, "HCR.%s turns on stage 2 translation, which halfstep does not simulate",
                  bit(value, HCR_VM) ? "VM" : "DC");
     store(cpu, id, value);
-    Activity *activity = &cpu->activity;
+    StepEffects *effects = &cpu->effects;
     int slot = live_slot(cpu, id);
     if (slot >= 0)
-        activity->general_written |= UINT64_C(1) << slot;
-    else if (!is_part_of_pstate(id) && activity->system_write_count < MAX_SYSTEM_WRITES)
-        activity->system_writes[activity->system_write_count++] = row->name ? id : row->view_of;
+        effects->general_written |= UINT64_C(1) << slot;
+    else if (!is_part_of_pstate(id) && effects->system_write_count < MAX_SYSTEM_WRITES)
+        effects->system_writes[effects->system_write_count++] = row->name ? id : row->view_of;
 }
 
 int system_register_count(void)

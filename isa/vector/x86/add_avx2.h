@@ -1,19 +1,19 @@
-/* The twins of add.h and fold.h. */
+/* The host SIMD paths of add.h and reduce.h. */
 #pragma once
 
 #include "isa/vector/reduce.h"
 #include "isa/vector/x86/integer_lanes_avx2.h"
 
-TWIN bool vector_add_twin(Cpu *cpu, const Op *op, Form f, bool sub, Excess excess)
+HOST_SIMD bool vector_add_avx2(Cpu *cpu, const Op *op, Form f, bool sub, Saturation saturation)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
-    if (excess == EXCESS_WRAPS)
+    if (saturation == SATURATE_NONE)
         return finish_with(cpu, op->d, lanes_add_or_subtract(x, y, sub, f), f);
     return finish_with(cpu, op->d, lanes_saturating_add(cpu, x, y, sub, f), f);
 }
 
 /* x + y is 2(x & y) + (x ^ y), and 2(x | y) - (x ^ y); x - y is (x ^ y) - 2(~x & y). */
-TWIN bool vector_add_halving_twin(Cpu *cpu, const Op *op, Form f, bool sub, bool rounding)
+HOST_SIMD bool vector_add_halving_avx2(Cpu *cpu, const Op *op, Form f, bool sub, bool rounding)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
     if (rounding && !f.sign && f.size < 2)
@@ -25,21 +25,21 @@ TWIN bool vector_add_halving_twin(Cpu *cpu, const Op *op, Form f, bool sub, bool
 }
 
 /* Inverting the top bits maps the range of either sign onto that of the other, in order. */
-TWIN bool vector_add_mixed_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool vector_add_mixed_avx2(Cpu *cpu, const Op *op, Form f)
 {
     __m128i x = read_host_vec(cpu, op->d, f) ^ top_bits(f), y = read_host_vec(cpu, op->n, f);
     return finish_with(cpu, op->d,
                        lanes_saturating_add(cpu, x, y, false, with_sign(f, !f.sign)) ^ top_bits(f), f);
 }
 
-TWIN bool vector_add_long_twin(Cpu *cpu, const Op *op, Form f, bool sub, bool first_is_wide)
+HOST_SIMD bool vector_add_long_avx2(Cpu *cpu, const Op *op, Form f, bool sub, bool first_is_wide)
 {
     Form wide = widened(f);
     __m128i x = first_is_wide ? read_host_vec(cpu, op->n, wide) : read_widened(cpu, op->n, f);
     return finish_with(cpu, op->d, lanes_add_or_subtract(x, read_widened(cpu, op->m, f), sub, wide), wide);
 }
 
-TWIN bool vector_add_narrow_twin(Cpu *cpu, const Op *op, Form f, bool sub, bool rounding, bool upper)
+HOST_SIMD bool vector_add_narrow_avx2(Cpu *cpu, const Op *op, Form f, bool sub, bool rounding, bool upper)
 {
     Form wide = widened(f);
     __m128i sum =
@@ -49,21 +49,21 @@ TWIN bool vector_add_narrow_twin(Cpu *cpu, const Op *op, Form f, bool sub, bool 
     return finish_narrowed(cpu, op->d, lanes_alternate(sum, true, f), upper, f);
 }
 
-TWIN bool vector_distance_twin(Cpu *cpu, const Op *op, Form f, Into into, bool widen)
+HOST_SIMD bool vector_distance_avx2(Cpu *cpu, const Op *op, Form f, Accumulate accumulate, bool widen)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
     __m128i distance = lanes_subtract(lanes_max(x, y, f), lanes_min(x, y, f), f);
     if (widen)
         distance = lanes_widen(distance, with_sign(f, false));
-    return finish_into(cpu, op->d, distance, into, widened_if(widen, f));
+    return finish_accumulating(cpu, op->d, distance, accumulate, widened_if(widen, f));
 }
 
-TWIN bool vector_negate_twin(Cpu *cpu, const Op *op, Form f, bool absolute, Excess excess)
+HOST_SIMD bool vector_negate_avx2(Cpu *cpu, const Op *op, Form f, bool absolute, Saturation saturation)
 {
     __m128i x = read_host_vec(cpu, op->n, f), result = lanes_subtract(_mm_setzero_si128(), x, f);
     if (absolute)
         result = lanes_max(x, result, f);
-    if (excess == EXCESS_SATURATES) {
+    if (saturation == SATURATE) {
         __m128i is_lowest = lanes_equal(x, top_bits(f), f);
         note_saturation(cpu, any_bit_set(is_lowest, f), f);
         result ^= is_lowest;
@@ -83,50 +83,52 @@ INLINE __m128i lanes_related(__m128i x, __m128i y, Relation relation, Form f)
     }
 }
 
-TWIN bool vector_compare_twin(Cpu *cpu, const Op *op, Form f, Relation relation, bool with_zero)
+HOST_SIMD bool vector_compare_avx2(Cpu *cpu, const Op *op, Form f, Relation relation, bool with_zero)
 {
     __m128i x = read_host_vec(cpu, op->n, f),
             y = with_zero ? _mm_setzero_si128() : read_host_vec(cpu, op->m, f);
     return finish_with(cpu, op->d, lanes_related(x, y, relation, f), f);
 }
 
-INLINE __m128i lanes_fold(__m128i x, __m128i y, Fold fold, Form f)
+INLINE __m128i lanes_reduce(__m128i x, __m128i y, Reduce reduce, Form f)
 {
-    return fold == FOLD_SUM ? lanes_add(x, y, f) : fold == FOLD_MAX ? lanes_max(x, y, f) : lanes_min(x, y, f);
+    return reduce == REDUCE_SUM   ? lanes_add(x, y, f)
+           : reduce == REDUCE_MAX ? lanes_max(x, y, f)
+                                  : lanes_min(x, y, f);
 }
 
-TWIN bool vector_min_max_twin(Cpu *cpu, const Op *op, Form f, Fold fold)
+HOST_SIMD bool vector_min_max_avx2(Cpu *cpu, const Op *op, Form f, Reduce reduce)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
-    return finish_with(cpu, op->d, lanes_fold(x, y, fold, f), f);
+    return finish_with(cpu, op->d, lanes_reduce(x, y, reduce, f), f);
 }
 
-TWIN bool vector_pairwise_twin(Cpu *cpu, const Op *op, Form f, Fold fold)
+HOST_SIMD bool vector_pairwise_avx2(Cpu *cpu, const Op *op, Form f, Reduce reduce)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
     return finish_with(cpu, op->d,
-                       lanes_fold(lanes_unzip(x, y, false, f), lanes_unzip(x, y, true, f), fold, f), f);
+                       lanes_reduce(lanes_unzip(x, y, false, f), lanes_unzip(x, y, true, f), reduce, f), f);
 }
 
-TWIN bool vector_add_pairs_long_twin(Cpu *cpu, const Op *op, Form f, Into into)
+HOST_SIMD bool vector_add_pairs_long_avx2(Cpu *cpu, const Op *op, Form f, Accumulate accumulate)
 {
     __m128i sums = lanes_add_pairs_long(read_host_vec(cpu, op->n, f), f);
-    return finish_into(cpu, op->d, sums, into, arranged(f, f.size + 1, f.lanes / 2));
+    return finish_accumulating(cpu, op->d, sums, accumulate, arranged(f, f.size + 1, f.lanes / 2));
 }
 
-TWIN bool vector_across_twin(Cpu *cpu, const Op *op, Form f, Fold fold, bool widen)
+HOST_SIMD bool vector_across_avx2(Cpu *cpu, const Op *op, Form f, Reduce reduce, bool widen)
 {
     __m128i x = read_host_vec(cpu, op->n, f);
     Form out = arranged(f, f.size + widen, 1);
     if (widen)
         x = lanes_add_pairs_long(x, f);
     if (vec_bytes(f) == 16)
-        x = lanes_fold(x, _mm_srli_si128(x, 8), fold, out);
+        x = lanes_reduce(x, _mm_srli_si128(x, 8), reduce, out);
     if (out.size < 3)
-        x = lanes_fold(x, _mm_srli_epi64(x, 32), fold, out);
+        x = lanes_reduce(x, _mm_srli_epi64(x, 32), reduce, out);
     if (out.size < 2)
-        x = lanes_fold(x, _mm_srli_epi64(x, 16), fold, out);
+        x = lanes_reduce(x, _mm_srli_epi64(x, 16), reduce, out);
     if (out.size < 1)
-        x = lanes_fold(x, _mm_srli_epi64(x, 8), fold, out);
+        x = lanes_reduce(x, _mm_srli_epi64(x, 8), reduce, out);
     return finish_with(cpu, op->d, x, out);
 }

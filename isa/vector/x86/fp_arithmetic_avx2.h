@@ -1,11 +1,11 @@
-/* The twins of fp_arithmetic.h. The kernels refuse every NaN, operand or result, which is all that tells
- * FMAXNM from FMAX, FMULX from FMUL, and a Newton-Raphson step from a multiply-subtract. */
+/* The host SIMD paths of fp_arithmetic.h. The kernels refuse every NaN, operand or result, which is all that
+ * tells FMAXNM from FMAX, FMULX from FMUL, and a Newton-Raphson step from a multiply-subtract. */
 #pragma once
 
 #include "isa/vector/fp_arithmetic.h"
 #include "isa/vector/x86/fp_lanes_avx2.h"
 
-TWIN bool fp_binary_twin(Cpu *cpu, const Op *op, Form f, FpBinary kind, FpPairing pairing)
+HOST_SIMD bool fp_binary_avx2(Cpu *cpu, const Op *op, Form f, FpBinary kind, FpPairing pairing)
 {
     FpHostOperands in = read_host_operands(cpu, op, pairing, f);
     FpHostOp host_op = kind == FP_SUM                                     ? FP_HOST_ADD
@@ -26,22 +26,22 @@ INLINE bool host_min_max(Cpu *cpu, FpHostOperands in, bool minimum, __m128i *res
                             host_fp_env(cpu, f));
 }
 
-TWIN bool fp_min_max_twin(Cpu *cpu, const Op *op, Form f, bool minimum, FpPairing pairing)
+HOST_SIMD bool fp_min_max_avx2(Cpu *cpu, const Op *op, Form f, bool minimum, FpPairing pairing)
 {
     __m128i result;
     bool computed = host_min_max(cpu, read_host_operands(cpu, op, pairing, f), minimum, &result, f);
     return deliver_host_result(cpu, op, computed, &result, f);
 }
 
-TWIN bool fp_newton_step_twin(Cpu *cpu, const Op *op, Form f, bool root)
+HOST_SIMD bool fp_newton_step_avx2(Cpu *cpu, const Op *op, Form f, bool root)
 {
     FpHostOperands in = read_host_operands(cpu, op, FP_LANEWISE, f);
     uint64_t two = fp_power_of_two(f.size, 1), three = two | fp_quiet_bit(f.size);
-    unsigned how = FP_MAC_NEGATE_PRODUCT | (f.aarch32 ? FP_MAC_CHAINED : 0);
+    unsigned mac_flags = FP_MAC_NEGATE_PRODUCT | (f.aarch32 ? FP_MAC_CHAINED : 0);
     __m128i constant = fp_host_splat(f.size, root ? three : two), step;
     FpEnv *env = host_fp_env(cpu, f);
     uint8_t earlier_flags = env->flags;
-    if (!fp_host_mul_add(f.size, f.lanes, constant, in.x, in.y, how, &step, env))
+    if (!fp_host_mul_add(f.size, f.lanes, constant, in.x, in.y, mac_flags, &step, env))
         return false;
     /* Halving is exact unless the result is subnormal, which it can be only in half precision. */
     if (root && f.size == FP_HALF) {
@@ -67,7 +67,7 @@ INLINE FpHostOperands split_halves(__m128i x, Form f)
 }
 
 /* Without NaNs, the order of the reduction makes no difference. */
-TWIN bool fp_min_max_across_twin(Cpu *cpu, const Op *op, Form f, bool minimum)
+HOST_SIMD bool fp_min_max_across_avx2(Cpu *cpu, const Op *op, Form f, bool minimum)
 {
     __m128i values = read_host_vec(cpu, op->n, f);
 #pragma GCC unroll 3
@@ -80,7 +80,7 @@ TWIN bool fp_min_max_across_twin(Cpu *cpu, const Op *op, Form f, bool minimum)
     return true;
 }
 
-TWIN bool fp_add_pair_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool fp_add_pair_avx2(Cpu *cpu, const Op *op, Form f)
 {
     FpHostOperands in = split_halves(read_host_vec(cpu, op->n, f), f);
     __m128i sum;
@@ -88,14 +88,14 @@ TWIN bool fp_add_pair_twin(Cpu *cpu, const Op *op, Form f)
     return deliver_host_result(cpu, op, computed, &sum, f);
 }
 
-TWIN bool fp_square_root_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool fp_square_root_avx2(Cpu *cpu, const Op *op, Form f)
 {
     __m128i x = read_host_vec(cpu, op->n, f), root;
     bool computed = fp_host_sqrt(f.size, f.lanes, x, &root, host_fp_env(cpu, f));
     return deliver_host_result(cpu, op, computed, &root, f);
 }
 
-TWIN bool fp_unary_twin(Cpu *cpu, const Op *op, Form f, FpUnary kind)
+HOST_SIMD bool fp_unary_avx2(Cpu *cpu, const Op *op, Form f, FpUnary kind)
 {
     __m128i x = read_host_vec(cpu, op->n, f), estimate;
     bool root = kind == FP_RECIPROCAL_ROOT_ESTIMATE || kind == FP_UNSIGNED_RECIPROCAL_ROOT_ESTIMATE;

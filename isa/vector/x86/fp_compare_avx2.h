@@ -1,10 +1,10 @@
-/* The twins of fp_compare.h. */
+/* The host SIMD paths of fp_compare.h. */
 #pragma once
 
 #include "isa/vector/fp_compare.h"
 #include "isa/vector/x86/fp_lanes_avx2.h"
 
-TWIN bool fp_compare_to_flags_twin(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
+HOST_SIMD bool fp_compare_to_flags_avx2(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
     FpHostOperands in = read_host_operands(cpu, op, pairing, f);
     bool less, equal;
@@ -17,15 +17,15 @@ TWIN bool fp_compare_to_flags_twin(Cpu *cpu, const Op *op, Form f, FpPairing pai
     return true;
 }
 
-TWIN bool fp_conditional_compare_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool fp_conditional_compare_avx2(Cpu *cpu, const Op *op, Form f)
 {
     if (condition_holds(cpu, op->index))
-        return fp_compare_to_flags_twin(cpu, op, f, FP_LANEWISE);
+        return fp_compare_to_flags_avx2(cpu, op, f, FP_LANEWISE);
     write_fp_flags(cpu, op->imm, f);
     return true;
 }
 
-TWIN bool fp_compare_to_lanes_twin(Cpu *cpu, const Op *op, Form f, FpPairing pairing, bool absolute)
+HOST_SIMD bool fp_compare_to_lanes_avx2(Cpu *cpu, const Op *op, Form f, FpPairing pairing, bool absolute)
 {
     FpHostOperands in = read_host_operands(cpu, op, pairing, f);
     if (absolute)

@@ -1,10 +1,10 @@
-/* The twins of fp_convert.h. */
+/* The host SIMD paths of fp_convert.h. */
 #pragma once
 
 #include "isa/vector/fp_convert.h"
 #include "isa/vector/x86/fp_lanes_avx2.h"
 
-TWIN bool fp_round_lanes_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool fp_round_lanes_avx2(Cpu *cpu, const Op *op, Form f)
 {
     FpEnv *env = host_fp_env(cpu, f);
     __m128i x = read_host_vec(cpu, op->n, f), result;
@@ -13,7 +13,7 @@ TWIN bool fp_round_lanes_twin(Cpu *cpu, const Op *op, Form f)
     return deliver_host_result(cpu, op, computed, &result, f);
 }
 
-TWIN bool fp_change_format_twin(Cpu *cpu, const Op *op, Form f, FpFormat to, FpPart part)
+HOST_SIMD bool fp_change_format_avx2(Cpu *cpu, const Op *op, Form f, FpFormat to, FpPart part)
 {
     if (op->index != FP_AS_CONTROLLED)
         return false;
@@ -38,7 +38,7 @@ TWIN bool fp_change_format_twin(Cpu *cpu, const Op *op, Form f, FpFormat to, FpP
     return true;
 }
 
-TWIN bool fp_to_integer_twin(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
+HOST_SIMD bool fp_to_integer_avx2(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
 {
     FpEnv *env = host_fp_env(cpu, f);
     FpFixed to = fixed_format(op, integer_size, f);
@@ -53,7 +53,7 @@ TWIN bool fp_to_integer_twin(Cpu *cpu, const Op *op, Form f, unsigned integer_si
 }
 
 /* These round as the controls say or to nearest, and the kernel takes only the case where the two agree. */
-TWIN bool fp_from_integer_twin(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
+HOST_SIMD bool fp_from_integer_avx2(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
 {
     FpFixed from = fixed_format(op, integer_size, f);
     __m128i x = general ? _mm_cvtsi64_si128(read_x(cpu, op->n, f))

@@ -1,4 +1,4 @@
-/* The operands and the environment of floating-point twins. */
+/* The operands and the environment of floating-point host SIMD paths. */
 #pragma once
 
 #include "fp/host/host.h"
@@ -48,7 +48,7 @@ INLINE FpEnv *host_fp_env(Cpu *cpu, Form f)
     return env;
 }
 
-/* Ends a twin: writes d if the kernel succeeded. */
+/* Ends a host SIMD path: writes d if the kernel succeeded. */
 INLINE bool deliver_host_result(Cpu *cpu, const Op *op, bool computed, const __m128i *result, Form f)
 {
     if (LIKELY(computed))

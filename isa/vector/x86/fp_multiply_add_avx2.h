@@ -1,21 +1,22 @@
-/* The twins of fp_multiply_add.h. */
+/* The host SIMD paths of fp_multiply_add.h. */
 #pragma once
 
 #include "isa/vector/x86/fp_lanes_avx2.h"
 
-INLINE bool accumulate_host_products(Cpu *cpu, const Op *op, FpHostOperands in, unsigned how, Form f)
+INLINE bool accumulate_host_products(Cpu *cpu, const Op *op, FpHostOperands in, unsigned mac_flags, Form f)
 {
     __m128i addend = read_host_vec(cpu, op->a, f), result;
-    bool computed = fp_host_mul_add(f.size, f.lanes, addend, in.x, in.y, how, &result, host_fp_env(cpu, f));
+    bool computed =
+        fp_host_mul_add(f.size, f.lanes, addend, in.x, in.y, mac_flags, &result, host_fp_env(cpu, f));
     return deliver_host_result(cpu, op, computed, &result, f);
 }
 
-TWIN bool fp_multiply_add_twin(Cpu *cpu, const Op *op, Form f, unsigned how, FpPairing pairing)
+HOST_SIMD bool fp_multiply_add_avx2(Cpu *cpu, const Op *op, Form f, unsigned mac_flags, FpPairing pairing)
 {
-    return accumulate_host_products(cpu, op, read_host_operands(cpu, op, pairing, f), how, f);
+    return accumulate_host_products(cpu, op, read_host_operands(cpu, op, pairing, f), mac_flags, f);
 }
 
-TWIN bool fp_multiply_add_long_twin(Cpu *cpu, const Op *op, Form f, bool subtract, FpPairing pairing)
+HOST_SIMD bool fp_multiply_add_long_avx2(Cpu *cpu, const Op *op, Form f, bool subtract, FpPairing pairing)
 {
     FpHostOperands in = read_host_operands(cpu, op, pairing, arranged(f, FP_HALF, f.lanes));
     __m128i addend = read_host_vec(cpu, op->a, f), x = fp_host_negate_if(FP_HALF, in.x, subtract), result;
@@ -23,14 +24,14 @@ TWIN bool fp_multiply_add_long_twin(Cpu *cpu, const Op *op, Form f, bool subtrac
     return deliver_host_result(cpu, op, computed, &result, f);
 }
 
-TWIN bool bfloat_multiply_add_long_twin(Cpu *cpu, const Op *op, Form f, bool top, FpPairing pairing)
+HOST_SIMD bool bfloat_multiply_add_long_avx2(Cpu *cpu, const Op *op, Form f, bool top, FpPairing pairing)
 {
     FpHostOperands in = read_host_operands(cpu, op, pairing, arranged(f, 1, 8));
     in = (FpHostOperands){fp_host_widen_bfloats(in.x, top), fp_host_widen_bfloats(in.y, top)};
     return accumulate_host_products(cpu, op, in, 0, f);
 }
 
-TWIN bool bfloat_dot_product_twin(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
+HOST_SIMD bool bfloat_dot_product_avx2(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
     FpHostOperands in = read_host_operands(cpu, op, pairing, f);
     __m128i result;
@@ -38,7 +39,7 @@ TWIN bool bfloat_dot_product_twin(Cpu *cpu, const Op *op, Form f, FpPairing pair
     return deliver_host_result(cpu, op, computed, &result, f);
 }
 
-TWIN bool bfloat_matrix_multiply_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool bfloat_matrix_multiply_avx2(Cpu *cpu, const Op *op, Form f)
 {
     FpHostOperands in = read_host_operands(cpu, op, FP_LANEWISE, f);
     __m128i sum = read_host_vec(cpu, op->a, f);
@@ -69,14 +70,14 @@ INLINE __m128i read_host_rotated(Cpu *cpu, const Op *op, FpPairing pairing, Form
     return pick_host_parts(m, ~0, op->amount & 1, f) ^ signs;
 }
 
-TWIN bool fp_complex_multiply_add_twin(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
+HOST_SIMD bool fp_complex_multiply_add_avx2(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
     __m128i scale = pick_host_parts(read_host_vec(cpu, op->n, f), ~1, op->amount & 1, f);
     return accumulate_host_products(cpu, op, (FpHostOperands){scale, read_host_rotated(cpu, op, pairing, f)},
                                     0, f);
 }
 
-TWIN bool fp_complex_add_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool fp_complex_add_avx2(Cpu *cpu, const Op *op, Form f)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_rotated(cpu, op, FP_LANEWISE, f), result;
     return deliver_host_result(cpu, op, fp_host_add(f.size, f.lanes, x, y, &result, host_fp_env(cpu, f)),

@@ -1,5 +1,6 @@
 /* Integer arithmetic on all the lanes of a host vector, for any size and sign. This fills the gaps in the
- * host's instruction set, so that a twin need not know of them. Lanes above those of the form hold anything.
+ * host's instruction set, so that a host SIMD path need not know of them. Lanes above those of the form hold
+ * anything.
  */
 #pragma once
 
@@ -18,7 +19,7 @@ INLINE __m128i only_lanes_of(__m128i x, Form f)
     return x & _mm_cvtsi64_si128((int64_t)ones(8 * vec_bytes(f)));
 }
 
-/* Writes the lanes of f and returns true, as a twin does that has done its work. */
+/* Writes the lanes of f and returns true, as a host SIMD path does that has done its work. */
 INLINE bool finish_with(Cpu *cpu, unsigned slot, __m128i result, Form f)
 {
     write_host_vec(cpu, slot, f.aarch32 ? result : only_lanes_of(result, f), f);
@@ -62,10 +63,11 @@ INLINE __m128i lanes_add_or_subtract(__m128i x, __m128i y, bool sub, Form f)
     return sub ? lanes_subtract(x, y, f) : lanes_add(x, y, f);
 }
 
-INLINE bool finish_into(Cpu *cpu, unsigned slot, __m128i value, Into into, Form f)
+INLINE bool finish_accumulating(Cpu *cpu, unsigned slot, __m128i value, Accumulate accumulate, Form f)
 {
-    if (into != INTO_REPLACE)
-        value = lanes_add_or_subtract(read_host_vec(cpu, slot, f), value, into == INTO_SUBTRACT, f);
+    if (accumulate != ACCUMULATE_NONE)
+        value =
+            lanes_add_or_subtract(read_host_vec(cpu, slot, f), value, accumulate == ACCUMULATE_SUBTRACT, f);
     return finish_with(cpu, slot, value, f);
 }
 

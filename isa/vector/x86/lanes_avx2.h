@@ -1,4 +1,4 @@
-/* The vector registers as the host's own, for twins. */
+/* The vector registers as the host's own, for host SIMD paths. */
 #pragma once
 
 #include <immintrin.h>

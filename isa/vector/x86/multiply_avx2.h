@@ -1,4 +1,4 @@
-/* The twins of multiply.h. */
+/* The host SIMD paths of multiply.h. */
 #pragma once
 
 #include "isa/vector/x86/integer_lanes_avx2.h"
@@ -28,11 +28,12 @@ INLINE __m128i lanes_multiply_long(__m128i x, __m128i y, Form f)
     return f.sign ? _mm_mul_epi32(x, y) : _mm_mul_epu32(x, y);
 }
 
-TWIN bool vector_multiply_twin(Cpu *cpu, const Op *op, Form f, Into into, bool by_element, bool widen)
+HOST_SIMD bool vector_multiply_avx2(Cpu *cpu, const Op *op, Form f, Accumulate accumulate, bool by_element,
+                                    bool widen)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_multiplier(cpu, op, by_element, f);
     __m128i product = widen ? lanes_multiply_long(x, y, f) : lanes_multiply(x, y, f);
-    return finish_into(cpu, op->d, product, into, widened_if(widen, f));
+    return finish_accumulating(cpu, op->d, product, accumulate, widened_if(widen, f));
 }
 
 /* The square of the lowest number wraps to that number, which no other product gives. */
@@ -48,20 +49,22 @@ INLINE __m128i lanes_doubling_high(__m128i x, __m128i y, bool rounding, Form f)
     return _mm_blend_epi32(_mm_srli_epi64(even, 31), _mm_slli_epi64(odd, 1), 0xa);
 }
 
-TWIN bool vector_doubling_high_twin(Cpu *cpu, const Op *op, Form f, Into into, bool by_element, bool rounding)
+HOST_SIMD bool vector_doubling_high_avx2(Cpu *cpu, const Op *op, Form f, Accumulate accumulate,
+                                         bool by_element, bool rounding)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_multiplier(cpu, op, by_element, f);
-    bool sub = into == INTO_SUBTRACT;
+    bool sub = accumulate == ACCUMULATE_SUBTRACT;
     __m128i high = lanes_doubling_high(x, sub ? lanes_subtract(_mm_setzero_si128(), y, f) : y, rounding, f);
     /* Leave to the lane loop a factor that cannot be negated, and a product that overflows. */
     if (any_bit_set(lanes_equal(sub ? y : high, top_bits(f), f), f))
         return false;
-    if (into != INTO_REPLACE)
+    if (accumulate != ACCUMULATE_NONE)
         high = lanes_saturating_add(cpu, read_host_vec(cpu, op->d, f), high, false, f);
     return finish_with(cpu, op->d, high, f);
 }
 
-TWIN bool vector_doubling_long_twin(Cpu *cpu, const Op *op, Form f, Into into, bool by_element)
+HOST_SIMD bool vector_doubling_long_avx2(Cpu *cpu, const Op *op, Form f, Accumulate accumulate,
+                                         bool by_element)
 {
     Form wide = widened(f);
     __m128i product =
@@ -69,13 +72,13 @@ TWIN bool vector_doubling_long_twin(Cpu *cpu, const Op *op, Form f, Into into, b
     __m128i result = lanes_add(product, product, wide);
     if (any_bit_set(lanes_equal(result, top_bits(wide), wide), wide))
         return false;
-    if (into != INTO_REPLACE)
-        result =
-            lanes_saturating_add(cpu, read_host_vec(cpu, op->d, wide), result, into == INTO_SUBTRACT, wide);
+    if (accumulate != ACCUMULATE_NONE)
+        result = lanes_saturating_add(cpu, read_host_vec(cpu, op->d, wide), result,
+                                      accumulate == ACCUMULATE_SUBTRACT, wide);
     return finish_with(cpu, op->d, result, wide);
 }
 
-TWIN bool vector_polynomial_bytes_twin(Cpu *cpu, const Op *op, Form f, bool widen)
+HOST_SIMD bool vector_polynomial_bytes_avx2(Cpu *cpu, const Op *op, Form f, bool widen)
 {
     Form out = widened_if(widen, f);
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f), product = _mm_setzero_si128();
@@ -98,16 +101,16 @@ INLINE __m128i lanes_dot(__m128i x, __m128i y, bool y_is_signed, Form f)
         _mm_madd_epi16(lanes_widen_alternate(x, true, x_bytes), lanes_widen_alternate(y, true, y_bytes)));
 }
 
-TWIN bool vector_dot_twin(Cpu *cpu, const Op *op, Form f, bool m_is_signed, bool by_element)
+HOST_SIMD bool vector_dot_avx2(Cpu *cpu, const Op *op, Form f, bool m_is_signed, bool by_element)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_multiplier(cpu, op, by_element, f);
-    return finish_into(cpu, op->d, lanes_dot(x, y, m_is_signed, f), INTO_ADD, f);
+    return finish_accumulating(cpu, op->d, lanes_dot(x, y, m_is_signed, f), ACCUMULATE_ADD, f);
 }
 
-TWIN bool vector_matrix_multiply_twin(Cpu *cpu, const Op *op, Form f, bool m_is_signed)
+HOST_SIMD bool vector_matrix_multiply_avx2(Cpu *cpu, const Op *op, Form f, bool m_is_signed)
 {
     __m128i rows = read_host_vec(cpu, op->n, f), columns = read_host_vec(cpu, op->m, f);
     __m128i upper = lanes_dot(_mm_unpacklo_epi64(rows, rows), columns, m_is_signed, f);
     __m128i lower = lanes_dot(_mm_unpackhi_epi64(rows, rows), columns, m_is_signed, f);
-    return finish_into(cpu, op->d, _mm_hadd_epi32(upper, lower), INTO_ADD, f);
+    return finish_accumulating(cpu, op->d, _mm_hadd_epi32(upper, lower), ACCUMULATE_ADD, f);
 }

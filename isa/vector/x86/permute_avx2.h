@@ -1,4 +1,4 @@
-/* The twins of permute.h, and of the counts in bitwise.h, which are look-ups too. */
+/* The host SIMD paths of permute.h, and of the counts in bitwise.h, which are look-ups too. */
 #pragma once
 
 #include "isa/vector/bitwise.h"
@@ -21,13 +21,13 @@ INLINE __m128i broadcast_copied_lane(Cpu *cpu, const Op *op, unsigned i, bool fr
     return broadcast_host_value(read_copied_lane(cpu, op, i, from_general, f), f);
 }
 
-TWIN bool vector_duplicate_twin(Cpu *cpu, const Op *op, Form f, bool from_general)
+HOST_SIMD bool vector_duplicate_avx2(Cpu *cpu, const Op *op, Form f, bool from_general)
 {
     return finish_with(cpu, op->d, broadcast_copied_lane(cpu, op, op->index, from_general, f), f);
 }
 
 /* Storing the whole register lets the host forward it to the next instruction, which reads all of it. */
-TWIN bool vector_insert_twin(Cpu *cpu, const Op *op, Form f, bool from_general)
+HOST_SIMD bool vector_insert_avx2(Cpu *cpu, const Op *op, Form f, bool from_general)
 {
     __m128i numbers = lanes_shift_in_zeros(positions_from(0), f.size, arranged(f, 0, 16));
     __m128i chosen = _mm_cmpeq_epi8(numbers, _mm_set1_epi8((char)op->index));
@@ -44,35 +44,35 @@ INLINE __m128i lanes_interleave(__m128i x, __m128i y, bool upper, Form f)
     }
 }
 
-INLINE __m128i lanes_weave(__m128i x, __m128i y, Weave weave, unsigned part, Form f)
+INLINE __m128i lanes_permute(__m128i x, __m128i y, Permute permute, unsigned part, Form f)
 {
-    if (weave == WEAVE_SWAP)
+    if (permute == PERMUTE_SWAP)
         return part ? x : y;
-    if (weave == WEAVE_UNZIP || f.size == 3)
+    if (permute == PERMUTE_UNZIP || f.size == 3)
         return lanes_unzip(x, y, part, f);
-    if (weave == WEAVE_ZIP && vec_bytes(f) == 8 && part)
+    if (permute == PERMUTE_ZIP && vec_bytes(f) == 8 && part)
         return _mm_srli_si128(lanes_interleave(x, y, false, f), 8);
-    if (weave == WEAVE_ZIP)
+    if (permute == PERMUTE_ZIP)
         return lanes_interleave(x, y, part, f);
     __m128i even = each_lane(ones(lane_bits(f)), widened(f));
     return part ? lanes_shift_in_zeros(x, lane_bits(f), widened(f)) | (y & ~even)
                 : (x & even) | lanes_shift_left(y, lane_bits(f), widened(f));
 }
 
-TWIN bool vector_weave_twin(Cpu *cpu, const Op *op, Form f, Weave weave, unsigned part)
+HOST_SIMD bool vector_permute_avx2(Cpu *cpu, const Op *op, Form f, Permute permute, unsigned part)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
-    return finish_with(cpu, op->d, lanes_weave(x, y, weave, part, f), f);
+    return finish_with(cpu, op->d, lanes_permute(x, y, permute, part, f), f);
 }
 
-TWIN bool vector_weave_both_twin(Cpu *cpu, const Op *op, Form f, Weave weave)
+HOST_SIMD bool vector_permute_both_avx2(Cpu *cpu, const Op *op, Form f, Permute permute)
 {
     __m128i x = read_host_vec(cpu, op->d, f), y = read_host_vec(cpu, op->e, f);
-    write_host_vec(cpu, op->e, lanes_weave(x, y, weave, 1, f), f);
-    return finish_with(cpu, op->d, lanes_weave(x, y, weave, 0, f), f);
+    write_host_vec(cpu, op->e, lanes_permute(x, y, permute, 1, f), f);
+    return finish_with(cpu, op->d, lanes_permute(x, y, permute, 0, f), f);
 }
 
-TWIN bool vector_extract_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool vector_extract_avx2(Cpu *cpu, const Op *op, Form f)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
     __m128i down = positions_from(op->amount), up = positions_from((ptrdiff_t)op->amount - 16);
@@ -81,13 +81,13 @@ TWIN bool vector_extract_twin(Cpu *cpu, const Op *op, Form f)
     return finish_with(cpu, op->d, _mm_shuffle_epi8(x, down) | _mm_shuffle_epi8(y, up), f);
 }
 
-TWIN bool vector_reverse_lanes_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool vector_reverse_lanes_avx2(Cpu *cpu, const Op *op, Form f)
 {
     __m128i positions = positions_from(0) ^ _mm_set1_epi8((char)op->amount);
     return finish_with(cpu, op->d, _mm_shuffle_epi8(read_host_vec(cpu, op->n, f), positions), f);
 }
 
-TWIN bool vector_look_up_twin(Cpu *cpu, const Op *op, Form f, unsigned registers, bool keep)
+HOST_SIMD bool vector_look_up_avx2(Cpu *cpu, const Op *op, Form f, unsigned registers, bool keep)
 {
     unsigned width = vec_bytes(table_form(f));
     __m128i indices = read_host_vec(cpu, op->m, f), result = _mm_setzero_si128();
@@ -114,12 +114,12 @@ INLINE __m128i lanes_count_ones(__m128i x, Form f)
     return f.size > 1 ? lanes_add_pairs_long(x, with_sign(arranged(f, 1, 8), true)) : x;
 }
 
-TWIN bool vector_tally_twin(Cpu *cpu, const Op *op, Form f, Tally tally)
+HOST_SIMD bool vector_count_bits_avx2(Cpu *cpu, const Op *op, Form f, BitCount counted)
 {
     __m128i x = read_host_vec(cpu, op->n, f);
-    if (tally == TALLY_LEADING_SIGNS)
+    if (counted == COUNT_LEADING_SIGNS)
         x = (x ^ lanes_add(x, x, f)) | each_lane(1, f);
-    if (tally != TALLY_ONES) {
+    if (counted != COUNT_ONES) {
 #pragma GCC unroll 5
         for (unsigned step = 0; step < f.size + 3u; step++)
             x |= lanes_shift_in_zeros(x, 1u << step, f);

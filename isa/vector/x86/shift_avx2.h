@@ -1,4 +1,4 @@
-/* The twins of shift.h. */
+/* The host SIMD paths of shift.h. */
 #pragma once
 
 #include "isa/vector/x86/integer_lanes_avx2.h"
@@ -10,17 +10,17 @@ INLINE __m128i saturate_shifted(Cpu *cpu, __m128i x, __m128i shifted, __m128i re
     return lanes_choose(lanes_equal(restored, x, f), shifted, lanes_limit(x, f));
 }
 
-TWIN bool vector_shift_left_twin(Cpu *cpu, const Op *op, Form f, Excess excess)
+HOST_SIMD bool vector_shift_left_avx2(Cpu *cpu, const Op *op, Form f, Saturation saturation)
 {
     __m128i x = read_host_vec(cpu, op->n, f);
-    if (excess == EXCESS_SATURATES_UNSIGNED) {
+    if (saturation == SATURATE_UNSIGNED) {
         __m128i negative = lanes_negative(x, f);
         note_saturation(cpu, any_bit_set(negative, f), f);
         x &= ~negative;
         f.sign = false;
     }
     __m128i result = lanes_shift_left(x, op->amount, f);
-    if (excess != EXCESS_WRAPS)
+    if (saturation != SATURATE_NONE)
         result = saturate_shifted(cpu, x, result, lanes_shift_right(result, op->amount, f), f);
     return finish_with(cpu, op->d, result, f);
 }
@@ -32,13 +32,14 @@ INLINE __m128i lanes_shift_right_rounding(__m128i x, unsigned amount, bool round
     return rounding ? lanes_halve_up(x, f) : x;
 }
 
-TWIN bool vector_shift_right_twin(Cpu *cpu, const Op *op, Form f, bool rounding, Into into)
+HOST_SIMD bool vector_shift_right_avx2(Cpu *cpu, const Op *op, Form f, bool rounding, Accumulate accumulate)
 {
     __m128i x = read_host_vec(cpu, op->n, f);
-    return finish_into(cpu, op->d, lanes_shift_right_rounding(x, op->amount, rounding, f), into, f);
+    return finish_accumulating(cpu, op->d, lanes_shift_right_rounding(x, op->amount, rounding, f), accumulate,
+                               f);
 }
 
-TWIN bool vector_shift_insert_twin(Cpu *cpu, const Op *op, Form f, bool right)
+HOST_SIMD bool vector_shift_insert_avx2(Cpu *cpu, const Op *op, Form f, bool right)
 {
     __m128i x = read_host_vec(cpu, op->n, f), all = _mm_set1_epi8(-1);
     __m128i shifted = right ? lanes_shift_in_zeros(x, op->amount, f) : lanes_shift_left(x, op->amount, f);
@@ -70,29 +71,31 @@ INLINE __m128i lanes_shift_each_right(__m128i x, __m128i amounts, Form f)
     return lanes_shift_each(x ^ negative, amounts, true, f) ^ negative;
 }
 
-TWIN bool vector_shift_by_lanes_twin(Cpu *cpu, const Op *op, Form f, bool rounding, Excess excess)
+HOST_SIMD bool vector_shift_by_lanes_avx2(Cpu *cpu, const Op *op, Form f, bool rounding,
+                                          Saturation saturation)
 {
     __m128i x = read_host_vec(cpu, op->n, f), amounts = read_host_vec(cpu, op->m, f);
     __m128i goes_right = spread_top_bits(lanes_shift_left(amounts, lane_bits(f) - 8, f), f);
     __m128i left = lanes_shift_each(x, amounts, false, f);
-    if (excess != EXCESS_WRAPS)
+    if (saturation != SATURATE_NONE)
         left = saturate_shifted(cpu, x & ~goes_right, left, lanes_shift_each_right(left, amounts, f), f);
     __m128i right = rounding ? lanes_halve_up(lanes_shift_each_right(x, ~amounts, f), f)
                              : lanes_shift_each_right(x, _mm_sub_epi8(_mm_setzero_si128(), amounts), f);
     return finish_with(cpu, op->d, lanes_choose(goes_right, right, left), f);
 }
 
-TWIN bool vector_widen_twin(Cpu *cpu, const Op *op, Form f)
+HOST_SIMD bool vector_widen_avx2(Cpu *cpu, const Op *op, Form f)
 {
     Form wide = widened(f);
     return finish_with(cpu, op->d, lanes_shift_left(read_widened(cpu, op->n, f), op->amount, wide), wide);
 }
 
-TWIN bool vector_narrow_twin(Cpu *cpu, const Op *op, Form f, bool rounding, Excess excess, bool upper)
+HOST_SIMD bool vector_narrow_avx2(Cpu *cpu, const Op *op, Form f, bool rounding, Saturation saturation,
+                                  bool upper)
 {
-    Form wide = widened(f), out = with_sign(f, f.sign && excess != EXCESS_SATURATES_UNSIGNED);
+    Form wide = widened(f), out = with_sign(f, f.sign && saturation != SATURATE_UNSIGNED);
     __m128i x = lanes_shift_right_rounding(read_host_vec(cpu, op->n, wide), op->amount, rounding, wide);
-    if (excess != EXCESS_WRAPS) {
+    if (saturation != SATURATE_NONE) {
         __m128i clamped = lanes_min(x, each_lane(lane_max(out), wide), wide);
         if (f.sign)
             clamped = lanes_max(clamped, each_lane(lane_min(out), wide), wide);

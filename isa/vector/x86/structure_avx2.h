@@ -115,8 +115,8 @@ INLINE void interleave_to(Cpu *cpu, const Op *op, __m128i *memory, unsigned coun
     }
 }
 
-TWIN bool transfer_structures_twin(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count,
-                                   unsigned stride, bool interleaved)
+HOST_SIMD bool transfer_structures_avx2(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count,
+                                        unsigned stride, bool interleaved)
 {
     if (!interleaved) {
         transfer_structures(cpu, op, f, is_load, count, stride, false);

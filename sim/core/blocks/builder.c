@@ -19,8 +19,7 @@ static bool can_join_block(const BlockBuilder *builder, const Insn *insn)
         return false;
     if (insn->operation->kind == KIND_SYSTEM && !system_op_can_join_block(insn->operation, &insn->op))
         return false;
-    if ((insn->features & ~machine->cpu.features) ||
-        (insn->uses_fp && !(builder->context & CONTEXT_FP_ENABLED)))
+    if ((insn->features & ~machine->cpu.features) || (insn->uses_fp && !(builder->flags & BLOCK_FP_ENABLED)))
         return false;
     if (insn->unpredictable && (machine->cpu.strict || unpredictable_is_undefined(insn->unpredictable)))
         return false;
@@ -38,8 +37,8 @@ static Op *append(BlockBuilder *builder, const Insn *insn, unsigned retired, con
 {
     op.retired = retired;
     op.link = &chain_end;
-    builder->origins[builder->op_count] =
-        (Origin){insn->address, insn->target, operation, variant, insn->isa, insn->it_state};
+    builder->infos[builder->op_count] =
+        (OpInfo){insn->address, insn->target, operation, variant, insn->isa, insn->it_state};
     builder->ops[builder->op_count] = op;
     return &builder->ops[builder->op_count++];
 }
@@ -86,7 +85,7 @@ static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned
         append(builder, insn, retired, &operation_logical,
                (Variant){.parameters = {SOURCE_IMMEDIATE, LOGIC_MOVE}}, set_pc);
     }
-    if (insn->has_sp_base && (builder->context & CONTEXT_CHECKS_SP))
+    if (insn->has_sp_base && (builder->flags & BLOCK_CHECKS_SP))
         append(builder, insn, retired, &operation_check_sp_alignment, (Variant){0}, (Op){0});
     Op *last = append(builder, insn, retired, operation, insn->variant, insn->op);
     if (insn->writes_pc)
@@ -143,14 +142,14 @@ static void choose_handlers(BlockBuilder *builder)
 {
     for (unsigned i = 0; i < builder->op_count; i++) {
         Op *op = &builder->ops[i];
-        const Origin *origin = &builder->origins[i];
-        const Specialisation *found = find_specialisation(origin->operation, &origin->variant);
-        bool needs_careful_copy = !found || origin->variant.form.unprivileged;
-        op->run = needs_careful_copy                                 ? run_unspecialised
-                  : found->twin && builder->machine->uses_host_paths ? found->twin
-                                                                     : found->portable;
-        if (origin->operation->kind != KIND_BRANCH)
-            op->origin = origin;
+        const OpInfo *info = &builder->infos[i];
+        const Specialisation *found = find_specialisation(info->operation, &info->variant);
+        bool needs_slow_path = !found || info->variant.form.unprivileged;
+        op->run = needs_slow_path                                         ? run_unspecialised
+                  : found->host_simd && builder->machine->uses_host_paths ? found->host_simd
+                                                                          : found->portable;
+        if (info->operation->kind != KIND_BRANCH)
+            op->info = info;
     }
 }
 
@@ -159,7 +158,7 @@ void build_block(BlockBuilder *builder)
     append_instructions(builder);
     if (builder->op_count == 0)
         return;
-    simplify_ops(builder->ops, builder->origins, builder->op_count);
+    simplify_ops(builder->ops, builder->infos, builder->op_count);
     choose_handlers(builder);
-    fuse_ops(builder->fusions, builder->ops, builder->origins, builder->op_count);
+    fuse_ops(builder->fusions, builder->ops, builder->infos, builder->op_count);
 }

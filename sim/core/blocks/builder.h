@@ -8,12 +8,12 @@ typedef struct BlockBuilder {
     struct HalfstepMachine *machine;
     const uint8_t *code;
     unsigned code_bytes; /* to the end of the page */
-    unsigned context;
+    unsigned flags;
     FusionIndex *fusions;
-    Op *ops;         /* room for MAX_BLOCK_OPS, */
-    Origin *origins; /* and as many of these */
+    Op *ops;       /* room for MAX_BLOCK_OPS, */
+    OpInfo *infos; /* and as many of these */
 
-    unsigned op_count; /* 0 if the first instruction needs a careful step */
+    unsigned op_count; /* 0 if the first instruction needs a slow-path step */
     unsigned bytes_used;
 } BlockBuilder;
 

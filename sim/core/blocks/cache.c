@@ -10,7 +10,7 @@
 /* Reaching any of these flushes the cache. Together they hold some 6 MB of guest code. */
 enum { MAX_OPS = 1 << 21, MAX_BLOCKS = 1 << 19, MAX_CODE_PAGES = 1 << 14, BUCKETS = 1 << 19 };
 /* Each execution state has its own contexts. */
-enum { JUMP_CACHES = 2 * CONTEXT_COUNT };
+enum { JUMP_CACHES = 2 * BLOCK_FLAG_COMBINATIONS };
 
 typedef struct BlockKey {
     uint64_t address; /* with bit 0 set for T32 */
@@ -42,7 +42,7 @@ typedef struct OpPlace {
 
 struct BlockStore {
     Op ops[MAX_OPS];
-    Origin origins[MAX_OPS];
+    OpInfo infos[MAX_OPS];
     OpPlace places[MAX_OPS];
     Block blocks[MAX_BLOCKS];
     uint32_t buckets[BUCKETS];
@@ -72,7 +72,8 @@ static uint32_t *bucket_of(BlockStore *store, BlockKey key)
 
 static JumpTarget *jump_entry(BlockStore *store, BlockKey key)
 {
-    return &store->jumps[key.jump_cache][jump_cache_index(key.address, key.jump_cache >= CONTEXT_COUNT)];
+    return &store->jumps[key.jump_cache]
+                        [jump_cache_index(key.address, key.jump_cache >= BLOCK_FLAG_COMBINATIONS)];
 }
 
 void blocks_flush(HalfstepMachine *machine)
@@ -90,9 +91,9 @@ void blocks_flush(HalfstepMachine *machine)
     cache->flushes++;
 }
 
-const Origin *blocks_origin(const BlockCache *cache, const Op *op)
+const OpInfo *blocks_op_info(const BlockCache *cache, const Op *op)
 {
-    return &cache->store->origins[op - cache->store->ops];
+    return &cache->store->infos[op - cache->store->ops];
 }
 
 void blocks_link(BlockCache *cache, const Op *from, const Op *to)
@@ -212,10 +213,10 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t c
         .machine = machine,
         .code = bytes + offset,
         .code_bytes = PAGE_BYTES - offset,
-        .context = cpu_context(&machine->cpu),
+        .flags = cpu_block_flags(&machine->cpu),
         .fusions = &store->fusions,
         .ops = store->ops + cache->op_count,
-        .origins = store->origins + cache->op_count,
+        .infos = store->infos + cache->op_count,
     };
     build_block(&builder);
     for (unsigned i = 0; i < builder.op_count; i++)
@@ -236,7 +237,7 @@ static const Block *recover_or_add_block(HalfstepMachine *machine, BlockKey key,
     uint64_t address = machine->cpu.regs.pc & -(uint64_t)PAGE_BYTES, physical;
     if (!try_translate(&machine->cpu, address, ACCESS_FETCH, &physical))
         return NULL;
-    const Region *region = memory_find(&machine->memory, physical);
+    const MemoryRegion *region = memory_find(&machine->memory, physical);
     if (!region || !region->host)
         return NULL;
     if (cache->op_count + MAX_BLOCK_OPS > MAX_OPS || cache->block_count == MAX_BLOCKS ||
@@ -252,21 +253,21 @@ const Op *blocks_find(HalfstepMachine *machine)
 {
     Cpu *cpu = &machine->cpu;
     BlockStore *store = machine->blocks.store;
-    unsigned context = cpu_context(cpu);
+    unsigned flags = cpu_block_flags(cpu);
     Isa isa = cpu->regs.isa;
-    if ((context & CONTEXT_ILLEGAL) || cpu->regs.pc % (isa == ISA_T32 ? 2 : 4) != 0)
+    if ((flags & BLOCK_ILLEGAL) || cpu->regs.pc % (isa == ISA_T32 ? 2 : 4) != 0)
         return NULL;
     if (cpu->mappings_changed)
         store->unverified[0] = store->unverified[1] = true;
     cpu->mappings_changed = false;
-    if (store->unverified[context & CONTEXT_PRIVILEGED])
-        verify_mappings(machine, context & CONTEXT_PRIVILEGED);
+    if (store->unverified[flags & BLOCK_PRIVILEGED])
+        verify_mappings(machine, flags & BLOCK_PRIVILEGED);
 
-    BlockKey key = {cpu->regs.pc | (isa == ISA_T32), context + (isa == ISA_A64 ? 0 : CONTEXT_COUNT),
+    BlockKey key = {cpu->regs.pc | (isa == ISA_T32), flags + (isa == ISA_A64 ? 0 : BLOCK_FLAG_COMBINATIONS),
                     cpu->regs.it_state};
     const Block *block = look_up(store, key);
     if (!block)
-        block = recover_or_add_block(machine, key, context & CONTEXT_PRIVILEGED);
+        block = recover_or_add_block(machine, key, flags & BLOCK_PRIVILEGED);
     if (!block || !block->ops)
         return NULL;
     JumpTarget *jumps = cpu->chain.jumps = store->jumps[key.jump_cache];

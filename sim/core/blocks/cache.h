@@ -18,10 +18,11 @@ bool blocks_init(BlockCache *cache);
 void blocks_free(BlockCache *cache);
 void blocks_flush(HalfstepMachine *machine);
 
-/* The first op of the block at the PC, built if need be, or null if the instruction there needs a careful
- * step. Also points cpu.chain.jumps at the jump cache of the current context, and enters the block there. */
+/* The first op of the block at the PC, built if need be, or null if the instruction there needs a slow-path
+ * step. Also points cpu.chain.jumps at the jump cache of the current block flags, and enters the block there.
+ */
 const Op *blocks_find(HalfstepMachine *machine);
-const Origin *blocks_origin(const BlockCache *cache, const Op *op);
+const OpInfo *blocks_op_info(const BlockCache *cache, const Op *op);
 /* Makes a direct branch, or the end of a block, lead straight to the first op of another. */
 void blocks_link(BlockCache *cache, const Op *from, const Op *to);
 

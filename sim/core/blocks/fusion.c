@@ -31,7 +31,7 @@ static Handler find_fusion(const FusionIndex *index, Handler first, Handler rest
 /* Works back from the end, choosing for each op the run that leaves the fewest dispatches. One that lands on
  * a branch counts for more: it parts the branch from its comparison, and is paid even if the branch is taken.
  */
-void fuse_ops(FusionIndex *index, Op *ops, const Origin *origins, unsigned count)
+void fuse_ops(FusionIndex *index, Op *ops, const OpInfo *infos, unsigned count)
 {
     if (!index->filled)
         fill(index);
@@ -47,6 +47,6 @@ void fuse_ops(FusionIndex *index, Op *ops, const Origin *origins, unsigned count
             if (runs[length] && cost[i + length] <= cost[i + best])
                 best = length;
         ops[i].run = runs[best];
-        cost[i] = cost[i + best] + (origins[i].operation->kind == KIND_BRANCH ? 3 : 2);
+        cost[i] = cost[i + best] + (infos[i].operation->kind == KIND_BRANCH ? 3 : 2);
     }
 }

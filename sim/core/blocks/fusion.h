@@ -12,4 +12,4 @@ typedef struct FusionIndex {
 } FusionIndex;
 
 /* Every op keeps a handler that starts at it, so a guard may skip into the middle of a run. */
-void fuse_ops(FusionIndex *index, Op *ops, const Origin *origins, unsigned count);
+void fuse_ops(FusionIndex *index, Op *ops, const OpInfo *infos, unsigned count);

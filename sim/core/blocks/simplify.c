@@ -12,76 +12,76 @@ enum { LOGICAL_LOGIC = 1, LOGICAL_INVERT, LOGICAL_SET_FLAGS, LOGICAL_COMPARE };
 enum { FLAGS_NZ = 1, FLAGS_C = 2, FLAGS_V = 4, FLAGS_ALL = 7 };
 
 /* Whether an op neither reads the flags nor can end the block, so that no one sees them while it runs. */
-static bool hides_flags(const Origin *origin)
+static bool hides_flags(const OpInfo *info)
 {
-    const Operation *operation = origin->operation;
+    const Operation *operation = info->operation;
     if (operation != &operation_add_sub && operation != &operation_logical)
         return operation == &operation_move_bits || operation == &operation_move_signed_bits ||
                operation == &operation_insert_halfword || operation == &operation_multiply_add;
-    Source source = origin->variant.parameters[SOURCE];
+    Source source = info->variant.parameters[SOURCE];
     return source < SOURCE_LSL_BY_REGISTER || source > SOURCE_RRX;
 }
 
-static unsigned flags_set_by(const Origin *origin)
+static unsigned flags_set_by(const OpInfo *info)
 {
-    Source source = origin->variant.parameters[SOURCE];
-    if (origin->operation != &operation_logical || !origin->variant.form.aarch32)
+    Source source = info->variant.parameters[SOURCE];
+    if (info->operation != &operation_logical || !info->variant.form.aarch32)
         return FLAGS_ALL;
     return source == SOURCE_IMMEDIATE || source == SOURCE_REGISTER ? FLAGS_NZ : FLAGS_NZ | FLAGS_C;
 }
 
 /* Most 16-bit T32 instructions set flags whether or not the program wants them. */
-static void drop_unread_flags(Origin *origins, unsigned count)
+static void drop_unread_flags(OpInfo *infos, unsigned count)
 {
     unsigned live = FLAGS_ALL;
-    for (Origin *origin = origins + count; origin-- > origins;) {
-        int parameter = origin->operation->set_flags;
-        if (!hides_flags(origin)) {
+    for (OpInfo *info = infos + count; info-- > infos;) {
+        int parameter = info->operation->set_flags;
+        if (!hides_flags(info)) {
             live = FLAGS_ALL;
-        } else if (parameter >= 0 && origin->variant.parameters[parameter]) {
-            unsigned set = flags_set_by(origin);
-            Variant quiet = origin->variant;
+        } else if (parameter >= 0 && info->variant.parameters[parameter]) {
+            unsigned set = flags_set_by(info);
+            Variant quiet = info->variant;
             quiet.parameters[parameter] = false;
             quiet.form.aarch32 = false;
-            if (!(live & set) && find_specialisation(origin->operation, &quiet))
-                origin->variant = quiet;
+            if (!(live & set) && find_specialisation(info->operation, &quiet))
+                info->variant = quiet;
             live &= ~set;
         }
     }
 }
 
-static void become_add_immediate(Op *op, Origin *origin, unsigned n, uint64_t imm)
+static void become_add_immediate(Op *op, OpInfo *info, unsigned n, uint64_t imm)
 {
     op->n = n;
     op->imm = (int64_t)imm;
-    origin->operation = &operation_add_sub;
-    origin->variant = (Variant){.form.sf = origin->variant.form.sf, .parameters[SOURCE] = SOURCE_IMMEDIATE};
+    info->operation = &operation_add_sub;
+    info->variant = (Variant){.form.sf = info->variant.form.sf, .parameters[SOURCE] = SOURCE_IMMEDIATE};
 }
 
 /* Moves and subtractions of a constant are additions of one. The fewer kinds of op, the more are fused. */
-static void prefer_add_immediate(Op *op, Origin *origin)
+static void prefer_add_immediate(Op *op, OpInfo *info)
 {
-    const uint8_t *is = origin->variant.parameters;
+    const uint8_t *is = info->variant.parameters;
     bool immediate = is[SOURCE] == SOURCE_IMMEDIATE || is[SOURCE] == SOURCE_ROTATED_IMMEDIATE;
     uint64_t imm = op->imm;
-    if (origin->operation == &operation_add_sub) {
+    if (info->operation == &operation_add_sub) {
         if (immediate && !is[ADD_SET_FLAGS] && !is[ADD_COMPARE] && !is[ADD_REVERSE])
-            become_add_immediate(op, origin, op->n, is[ADD_SUBTRACT] ? -imm : imm);
-    } else if (origin->operation == &operation_logical && is[LOGICAL_LOGIC] == LOGIC_MOVE &&
+            become_add_immediate(op, info, op->n, is[ADD_SUBTRACT] ? -imm : imm);
+    } else if (info->operation == &operation_logical && is[LOGICAL_LOGIC] == LOGIC_MOVE &&
                !is[LOGICAL_SET_FLAGS]) {
         if (immediate)
-            become_add_immediate(op, origin, REG_ZERO, is[LOGICAL_INVERT] ? ~imm : imm);
+            become_add_immediate(op, info, REG_ZERO, is[LOGICAL_INVERT] ? ~imm : imm);
         else if (is[SOURCE] == SOURCE_REGISTER && !is[LOGICAL_INVERT])
-            become_add_immediate(op, origin, op->m, 0);
+            become_add_immediate(op, info, op->m, 0);
     }
 }
 
 /* Likewise, masking by a constant and AArch32's logical shifts by one are moves of a bit field. */
-static void prefer_move_bits(Op *op, Origin *origin)
+static void prefer_move_bits(Op *op, OpInfo *info)
 {
-    const uint8_t *is = origin->variant.parameters;
-    Form f = origin->variant.form;
-    if (origin->operation != &operation_logical || is[LOGICAL_SET_FLAGS] || is[LOGICAL_COMPARE])
+    const uint8_t *is = info->variant.parameters;
+    Form f = info->variant.form;
+    if (info->operation != &operation_logical || is[LOGICAL_SET_FLAGS] || is[LOGICAL_COMPARE])
         return;
     bool plain_move = is[LOGICAL_LOGIC] == LOGIC_MOVE && !is[LOGICAL_INVERT];
     uint64_t all = ones(reg_bits(f));
@@ -105,15 +105,15 @@ static void prefer_move_bits(Op *op, Origin *origin)
                    .retired = op->retired};
     else
         return;
-    origin->operation = &operation_move_bits;
-    origin->variant = (Variant){0};
+    info->operation = &operation_move_bits;
+    info->variant = (Variant){0};
 }
 
-void simplify_ops(Op *ops, Origin *origins, unsigned count)
+void simplify_ops(Op *ops, OpInfo *infos, unsigned count)
 {
-    drop_unread_flags(origins, count);
+    drop_unread_flags(infos, count);
     for (unsigned i = 0; i < count; i++) {
-        prefer_add_immediate(&ops[i], &origins[i]);
-        prefer_move_bits(&ops[i], &origins[i]);
+        prefer_add_immediate(&ops[i], &infos[i]);
+        prefer_move_bits(&ops[i], &infos[i]);
     }
 }

@@ -3,4 +3,4 @@
 
 #include "isa/operation.h"
 
-void simplify_ops(Op *ops, Origin *origins, unsigned count);
+void simplify_ops(Op *ops, OpInfo *infos, unsigned count);

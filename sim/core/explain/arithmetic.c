@@ -26,7 +26,7 @@ static const char *const invalid_reasons[] = {
 
 /* The rows of one calculation. */
 typedef struct Rows {
-    const Report *report;
+    const Explanation *explanation;
     FILE *out;
     unsigned index;
     const Calculation *calculation;
@@ -135,7 +135,7 @@ static void remark_on_outcome(Rows *rows)
     if (rows->rounded)
         remark_on_rounding(rows, rows->rounded);
     if (rows->nan)
-        remark_on_nan(rows->report, rows->index, rows->nan, &rows->remarks);
+        remark_on_nan(rows->explanation, rows->index, rows->nan, &rows->remarks);
     else if (rows->invalid)
         add_remark(rows->out, &rows->remarks, "%s", rows->invalid);
     rows->rounded = NULL;
@@ -161,12 +161,12 @@ static void operand_row(Rows *rows, const FpOperand *operand)
     intermediate_row(rows);
     if (operand->position == FP_INTERMEDIATE)
         return;
-    Source source = source_of(rows->report, rows->index, operand->position, call->operand_count);
+    LaneSource source = source_of(rows->explanation, rows->index, operand->position, call->operand_count);
     bool is_packed = call->operation == FP_OP_BFLOAT_DOT_ADD;
     uint64_t given = is_packed ? operand->bits : call->operands[operand->position];
     /* These two negate or clear a sign before they call the arithmetic. */
-    if (source.is_lane && (is_operation(rows->report, "fp_multiply_add_long") ||
-                           is_operation(rows->report, "fp_compare_to_lanes")))
+    if (source.is_lane && (is_operation(rows->explanation, "fp_multiply_add_long") ||
+                           is_operation(rows->explanation, "fp_compare_to_lanes")))
         given = source.bits;
     float_row(rows, source.name, operand->format, given);
     if (fp_sign(operand->format, given ^ operand->bits))
@@ -183,8 +183,8 @@ static void event_rows(Rows *rows, const FpEvent *event)
     case FP_EVENT_PRODUCT: exact_row(rows, "product", event->exact); break;
     case FP_EVENT_SUM:
         exact_row(rows, operation == FP_OP_SUB ? "difference" : "sum", event->exact);
-        if (rows->calculation->call.how & FP_MAC_CHAINED &&
-            rows->calculation->call.how & FP_MAC_NEGATE_PRODUCT)
+        if (rows->calculation->call.mac_flags & FP_MAC_CHAINED &&
+            rows->calculation->call.mac_flags & FP_MAC_NEGATE_PRODUCT)
             add_remark(rows->out, &rows->remarks, "with the rounded product negated");
         if (operation == FP_OP_RECIPROCAL_SQRT_STEP)
             add_remark(rows->out, &rows->remarks, "then halved");
@@ -224,7 +224,7 @@ static void result_row(Rows *rows, const HalfstepFpOperation *summary)
     remark_on_outcome(rows);
     remark_on_flags(rows->out, summary->raised, &rows->remarks);
     FpBinary kind =
-        is_operation(rows->report, "fp_binary") ? rows->report->insn.variant.parameters[0] : FP_SUM;
+        is_operation(rows->explanation, "fp_binary") ? rows->explanation->insn.variant.parameters[0] : FP_SUM;
     if (kind == FP_NEGATED_PRODUCT || kind == FP_ABSOLUTE_DIFFERENCE)
         add_remark(rows->out, &rows->remarks,
                    kind == FP_NEGATED_PRODUCT ? "then negated" : "then made positive");
@@ -248,9 +248,9 @@ static void other_form_row(Rows *rows, const HalfstepFpOperation *summary)
 static void calculation_rows(Rows *rows)
 {
     const Calculation *calculation = rows->calculation;
-    const HalfstepFpOperation *summary = &rows->report->transcript->summaries[rows->index];
+    const HalfstepFpOperation *summary = &rows->explanation->event_log->summaries[rows->index];
     if (calculation->call.operation == FP_OP_FROM_FIXED)
-        fixed_row(rows, source_of(rows->report, rows->index, 0, 1).name, calculation->call.fixed,
+        fixed_row(rows, source_of(rows->explanation, rows->index, 0, 1).name, calculation->call.fixed,
                   calculation->call.operands[0]);
     for (unsigned i = 0; i < calculation->event_count; i++)
         event_rows(rows, &calculation->events[i]);
@@ -261,26 +261,26 @@ static void calculation_rows(Rows *rows)
 }
 
 /* How many calculations from `index` on have the same operands, each in a lane of its own. */
-static unsigned run_length(const Transcript *transcript, unsigned index)
+static unsigned run_length(const EventLog *event_log, unsigned index)
 {
-    const Calculation *first = &transcript->calculations[index];
+    const Calculation *first = &event_log->calculations[index];
     unsigned count = 1;
-    while (index + count < transcript->count && first[count].env.lane == first->env.lane + count &&
+    while (index + count < event_log->count && first[count].env.lane == first->env.lane + count &&
            memcmp(first[count].call.operands, first->call.operands, sizeof first->call.operands) == 0)
         count++;
     return count;
 }
 
-void explain_arithmetic(const Report *report)
+void explain_arithmetic(const Explanation *explanation)
 {
-    const Transcript *transcript = report->transcript;
-    for (unsigned index = 0, count; index < transcript->count; index += count) {
-        Rows rows = {report, report->out, index, &transcript->calculations[index], .title = ""};
-        unsigned lane = transcript->summaries[index].lane;
-        count = run_length(transcript, index);
+    const EventLog *event_log = explanation->event_log;
+    for (unsigned index = 0, count; index < event_log->count; index += count) {
+        Rows rows = {explanation, explanation->out, index, &event_log->calculations[index], .title = ""};
+        unsigned lane = event_log->summaries[index].lane;
+        count = run_length(event_log, index);
         if (count > 1)
             snprintf(rows.title, sizeof rows.title, "lanes %u-%u", lane, lane + count - 1);
-        else if (transcript->count > 1)
+        else if (event_log->count > 1)
             snprintf(rows.title, sizeof rows.title, "lane %u", lane);
         calculation_rows(&rows);
     }
@@ -288,7 +288,7 @@ void explain_arithmetic(const Report *report)
 
 static const char *formula(const FpCall *call)
 {
-    bool is_chained = call->how & FP_MAC_CHAINED;
+    bool is_chained = call->mac_flags & FP_MAC_CHAINED;
     switch (call->operation) {
     case FP_OP_MUL_ADD:
     case FP_OP_MUL_ADD_WIDENING:
@@ -304,12 +304,12 @@ static const char *formula(const FpCall *call)
     }
 }
 
-void explain_fp_mode(const Report *report)
+void explain_fp_mode(const Explanation *explanation)
 {
-    const Calculation *first = &report->transcript->calculations[0];
+    const Calculation *first = &explanation->event_log->calculations[0];
     const FpCall *call = &first->call;
     const FpEnv *env = &first->env;
-    FILE *out = report->out;
+    FILE *out = explanation->out;
     if (formula(call))
         fprintf(out, "form\t%s\n", formula(call));
     if (call->operation == FP_OP_BFLOAT_DOT_ADD) {
@@ -327,6 +327,6 @@ void explain_fp_mode(const Report *report)
     if (has_half)
         fprintf(out, "%s=%d ", converts ? "AHP" : "FZ16", converts ? env->alternative_half : env->flush_half);
     fprintf(out, "DN=%d\n", env->default_nan);
-    if (report->insn.variant.form.neon)
+    if (explanation->insn.variant.form.neon)
         fputs("\tNEON ignores FPSCR's RMode, FZ and DN, and uses the standard value\n", out);
 }

@@ -21,40 +21,40 @@ static void copy_processor(Cpu *to, const Cpu *from)
     to->checks_unaligned = from->checks_unaligned;
 }
 
-Rehearsal *rehearse(HalfstepMachine *machine)
+DryRun *take_dry_run(HalfstepMachine *machine)
 {
     if (machine->state.exited) {
         machine_fail(machine, "the program has exited");
         return NULL;
     }
-    if (!machine->rehearsal)
-        machine->rehearsal = host_reserve(sizeof(Rehearsal));
-    Rehearsal *rehearsal = machine->rehearsal;
-    if (!rehearsal || !halfstep_record_fp_operations(&rehearsal->understudy, true)) {
+    if (!machine->dry_run)
+        machine->dry_run = host_reserve(sizeof(DryRun));
+    DryRun *dry_run = machine->dry_run;
+    if (!dry_run || !halfstep_record_fp_operations(&dry_run->copy, true)) {
         machine_fail(machine, "the host is out of memory");
         return NULL;
     }
-    HalfstepMachine *understudy = &rehearsal->understudy;
-    understudy->is_understudy = understudy->transcript->keeps_calculations = true;
-    understudy->memory = machine->memory;
-    copy_processor(&understudy->cpu, &machine->cpu);
-    understudy->state.exited = rehearsal->waited = false;
-    rehearsal->stop = take_step(understudy, (StepRequest){.describe = true});
-    return rehearsal;
+    HalfstepMachine *copy = &dry_run->copy;
+    copy->is_dry_run = copy->event_log->keeps_calculations = true;
+    copy->memory = machine->memory;
+    copy_processor(&copy->cpu, &machine->cpu);
+    copy->state.exited = dry_run->waited = false;
+    dry_run->stop = take_step(copy, (StepRequest){.describe = true});
+    return dry_run;
 }
 
-void rehearsal_free(HalfstepMachine *machine)
+void dry_run_free(HalfstepMachine *machine)
 {
-    if (!machine->rehearsal)
+    if (!machine->dry_run)
         return;
-    halfstep_record_fp_operations(&machine->rehearsal->understudy, false);
-    host_release(machine->rehearsal, sizeof(Rehearsal));
+    halfstep_record_fp_operations(&machine->dry_run->copy, false);
+    host_release(machine->dry_run, sizeof(DryRun));
 }
 
-bool rehearse_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
+bool dry_run_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
 {
     for (unsigned i = 0; i < size; i++) {
-        const Region *region = memory_find(&machine_of(cpu)->memory, physical + i);
+        const MemoryRegion *region = memory_find(&machine_of(cpu)->memory, physical + i);
         if (region ? !region->host : !cpu->bare)
             return false;
         ((uint8_t *)bytes)[i] = region ? region->host[physical + i - region->base] : 0;
@@ -62,17 +62,17 @@ bool rehearse_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
     return true;
 }
 
-bool rehearse_access(Cpu *cpu, Access *access)
+bool dry_run_access(Cpu *cpu, Access *access)
 {
-    const Region *region = memory_find(&machine_of(cpu)->memory, access->physical);
+    const MemoryRegion *region = memory_find(&machine_of(cpu)->memory, access->physical);
     uint64_t overwritten;
     access->is_device = region && !region->host;
-    return access->is_device || rehearse_peek(cpu, access->physical,
-                                              access->is_write ? &overwritten : &access->value, access->size);
+    return access->is_device || dry_run_peek(cpu, access->physical,
+                                             access->is_write ? &overwritten : &access->value, access->size);
 }
 
 const HalfstepStep *halfstep_preview(HalfstepMachine *machine)
 {
-    const Rehearsal *rehearsal = rehearse(machine);
-    return rehearsal ? &rehearsal->understudy.last_step : NULL;
+    const DryRun *dry_run = take_dry_run(machine);
+    return dry_run ? &dry_run->copy.last_step : NULL;
 }

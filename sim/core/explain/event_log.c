@@ -28,11 +28,11 @@ static HalfstepFpOperation summarise(const FpCall *call, const FpEnv *env, uint6
         summary.result_size = fp_width(call->result_format) / 8;
     if (call->operation == FP_OP_MUL_ADD) {
         FpEnv unheard = *env;
-        unheard.listener = NULL;
+        unheard.hook = NULL;
         summary.is_multiply_add = true;
-        summary.is_fused = !(call->how & FP_MAC_CHAINED);
+        summary.is_fused = !(call->mac_flags & FP_MAC_CHAINED);
         summary.other_form = fp_mul_add(call->format, call->operands[0], call->operands[1], call->operands[2],
-                                        call->how ^ FP_MAC_CHAINED, &unheard);
+                                        call->mac_flags ^ FP_MAC_CHAINED, &unheard);
     }
     return summary;
 }
@@ -56,28 +56,28 @@ static void note_origin(const Calculation *calculation, HalfstepFpOperation *sum
 }
 
 /* Only an infinity or a NaN needs the steps, which tell whether it was made here or passed on. */
-static bool skim(FpSkimmer *skimmer, const FpCall *call, const FpEnv *env, uint64_t result)
+static bool on_result(FpResultHook *result_hook, const FpCall *call, const FpEnv *env, uint64_t result)
 {
-    Transcript *transcript = (Transcript *)skimmer->reader;
+    EventLog *event_log = (EventLog *)result_hook->detailed;
     if (is_infinity_or_nan(call, result))
         return false;
-    if (transcript->count < MAX_FP_CALLS)
-        transcript->summaries[transcript->count++] = summarise(call, env, result);
+    if (event_log->count < MAX_FP_CALLS)
+        event_log->summaries[event_log->count++] = summarise(call, env, result);
     return true;
 }
 
-static void hear(FpListener *listener, const FpEvent *event)
+static void on_event(FpHook *hook, const FpEvent *event)
 {
-    Transcript *transcript = (Transcript *)listener;
-    if (transcript->count == MAX_FP_CALLS)
+    EventLog *event_log = (EventLog *)hook;
+    if (event_log->count == MAX_FP_CALLS)
         return;
-    Calculation *calculation = &transcript->calculations[transcript->count];
+    Calculation *calculation = &event_log->calculations[event_log->count];
     if (event->kind == FP_EVENT_BEGIN) {
         calculation->call = *event->call;
         calculation->env = *event->env;
         calculation->event_count = 0;
     } else if (event->kind == FP_EVENT_END) {
-        HalfstepFpOperation *summary = &transcript->summaries[transcript->count++];
+        HalfstepFpOperation *summary = &event_log->summaries[event_log->count++];
         *summary = summarise(event->call, event->env, event->end.result);
         note_origin(calculation, summary);
     } else if (calculation->event_count < MAX_FP_EVENTS) {
@@ -85,26 +85,26 @@ static void hear(FpListener *listener, const FpEvent *event)
     }
 }
 
-void transcript_begin(Transcript *transcript, Registers *regs)
+void event_log_begin(EventLog *event_log, Registers *regs)
 {
-    transcript->listener.hear = hear;
-    transcript->skimmer = (FpSkimmer){.skim = skim, .reader = &transcript->listener};
-    transcript->count = 0;
-    regs->fp.listener = regs->neon.listener =
-        transcript->keeps_calculations ? &transcript->listener : &transcript->skimmer.listener;
+    event_log->hook.on_event = on_event;
+    event_log->result_hook = (FpResultHook){.on_result = on_result, .detailed = &event_log->hook};
+    event_log->count = 0;
+    regs->fp.hook = regs->neon.hook =
+        event_log->keeps_calculations ? &event_log->hook : &event_log->result_hook.hook;
 }
 
-void transcript_end(Registers *regs)
+void event_log_end(Registers *regs)
 {
-    regs->fp.listener = regs->neon.listener = NULL;
+    regs->fp.hook = regs->neon.hook = NULL;
 }
 
 bool halfstep_record_fp_operations(HalfstepMachine *machine, bool enable)
 {
     if (!enable) {
-        free(machine->transcript);
-        machine->transcript = NULL;
-    } else if (!machine->transcript && !(machine->transcript = calloc(1, sizeof(Transcript)))) {
+        free(machine->event_log);
+        machine->event_log = NULL;
+    } else if (!machine->event_log && !(machine->event_log = calloc(1, sizeof(EventLog)))) {
         return machine_fail(machine, "the host is out of memory");
     }
     return true;
@@ -112,6 +112,6 @@ bool halfstep_record_fp_operations(HalfstepMachine *machine, bool enable)
 
 const HalfstepFpOperation *halfstep_last_fp_operations(const HalfstepMachine *machine, size_t *count)
 {
-    *count = machine->transcript ? machine->transcript->count : 0;
-    return machine->transcript ? machine->transcript->summaries : NULL;
+    *count = machine->event_log ? machine->event_log->count : 0;
+    return machine->event_log ? machine->event_log->summaries : NULL;
 }

@@ -1,7 +1,7 @@
 /* What the arithmetic said during one step. */
 #pragma once
 
-#include "fp/skimmer.h"
+#include "fp/hook.h"
 #include "halfstep/explain.h"
 #include "isa/cpu.h"
 #include "sim/support/values.h"
@@ -17,18 +17,18 @@ typedef struct Calculation {
     FpEvent events[MAX_FP_EVENTS]; /* between BEGIN and END; their pointers are stale */
 } Calculation;
 
-typedef struct Transcript {
-    FpListener listener;
-    FpSkimmer skimmer;
+typedef struct EventLog {
+    FpHook hook;
+    FpResultHook result_hook;
     bool keeps_calculations; /* and not only their summaries */
     unsigned count;
     HalfstepFpOperation summaries[MAX_FP_CALLS];
     Calculation calculations[MAX_FP_CALLS];
-} Transcript;
+} EventLog;
 
-/* These two enclose a careful step, so that blocks never meet a listener. */
-void transcript_begin(Transcript *transcript, Registers *regs);
-void transcript_end(Registers *regs);
+/* These two enclose a slow-path step, so that blocks never meet a hook. */
+void event_log_begin(EventLog *event_log, Registers *regs);
+void event_log_end(Registers *regs);
 
 /* Such a half has no infinities or NaNs. Only conversions know of it. */
 INLINE bool is_alternative_half(const Calculation *calculation, FpFormat format)

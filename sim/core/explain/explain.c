@@ -1,4 +1,4 @@
-/* halfstep_explain(): rehearses the instruction at the PC, and tells what happened. */
+/* halfstep_explain(): takes a dry run of the instruction at the PC, and tells what happened. */
 #include <fenv.h>
 #include <inttypes.h>
 #include <locale.h>
@@ -6,108 +6,109 @@
 
 #include "sim/core/explain/explanation.h"
 
-static void explain_skip(const Report *report)
+static void explain_skip(const Explanation *explanation)
 {
-    explain_reads(report, false);
-    fprintf(report->out, "skipped\tits condition fails, so %s\n",
-            report->assembly.has_target ? "it does not branch" : "it does nothing");
+    explain_reads(explanation, false);
+    fprintf(explanation->out, "skipped\tits condition fails, so %s\n",
+            explanation->assembly.has_target ? "it does not branch" : "it does nothing");
 }
 
-/* True if it is one of the calls that a rehearsal leaves out. */
-static bool explain_call(const Report *report, const Rehearsal *rehearsal)
+/* True if it is one of the calls that a dry run leaves out. */
+static bool explain_call(const Explanation *explanation, const DryRun *dry_run)
 {
-    uint64_t number = report->before->cpu.regs.x[0];
-    if (report->step->semihosting)
-        fprintf(report->out, "calls\tthe host, for semihosting operation 0x%02" PRIx64 "\n", number);
-    else if (rehearsal->stop == HALFSTEP_EXITED)
-        fprintf(report->out, "calls\tthe firmware, whose PSCI function 0x%08" PRIx64 " ends the run\n",
+    uint64_t number = explanation->before->cpu.regs.x[0];
+    if (explanation->step->semihosting)
+        fprintf(explanation->out, "calls\tthe host, for semihosting operation 0x%02" PRIx64 "\n", number);
+    else if (dry_run->stop == HALFSTEP_EXITED)
+        fprintf(explanation->out, "calls\tthe firmware, whose PSCI function 0x%08" PRIx64 " ends the run\n",
                 number);
-    else if (rehearsal->waited && !report->step->branched)
-        fputs("waits\tfor an interrupt\n", report->out);
+    else if (dry_run->waited && !explanation->step->branched)
+        fputs("waits\tfor an interrupt\n", explanation->out);
     else
         return false;
     return true;
 }
 
-static void explain_execution(const Report *report)
+static void explain_execution(const Explanation *explanation)
 {
-    const Transcript *transcript = report->transcript;
-    if (transcript->count) {
-        explain_fp_mode(report);
-        fputc('\n', report->out);
-        if (transcript->calculations[0].call.operation == FP_OP_EXTREMUM)
-            explain_fp_extrema(report);
+    const EventLog *event_log = explanation->event_log;
+    if (event_log->count) {
+        explain_fp_mode(explanation);
+        fputc('\n', explanation->out);
+        if (event_log->calculations[0].call.operation == FP_OP_EXTREMUM)
+            explain_fp_extrema(explanation);
         else
-            explain_arithmetic(report);
-        fputc('\n', report->out);
-    } else if (explain_integer_extrema(report) || explain_structures(report)) {
-        fputc('\n', report->out);
+            explain_arithmetic(explanation);
+        fputc('\n', explanation->out);
+    } else if (explain_integer_extrema(explanation) || explain_structures(explanation)) {
+        fputc('\n', explanation->out);
     } else {
-        explain_reads(report, true);
-        explain_accesses(report);
+        explain_reads(explanation, true);
+        explain_accesses(explanation);
     }
-    explain_writes(report);
+    explain_writes(explanation);
 }
 
-static void explain_step(const Report *report, const Rehearsal *rehearsal)
+static void explain_step(const Explanation *explanation, const DryRun *dry_run)
 {
-    const HalfstepStep *step = report->step;
-    FILE *out = report->out;
+    const HalfstepStep *step = explanation->step;
+    FILE *out = explanation->out;
     if (step->size)
-        fprintf(out, "%s\n", report->assembly.text);
+        fprintf(out, "%s\n", explanation->assembly.text);
     long start = ftell(out);
-    if (rehearsal->stop == HALFSTEP_STUCK) {
-        explain_reads(report, false);
-        fprintf(out, "stops\t%s\n", halfstep_error(report->after));
+    if (dry_run->stop == HALFSTEP_STUCK) {
+        explain_reads(explanation, false);
+        fprintf(out, "stops\t%s\n", halfstep_error(explanation->after));
     } else if (step->exception) {
-        explain_reads(report, false);
-        fprintf(out, "takes\tthe %s exception: %s\n", step->exception, report->after->cpu.sys.latest.cause);
-        explain_writes(report);
+        explain_reads(explanation, false);
+        fprintf(out, "takes\tthe %s exception: %s\n", step->exception,
+                explanation->after->cpu.sys.latest.cause);
+        explain_writes(explanation);
     } else if (step->skipped) {
-        explain_skip(report);
-    } else if (!explain_call(report, rehearsal)) {
-        explain_execution(report);
+        explain_skip(explanation);
+    } else if (!explain_call(explanation, dry_run)) {
+        explain_execution(explanation);
     }
     if (ftell(out) == start)
         fputs("changes no register and no memory\n", out);
-    if (report->assembly.is_unpredictable && !step->exception && rehearsal->stop == HALFSTEP_LIMIT)
+    if (explanation->assembly.is_unpredictable && !step->exception && dry_run->stop == HALFSTEP_LIMIT)
         fprintf(out, "beware\tUNPREDICTABLE on hardware: %s\n",
-                describe_unpredictable(report->insn.unpredictable));
+                describe_unpredictable(explanation->insn.unpredictable));
 }
 
-static void identify_instruction(Report *report)
+static void identify_instruction(Explanation *explanation)
 {
-    const HalfstepStep *step = report->step;
-    uint8_t it_state = report->before->cpu.regs.it_state;
-    report->insn.entry = -1;
+    const HalfstepStep *step = explanation->step;
+    uint8_t it_state = explanation->before->cpu.regs.it_state;
+    explanation->insn.entry = -1;
     if (!step->size)
         return;
-    decode(&report->insn, (Isa)step->isa, step->address, step->opcode, it_state);
-    report->assembly = (HalfstepInstruction){
+    decode(&explanation->insn, (Isa)step->isa, step->address, step->opcode, it_state);
+    explanation->assembly = (HalfstepInstruction){
         .isa = step->isa, .address = step->address, .opcode = step->opcode, .it_state = it_state};
-    halfstep_disassemble(&report->assembly, true);
-    report->operand_count = vector_operands(&report->assembly, report->operands);
+    halfstep_disassemble(&explanation->assembly, true);
+    explanation->operand_count = vector_operands(&explanation->assembly, explanation->operands);
     /* Shown as an IEEE half, a large result would look like a NaN. */
-    const Calculation *first = report->transcript->calculations;
-    if (report->transcript->count && is_alternative_half(first, first->call.result_format))
-        report->operands[0].type.kind = VALUE_UNSIGNED;
+    const Calculation *first = explanation->event_log->calculations;
+    if (explanation->event_log->count && is_alternative_half(first, first->call.result_format))
+        explanation->operands[0].type.kind = VALUE_UNSIGNED;
 }
 
 static char *explain(HalfstepMachine *machine)
 {
-    Rehearsal *rehearsal = rehearse(machine);
+    DryRun *dry_run = take_dry_run(machine);
     char *cells = NULL, *text = NULL;
     size_t size;
-    FILE *out = rehearsal ? open_memstream(&cells, &size) : NULL;
+    FILE *out = dry_run ? open_memstream(&cells, &size) : NULL;
     if (out) {
-        HalfstepMachine *after = &rehearsal->understudy;
-        Report report = {out, machine, after, &after->last_step, .transcript = after->transcript};
-        identify_instruction(&report);
-        explain_step(&report, rehearsal);
+        HalfstepMachine *after = &dry_run->copy;
+        Explanation explanation = {out, machine, after, &after->last_step, .event_log = after->event_log};
+        identify_instruction(&explanation);
+        explain_step(&explanation, dry_run);
         text = fclose(out) == 0 ? align_columns(cells) : NULL;
         free(cells);
     }
-    if (rehearsal && !text)
+    if (dry_run && !text)
         machine_fail(machine, "the host is out of memory");
     return text;
 }

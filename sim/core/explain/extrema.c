@@ -10,10 +10,11 @@ static void print_value(FILE *out, const char *name, ValueType type, uint64_t bi
     fprintf(out, "\t%s", value_format(type, bits, text));
 }
 
-static void print_title(const Report *report, unsigned index, unsigned count)
+static void print_title(const Explanation *explanation, unsigned index, unsigned count)
 {
     if (count > 1)
-        fprintf(report->out, is_reduction(report) ? "step %u" : "lane %u", index + is_reduction(report));
+        fprintf(explanation->out, is_reduction(explanation) ? "step %u" : "lane %u",
+                index + is_reduction(explanation));
 }
 
 /* After flushing. The two operands are the first events of an extremum. */
@@ -23,19 +24,20 @@ static bool has_equal_operands(const Calculation *calculation)
     return x->bits == y->bits || (x->kind == FP_KIND_ZERO && y->kind == FP_KIND_ZERO);
 }
 
-static void remark_on_rule(const Report *report, unsigned index, const FpEvent *event, unsigned *remarks)
+static void remark_on_rule(const Explanation *explanation, unsigned index, const FpEvent *event,
+                           unsigned *remarks)
 {
-    const FpCall *call = &report->transcript->calculations[index].call;
-    FILE *out = report->out;
+    const FpCall *call = &explanation->event_log->calculations[index].call;
+    FILE *out = explanation->out;
     bool is_minimum = call->which == FP_MIN || call->which == FP_MIN_NUMBER;
     bool prefers_numbers = call->which == FP_MIN_NUMBER || call->which == FP_MAX_NUMBER;
-    Source winner = source_of(report, index, event->extremum.position, 2);
+    LaneSource winner = source_of(explanation, index, event->extremum.position, 2);
     ValueType type = type_of_format(call->format);
     bool has_one_nan = (float_class(type, call->operands[0]) >= FLOAT_QUIET_NAN) !=
                        (float_class(type, call->operands[1]) >= FLOAT_QUIET_NAN);
     switch (event->extremum.rule) {
     case FP_RULE_ORDINARY:
-        if (has_equal_operands(&report->transcript->calculations[index]))
+        if (has_equal_operands(&explanation->event_log->calculations[index]))
             add_remark(out, remarks, "equal");
         else
             add_remark(out, remarks, "%s is %s", winner.name, is_minimum ? "smaller" : "larger");
@@ -49,78 +51,82 @@ static void remark_on_rule(const Report *report, unsigned index, const FpEvent *
     }
 }
 
-void explain_fp_extrema(const Report *report)
+void explain_fp_extrema(const Explanation *explanation)
 {
-    const Transcript *transcript = report->transcript;
-    FILE *out = report->out;
-    for (unsigned index = 0; index < transcript->count; index++) {
-        const Calculation *calculation = &transcript->calculations[index];
+    const EventLog *event_log = explanation->event_log;
+    FILE *out = explanation->out;
+    for (unsigned index = 0; index < event_log->count; index++) {
+        const Calculation *calculation = &event_log->calculations[index];
         ValueType type = type_of_format(calculation->call.format);
         unsigned remarks = 0;
-        print_title(report, index, transcript->count);
+        print_title(explanation, index, event_log->count);
         for (unsigned i = 0; i < 2; i++)
-            print_value(out, source_of(report, index, i, 2).name, type, calculation->call.operands[i]);
-        print_value(out, "->", type, transcript->summaries[index].result);
+            print_value(out, source_of(explanation, index, i, 2).name, type, calculation->call.operands[i]);
+        print_value(out, "->", type, event_log->summaries[index].result);
         for (unsigned i = 0; i < calculation->event_count; i++) {
             const FpEvent *event = &calculation->events[i];
             if (event->kind == FP_EVENT_OPERAND && event->operand.flushed)
                 add_remark(out, &remarks, "%s is flushed to zero",
-                           source_of(report, index, event->operand.position, 2).name);
+                           source_of(explanation, index, event->operand.position, 2).name);
             else if (event->kind == FP_EVENT_EXTREMUM)
-                remark_on_rule(report, index, event, &remarks);
+                remark_on_rule(explanation, index, event, &remarks);
             else if (event->kind == FP_EVENT_NAN)
-                remark_on_nan(report, index, &event->nan, &remarks);
+                remark_on_nan(explanation, index, &event->nan, &remarks);
         }
-        remark_on_flags(out, transcript->summaries[index].raised, &remarks);
+        remark_on_flags(out, event_log->summaries[index].raised, &remarks);
         fputc('\n', out);
     }
 }
 
-static void explain_integer_choice(const Report *report, unsigned lane, Fold fold)
+static void explain_integer_choice(const Explanation *explanation, unsigned lane, Reduce reduce)
 {
-    const VectorOperand *destination = &report->operands[0];
+    const VectorOperand *destination = &explanation->operands[0];
     ValueType type = destination->type;
-    uint64_t result = operand_lane(report->after, destination, lane);
-    Source x = source_of(report, lane, 0, 2), y = source_of(report, lane, 1, 2);
+    uint64_t result = operand_lane(explanation->after, destination, lane);
+    LaneSource x = source_of(explanation, lane, 0, 2), y = source_of(explanation, lane, 1, 2);
     unsigned remarks = 0;
-    print_title(report, lane, operand_lane_count(destination));
-    print_value(report->out, x.name, type, x.bits);
-    print_value(report->out, y.name, type, y.bits);
-    print_value(report->out, "->", type, result);
+    print_title(explanation, lane, operand_lane_count(destination));
+    print_value(explanation->out, x.name, type, x.bits);
+    print_value(explanation->out, y.name, type, y.bits);
+    print_value(explanation->out, "->", type, result);
     if (x.bits == y.bits)
-        add_remark(report->out, &remarks, "equal");
+        add_remark(explanation->out, &remarks, "equal");
     else
-        add_remark(report->out, &remarks, "%s is %s", result == x.bits ? x.name : y.name,
-                   fold == FOLD_MIN ? "smaller" : "larger");
+        add_remark(explanation->out, &remarks, "%s is %s", result == x.bits ? x.name : y.name,
+                   reduce == REDUCE_MIN ? "smaller" : "larger");
     if (bit(x.bits ^ y.bits, 8 * type.size - 1))
-        add_remark(report->out, &remarks, "as %s it would lose",
+        add_remark(explanation->out, &remarks, "as %s it would lose",
                    type.kind == VALUE_SIGNED ? "unsigned" : "signed");
-    fputc('\n', report->out);
+    fputc('\n', explanation->out);
 }
 
-static void explain_integer_reduction(const Report *report, Fold fold)
+static void explain_integer_reduction(const Explanation *explanation, Reduce reduce)
 {
-    const VectorOperand *source = &report->operands[1];
-    uint64_t result = operand_lane(report->after, &report->operands[0], 0);
+    const VectorOperand *source = &explanation->operands[1];
+    uint64_t result = operand_lane(explanation->after, &explanation->operands[0], 0);
     for (unsigned lane = 0; lane < operand_lane_count(source); lane++) {
-        uint64_t bits = operand_lane(report->before, source, lane);
-        print_value(report->out, source_of(report, lane / 2, lane % 2, 2).name, source->type, bits);
-        fputs(bits != result ? "\n" : fold == FOLD_MIN ? "\tthe smallest\n" : "\tthe largest\n", report->out);
+        uint64_t bits = operand_lane(explanation->before, source, lane);
+        print_value(explanation->out, source_of(explanation, lane / 2, lane % 2, 2).name, source->type, bits);
+        fputs(bits != result         ? "\n"
+              : reduce == REDUCE_MIN ? "\tthe smallest\n"
+                                     : "\tthe largest\n",
+              explanation->out);
     }
 }
 
-bool explain_integer_extrema(const Report *report)
+bool explain_integer_extrema(const Explanation *explanation)
 {
-    bool is_across = is_operation(report, "vector_across");
-    Fold fold = report->insn.variant.parameters[0];
-    if (!(is_across || is_operation(report, "vector_min_max") || is_operation(report, "vector_pairwise")) ||
-        fold == FOLD_SUM)
+    bool is_across = is_operation(explanation, "vector_across");
+    Reduce reduce = explanation->insn.variant.parameters[0];
+    if (!(is_across || is_operation(explanation, "vector_min_max") ||
+          is_operation(explanation, "vector_pairwise")) ||
+        reduce == REDUCE_SUM)
         return false;
-    fprintf(report->out, "form\tlanes are compared as %s integers\n\n",
-            report->insn.variant.form.sign ? "signed" : "unsigned");
+    fprintf(explanation->out, "form\tlanes are compared as %s integers\n\n",
+            explanation->insn.variant.form.sign ? "signed" : "unsigned");
     if (is_across)
-        explain_integer_reduction(report, fold);
-    for (unsigned lane = 0; !is_across && lane < operand_lane_count(&report->operands[0]); lane++)
-        explain_integer_choice(report, lane, fold);
+        explain_integer_reduction(explanation, reduce);
+    for (unsigned lane = 0; !is_across && lane < operand_lane_count(&explanation->operands[0]); lane++)
+        explain_integer_choice(explanation, lane, reduce);
     return true;
 }

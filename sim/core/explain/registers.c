@@ -4,17 +4,17 @@
 
 #include "sim/core/explain/explanation.h"
 
-typedef struct Listing {
-    const Report *report;
+typedef struct RegisterRows {
+    const Explanation *explanation;
     HalfstepMachine *machine;
     const char *title; /* goes in the first row only */
-} Listing;
+} RegisterRows;
 
-static FILE *start_entry(Listing *listing, const char *name)
+static FILE *start_entry(RegisterRows *rows, const char *name)
 {
-    fprintf(listing->report->out, "%s\t%s\t", listing->title, name);
-    listing->title = "";
-    return listing->report->out;
+    fprintf(rows->explanation->out, "%s\t%s\t", rows->title, name);
+    rows->title = "";
+    return rows->explanation->out;
 }
 
 static bool mentions(const char *text, const char *name)
@@ -25,55 +25,55 @@ static bool mentions(const char *text, const char *name)
     return false;
 }
 
-static void list_general(Listing *listing, uint32_t ids)
+static void list_general(RegisterRows *rows, uint32_t ids)
 {
     for (; ids; ids &= ids - 1) {
         int id = (int)lowest_bit(ids);
-        const char *whole = halfstep_register_name(listing->machine, id);
+        const char *whole = halfstep_register_name(rows->machine, id);
         if (!whole)
             continue;
         char narrow[8], text[VALUE_TEXT_SIZE];
         snprintf(narrow, sizeof narrow, "w%d", id);
-        const char *assembly = listing->report->assembly.text;
+        const char *assembly = rows->explanation->assembly.text;
         bool is_narrow = mentions(assembly, narrow) && !mentions(assembly, whole);
-        ValueType type = {VALUE_SIGNED, is_narrow || halfstep_isa(listing->machine) != HALFSTEP_A64 ? 4 : 8};
-        uint64_t value = halfstep_get(listing->machine, id);
-        FILE *out = start_entry(listing, is_narrow ? narrow : whole);
+        ValueType type = {VALUE_SIGNED, is_narrow || halfstep_isa(rows->machine) != HALFSTEP_A64 ? 4 : 8};
+        uint64_t value = halfstep_get(rows->machine, id);
+        FILE *out = start_entry(rows, is_narrow ? narrow : whole);
         print_bits(out, value, type.size);
         fprintf(out, "  %s\n", value_format(type, value, text));
     }
 }
 
 /* Wide enough for this lane of every operand with lanes of that size, so that they line up. */
-static int lane_width(const Report *report, unsigned size, unsigned lane)
+static int lane_width(const Explanation *explanation, unsigned size, unsigned lane)
 {
     size_t width = 2 + 2 * size;
     char text[VALUE_TEXT_SIZE];
-    for (unsigned i = 0; i < 2 * report->operand_count; i++) {
-        const VectorOperand *operand = &report->operands[i / 2];
+    for (unsigned i = 0; i < 2 * explanation->operand_count; i++) {
+        const VectorOperand *operand = &explanation->operands[i / 2];
         if (operand->type.size != size || lane >= operand_lane_count(operand))
             continue;
-        uint64_t bits = operand_lane(i % 2 ? report->after : report->before, operand, lane);
+        uint64_t bits = operand_lane(i % 2 ? explanation->after : explanation->before, operand, lane);
         size_t length = strlen(value_format(operand->type, bits, text));
         width = length > width ? length : width;
     }
     return (int)width;
 }
 
-static void list_vector(Listing *listing, const VectorOperand *operand)
+static void list_vector(RegisterRows *rows, const VectorOperand *operand)
 {
-    FILE *out = start_entry(listing, operand->name);
+    FILE *out = start_entry(rows, operand->name);
     unsigned count = operand_lane_count(operand), size = operand->type.size;
     char text[VALUE_TEXT_SIZE];
     if (count == 1) {
-        uint64_t bits = operand_lane(listing->machine, operand, 0);
+        uint64_t bits = operand_lane(rows->machine, operand, 0);
         print_bits(out, bits, size);
         fprintf(out, "  %s\n", value_describe(operand->type, bits, text));
         return;
     }
     for (unsigned i = 0; i < 2 * count; i++) {
         unsigned lane = i % count;
-        uint64_t bits = operand_lane(listing->machine, operand, lane);
+        uint64_t bits = operand_lane(rows->machine, operand, lane);
         if (i < count)
             snprintf(text, sizeof text, "0x%0*" PRIx64, 2 * (int)size, bits);
         else
@@ -82,7 +82,7 @@ static void list_vector(Listing *listing, const VectorOperand *operand)
                 i == count ? "\n\t\t"
                 : lane     ? " "
                            : "",
-                lane_width(listing->report, size, lane), text);
+                lane_width(rows->explanation, size, lane), text);
     }
     fputc('\n', out);
 }
@@ -97,96 +97,96 @@ static uint128 joined(const uint64_t mask[2])
     return (uint128)mask[1] << 64 | mask[0];
 }
 
-static void list_condition_flags(Listing *listing, const char *name, unsigned nzcv)
+static void list_condition_flags(RegisterRows *rows, const char *name, unsigned nzcv)
 {
-    fprintf(start_entry(listing, name), "N=%u Z=%u C=%u V=%u\n", nzcv >> 3 & 1, nzcv >> 2 & 1, nzcv >> 1 & 1,
+    fprintf(start_entry(rows, name), "N=%u Z=%u C=%u V=%u\n", nzcv >> 3 & 1, nzcv >> 2 & 1, nzcv >> 1 & 1,
             nzcv & 1);
 }
 
-static bool overlaps_later_operand(const Report *report)
+static bool overlaps_later_operand(const Explanation *explanation)
 {
-    for (unsigned i = 1; i < report->operand_count; i++)
-        if (words_of(&report->operands[0]) & words_of(&report->operands[i]))
+    for (unsigned i = 1; i < explanation->operand_count; i++)
+        if (words_of(&explanation->operands[0]) & words_of(&explanation->operands[i]))
             return true;
     return false;
 }
 
-static bool reads_flags(const Report *report)
+static bool reads_flags(const Explanation *explanation)
 {
-    const HalfstepStep *step = report->step;
-    if (report->insn.entry < 0)
+    const HalfstepStep *step = explanation->step;
+    if (explanation->insn.entry < 0)
         return false;
-    const char *name = report->insn.operation->name;
-    return report->insn.cond < COND_AL || (step->skipped && !step->general_read) ||
-           strstr(name, "condition") || strstr(name, "carry") || is_operation(report, "fp_select");
+    const char *name = explanation->insn.operation->name;
+    return explanation->insn.cond < COND_AL || (step->skipped && !step->general_read) ||
+           strstr(name, "condition") || strstr(name, "carry") || is_operation(explanation, "fp_select");
 }
 
-void explain_reads(const Report *report, bool with_vectors)
+void explain_reads(const Explanation *explanation, bool with_vectors)
 {
-    Listing listing = {report, report->before, "reads"};
-    if (reads_flags(report))
-        list_condition_flags(&listing, "flags", pack_flags(report->before->cpu.regs.flags));
-    list_general(&listing, report->step->general_read);
-    uint128 unlisted = with_vectors ? joined(report->step->vector_read) : 0;
+    RegisterRows rows = {explanation, explanation->before, "reads"};
+    if (reads_flags(explanation))
+        list_condition_flags(&rows, "flags", pack_flags(explanation->before->cpu.regs.flags));
+    list_general(&rows, explanation->step->general_read);
+    uint128 unlisted = with_vectors ? joined(explanation->step->vector_read) : 0;
     /* A register that is both source and destination is shown as the source. */
-    for (unsigned i = overlaps_later_operand(report); i < report->operand_count; i++) {
-        const VectorOperand *operand = &report->operands[i];
+    for (unsigned i = overlaps_later_operand(explanation); i < explanation->operand_count; i++) {
+        const VectorOperand *operand = &explanation->operands[i];
         if (unlisted & words_of(operand))
-            list_vector(&listing, operand);
+            list_vector(&rows, operand);
         unlisted &= operand->is_element ? unlisted : ~words_of(operand);
     }
 }
 
-static void list_whole(Listing *listing, int id)
+static void list_whole(RegisterRows *rows, int id)
 {
-    const char *name = halfstep_register_name(listing->machine, id);
+    const char *name = halfstep_register_name(rows->machine, id);
     if (name)
-        fprintf(start_entry(listing, name), "0x%08" PRIx64 "\n", halfstep_get(listing->machine, id));
+        fprintf(start_entry(rows, name), "0x%08" PRIx64 "\n", halfstep_get(rows->machine, id));
 }
 
-static void list_fp_status(Listing *listing)
+static void list_fp_status(RegisterRows *rows)
 {
-    const Report *report = listing->report;
-    const HalfstepStep *step = report->step;
-    const Registers *before = &report->before->cpu.regs, *after = &report->after->cpu.regs;
+    const Explanation *explanation = rows->explanation;
+    const HalfstepStep *step = explanation->step;
+    const Registers *before = &explanation->before->cpu.regs, *after = &explanation->after->cpu.regs;
     bool a64 = after->isa == ISA_A64;
     if (step->wrote_fpcr && a64)
-        list_whole(listing, HALFSTEP_FPCR);
+        list_whole(rows, HALFSTEP_FPCR);
     if (!step->wrote_fpsr && (a64 || !step->wrote_fpcr))
         return;
-    FILE *out = start_entry(listing, a64 ? "fpsr" : "fpscr");
-    print_bits(out, halfstep_get(listing->machine, a64 ? HALFSTEP_FPSR : HALFSTEP_FPSCR), 4);
+    FILE *out = start_entry(rows, a64 ? "fpsr" : "fpscr");
+    print_bits(out, halfstep_get(rows->machine, a64 ? HALFSTEP_FPSR : HALFSTEP_FPSCR), 4);
     fputs(step->fp_raised ? "  raises " : after->qc > before->qc ? "  QC: a lane saturated" : "", out);
     print_fp_flags(out, step->fp_raised);
     fputc('\n', out);
-    if (!a64 && (after->fp_nzcv != before->fp_nzcv || is_operation(report, "fp_compare_to_flags")))
-        list_condition_flags(listing, "", after->fp_nzcv);
+    if (!a64 && (after->fp_nzcv != before->fp_nzcv || is_operation(explanation, "fp_compare_to_flags")))
+        list_condition_flags(rows, "", after->fp_nzcv);
 }
 
-void explain_writes(const Report *report)
+void explain_writes(const Explanation *explanation)
 {
-    const HalfstepStep *step = report->step;
-    Listing listing = {report, report->after, "writes"};
+    const HalfstepStep *step = explanation->step;
+    RegisterRows rows = {explanation, explanation->after, "writes"};
     uint128 unlisted = joined(step->vector_written);
-    for (unsigned i = 0; i < report->operand_count; i++) {
-        if (unlisted & words_of(&report->operands[i]))
-            list_vector(&listing, &report->operands[i]);
-        unlisted &= ~words_of(&report->operands[0]) & ~words_of(&report->operands[i]);
+    for (unsigned i = 0; i < explanation->operand_count; i++) {
+        if (unlisted & words_of(&explanation->operands[i]))
+            list_vector(&rows, &explanation->operands[i]);
+        unlisted &= ~words_of(&explanation->operands[0]) & ~words_of(&explanation->operands[i]);
         /* A64 clears the rest of the destination, which a source may name. */
-        if (report->insn.isa == ISA_A64)
-            unlisted &= ~((uint128)0xf << report->operands[i].first / 16 * 4);
+        if (explanation->insn.isa == ISA_A64)
+            unlisted &= ~((uint128)0xf << explanation->operands[i].first / 16 * 4);
     }
-    list_general(&listing, step->general_written);
+    list_general(&rows, step->general_written);
     for (unsigned i = 0; i < step->system_write_count; i++)
-        list_whole(&listing, step->system_writes[i]);
-    const Cpu *before = &report->before->cpu, *after = &report->after->cpu;
+        list_whole(&rows, step->system_writes[i]);
+    const Cpu *before = &explanation->before->cpu, *after = &explanation->after->cpu;
     if (before->sys.pstate != after->sys.pstate || before->regs.q != after->regs.q ||
         before->regs.ge != after->regs.ge ||
         (!step->branched && !before->regs.it_state && after->regs.it_state))
-        list_whole(&listing, HALFSTEP_PSTATE);
+        list_whole(&rows, HALFSTEP_PSTATE);
     else if (step->wrote_pstate && !step->exception)
-        list_condition_flags(&listing, "flags", pack_flags(after->regs.flags));
-    list_fp_status(&listing);
+        list_condition_flags(&rows, "flags", pack_flags(after->regs.flags));
+    list_fp_status(&rows);
     if (step->branched || step->exception)
-        list_whole(&listing, HALFSTEP_PC);
+        list_whole(&rows, HALFSTEP_PC);
 }

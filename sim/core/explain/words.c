@@ -91,7 +91,7 @@ void add_remark(FILE *out, unsigned *count, const char *format, ...)
     va_end(arguments);
 }
 
-void remark_on_nan(const Report *report, unsigned index, const FpNanChoice *nan, unsigned *count)
+void remark_on_nan(const Explanation *explanation, unsigned index, const FpNanChoice *nan, unsigned *count)
 {
     static const char *const reasons[] = {
         [FP_NAN_IS_THE_ONLY_ONE] = "is the only NaN",
@@ -99,18 +99,18 @@ void remark_on_nan(const Report *report, unsigned index, const FpNanChoice *nan,
         [FP_NAN_COMES_FIRST] = "wins as the first NaN",
     };
     bool is_first_signalling = nan->reason == FP_NAN_COMES_FIRST && nan->quietened;
-    Source winner = {.name = "the product"};
+    LaneSource winner = {.name = "the product"};
     if (nan->position != FP_INTERMEDIATE)
-        winner = source_of(report, index, nan->position,
-                           report->transcript->calculations[index].call.operand_count);
-    bool is_extremum = report->transcript->calculations[index].call.operation == FP_OP_EXTREMUM;
+        winner = source_of(explanation, index, nan->position,
+                           explanation->event_log->calculations[index].call.operand_count);
+    bool is_extremum = explanation->event_log->calculations[index].call.operation == FP_OP_EXTREMUM;
     if (!is_extremum || nan->reason != FP_NAN_IS_THE_ONLY_ONE)
-        add_remark(report->out, count, "%s %s", winner.name,
+        add_remark(explanation->out, count, "%s %s", winner.name,
                    is_first_signalling ? "wins as the first signalling NaN" : reasons[nan->reason]);
     if (nan->replaced_by_default)
-        add_remark(report->out, count, "DN gives the default NaN");
+        add_remark(explanation->out, count, "DN gives the default NaN");
     else if (nan->quietened)
-        add_remark(report->out, count, "quietened");
+        add_remark(explanation->out, count, "quietened");
 }
 
 void remark_on_flags(FILE *out, unsigned flags, unsigned *count)

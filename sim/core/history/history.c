@@ -152,10 +152,10 @@ void history_catch_up(HalfstepMachine *machine)
     for (const Event *event;
          (event = event_due(machine)) && !event->within_step && event->kind != EVENT_IMPOSED_STEP;) {
         if (event->kind == EVENT_FAILED_STEP) {
-            Activity activity = machine->cpu.activity; /* watchpoints have yet to see the step before */
+            StepEffects effects = machine->cpu.effects; /* watchpoints have yet to see the step before */
             pass(history, event);
             step_within_history(machine, request_of(event, false));
-            machine->cpu.activity = activity;
+            machine->cpu.effects = effects;
         } else {
             repeat_change(machine, event);
         }
@@ -214,7 +214,7 @@ uint64_t history_horizon(const HalfstepMachine *machine, uint64_t end)
     const History *history = machine->history;
     if (!history)
         return end;
-    /* Catching up follows careful steps only. A step that calls the host is one of those anyway. */
+    /* Catching up follows slow-path steps only. A step that calls the host is one of those anyway. */
     const Event *event = log_event_at(&history->log, history->cursor);
     if (event && !event->within_step && event->step <= end)
         end = event->step ? event->step - 1 : 0;

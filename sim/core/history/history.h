@@ -9,7 +9,7 @@
 void history_restart(HalfstepMachine *machine);
 void history_free(HalfstepMachine *machine);
 
-/* The step count, at most `end`, up to which blocks may run before history needs a careful step. */
+/* The step count, at most `end`, up to which blocks may run before history needs a slow-path step. */
 uint64_t history_horizon(const HalfstepMachine *machine, uint64_t end);
 /* take_step(), recorded or replayed. */
 HalfstepStop history_step(HalfstepMachine *machine, StepRequest request);

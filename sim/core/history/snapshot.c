@@ -36,11 +36,11 @@ void state_save(const HalfstepMachine *machine, SavedState *state)
 void state_restore(HalfstepMachine *machine, const SavedState *state)
 {
     Cpu *cpu = &machine->cpu;
-    /* Who listens to the arithmetic is the host's business, and does not go back in time. */
+    /* The hook on the arithmetic is the host's business, and does not go back in time. */
     FpEnv fp = cpu->regs.fp, neon = cpu->regs.neon;
     cpu->regs = state->regs;
-    cpu->regs.fp.listener = fp.listener;
-    cpu->regs.neon.listener = neon.listener;
+    cpu->regs.fp.hook = fp.hook;
+    cpu->regs.neon.hook = neon.hook;
     cpu->sys = state->sys;
     cpu->steps = state->steps;
     cpu->next_event = state->next_event;
@@ -53,7 +53,7 @@ void state_restore(HalfstepMachine *machine, const SavedState *state)
 void page_restore(HalfstepMachine *machine, uint64_t physical, const uint8_t *bytes, uint32_t epoch)
 {
     static const uint8_t zeros[PAGE_BYTES];
-    const Region *region = memory_find(&machine->memory, physical);
+    const MemoryRegion *region = memory_find(&machine->memory, physical);
     PageState *state = memory_page_state(&machine->memory, physical);
     uint8_t *host = region->host + (physical - region->base);
     if (!bytes)
@@ -70,7 +70,7 @@ void page_restore(HalfstepMachine *machine, uint64_t physical, const uint8_t *by
 static size_t collect_written_pages(const Memory *memory, SavedPage *pages)
 {
     size_t count = 0;
-    for (const Region *region = memory->regions; region < memory->regions + memory->count; region++) {
+    for (const MemoryRegion *region = memory->regions; region < memory->regions + memory->count; region++) {
         for (uint64_t offset = 0; region->host && offset < region->size; offset += PAGE_BYTES) {
             if (!region->pages[offset / PAGE_BYTES].epoch)
                 continue;
@@ -117,7 +117,7 @@ static void restore_ram(HalfstepMachine *machine, const HalfstepSnapshot *snapsh
 {
     const Memory *memory = &machine->memory;
     const SavedPage *saved = snapshot->pages, *end = saved + snapshot->page_count;
-    for (const Region *region = memory->regions; region < memory->regions + memory->count; region++) {
+    for (const MemoryRegion *region = memory->regions; region < memory->regions + memory->count; region++) {
         for (uint64_t offset = 0; region->host && offset < region->size; offset += PAGE_BYTES) {
             if (saved < end && saved->physical == region->base + offset)
                 page_restore(machine, region->base + offset, (saved++)->bytes, memory->epoch);

@@ -34,7 +34,7 @@ FpCall fp_random_call(FpOperation operation, FpFormat format, const FpEnv *env, 
                    .format = format,
                    .rounding = env->rounding,
                    .operand_count = operand_count(operation),
-                   .how = r & 7,
+                   .mac_flags = r & 7,
                    .which = r & 3,
                    .signals = bit(r, 3),
                    .fixed = {width, bit(r, 4) ? bits(r, 31, 16) % (width + 1) : 0, bit(r, 5)}};
@@ -120,7 +120,7 @@ static uint64_t result_of(const FpCall *call, FpEnv *env)
 {
     FpFormat format = call->format;
     uint64_t x = call->operands[0], y = call->operands[1], z = call->operands[2];
-    bool fused = !(call->how & FP_MAC_CHAINED), exact;
+    bool fused = !(call->mac_flags & FP_MAC_CHAINED), exact;
     switch (call->operation) {
     case FP_OP_ADD: return fp_add(format, x, y, env);
     case FP_OP_SUB: return fp_sub(format, x, y, env);
@@ -128,7 +128,7 @@ static uint64_t result_of(const FpCall *call, FpEnv *env)
     case FP_OP_MULX: return fp_mulx(format, x, y, env);
     case FP_OP_DIV: return fp_div(format, x, y, env);
     case FP_OP_SQRT: return fp_sqrt(format, x, env);
-    case FP_OP_MUL_ADD: return fp_mul_add(format, x, y, z, call->how, env);
+    case FP_OP_MUL_ADD: return fp_mul_add(format, x, y, z, call->mac_flags, env);
     case FP_OP_MUL_ADD_WIDENING: return fp_mul_add_widening(x, y, z, env);
     case FP_OP_BFLOAT_DOT_ADD: return fp_bfloat_dot_add(x, y, z, env);
     case FP_OP_EXTREMUM: return fp_extremum(format, x, y, call->which, env);
@@ -159,11 +159,11 @@ bool fp_outcomes_agree(const FpCall *call, FpEnv env, FpOutcome got, FpOutcome w
         return true;
     fprintf(stderr,
             "FpOperation %d, FpFormat %d to %d, operands %" PRIx64 " %" PRIx64 " %" PRIx64 "\n"
-            "  rounding %d, how %u, which %d, signals %d, fixed %c%d with %d fraction bits\n"
+            "  rounding %d, mac_flags %u, which %d, signals %d, fixed %c%d with %d fraction bits\n"
             "  FZ %d, FZ16 %d, DN %d, AHP %d, earlier flags %02x\n"
             "  got %" PRIx64 " with flags %02x, want %" PRIx64 " with flags %02x\n",
             call->operation, call->format, call->result_format, call->operands[0], call->operands[1],
-            call->operands[2], call->rounding, call->how, call->which, call->signals,
+            call->operands[2], call->rounding, call->mac_flags, call->which, call->signals,
             call->fixed.is_signed ? 's' : 'u', call->fixed.width, call->fixed.fraction_bits, env.flush,
             env.flush_half, env.default_nan, env.alternative_half, env.flags, got.result, got.flags,
             want.result, want.flags);

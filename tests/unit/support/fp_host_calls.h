@@ -63,7 +63,7 @@ INLINE bool host_kernel(FpFormat format, unsigned lanes, const FpCall *call, con
     case FP_OP_MULX: return fp_host_mul(format, lanes, in[0], in[1], out, env);
     case FP_OP_DIV: return fp_host_div(format, lanes, in[0], in[1], out, env);
     case FP_OP_SQRT: return fp_host_sqrt(format, lanes, in[0], out, env);
-    case FP_OP_MUL_ADD: return fp_host_mul_add(format, lanes, in[0], in[1], in[2], call->how, out, env);
+    case FP_OP_MUL_ADD: return fp_host_mul_add(format, lanes, in[0], in[1], in[2], call->mac_flags, out, env);
     case FP_OP_MUL_ADD_WIDENING:
         return format == FP_HALF && lanes <= 4 &&
                fp_host_mul_add_widening(lanes, in[0], in[1], in[2], out, env);

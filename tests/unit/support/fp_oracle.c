@@ -196,10 +196,10 @@ static uint64_t fused(Oracle *o, const FpCall *call, uint64_t addend, uint64_t x
 static uint64_t mul_add(Oracle *o, const FpCall *call)
 {
     FpFormat format = call->format;
-    uint64_t addend = call->operands[0] ^ fp_zero(format, call->how & FP_MAC_NEGATE_ADDEND);
+    uint64_t addend = call->operands[0] ^ fp_zero(format, call->mac_flags & FP_MAC_NEGATE_ADDEND);
     uint64_t x = call->operands[1], y = call->operands[2],
-             flip = fp_zero(format, call->how & FP_MAC_NEGATE_PRODUCT);
-    if (call->how & FP_MAC_CHAINED)
+             flip = fp_zero(format, call->mac_flags & FP_MAC_NEGATE_PRODUCT);
+    if (call->mac_flags & FP_MAC_CHAINED)
         return basic(o, FP_OP_ADD, format, addend, basic(o, FP_OP_MUL, format, x, y) ^ flip);
     return fused(o, call, addend, x ^ flip, y);
 }
@@ -211,7 +211,7 @@ static uint64_t newton_step(Oracle *o, const FpCall *call, mpfr_t a, mpfr_t b)
     uint64_t constant = fp_power_of_two(format, 1);
     if (call->operation == FP_OP_RECIPROCAL_SQRT_STEP)
         constant |= fp_quiet_bit(format);
-    if (!(call->how & FP_MAC_CHAINED))
+    if (!(call->mac_flags & FP_MAC_CHAINED))
         return fused(o, call, constant, fp_negate(format, x), y);
     uint64_t product = zero_times_infinity(a, b) ? 0 : basic(o, FP_OP_MUL, format, x, y);
     return fused(o, call, constant, product, fp_negate(format, one));

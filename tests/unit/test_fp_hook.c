@@ -1,4 +1,4 @@
-/* The listener hears each step, and what it hears is true. */
+/* The hook is told each step, and what it is told is true. */
 #include "tests/unit/support/fp_calls.h"
 
 #include <math.h>
@@ -8,20 +8,20 @@
 #include <cmocka.h>
 
 typedef struct Recorder {
-    FpListener listener;
+    FpHook hook;
     FpEvent events[32];
     char outline[33]; /* a letter for each event */
     unsigned count;
     FpEnv env;
 } Recorder;
 
-static void record(FpListener *listener, const FpEvent *event)
+static void record(FpHook *hook, const FpEvent *event)
 {
     static const char letters[] = {
         [FP_EVENT_BEGIN] = '(',   [FP_EVENT_OPERAND] = 'o',  [FP_EVENT_PRODUCT] = '*',
         [FP_EVENT_SUM] = '+',     [FP_EVENT_ROUNDING] = 'r', [FP_EVENT_NAN] = 'n',
         [FP_EVENT_INVALID] = '!', [FP_EVENT_EXTREMUM] = 'm', [FP_EVENT_END] = ')'};
-    Recorder *recorder = (Recorder *)listener;
+    Recorder *recorder = (Recorder *)hook;
     assert_true(recorder->count < COUNT(recorder->events));
     recorder->outline[recorder->count] = letters[event->kind];
     recorder->events[recorder->count++] = *event;
@@ -29,8 +29,8 @@ static void record(FpListener *listener, const FpEvent *event)
 
 static FpEnv *listen(Recorder *recorder, FpEnv env)
 {
-    *recorder = (Recorder){.listener = {record}, .env = env};
-    recorder->env.listener = &recorder->listener;
+    *recorder = (Recorder){.hook = {record}, .env = env};
+    recorder->env.hook = &recorder->hook;
     return &recorder->env;
 }
 
