@@ -15,12 +15,28 @@ enum {
     FPSR_FLAGS = 0x9f
 };
 
-void cpu_halt(Cpu *cpu, const char *format, ...)
+void cpu_halt(Cpu *cpu, HalfstepStuckReason reason, const char *format, ...)
+{
+    char message[sizeof cpu->stuck_message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    cpu_halt_with(cpu, (HalfstepStuck){.reason = reason}, "%s", message);
+}
+
+void cpu_halt_with(Cpu *cpu, HalfstepStuck stuck, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cpu->halt_reason, sizeof cpu->halt_reason, format, arguments);
+    vsnprintf(cpu->stuck_message, sizeof cpu->stuck_message, format, arguments);
     va_end(arguments);
+    cpu->stuck = stuck;
+    cpu_abandon_step(cpu);
+}
+
+void cpu_abandon_step(Cpu *cpu)
+{
     longjmp(cpu->loop_exit, LOOP_EXIT_HALT);
 }
 

@@ -134,12 +134,19 @@ struct Cpu {
     bool mappings_changed; /* code may no longer be where it was decoded from */
     StepEffects effects;
     jmp_buf loop_exit;
-    char halt_reason[512];
+    HalfstepStuck stuck; /* why it last halted */
+    char stuck_message[512];
     Tlb tlb;
 };
 
-/* Stops the guest, as it was before this step, with a reason in plain words. */
-_Noreturn void cpu_halt(Cpu *cpu, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
+/* Stops the guest, as it was before this step, with the reason in plain words too. */
+_Noreturn void cpu_halt(Cpu *cpu, HalfstepStuckReason reason, const char *format, ...)
+    __attribute__((format(printf, 3, 4), cold));
+/* The same, where exceptions are part of the reason. */
+_Noreturn void cpu_halt_with(Cpu *cpu, HalfstepStuck stuck, const char *format, ...)
+    __attribute__((format(printf, 3, 4), cold));
+/* Leaves the step as a halt does, but through no fault of the guest. */
+_Noreturn void cpu_abandon_step(Cpu *cpu) __attribute__((cold));
 /* Gives `op` up, before it has changed any register, so that the run loop executes it on the slow path. */
 _Noreturn void cpu_exit_to_slow_path(Cpu *cpu, const Op *op) __attribute__((cold));
 

@@ -36,7 +36,7 @@ static bool ignores_spsr(Cpu *cpu)
     if (current_mode(cpu) != MODE_SYS)
         return false;
     if (cpu->strict)
-        cpu_halt(cpu, "UNPREDICTABLE instruction: System mode has no SPSR");
+        cpu_halt(cpu, HALFSTEP_STUCK_UNPREDICTABLE, "UNPREDICTABLE instruction: System mode has no SPSR");
     cpu->effects.unspecified = true;
     return true;
 }

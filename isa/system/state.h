@@ -2,10 +2,13 @@
 #pragma once
 
 #include "decoder/system_registers.h"
+#include "halfstep/causes.h"
 
 /* An exception that was taken, remembered so that a halt in its handler can be explained. */
 typedef struct TakenException {
     bool is_open; /* there has been no exception return since */
+    bool found_no_memory;
+    HalfstepException kind;
     uint64_t pc;
     char cause[200];
 } TakenException;

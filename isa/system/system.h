@@ -34,6 +34,8 @@ uint64_t cpu_nanoseconds(const Cpu *cpu);
 
 typedef enum AccessKind { ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH } AccessKind;
 
+/* Null for HALFSTEP_EXCEPTION_NONE, and past the last. */
+const char *exception_name(HalfstepException kind);
 /* `why` completes "undefined instruction: ". */
 _Noreturn void raise_undefined(Cpu *cpu, const char *why);
 _Noreturn void raise_alignment_fault(Cpu *cpu, uint64_t address, unsigned alignment, AccessKind kind);
@@ -45,7 +47,7 @@ _Noreturn void raise_interrupt(Cpu *cpu, bool fiq);
 void check_fp_enabled(Cpu *cpu);
 /* Halts a guest that has parked itself. That is often a default handler, so any open exception is named too.
  */
-_Noreturn void halt_in_dead_end(Cpu *cpu, const char *why);
+_Noreturn void halt_in_endless_loop(Cpu *cpu, HalfstepStuckReason reason, const char *why);
 /* Restores the CPSR from the SPSR and branches, by setting next_pc. */
 void aarch32_exception_return(Cpu *cpu, uint32_t address);
 

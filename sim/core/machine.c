@@ -131,7 +131,7 @@ void machine_exit(HalfstepMachine *machine, int status)
 void machine_abandon_step(HalfstepMachine *machine)
 {
     machine->step_abandoned = true;
-    cpu_halt(&machine->cpu, "the wait for input was interrupted");
+    cpu_abandon_step(&machine->cpu);
 }
 
 int halfstep_exit_status(const HalfstepMachine *machine)

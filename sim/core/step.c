@@ -126,7 +126,8 @@ static void execute(HalfstepMachine *machine, StepRequest request, const Insn *v
         raise_illegal_state(cpu);
     /* Hardware need not heed the condition of such an instruction. */
     if (insn->unpredictable && cpu->strict && insn->entry >= 0)
-        cpu_halt(cpu, "UNPREDICTABLE instruction: %s", describe_unpredictable(insn->unpredictable));
+        cpu_halt(cpu, HALFSTEP_STUCK_UNPREDICTABLE, "UNPREDICTABLE instruction: %s",
+                 describe_unpredictable(insn->unpredictable));
     if (insn->unguarded || condition_holds(cpu, insn->cond))
         perform(cpu, insn);
     else
@@ -134,7 +135,8 @@ static void execute(HalfstepMachine *machine, StepRequest request, const Insn *v
     if (!cpu->effects.branched)
         regs->it_state = insn->next_it_state;
     else if (branched_to_itself(cpu, insn) && !cpu->bare && !wait_in_branch(cpu, insn))
-        halt_in_dead_end(cpu, "a branch to itself, which no interrupt can end");
+        halt_in_endless_loop(cpu, HALFSTEP_STUCK_BRANCH_TO_ITSELF,
+                             "a branch to itself, which no interrupt can end");
     regs->pc = cpu->next_pc;
 }
 
@@ -229,7 +231,7 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
             return HALFSTEP_HOST_ERROR;
         if (machine->step_abandoned)
             return HALFSTEP_INTERRUPTED;
-        machine_fail(machine, "%s", cpu->halt_reason);
+        machine_fail(machine, "%s", cpu->stuck_message);
         return HALFSTEP_STUCK;
     }
     cpu->steps++;
@@ -254,4 +256,23 @@ void board_semihosting_call(Cpu *cpu)
 const HalfstepStep *halfstep_last_step(const HalfstepMachine *machine)
 {
     return &machine->last_step;
+}
+
+HalfstepException halfstep_step_exception(const HalfstepStep *step)
+{
+    for (HalfstepException kind = HALFSTEP_EXCEPTION_NONE + 1; step->exception && exception_name(kind);
+         kind++)
+        if (strcmp(step->exception, exception_name(kind)) == 0)
+            return kind;
+    return HALFSTEP_EXCEPTION_NONE;
+}
+
+const char *halfstep_exception_name(HalfstepException exception)
+{
+    return exception_name(exception);
+}
+
+const HalfstepStuck *halfstep_why_stuck(const HalfstepMachine *machine)
+{
+    return &machine->cpu.stuck;
 }

@@ -34,9 +34,10 @@ static int64_t perform(Cpu *cpu, int function, uint64_t argument)
     case VERSION: return 0x10001;
     case CPU_SUSPEND:
         if (!board_wait_for_interrupt(cpu, true))
-            cpu_halt(cpu, "PSCI CPU_SUSPEND waits for an interrupt, but none can come");
+            cpu_halt(cpu, HALFSTEP_STUCK_ENDLESS_WAIT,
+                     "PSCI CPU_SUSPEND waits for an interrupt, but none can come");
         return SUCCESS;
-    case CPU_OFF: cpu_halt(cpu, "PSCI CPU_OFF turns off the only processor");
+    case CPU_OFF: cpu_halt(cpu, HALFSTEP_STUCK_POWERED_OFF, "PSCI CPU_OFF turns off the only processor");
     case CPU_ON: return is_this_cpu ? ALREADY_ON : INVALID_PARAMETERS;
     case AFFINITY_INFO: return is_this_cpu ? SUCCESS : INVALID_PARAMETERS;
     case MIGRATE_INFO_TYPE: return NO_TRUSTED_OS;

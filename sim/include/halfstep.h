@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "halfstep/causes.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -89,7 +91,7 @@ void halfstep_reset(HalfstepMachine *machine, HalfstepIsa isa, uint64_t entry);
 typedef enum HalfstepStop {
     HALFSTEP_LIMIT,       /* all the steps asked for were taken */
     HALFSTEP_EXITED,      /* see halfstep_exit_status() */
-    HALFSTEP_STUCK,       /* the guest cannot go on; the PC is at the cause, and halfstep_error() gives it */
+    HALFSTEP_STUCK,       /* the guest cannot go on; the PC is at the cause; see halfstep_why_stuck() */
     HALFSTEP_HOST_ERROR,  /* the console or the host's memory failed; see halfstep_error() */
     HALFSTEP_INTERRUPTED, /* by halfstep_interrupt(), or by the observer */
     HALFSTEP_BREAKPOINT,  /* this and the next two belong to halfstep/debug.h */
@@ -111,6 +113,8 @@ void halfstep_interrupt(HalfstepMachine *machine);
 
 uint64_t halfstep_step_count(const HalfstepMachine *machine);
 int halfstep_exit_status(const HalfstepMachine *machine);
+/* The reason for the latest HALFSTEP_STUCK, which halfstep_error() then put into words. Never null. */
+const HalfstepStuck *halfstep_why_stuck(const HalfstepMachine *machine);
 HalfstepIsa halfstep_isa(const HalfstepMachine *machine);
 /* The address of the last branch or exception that was taken. False if there has been none. */
 bool halfstep_last_branch(const HalfstepMachine *machine, uint64_t *address);
@@ -191,6 +195,10 @@ typedef struct HalfstepStep {
 /* Valid after halfstep_step() or halfstep_evaluate(), until the machine next runs. After
  * HALFSTEP_STUCK it describes the step that failed, with the exception that could not be taken. */
 const HalfstepStep *halfstep_last_step(const HalfstepMachine *machine);
+/* step->exception as an enum. The step may be a copy, or come from halfstep_preview(). */
+HalfstepException halfstep_step_exception(const HalfstepStep *step);
+/* The name that step->exception has for it. Null for HALFSTEP_EXCEPTION_NONE, and past the last. */
+const char *halfstep_exception_name(HalfstepException exception);
 
 /* Called after every step of halfstep_run(), which then runs about thirty times slower. It may read the
  * machine but not run it. Returning false ends the run. Null removes the observer. */

@@ -295,7 +295,7 @@ static uint64_t sys_readc(const Call *call)
     ptrdiff_t count = console_read(call->machine, &letter, 1, true);
     call->host->reads_at_end = count == 0 ? call->host->reads_at_end + 1 : 0;
     if (call->host->reads_at_end > MAX_READS_AT_END)
-        cpu_halt(&call->machine->cpu,
+        cpu_halt(&call->machine->cpu, HALFSTEP_STUCK_INPUT_ENDED,
                  "it keeps asking for a character (SYS_READC), but standard input has ended");
     return count == 1 ? letter : FAILED;
 }
@@ -410,7 +410,7 @@ static uint64_t sys_exit_extended(const Call *call)
 {
     uint64_t block[2];
     if (!read_fields(call, call->parameter, block, 2))
-        cpu_halt(&call->machine->cpu,
+        cpu_halt(&call->machine->cpu, HALFSTEP_STUCK_BAD_SEMIHOSTING_CALL,
                  "the semihosting call to exit points to 0x%" PRIx64 ", where there is no RAM",
                  call->parameter);
     machine_exit(call->machine, block[0] == REASON_APPLICATION_EXIT ? block[1] & 0xff : 1);
@@ -448,7 +448,8 @@ static const struct {
 static uint64_t perform(Call *call, uint32_t number)
 {
     if (number >= sizeof operations / sizeof *operations || !operations[number].perform)
-        cpu_halt(&call->machine->cpu, "there is no semihosting operation 0x%" PRIx32, number);
+        cpu_halt(&call->machine->cpu, HALFSTEP_STUCK_BAD_SEMIHOSTING_CALL,
+                 "there is no semihosting operation 0x%" PRIx32, number);
     if (!read_fields(call, call->parameter, call->field, operations[number].field_count))
         return fail(call, EFAULT);
     if (call->field[0] < SEMIHOSTING_MAX_HANDLES && call->host->handles[call->field[0]].kind != HANDLE_FREE)

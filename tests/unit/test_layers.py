@@ -13,7 +13,7 @@ BELOW = ["sim/support", "sim/include", "isa", "decoder", "fp"]
 MAY_INCLUDE = {
     "fp": ["fp"],
     "decoder": ["decoder", "fp/base.h"],
-    "isa": ["isa", "decoder", "fp"],
+    "isa": ["isa", "decoder", "fp", "sim/include/halfstep/causes.h"],
     "sim/include": ["sim/include", "sim/support"],
     "sim/support": ["sim/support"],
     **{part: LIBRARY + BELOW for part in LIBRARY},

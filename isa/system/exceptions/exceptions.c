@@ -1,4 +1,4 @@
-/* ExceptionEntry to an exception handler, and what to say when there is none. */
+/* Entry to an exception handler, and what to say when there is none. */
 #include "isa/system/exceptions/exceptions.h"
 
 #include <elf.h>
@@ -10,26 +10,31 @@
 #include "isa/board.h"
 #include "isa/system/control.h"
 
-/* How AArch32 takes each kind, unless it goes to Hyp or Monitor mode. */
+/* The name of each kind, and how AArch32 takes it unless it goes to Hyp or Monitor mode. */
 static const struct {
     const char *name;
     uint8_t mode, vector, link_offset;
     uint16_t masks;
 } kinds[] = {
-    [EXCEPTION_UNDEFINED] = {"Undefined", MODE_UND, 0x04, 4, PSTATE_I},
-    [EXCEPTION_TRAP] = {"Trap", MODE_UND, 0x04, 4, PSTATE_I},
-    [EXCEPTION_ILLEGAL_STATE] = {"IllegalState", MODE_UND, 0x04, 4, PSTATE_I},
-    [EXCEPTION_SP_ALIGNMENT] = {"SPAlignment", 0, 0, 0, 0},
-    [EXCEPTION_PC_ALIGNMENT] = {"PCAlignment", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
-    [EXCEPTION_BREAKPOINT] = {"Breakpoint", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
-    [EXCEPTION_PREFETCH_ABORT] = {"PrefetchAbort", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
-    [EXCEPTION_DATA_ABORT] = {"DataAbort", MODE_ABT, 0x10, 8, PSTATE_A | PSTATE_I},
-    [EXCEPTION_SVC] = {"SVC", MODE_SVC, 0x08, 0, PSTATE_I},
-    [EXCEPTION_HVC] = {"HVC", MODE_HYP, 0x08, 0, 0},
-    [EXCEPTION_SMC] = {"SMC", MODE_MON, 0x08, 0, PSTATE_AIF},
-    [EXCEPTION_IRQ] = {"IRQ", MODE_IRQ, 0x18, 4, PSTATE_A | PSTATE_I},
-    [EXCEPTION_FIQ] = {"FIQ", MODE_FIQ, 0x1c, 4, PSTATE_AIF},
+    [HALFSTEP_EXCEPTION_UNDEFINED] = {"Undefined", MODE_UND, 0x04, 4, PSTATE_I},
+    [HALFSTEP_EXCEPTION_TRAP] = {"Trap", MODE_UND, 0x04, 4, PSTATE_I},
+    [HALFSTEP_EXCEPTION_ILLEGAL_STATE] = {"IllegalState", MODE_UND, 0x04, 4, PSTATE_I},
+    [HALFSTEP_EXCEPTION_SP_ALIGNMENT] = {"SPAlignment", 0, 0, 0, 0},
+    [HALFSTEP_EXCEPTION_PC_ALIGNMENT] = {"PCAlignment", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
+    [HALFSTEP_EXCEPTION_BREAKPOINT] = {"Breakpoint", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
+    [HALFSTEP_EXCEPTION_PREFETCH_ABORT] = {"PrefetchAbort", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
+    [HALFSTEP_EXCEPTION_DATA_ABORT] = {"DataAbort", MODE_ABT, 0x10, 8, PSTATE_A | PSTATE_I},
+    [HALFSTEP_EXCEPTION_SVC] = {"SVC", MODE_SVC, 0x08, 0, PSTATE_I},
+    [HALFSTEP_EXCEPTION_HVC] = {"HVC", MODE_HYP, 0x08, 0, 0},
+    [HALFSTEP_EXCEPTION_SMC] = {"SMC", MODE_MON, 0x08, 0, PSTATE_AIF},
+    [HALFSTEP_EXCEPTION_IRQ] = {"IRQ", MODE_IRQ, 0x18, 4, PSTATE_A | PSTATE_I},
+    [HALFSTEP_EXCEPTION_FIQ] = {"FIQ", MODE_FIQ, 0x1c, 4, PSTATE_AIF},
 };
+
+const char *exception_name(HalfstepException kind)
+{
+    return (unsigned)kind < COUNT(kinds) ? kinds[kind].name : NULL;
+}
 
 enum { SAME_LEVEL_VECTOR = 0x200, HYP_TRAP_VECTOR = 0x14 };
 
@@ -40,22 +45,23 @@ typedef struct ExceptionEntry {
     uint64_t base, vector;
 } ExceptionEntry;
 
-static bool is_call(ExceptionKind kind)
+static bool is_call(HalfstepException kind)
 {
-    return kind >= EXCEPTION_SVC && kind <= EXCEPTION_SMC;
+    return kind == HALFSTEP_EXCEPTION_SVC || kind == HALFSTEP_EXCEPTION_HVC || kind == HALFSTEP_EXCEPTION_SMC;
 }
 
-static bool is_interrupt(ExceptionKind kind)
+static bool is_interrupt(HalfstepException kind)
 {
-    return kind >= EXCEPTION_IRQ;
+    return kind == HALFSTEP_EXCEPTION_IRQ || kind == HALFSTEP_EXCEPTION_FIQ;
 }
 
-static bool has_fault_address(ExceptionKind kind)
+static bool has_fault_address(HalfstepException kind)
 {
-    return kind == EXCEPTION_PC_ALIGNMENT || kind == EXCEPTION_PREFETCH_ABORT || kind == EXCEPTION_DATA_ABORT;
+    return kind == HALFSTEP_EXCEPTION_PC_ALIGNMENT || kind == HALFSTEP_EXCEPTION_PREFETCH_ABORT ||
+           kind == HALFSTEP_EXCEPTION_DATA_ABORT;
 }
 
-static ExceptionEntry aarch64_entry(const Cpu *cpu, ExceptionKind kind, unsigned el)
+static ExceptionEntry aarch64_entry(const Cpu *cpu, HalfstepException kind, unsigned el)
 {
     ExceptionEntry entry = {.el = el, .mode = el << 2 | PSTATE_SP, .vbar = at_level(SYS_VBAR_EL1, el)};
     entry.base = cpu->sys.reg[entry.vbar] & ~UINT64_C(0x7ff);
@@ -64,7 +70,10 @@ static ExceptionEntry aarch64_entry(const Cpu *cpu, ExceptionKind kind, unsigned
         unsigned below = el == 3 && !el2_is_enabled(cpu) ? 1 : el - 1;
         offset = (below ? level_uses_aarch32(cpu, below) : in_aarch32(cpu)) ? 0x600 : 0x400;
     }
-    entry.vector = entry.base + offset + (kind == EXCEPTION_IRQ ? 0x80 : kind == EXCEPTION_FIQ ? 0x100 : 0);
+    entry.vector = entry.base + offset +
+                   (kind == HALFSTEP_EXCEPTION_IRQ   ? 0x80
+                    : kind == HALFSTEP_EXCEPTION_FIQ ? 0x100
+                                                     : 0);
     return entry;
 }
 
@@ -121,19 +130,42 @@ static bool table_is_elf_header(Cpu *cpu, const ExceptionEntry *entry)
            !memcmp(start, ELFMAG, SELFMAG);
 }
 
-static void halt_unless_handled(Cpu *cpu, const ExceptionEntry *entry, const char *cause)
+static HalfstepStuck stuck_at(HalfstepStuckReason reason, const TakenException *taken)
+{
+    return (HalfstepStuck){
+        .reason = reason, .exception = taken->kind, .found_no_memory = taken->found_no_memory};
+}
+
+static _Noreturn void halt_in_handler(Cpu *cpu, HalfstepStuck stuck, const char *prefix, const char *why,
+                                      const TakenException *handled)
+{
+    if (!handled->is_open)
+        cpu_halt_with(cpu, stuck, "%s%s", prefix, why);
+    stuck.in_handler_for = handled->kind;
+    stuck.found_no_memory |= handled->found_no_memory;
+    cpu_halt_with(cpu, stuck, "%s%s; this is in the handler for the exception at 0x%" PRIx64 " (%s)", prefix,
+                  why, handled->pc, handled->cause);
+}
+
+void halt_in_endless_loop(Cpu *cpu, HalfstepStuckReason reason, const char *why)
+{
+    halt_in_handler(cpu, (HalfstepStuck){.reason = reason}, "", why, &cpu->sys.latest);
+}
+
+static void halt_unless_handled(Cpu *cpu, const ExceptionEntry *entry, const TakenException *taken)
 {
     VectorState state = inspect_vector(cpu, entry, entry->vector);
     if (state == VECTOR_HAS_CODE && !table_is_elf_header(cpu, entry))
         return;
+    HalfstepStuck stuck = stuck_at(HALFSTEP_STUCK_NO_HANDLER, taken);
     if (entry->base == 0)
-        cpu_halt(cpu, "%s; no exception handler is installed", cause);
+        cpu_halt_with(cpu, stuck, "%s; no exception handler is installed", taken->cause);
     /* In AArch64, a bad vector raises a second exception, which the guest may well handle. */
     if (!(entry->mode & PSTATE_AARCH32) &&
         inspect_vector(cpu, entry, entry->base + SAME_LEVEL_VECTOR) == VECTOR_HAS_CODE)
         return;
-    cpu_halt(cpu, "%s; the exception vector at 0x%" PRIx64 " %s", cause, entry->vector,
-             state == VECTOR_EMPTY ? "holds no code" : "cannot be fetched");
+    cpu_halt_with(cpu, stuck, "%s; the exception vector at 0x%" PRIx64 " %s", taken->cause, entry->vector,
+                  state == VECTOR_EMPTY ? "holds no code" : "cannot be fetched");
 }
 
 /* A handler that faults before it gets anywhere, or that does nothing but return, meets the same fault again
@@ -155,18 +187,14 @@ static bool is_exception_loop(Cpu *cpu, const ExceptionEntry *entry)
     return streak->length >= ROUNDS;
 }
 
-static void remember_or_halt(Cpu *cpu, ExceptionKind kind, const ExceptionEntry *entry,
-                             const TakenException *taken)
+static void remember_or_halt(Cpu *cpu, const ExceptionEntry *entry, const TakenException *taken)
 {
     SystemState *sys = &cpu->sys;
-    halt_unless_handled(cpu, entry, taken->cause);
+    halt_unless_handled(cpu, entry, taken);
     const TakenException *first = sys->latest.pc == taken->pc ? &sys->earlier : &sys->latest;
-    if (!is_call(kind) && !is_interrupt(kind) && is_exception_loop(cpu, entry)) {
-        if (!first->is_open)
-            cpu_halt(cpu, "exception loop: %s", taken->cause);
-        cpu_halt(cpu, "exception loop: %s; this is in the handler for the exception at 0x%" PRIx64 " (%s)",
-                 taken->cause, first->pc, first->cause);
-    }
+    if (!is_call(taken->kind) && !is_interrupt(taken->kind) && is_exception_loop(cpu, entry))
+        halt_in_handler(cpu, stuck_at(HALFSTEP_STUCK_EXCEPTION_LOOP, taken), "exception loop: ", taken->cause,
+                        first);
     if (first == &sys->latest)
         sys->earlier = sys->latest;
     sys->latest = *taken;
@@ -176,13 +204,14 @@ static uint32_t syndrome_register(const Cpu *cpu, const Exception *exception, co
 {
     uint32_t class = exception->class, syndrome = exception->syndrome;
     bool is_narrow =
-        cpu->opcode_size == 2 && (exception->kind == EXCEPTION_TRAP || is_call(exception->kind) ||
-                                  exception->kind == EXCEPTION_BREAKPOINT);
-    bool is_abort = exception->kind == EXCEPTION_PREFETCH_ABORT || exception->kind == EXCEPTION_DATA_ABORT;
-    if (exception->kind == EXCEPTION_BREAKPOINT && entry->mode == MODE_HYP)
+        cpu->opcode_size == 2 && (exception->kind == HALFSTEP_EXCEPTION_TRAP || is_call(exception->kind) ||
+                                  exception->kind == HALFSTEP_EXCEPTION_BREAKPOINT);
+    bool is_abort = exception->kind == HALFSTEP_EXCEPTION_PREFETCH_ABORT ||
+                    exception->kind == HALFSTEP_EXCEPTION_DATA_ABORT;
+    if (exception->kind == HALFSTEP_EXCEPTION_BREAKPOINT && entry->mode == MODE_HYP)
         is_abort = true, is_narrow = false;
     if (is_abort) {
-        class = exception->kind == EXCEPTION_DATA_ABORT ? CLASS_DATA_ABORT : CLASS_PREFETCH_ABORT;
+        class = exception->kind == HALFSTEP_EXCEPTION_DATA_ABORT ? CLASS_DATA_ABORT : CLASS_PREFETCH_ABORT;
         class += entry->el == cpu->sys.el;
         syndrome =
             exception->is_maintenance << 8 | exception->is_write << 6 | long_fault_status(exception->fault);
@@ -213,7 +242,7 @@ static void enter_aarch64(Cpu *cpu, const Exception *exception, const ExceptionE
 
 static void report_aarch32_abort(Cpu *cpu, const Exception *exception, bool to_hyp)
 {
-    bool is_data = exception->kind == EXCEPTION_DATA_ABORT;
+    bool is_data = exception->kind == HALFSTEP_EXCEPTION_DATA_ABORT;
     if (has_fault_address(exception->kind)) {
         SystemRegisterId far = to_hyp ? (is_data ? SYS_HDFAR : SYS_HIFAR) : is_data ? SYS_DFAR : SYS_IFAR;
         write_system_register(cpu, far, exception->address);
@@ -227,7 +256,7 @@ static void report_aarch32_abort(Cpu *cpu, const Exception *exception, bool to_h
     write_system_register(cpu, is_data ? SYS_DFSR : SYS_IFSR, status);
 }
 
-static uint32_t aarch32_masks(const Cpu *cpu, ExceptionKind kind, unsigned mode)
+static uint32_t aarch32_masks(const Cpu *cpu, HalfstepException kind, unsigned mode)
 {
     if (mode == MODE_HYP)
         return (scr_bit(cpu, SCR_EA) ? 0 : PSTATE_A) | (scr_bit(cpu, SCR_IRQ) ? 0 : PSTATE_I) |
@@ -268,7 +297,10 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
         cpu_exit_to_slow_path(cpu, cpu->chain.op);
     ExceptionEntry entry = route(cpu, &exception);
     cpu->effects.exception = kinds[exception.kind].name;
-    TakenException taken = {.is_open = true, .pc = cpu->regs.pc};
+    TakenException taken = {.is_open = true,
+                            .found_no_memory = exception.found_no_memory,
+                            .kind = exception.kind,
+                            .pc = cpu->regs.pc};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(taken.cause, sizeof taken.cause, format, arguments);
@@ -276,7 +308,7 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
     if (cpu->bare)
         cpu->sys.latest = taken;
     else
-        remember_or_halt(cpu, exception.kind, &entry, &taken);
+        remember_or_halt(cpu, &entry, &taken);
     uint64_t resume = cpu->regs.pc;
     if (is_call(exception.kind)) {
         uint8_t it = cpu->regs.it_state;
@@ -380,7 +412,7 @@ bool interrupt_is_pending(const Cpu *cpu, bool even_if_masked)
 
 static _Noreturn void enter_interrupt(Cpu *cpu, bool fiq, unsigned el)
 {
-    Exception exception = {.kind = fiq ? EXCEPTION_FIQ : EXCEPTION_IRQ, .el = el};
+    Exception exception = {.kind = fiq ? HALFSTEP_EXCEPTION_FIQ : HALFSTEP_EXCEPTION_IRQ, .el = el};
     take_exception(cpu, exception, "an %s was taken", kinds[exception.kind].name);
 }
 

@@ -3,22 +3,6 @@
 
 #include "isa/system/mmu/mmu.h"
 
-typedef enum ExceptionKind {
-    EXCEPTION_UNDEFINED,
-    EXCEPTION_TRAP,
-    EXCEPTION_ILLEGAL_STATE,
-    EXCEPTION_SP_ALIGNMENT,
-    EXCEPTION_PC_ALIGNMENT,
-    EXCEPTION_BREAKPOINT,
-    EXCEPTION_PREFETCH_ABORT,
-    EXCEPTION_DATA_ABORT,
-    EXCEPTION_SVC,
-    EXCEPTION_HVC,
-    EXCEPTION_SMC,
-    EXCEPTION_IRQ,
-    EXCEPTION_FIQ,
-} ExceptionKind;
-
 /* ESR.EC */
 typedef enum ExceptionClass {
     CLASS_UNKNOWN = 0x00,
@@ -44,14 +28,14 @@ typedef enum ExceptionClass {
 } ExceptionClass;
 
 typedef struct Exception {
-    ExceptionKind kind;
+    HalfstepException kind;
     unsigned el; /* the level that it is aimed at, if that is above the usual one */
     ExceptionClass class;
     uint32_t syndrome;
     /* For aborts: */
     uint64_t address;
     Fault fault;
-    bool is_write, is_maintenance;
+    bool is_write, is_maintenance, found_no_memory;
 } Exception;
 
 /* The text is the cause in plain words, for when the guest has no handler. */

@@ -12,18 +12,19 @@ static const char *const verbs[] = {
 
 void raise_undefined(Cpu *cpu, const char *why)
 {
-    take_exception(cpu, (Exception){.kind = EXCEPTION_UNDEFINED}, "undefined instruction: %s", why);
+    take_exception(cpu, (Exception){.kind = HALFSTEP_EXCEPTION_UNDEFINED}, "undefined instruction: %s", why);
 }
 
 static Exception abort_exception(const Cpu *cpu, uint64_t address, AccessKind kind, Fault fault)
 {
     bool is_external = fault.type == FAULT_EXTERNAL || fault.type == FAULT_EXTERNAL_ON_WALK;
     return (Exception){
-        .kind = kind == ACCESS_FETCH ? EXCEPTION_PREFETCH_ABORT : EXCEPTION_DATA_ABORT,
+        .kind = kind == ACCESS_FETCH ? HALFSTEP_EXCEPTION_PREFETCH_ABORT : HALFSTEP_EXCEPTION_DATA_ABORT,
         .el = is_external && scr_bit(cpu, SCR_EA) ? 3 : 0,
         .address = address,
         .fault = fault,
         .is_write = kind == ACCESS_WRITE,
+        .found_no_memory = is_external,
     };
 }
 
@@ -33,8 +34,10 @@ void raise_abort(Cpu *cpu, uint64_t address, AccessKind kind, Fault fault, bool 
     exception.is_maintenance = is_maintenance;
     exception.is_write |= is_maintenance;
     const char *verb = is_maintenance ? "maintenance of" : verbs[kind];
-    if (!mmu_is_on(cpu, cpu->sys.el))
+    if (!mmu_is_on(cpu, cpu->sys.el)) {
+        exception.found_no_memory = true;
         take_exception(cpu, exception, "%s 0x%" PRIx64 ", where there is no memory", verb, address);
+    }
     take_exception(cpu, exception, "%s at level %u: %s 0x%" PRIx64 ", but %s", fault_name(fault.type),
                    fault.level, verb, address, fault.why);
 }
@@ -43,7 +46,7 @@ void raise_alignment_fault(Cpu *cpu, uint64_t address, unsigned alignment, Acces
 {
     Exception exception = abort_exception(cpu, address, kind, (Fault){.type = FAULT_ALIGNMENT});
     if (kind == ACCESS_FETCH)
-        exception.kind = EXCEPTION_PC_ALIGNMENT, exception.class = CLASS_PC_ALIGNMENT;
+        exception.kind = HALFSTEP_EXCEPTION_PC_ALIGNMENT, exception.class = CLASS_PC_ALIGNMENT;
     bool is_checked = kind != ACCESS_FETCH && bit(sctlr_for(cpu, cpu->sys.el), SCTLR_A);
     take_exception(cpu, exception, "alignment fault: %s 0x%" PRIx64 ", which is not a multiple of %u%s",
                    verbs[kind], address, alignment, is_checked ? ", while SCTLR.A is 1" : "");
@@ -61,7 +64,7 @@ void raise_external_abort(Cpu *cpu, uint64_t address, uint64_t physical, AccessK
 
 void raise_illegal_state(Cpu *cpu)
 {
-    Exception exception = {.kind = EXCEPTION_ILLEGAL_STATE, .class = CLASS_ILLEGAL_STATE};
+    Exception exception = {.kind = HALFSTEP_EXCEPTION_ILLEGAL_STATE, .class = CLASS_ILLEGAL_STATE};
     const char *why = cpu->sys.why_illegal;
     take_exception(cpu, exception, "illegal execution state: %s", why ? why : "PSTATE.IL is 1");
 }
@@ -70,8 +73,9 @@ void raise_sp_alignment_fault(Cpu *cpu)
 {
     uint64_t sp = cpu->regs.x[REG_SP];
     if (!guest_checks_sp(cpu))
-        cpu_halt(cpu, "misaligned SP: 0x%" PRIx64 " is not a multiple of 16, which faults on hardware", sp);
-    take_exception(cpu, (Exception){.kind = EXCEPTION_SP_ALIGNMENT, .class = CLASS_SP_ALIGNMENT},
+        cpu_halt(cpu, HALFSTEP_STUCK_FAULTS_ON_HARDWARE,
+                 "misaligned SP: 0x%" PRIx64 " is not a multiple of 16, which faults on hardware", sp);
+    take_exception(cpu, (Exception){.kind = HALFSTEP_EXCEPTION_SP_ALIGNMENT, .class = CLASS_SP_ALIGNMENT},
                    "misaligned SP: 0x%" PRIx64 " is not a multiple of 16, while SCTLR.SA is 1", sp);
 }
 
@@ -84,7 +88,8 @@ void check_alignment_control(Cpu *cpu, uint64_t address, unsigned size, AccessKi
 void check_unaligned_access(Cpu *cpu, uint64_t address, unsigned size, AccessKind kind, Translation where)
 {
     if (cpu->strict && where.is_device_memory)
-        cpu_halt(cpu, "unaligned %u-byte %s 0x%" PRIx64 " %s, which faults on hardware", size, verbs[kind],
+        cpu_halt(cpu, HALFSTEP_STUCK_FAULTS_ON_HARDWARE,
+                 "unaligned %u-byte %s 0x%" PRIx64 " %s, which faults on hardware", size, verbs[kind],
                  address, mmu_is_on(cpu, cpu->sys.el) ? "in Device memory" : "with the MMU off");
 }
 
@@ -96,13 +101,4 @@ void aarch32_exception_return(Cpu *cpu, uint32_t address)
     if (spsr == SYS_SPSR_HYP)
         raise_undefined(cpu, "Hyp mode returns only by ERET");
     return_from_exception(cpu, address, read_system_register(cpu, spsr));
-}
-
-void halt_in_dead_end(Cpu *cpu, const char *why)
-{
-    const TakenException *latest = &cpu->sys.latest;
-    if (!latest->is_open)
-        cpu_halt(cpu, "%s", why);
-    cpu_halt(cpu, "%s; this is in the handler for the exception at 0x%" PRIx64 " (%s)", why, latest->pc,
-             latest->cause);
 }

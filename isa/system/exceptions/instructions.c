@@ -12,14 +12,15 @@ static bool may_call_host(const Cpu *cpu)
     return cpu->sys.el > 0 || (cpu->sys.reg[SYS_VBAR_EL1] == 0 && !mmu_is_on(cpu, 0));
 }
 
-static _Noreturn void raise_call(Cpu *cpu, const Op *op, ExceptionKind kind, unsigned el, const char *name)
+static _Noreturn void raise_call(Cpu *cpu, const Op *op, HalfstepException kind, unsigned el,
+                                 const char *name)
 {
     cpu->effects.unspecified = el > cpu->sys.reset_el;
-    bool is_narrow_smc = kind == EXCEPTION_SMC && in_aarch32(cpu);
+    bool is_narrow_smc = kind == HALFSTEP_EXCEPTION_SMC && in_aarch32(cpu);
     Exception exception = {
         .kind = kind,
         .el = el,
-        .class = (in_aarch32(cpu) ? CLASS_SVC32 : CLASS_SVC) + kind - EXCEPTION_SVC,
+        .class = (in_aarch32(cpu) ? CLASS_SVC32 : CLASS_SVC) + kind - HALFSTEP_EXCEPTION_SVC,
         .syndrome = is_narrow_smc ? 0 : op->imm & 0xffff,
     };
     take_exception(cpu, exception, "%s #%#x was executed", name, (unsigned)op->imm);
@@ -30,7 +31,7 @@ void supervisor_call(Cpu *cpu, const Op *op, Form f)
     if (f.aarch32 && op->imm == (cpu->regs.isa == ISA_T32 ? 0xab : 0x123456) && may_call_host(cpu))
         board_semihosting_call(cpu);
     else
-        raise_call(cpu, op, EXCEPTION_SVC, 0, "SVC");
+        raise_call(cpu, op, HALFSTEP_EXCEPTION_SVC, 0, "SVC");
 }
 
 void hypervisor_call(Cpu *cpu, const Op *op, Form f)
@@ -45,7 +46,7 @@ void hypervisor_call(Cpu *cpu, const Op *op, Form f)
     if (sys->highest_el == 3 ? !scr_bit(cpu, SCR_HCE) : hcr_bit(cpu, HCR_HCD))
         raise_undefined(cpu, sys->highest_el == 3 ? "HVC is disabled: SCR.HCE is 0"
                                                   : "HVC is disabled: HCR.HCD is 1");
-    raise_call(cpu, op, EXCEPTION_HVC, 2, "HVC");
+    raise_call(cpu, op, HALFSTEP_EXCEPTION_HVC, 2, "HVC");
 }
 
 void monitor_call(Cpu *cpu, const Op *op, Form f)
@@ -62,14 +63,14 @@ void monitor_call(Cpu *cpu, const Op *op, Form f)
         raise_undefined(cpu, "SMC needs EL3, which --reset el3 provides; PSCI is called with HVC");
     if (scr_bit(cpu, SCR_SMD))
         raise_undefined(cpu, "SMC is disabled: SCR.SMD is 1");
-    raise_call(cpu, op, EXCEPTION_SMC, 3, "SMC");
+    raise_call(cpu, op, HALFSTEP_EXCEPTION_SMC, 3, "SMC");
 }
 
 void breakpoint(Cpu *cpu, const Op *op, Form f)
 {
     enum { MDCR_TDE = 8 };
     Exception exception = {
-        .kind = EXCEPTION_BREAKPOINT,
+        .kind = HALFSTEP_EXCEPTION_BREAKPOINT,
         .el = cpu->sys.el < 2 && el2_is_enabled(cpu) && bit(cpu->sys.reg[SYS_MDCR_EL2], MDCR_TDE) ? 2 : 0,
         .class = f.aarch32 ? CLASS_BKPT : CLASS_BRK,
         .syndrome = op->imm,
@@ -183,5 +184,5 @@ void wait_for(Cpu *cpu, const Op *op, Form f, bool for_interrupt)
     char why[80];
     snprintf(why, sizeof why, "%s waits for an interrupt, but %s", name,
              interrupt_is_pending(cpu, true) ? "it is in a loop with interrupts masked" : "none can come");
-    halt_in_dead_end(cpu, why);
+    halt_in_endless_loop(cpu, HALFSTEP_STUCK_ENDLESS_WAIT, why);
 }

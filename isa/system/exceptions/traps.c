@@ -125,8 +125,9 @@ void raise_trap(Cpu *cpu, Trap trap, ExceptionClass class, uint32_t syndrome, co
 {
     /* Of the AArch32 levels, only Hyp mode is told what was trapped. */
     bool is_trap = trap.el == 2 || (trap.el && !level_uses_aarch32(cpu, trap.el));
-    Exception exception = {.kind = EXCEPTION_UNDEFINED, .el = trap.el};
+    Exception exception = {.kind = HALFSTEP_EXCEPTION_UNDEFINED, .el = trap.el};
     if (is_trap)
-        exception = (Exception){.kind = EXCEPTION_TRAP, .el = trap.el, .class = class, .syndrome = syndrome};
+        exception =
+            (Exception){.kind = HALFSTEP_EXCEPTION_TRAP, .el = trap.el, .class = class, .syndrome = syndrome};
     take_exception(cpu, exception, "%s is disabled: %s", what, trap.why);
 }

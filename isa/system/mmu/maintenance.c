@@ -43,7 +43,8 @@ static void translate_into_par(Cpu *cpu, unsigned how, uint64_t address)
     enum { NON_SECURE = 1 << 9 };
     unsigned el = how & AT_LEVEL;
     if (cpu->sys.secure_bank && el < 2 && (how & AT_BOTH_STAGES || scr_bit(cpu, SCR_NS)))
-        cpu_halt(cpu, "translating a Non-secure address from AArch32's Secure state is not simulated");
+        cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED,
+                 "translating a Non-secure address from AArch32's Secure state is not simulated");
     Walk walk;
     walk_tables(cpu, el, address, &walk);
     bool pan = how & AT_PAN && cpu->sys.pstate & PSTATE_PAN;

@@ -176,7 +176,8 @@ void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)
 {
     apply_access_check(cpu, (Request){SYSTEM_ENCODING(1, 3, 7, 4, 1), true, op->n, 0}, CHECK_ZERO);
     if (translate(cpu, address, ACCESS_WRITE, false).is_device_memory && cpu->strict)
-        cpu_halt(cpu, "DC ZVA of 0x%" PRIx64 " %s, which faults on hardware", address,
+        cpu_halt(cpu, HALFSTEP_STUCK_FAULTS_ON_HARDWARE,
+                 "DC ZVA of 0x%" PRIx64 " %s, which faults on hardware", address,
                  mmu_is_on(cpu, cpu->sys.el) ? "in Device memory" : "with the MMU off");
 }
 

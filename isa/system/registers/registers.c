@@ -153,7 +153,8 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
     if (turns_on_stage_2(cpu, id, value))
-        cpu_halt(cpu, "HCR.%s turns on stage 2 translation, which halfstep does not simulate",
+        cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED,
+                 "HCR.%s turns on stage 2 translation, which halfstep does not simulate",
                  bit(value, HCR_VM) ? "VM" : "DC");
     store(cpu, id, value);
     StepEffects *effects = &cpu->effects;
