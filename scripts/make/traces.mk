@@ -13,4 +13,4 @@ fuzz-traces: ## fuzz the trace readers under ASan and UBSan; FUZZ_ROUNDS and FUZ
 	FUZZ_ROUNDS=$(FUZZ_ROUNDS) $(BUILD)/sanitized/$(TRACE_FUZZ)
 
 conformance: all ## check every conformance program, in every instruction set, against QEMU's log of it
-	HALFSTEP_ALL_LOGS=1 HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini -k conformance tests/e2e/test_trace_golden.py
+	HALFSTEP_ALL_LOGS=1 HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini -k conformance tests/e2e/trace/test_trace_golden.py

@@ -4,13 +4,13 @@ import re
 
 # By the start of an instruction's text: those that need privilege, take an exception or wait.
 ELSEWHERE = {
-    r"(svc|hvc|smc|brk|bkpt|hlt|udf|trap|__brkdiv0|dcps\d|drps)": "tests/e2e/test_system.py",
-    r"(eret|rfe|srs|cps|setend|wfi|wfe)": "tests/e2e/test_system.py",
-    r"(sys|at|dc|ic|tlbi) ": "tests/e2e/test_system.py",
-    r"(mcrr?|mrr?c)": "tests/e2e/test_system.py",
-    r"(ad[cd]|and|asr|bic|eor|ls[lr]|mov|mvn|orr|ror|rrx|rs[bc]|sbc|sub)s(..)? pc,": "tests/e2e/test_system.py",
-    r"(ldm|stm).*\^": "tests/e2e/test_system.py",
-    r"v?(mrs|msr)(?!.*\b(NZCV|FPCR|FPSR|[aA][pP][sS][rR]\w*(, [r#l]|$)|fpscr))": "tests/e2e/test_system.py",
+    r"(svc|hvc|smc|brk|bkpt|hlt|udf|trap|__brkdiv0|dcps\d|drps)": "tests/e2e/system/test_system.py",
+    r"(eret|rfe|srs|cps|setend|wfi|wfe)": "tests/e2e/system/test_system.py",
+    r"(sys|at|dc|ic|tlbi) ": "tests/e2e/system/test_system.py",
+    r"(mcrr?|mrr?c)": "tests/e2e/system/test_system.py",
+    r"(ad[cd]|and|asr|bic|eor|ls[lr]|mov|mvn|orr|ror|rrx|rs[bc]|sbc|sub)s(..)? pc,": "tests/e2e/system/test_system.py",
+    r"(ldm|stm).*\^": "tests/e2e/system/test_system.py",
+    r"v?(mrs|msr)(?!.*\b(NZCV|FPCR|FPSR|[aA][pP][sS][rR]\w*(, [r#l]|$)|fpscr))": "tests/e2e/system/test_system.py",
     r"(setpan|sysl|ldc|stc)": "tests/differential/test_exclusions.py",
 }
 

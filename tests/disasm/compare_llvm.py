@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests", "scripts")]
+sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests/support", "scripts")]
 
 import instruction_words as words  # noqa: E402
 from harness import ISAS  # noqa: E402

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests", "scripts")]
+sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests/support", "scripts")]
 
 import instruction_words as words  # noqa: E402
 from harness import BUILD, ISAS, ROOT, must_run  # noqa: E402

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/e2e/guests/history_layout.h"
+#include "tests/history/guest_layout.h"
 #include "tests/history/rig.h"
 
 enum { GOALS = 24, PLENTY = 256 << 20 };

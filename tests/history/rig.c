@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/e2e/guests/history_layout.h"
+#include "tests/history/guest_layout.h"
 
 void require(bool condition, const char *format, ...)
 {

@@ -1,4 +1,4 @@
-/* A machine for the guest history.c, whose host answers by the step count and notices a repeated effect. */
+/* A machine for guest.c, whose host answers by the step count and notices a repeated effect. */
 #pragma once
 
 #include "halfstep/debug.h"

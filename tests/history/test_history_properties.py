@@ -15,7 +15,7 @@ def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("history")
     (path / "numbers").write_bytes(random.Random(1).randbytes(750))
     for isa in ISAS:
-        compile_guest(isa, path / f"{isa}.elf", "-O2", ROOT / "tests/e2e/guests/history.c")
+        compile_guest(isa, path / f"{isa}.elf", "-O2", ROOT / "tests/history/guest.c")
     return path
 
 

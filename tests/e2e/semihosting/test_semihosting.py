@@ -52,7 +52,7 @@ class Guest:
 def program(request, tmp_path_factory):
     output = tmp_path_factory.mktemp("semihosting") / f"calls.{request.param}.elf"
     return compile_guest(request.param, output, "-O1", "-D_DEFAULT_SOURCE",
-                         Path(__file__).parent / "guests/semihosting_calls.c")
+                         Path(__file__).parent / "semihosting_calls.c")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "history_layout.h"
+#include "guest_layout.h"
 
 #define WORD(address) (*(volatile uint32_t *)(uintptr_t)(address))
 

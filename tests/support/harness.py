@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("HALFSTEP_BUILD", "build")
 HALFSTEP = BUILD / "halfstep"
 ISAS = ["a64", "a32", "t32"]

@@ -1,4 +1,4 @@
-"""What gcc and clang make of tests/e2e/programs must run as it does on QEMU.
+"""What gcc and clang make of the C programs in this folder must run as it does on QEMU.
 
 A seeded sample of the builds runs by default, and all of them with HALFSTEP_THOROUGH=1.
 """
@@ -13,7 +13,7 @@ import pytest
 from beside_qemu import assert_runs_as_on_qemu
 from harness import ISAS, compile_guest, must_run
 
-FOLDER = Path(__file__).parent / "programs"
+FOLDER = Path(__file__).parent
 PROGRAMS = sorted(source.stem for source in FOLDER.glob("*.c"))
 COMPILERS = ["gcc", "clang"]
 # Only -ffast-math lets a compiler vectorise floating point in AArch32, or any floating-point sum.

@@ -3,7 +3,7 @@
 from harness import ROOT, compile_guest, halfstep, must_run
 
 DEMO_SOURCE = "firmware/examples/fused_vs_chained.c"
-DEBUGGEE_SOURCE = ROOT / "tests/e2e/debuggee.c"
+DEBUGGEE_SOURCE = ROOT / "tests/e2e/debugger/debuggee.c"
 
 
 def build_demo(folder):

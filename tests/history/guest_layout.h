@@ -1,4 +1,4 @@
-/* What history.c and the machine around it agree on. */
+/* What guest.c and the machine around it agree on. */
 #pragma once
 
 enum {
