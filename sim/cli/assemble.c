@@ -10,8 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sim/cli/cli.h"
+#include "halfstep/symbols.h"
 #include "sim/cli/instruction.h"
+#include "sim/frontend/streams.h"
 
 enum { MAX_TEXT = 256, NAME_ROOM = 16 };
 
@@ -70,7 +71,7 @@ static bool write_source(const Workspace *space, const char *text, HalfstepIsa i
     FILE *file = fopen(space->source, "w");
     if (file)
         fprintf(file, "%s%s\n", prologue, text);
-    return (file && fclose(file) == 0) || !cli_error("%s: %s", space->source, strerror(errno));
+    return (file && fclose(file) == 0) || !report_error("%s: %s", space->source, strerror(errno));
 }
 
 /* Returns 0 with the wait status set, or an errno value. */
@@ -107,7 +108,7 @@ static bool report_refusal(const Workspace *space, const char *program, const ch
     if (file)
         fclose(file);
     const char *why = found ? found + strlen(marker) : "it gave no reason";
-    cli_error("%s cannot assemble '%s': %.*s", program, text, (int)strcspn(why, "\n"), why);
+    report_error("%s cannot assemble '%s': %.*s", program, text, (int)strcspn(why, "\n"), why);
     return false;
 }
 
@@ -118,11 +119,11 @@ static bool run_assembler(Workspace *space, const char *text, HalfstepIsa isa)
         int status = 0,
             error = assembler->is_a64 == (isa == HALFSTEP_A64) ? spawn(assembler, space, &status) : ENOENT;
         if (error && error != ENOENT)
-            return !cli_error("cannot run %s: %s", assembler->program, strerror(error));
+            return !report_error("cannot run %s: %s", assembler->program, strerror(error));
         if (!error)
             return status == 0 || report_refusal(space, assembler->program, text);
     }
-    cli_error(
+    report_error(
         "no assembler is installed: install llvm-mc or %s, or give the instruction as a word in hexadecimal",
         isa == HALFSTEP_A64 ? "aarch64-linux-gnu-as" : "arm-none-eabi-as");
     return false;
@@ -142,9 +143,9 @@ static bool read_word(const Workspace *space, const char *text, HalfstepIsa isa,
     const char *symbol = halfstep_relocation_at(object, code.address);
     bool is_one = code.size == (is_narrow ? 2 : 4);
     if (!is_one)
-        cli_error("'%s' does not assemble to exactly one instruction", text);
+        report_error("'%s' does not assemble to exactly one instruction", text);
     else if (symbol)
-        cli_error("'%s' refers to the symbol '%s', but there is no program; give a number", text, symbol);
+        report_error("'%s' refers to the symbol '%s', but there is no program; give a number", text, symbol);
     halfstep_symbols_close(object);
     return is_one && !symbol;
 }
@@ -152,13 +153,13 @@ static bool read_word(const Workspace *space, const char *text, HalfstepIsa isa,
 bool cli_assemble(const char *text, HalfstepIsa isa, uint32_t *word)
 {
     if (problem_with(text))
-        return !cli_error("'%.*s' %s", (int)strcspn(text, "\r\n"), text, problem_with(text));
+        return !report_error("'%.*s' %s", (int)strcspn(text, "\r\n"), text, problem_with(text));
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent == '/' ? parent : P_tmpdir;
     Workspace space;
     snprintf(space.folder, sizeof space.folder, "%s/halfstep-XXXXXX", parent);
     if (!mkdtemp(space.folder))
-        return !cli_error("cannot make a folder in %s: %s", parent, strerror(errno));
+        return !report_error("cannot make a folder in %s: %s", parent, strerror(errno));
     snprintf(space.source, sizeof space.source, "%s/eval.s", space.folder);
     snprintf(space.object, sizeof space.object, "%s/eval.o", space.folder);
     snprintf(space.messages, sizeof space.messages, "%s/messages", space.folder);

@@ -6,12 +6,14 @@
 #include "halfstep/debug.h"
 #include "sim/cli/cli.h"
 #include "sim/debugger/debugger.h"
+#include "sim/frontend/option_values.h"
+#include "sim/frontend/streams.h"
 #include "sim/trace/report/report.h"
 
 typedef struct CheckCommand {
     MachineOptions machine;
     CheckOptions options;
-    RawImage images[CLI_MAX_REPEATS];
+    RawImage images[MAX_OPTION_REPEATS];
     const char *golden, *junit;
     bool json;
 } CheckCommand;
@@ -28,18 +30,18 @@ static bool take_option(CheckCommand *command, int option)
     case 'j': command->json = true; return true;
     case 'u': command->junit = optarg; return true;
     case 'c':
-        if (!cli_parse_number("--core", optarg, &core))
+        if (!parse_option_number("--core", optarg, &core))
             return false;
         options->core = core < INT16_MAX ? (int)core : INT16_MAX;
         return true;
     case 'i':
         if (ignore_add(&options->ignore, optarg, error, sizeof error))
             return true;
-        cli_error("--ignore: %s", error);
+        report_error("--ignore: %s", error);
         return false;
     default:
         if (command->machine.program) {
-            cli_error("unexpected '%s': check takes one trace, and at most one program", optarg);
+            report_error("unexpected '%s': check takes one trace, and at most one program", optarg);
             return false;
         }
         *(command->golden ? &command->machine.program : &command->golden) = optarg;
@@ -64,12 +66,12 @@ static int parse_options(int argc, char **argv, CheckCommand *command)
         return option;
     bool debugs = command->options.records_history;
     if (!command->golden)
-        cli_error("check needs a trace; \"-\" reads standard input");
+        report_error("check needs a trace; \"-\" reads standard input");
     else if (debugs && (command->options.keep_going || command->json))
-        cli_error(
+        report_error(
             "--debug stops at the first difference and is for a person: leave out --keep-going and --json");
     else if (debugs && strcmp(command->golden, "-") == 0)
-        cli_error("--debug reads its commands from standard input, so the trace must be a file");
+        report_error("--debug reads its commands from standard input, so the trace must be a file");
     else
         return CLI_DONE;
     return CLI_FAILED;
@@ -81,10 +83,10 @@ static bool take_images(CheckCommand *command)
     for (unsigned i = 0; i < command->machine.image_count; i++) {
         const char *text = command->machine.images[i], *at = strrchr(text, '@');
         if (!at) {
-            cli_error("--load: '%s' is not FILE@ADDR", text);
+            report_error("--load: '%s' is not FILE@ADDR", text);
             return false;
         }
-        if (!cli_parse_number("--load", at + 1, &command->images[i].address))
+        if (!parse_option_number("--load", at + 1, &command->images[i].address))
             return false;
         RawImage *image = &command->images[command->options.image_count++];
         snprintf(image->path, sizeof image->path, "%.*s", (int)(at - text), text);
@@ -95,7 +97,7 @@ static bool take_images(CheckCommand *command)
 static int debug_divergence(const CheckCommand *command, const Check *check)
 {
     if (!halfstep_seek(check->machine, check->diverged_at))
-        return cli_error("cannot go back to the divergence: %s", halfstep_error(check->machine));
+        return report_error("cannot go back to the divergence: %s", halfstep_error(check->machine));
     int status = debugger_attach(check->machine, &command->machine);
     return status ? status : EXIT_DIFFERENT;
 }
@@ -112,9 +114,9 @@ static int check_and_report(CheckCommand *command)
     else if (!report_json(stdout, &check, verdict))
         status = EXIT_UNUSABLE;
     if (verdict == CHECK_UNUSABLE)
-        cli_error("%s", check.lines.error);
+        report_error("%s", check.lines.error);
     if (command->junit && !report_junit(command->junit, &check, verdict))
-        status = cli_error("%s: %s", command->junit, strerror(errno));
+        status = report_error("%s: %s", command->junit, strerror(errno));
     if (status == EXIT_DIFFERENT && command->options.records_history)
         status = debug_divergence(command, &check);
     check_free(&check);

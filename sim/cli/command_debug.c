@@ -1,7 +1,9 @@
 /* halfstep debug: runs a program under the console. */
 #include <stdlib.h>
 
+#include "sim/cli/cli.h"
 #include "sim/debugger/debugger.h"
+#include "sim/frontend/streams.h"
 
 /* `items` has room for every word. Returns one of the CLI_ values. */
 static int parse_options(int argc, char **argv, MachineOptions *machine, DebuggerStartup *startup,
@@ -21,7 +23,8 @@ static int parse_options(int argc, char **argv, MachineOptions *machine, Debugge
         case 'v': startup->opens_viewer = true; break;
         case 1:
             if (machine->program) {
-                cli_error("unexpected '%s' after the program; the guest's arguments follow \"--\"", optarg);
+                report_error("unexpected '%s' after the program; the guest's arguments follow \"--\"",
+                             optarg);
                 return CLI_FAILED;
             }
             machine->program = optarg;
@@ -35,12 +38,12 @@ static int run(int argc, char **argv)
 {
     StartupItem *items = calloc(argc, sizeof *items);
     if (!items)
-        return cli_error("out of memory");
+        return report_error("out of memory");
     MachineOptions options = MACHINE_OPTIONS_DEFAULT;
     DebuggerStartup startup = {.items = items};
     int parsed = parse_options(argc, argv, &options, &startup, items);
     int status = parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
-    HalfstepMachine *machine = parsed == CLI_DONE ? cli_create_machine(&options) : NULL;
+    HalfstepMachine *machine = parsed == CLI_DONE ? create_machine(&options) : NULL;
     if (machine) {
         status = debugger_start(machine, &options, &startup);
         halfstep_destroy(machine);

@@ -6,8 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halfstep/symbols.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/instruction.h"
+#include "sim/frontend/option_values.h"
+#include "sim/frontend/streams.h"
 
 enum { MAX_LINE = 256 };
 
@@ -39,7 +42,7 @@ static int reject_line(size_t number, char *line, const char *problem)
     for (char *letter = line; *letter; letter++)
         if (!isprint((unsigned char)*letter))
             *letter = '?';
-    return cli_error("standard input, line %zu: '%.40s' %s", number, line, problem);
+    return report_error("standard input, line %zu: '%.40s' %s", number, line, problem);
 }
 
 static int show_input_words(HalfstepInstruction *insn)
@@ -54,7 +57,7 @@ static int show_input_words(HalfstepInstruction *insn)
         if (problem)
             return reject_line(number, text, problem);
     }
-    return ferror(stdin) ? cli_error("cannot read standard input: %s", strerror(errno)) : 0;
+    return ferror(stdin) ? report_error("cannot read standard input: %s", strerror(errno)) : 0;
 }
 
 static int show_words(HalfstepIsa isa, char **words, int count)
@@ -68,7 +71,7 @@ static int show_words(HalfstepIsa isa, char **words, int count)
         }
         const char *problem = show_word(words[i], &insn);
         if (problem)
-            return cli_error("--hex: '%s' %s", words[i], problem);
+            return report_error("--hex: '%s' %s", words[i], problem);
     }
     return 0;
 }
@@ -171,7 +174,7 @@ static int show_program(const char *path, const HalfstepIsa *isa)
     char error[1024];
     HalfstepSymbols *symbols = halfstep_symbols_try_open(path, error, sizeof error);
     if (!symbols)
-        return cli_error("%s", error);
+        return report_error("%s", error);
     HalfstepSection section;
     size_t count = 0;
     for (; halfstep_code_section(symbols, count, &section); count++) {
@@ -182,7 +185,7 @@ static int show_program(const char *path, const HalfstepIsa *isa)
         show_section(symbols, &section);
     }
     halfstep_symbols_close(symbols);
-    return count ? 0 : cli_error("%s: holds no code", path);
+    return count ? 0 : report_error("%s: holds no code", path);
 }
 
 static int disasm(int argc, char **argv)
@@ -201,19 +204,19 @@ static int disasm(int argc, char **argv)
             words[count++] = optarg;
         else if (option == 'x')
             hex = true;
-        else if (option == 'i' && cli_parse_isa(optarg, &isa))
+        else if (option == 'i' && parse_isa_option(optarg, &isa))
             has_isa = true;
         else
             return option == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
     }
     if (!hex && count != 1)
-        return cli_error("disasm takes one ELF file, or --isa a64|a32|t32 --hex WORD...");
+        return report_error("disasm takes one ELF file, or --isa a64|a32|t32 --hex WORD...");
     if (!hex)
         return show_program(words[0], has_isa ? &isa : NULL);
     if (!has_isa)
-        return cli_error("--hex needs --isa a64, a32 or t32");
+        return report_error("--hex needs --isa a64, a32 or t32");
     if (!count)
-        return cli_error("--hex needs words, or - to read them from standard input");
+        return report_error("--hex needs words, or - to read them from standard input");
     return show_words(isa, words, count);
 }
 

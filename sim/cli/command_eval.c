@@ -4,11 +4,14 @@
 #include <string.h>
 
 #include "halfstep/explain.h"
-#include "shared/operands.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/instruction.h"
 #include "sim/debugger/expression.h"
 #include "sim/debugger/names.h"
+#include "sim/frontend/option_values.h"
+#include "sim/frontend/streams.h"
+#include "sim/frontend/text.h"
+#include "sim/support/operands.h"
 
 enum { CODE_ADDRESS = 0x40000000, MAX_RANGE = 4096 };
 
@@ -73,14 +76,15 @@ static bool assign_register(const Evaluation *evaluation, const char *name, cons
     Scope scope = {.machine = evaluation->machine};
     Operand flag;
     if (find_flag(&scope, name + (*name == '$'), &flag))
-        return expression_assign(&scope, &flag, value) || !cli_error("%s=%s: %s", name, value, scope.error);
+        return expression_assign(&scope, &flag, value) ||
+               !report_error("%s=%s: %s", name, value, scope.error);
     if (!lane_view_parse(evaluation->machine, name, &view, error))
-        return !cli_error("%s=%s: %s", name, value, error);
+        return !report_error("%s=%s: %s", name, value, error);
     view = in_instruction_format(evaluation, view, name, value);
     if (!lane_view_parse_value(view, value, bytes, error))
-        return !cli_error("%s=%s: %s", name, value, error);
+        return !report_error("%s=%s: %s", name, value, error);
     return halfstep_write_register(evaluation->machine, view.reg, bytes) ||
-           !cli_error("%s=%s: %s", name, value, halfstep_error(evaluation->machine));
+           !report_error("%s=%s: %s", name, value, halfstep_error(evaluation->machine));
 }
 
 static bool place_instruction(const Evaluation *evaluation)
@@ -90,7 +94,7 @@ static bool place_instruction(const Evaluation *evaluation)
     uint32_t stored = is_wide_thumb ? insn->opcode >> 16 | insn->opcode << 16 : insn->opcode;
     HalfstepMachine *machine = evaluation->machine;
     return halfstep_write_memory(machine, halfstep_get(machine, HALFSTEP_PC), &stored, insn->size) ||
-           !cli_error("%s", halfstep_error(machine));
+           !report_error("%s", halfstep_error(machine));
 }
 
 static ValueType element_type(const Evaluation *evaluation)
@@ -133,15 +137,15 @@ static bool assign_memory(const Evaluation *evaluation, char *place, char *value
     HalfstepRegister base;
     uint64_t address;
     if (place && !value_type_named(place, &type))
-        return !cli_error("@%s: '.%s' is not a type; try .u8, .s16, .f16 or .f32", where, place);
+        return !report_error("@%s: '.%s' is not a type; try .u8, .s16, .f16 or .f32", where, place);
     if (halfstep_find_register(machine, where, &base))
         address = halfstep_get(machine, base.id);
     else if (!value_parse((ValueType){VALUE_UNSIGNED, 8}, where, &address))
-        return !cli_error("@%s: '%s' is neither an address nor a register", where, where);
+        return !report_error("@%s: '%s' is neither an address nor a register", where, where);
     for (char *item; (item = strsep(&values, ","));)
         if (!store_item(machine, &address, type, item + strspn(item, " ")))
-            return !cli_error("@%s: '%s' is not a value of type %s, or a range of up to %d such as 0..15",
-                              where, item, value_type_name(type), MAX_RANGE);
+            return !report_error("@%s: '%s' is not a value of type %s, or a range of up to %d such as 0..15",
+                                 where, item, value_type_name(type), MAX_RANGE);
     return true;
 }
 
@@ -161,10 +165,10 @@ static bool assign_all(const Evaluation *evaluation, char **words, int count)
             continue;
         char *value = strchr(name, '=');
         if (value && value > name && !value[1])
-            return !cli_error("'%s' needs a value", name);
+            return !report_error("'%s' needs a value", name);
         if (!value || value == name)
-            return !cli_error("'%s' is not REG=VALUE; an instruction with operands needs quotes around it",
-                              name);
+            return !report_error("'%s' is not REG=VALUE; an instruction with operands needs quotes around it",
+                                 name);
         *value++ = '\0';
         if (!(*name == '@' ? assign_memory(evaluation, trimmed(name + 1), trimmed(value))
                            : assign_register(evaluation, trimmed(name), trimmed(value))))
@@ -191,7 +195,7 @@ static bool read_instruction(const char *text, HalfstepInstruction *insn)
     if (is_raw || is_word(text, insn->isa)) {
         const char *problem = cli_parse_word(text, insn->isa, &insn->opcode);
         if (problem)
-            return !cli_error("'%s' %s", text, problem);
+            return !report_error("'%s' %s", text, problem);
     } else if (!cli_assemble(text, insn->isa, &insn->opcode)) {
         return false;
     }
@@ -203,7 +207,7 @@ static int evaluate(Evaluation *evaluation, const char *cpu, char **words, int c
 {
     HalfstepMachine *machine = evaluation->machine;
     if (!halfstep_set_cpu(machine, cpu))
-        return cli_error("--cpu: %s", halfstep_error(machine));
+        return report_error("--cpu: %s", halfstep_error(machine));
     halfstep_reset(machine, evaluation->insn.isa, CODE_ADDRESS);
     /* The halfwords of a T32 instruction may come as two arguments, as objdump shows them. */
     char halfwords[32];
@@ -222,7 +226,7 @@ static int evaluate(Evaluation *evaluation, const char *cpu, char **words, int c
         return EXIT_UNUSABLE;
     char *explanation = halfstep_explain(machine);
     if (!explanation)
-        return cli_error("%s", halfstep_error(machine));
+        return report_error("%s", halfstep_error(machine));
     fputs(explanation, stdout);
     free(explanation);
     return halfstep_step(machine) != HALFSTEP_LIMIT || halfstep_last_step(machine)->exception ? EXIT_STUCK
@@ -245,14 +249,14 @@ static int run(int argc, char **argv)
             *(option == 'i' ? &isa : &cpu) = optarg;
     }
     if (!isa || !count)
-        return cli_error(
+        return report_error(
             "eval needs --isa a64|a32|t32 and an instruction; `halfstep help eval` has examples");
     Evaluation evaluation = {.insn.address = CODE_ADDRESS};
-    if (!cli_parse_isa(isa, &evaluation.insn.isa))
+    if (!parse_isa_option(isa, &evaluation.insn.isa))
         return EXIT_UNUSABLE;
     evaluation.machine = halfstep_create(HALFSTEP_BOARD_BARE);
     if (!evaluation.machine)
-        return cli_error("the host is out of memory");
+        return report_error("the host is out of memory");
     int status = evaluate(&evaluation, cpu, argv, count);
     halfstep_destroy(evaluation.machine);
     return status;

@@ -8,9 +8,11 @@
 
 #include "sim/cli/cli.h"
 #include "sim/cli/fp_report.h"
+#include "sim/frontend/clock.h"
+#include "sim/frontend/stop_report.h"
+#include "sim/frontend/streams.h"
 #include "sim/gdb/server.h"
 #include "sim/trace/record/recorder.h"
-#include "sim/trace/report/seconds.h"
 
 /* Output is flushed between slices, so that it shows while the guest computes, and survives a kill. */
 enum { SLICE_STEPS = 1 << 23 };
@@ -26,7 +28,7 @@ static HalfstepMachine *volatile running_machine;
 
 static void interrupt_run(int number)
 {
-    cli_caught_signal = number;
+    caught_signal = number;
     if (running_machine)
         halfstep_interrupt(running_machine);
 }
@@ -42,12 +44,12 @@ static void catch_signal(int number)
 static HalfstepStop run_in_slices(HalfstepMachine *machine, Recorder *recorder, uint64_t max_steps)
 {
     HalfstepStop stop = halfstep_run(machine, 0); /* under GDB, the guest may have exited already */
-    while (stop == HALFSTEP_LIMIT && halfstep_step_count(machine) < max_steps && cli_flush_output()) {
+    while (stop == HALFSTEP_LIMIT && halfstep_step_count(machine) < max_steps && flush_output()) {
         uint64_t left = max_steps - halfstep_step_count(machine);
         uint64_t steps = left < SLICE_STEPS ? left : SLICE_STEPS;
         stop = recorder ? recorder_run(recorder, steps) : halfstep_run(machine, steps);
     }
-    return cli_caught_signal ? HALFSTEP_INTERRUPTED : stop;
+    return caught_signal ? HALFSTEP_INTERRUPTED : stop;
 }
 
 static void show_stats(uint64_t steps, double seconds)
@@ -68,7 +70,7 @@ static Recorder *start_trace(HalfstepMachine *machine, const RunOptions *options
     Recorder *recorder = recorder_open(&trace, machine, symbols, error);
     halfstep_symbols_close(symbols);
     if (!recorder)
-        cli_error("%s", error);
+        report_error("%s", error);
     else if (!strcmp(trace.path, "-"))
         dup2(STDERR_FILENO, STDOUT_FILENO); /* the guest's console makes way */
     return recorder;
@@ -89,16 +91,15 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options, FpRe
         status == GDB_RUN_ON ? run_in_slices(machine, recorder, max_steps) : HALFSTEP_INTERRUPTED;
     running_machine = NULL;
     char trace_error[RECORDER_ERROR_BYTES];
-    bool is_whole =
-        status == GDB_RUN_ON && stop != HALFSTEP_HOST_ERROR && !cli_caught_signal && cli_flush_output();
+    bool is_whole = status == GDB_RUN_ON && stop != HALFSTEP_HOST_ERROR && !caught_signal && flush_output();
     if (recorder && !recorder_close(recorder, is_whole, trace_error))
-        return cli_error("%s", trace_error);
+        return report_error("%s", trace_error);
     double seconds = seconds_now() - start;
 
     HalfstepSymbols *symbols =
         stop == HALFSTEP_EXITED && !report ? NULL : halfstep_symbols_open(options->machine.program);
     if (status == GDB_RUN_ON)
-        status = cli_report_stop(machine, stop, symbols);
+        status = report_stop(machine, stop, symbols);
     if (report)
         fp_report_print(report, symbols, stderr);
     halfstep_symbols_close(symbols);
@@ -135,7 +136,8 @@ static int parse_options(int argc, char **argv, RunOptions *options)
                 break;
             }
             if (!strcmp(argv[0], run_command.name)) {
-                cli_error("unexpected '%s' after the program; the guest's arguments follow \"--\"", optarg);
+                report_error("unexpected '%s' after the program; the guest's arguments follow \"--\"",
+                             optarg);
                 return CLI_FAILED;
             }
             /* Test runners call `halfstep PROG ARGS`, and put no "--" in between. */
@@ -154,19 +156,19 @@ static int run(int argc, char **argv)
     if (parsed != CLI_DONE)
         return parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
     if ((options.trace.from || options.trace.to) && !options.trace.path)
-        return cli_error("--trace-from and --trace-to need --trace FILE");
+        return report_error("--trace-from and --trace-to need --trace FILE");
     if (options.fp_report && options.gdb)
-        return cli_error("--fp-report cannot be used with --gdb, which may take a step more than once");
-    HalfstepMachine *machine = cli_create_machine(&options.machine);
+        return report_error("--fp-report cannot be used with --gdb, which may take a step more than once");
+    HalfstepMachine *machine = create_machine(&options.machine);
     if (!machine)
         return EXIT_UNUSABLE;
     FpReport *report = options.fp_report ? fp_report_start(machine) : NULL;
-    int status = options.fp_report && !report ? cli_error("the host is out of memory")
+    int status = options.fp_report && !report ? report_error("the host is out of memory")
                                               : run_program(machine, &options, report);
     free(report);
     halfstep_destroy(machine);
-    if (cli_caught_signal)
-        raise(cli_caught_signal); /* so that a calling shell or make stops too */
+    if (caught_signal)
+        raise(caught_signal); /* so that a calling shell or make stops too */
     return status;
 }
 

@@ -4,6 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/cli/cli.h"
+#include "sim/frontend/option_values.h"
+#include "sim/frontend/streams.h"
 #include "sim/suite/suite.h"
 
 enum { DEFAULT_SECONDS = 60, MAX_JOBS = 512 };
@@ -19,11 +22,11 @@ typedef struct TestCommand {
 static bool parse_in_range(const char *option, const char *text, uint64_t least, uint64_t most,
                            uint64_t *value)
 {
-    if (!cli_parse_number(option, text, value))
+    if (!parse_option_number(option, text, value))
         return false;
     if (*value < least || *value > most)
-        cli_error("%s: %s is not from %llu to %llu", option, text, (unsigned long long)least,
-                  (unsigned long long)most);
+        report_error("%s: %s is not from %llu to %llu", option, text, (unsigned long long)least,
+                     (unsigned long long)most);
     return *value >= least && *value <= most;
 }
 
@@ -32,7 +35,7 @@ static bool parse_shard(TestCommand *command, const char *text)
     const char *slash = strchr(text, '/');
     char index[32];
     if (!slash) {
-        cli_error("--shard: '%s' is not I/N, such as 1/4", text);
+        report_error("--shard: '%s' is not I/N, such as 1/4", text);
         return false;
     }
     snprintf(index, sizeof index, "%.*s", (int)(slash - text), text);
@@ -53,7 +56,8 @@ static bool take_option(TestCommand *command, int option)
     case 'c': command->coverage = true; return true;
     case 'p': return true;
     case 'i':
-        return ignore_add(&options->ignore, optarg, error, sizeof error) || !cli_error("--ignore: %s", error);
+        return ignore_add(&options->ignore, optarg, error, sizeof error) ||
+               !report_error("--ignore: %s", error);
     default: command->has_operand = true; return programs_add(&command->programs, optarg);
     }
 }
@@ -79,10 +83,10 @@ static int parse_options(int argc, char **argv, TestCommand *command)
     if (option != CLI_DONE)
         return option;
     if (!command->programs.count)
-        cli_error(command->has_operand ? "found no program: no NAME.elf, and no other Arm executable"
-                                       : "test needs a folder or a program");
+        report_error(command->has_operand ? "found no program: no NAME.elf, and no other Arm executable"
+                                          : "test needs a folder or a program");
     else if (command->coverage && command->options.update)
-        cli_error("--coverage and --update need separate runs");
+        report_error("--coverage and --update need separate runs");
     else
         return CLI_DONE;
     return CLI_FAILED;
@@ -118,7 +122,7 @@ static int run_and_report(TestCommand *command, TestResult *results, uint8_t *ex
         failures += results[i].outcome != OUTCOME_PASSED;
     printf("# %zu passed, %zu failed\n", count - failures, failures);
     if (command->junit && !junit_write(command->junit, "halfstep test", results, count))
-        return cli_error("%s: %s", command->junit, strerror(errno));
+        return report_error("%s: %s", command->junit, strerror(errno));
     return failures ? EXIT_DIFFERENT : 0;
 }
 
@@ -128,7 +132,7 @@ static int run_shard(TestCommand *command)
     TestResult *results = calloc(command->programs.count + 1, sizeof *results);
     uint8_t *executed = command->coverage ? allocate_shared(count_entries()) : NULL;
     int status = results && (executed || !command->coverage) ? run_and_report(command, results, executed)
-                                                             : cli_error("out of memory");
+                                                             : report_error("out of memory");
     for (size_t i = 0; results && i < command->programs.count; i++)
         test_result_free(&results[i]);
     free(results);

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "sim/cli/cli.h"
+#include "sim/frontend/streams.h"
+#include "sim/frontend/text.h"
 
 static const CliCommand *const commands[] = {
     &run_command, &debug_command, &check_command, &test_command, &eval_command, &disasm_command, NULL,
@@ -41,9 +43,9 @@ static void show_overview(FILE *stream)
 static int reject_command(const char *word)
 {
     for (const CliCommand *const *command = commands; *command; command++)
-        if (cli_resembles(word, (*command)->name))
-            return cli_error("'%s' is not a command; did you mean '%s'?", word, (*command)->name);
-    return cli_error("'%s': no such file or command; `halfstep --help` lists the commands", word);
+        if (resembles(word, (*command)->name))
+            return report_error("'%s' is not a command; did you mean '%s'?", word, (*command)->name);
+    return report_error("'%s': no such file or command; `halfstep --help` lists the commands", word);
 }
 
 static int show_help(const char *topic)
@@ -83,5 +85,5 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     int status = dispatch(argc, argv);
-    return cli_flush_output() ? status : EXIT_UNUSABLE;
+    return flush_output() ? status : EXIT_UNUSABLE;
 }

@@ -1,11 +1,11 @@
 /* Reading the command line. */
-#include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/cli/cli.h"
+#include "sim/frontend/option_values.h"
+#include "sim/frontend/streams.h"
+#include "sim/frontend/text.h"
 
 enum {
     OPTION_HELP = 256,
@@ -58,70 +58,10 @@ void cli_show_help(const CliCommand *command)
         fputs(machine_help, stdout);
 }
 
-bool cli_resembles(const char *typed, const char *name)
-{
-    while (*name && tolower((unsigned char)*typed) == *name)
-        typed++, name++;
-    if (!*typed || !*name)
-        return strlen(typed) + strlen(name) <= 6;
-    bool swapped = typed[0] == name[1] && typed[1] == name[0] && !strcasecmp(typed + 2, name + 2);
-    return swapped || !strcasecmp(typed + 1, name + 1) || !strcasecmp(typed + 1, name) ||
-           !strcasecmp(typed, name + 1);
-}
-
-bool cli_parse_number(const char *option, const char *text, uint64_t *value)
-{
-    static const char units[] = "KMG";
-    char *end;
-    errno = 0;
-    uint64_t number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    unsigned shift = unit ? 10 * (unit - units + 1) : 0;
-    if (!isdigit((unsigned char)text[0]) || end[unit != NULL]) {
-        cli_error("%s: '%s' is not a number (decimal or 0x, with an optional K, M or G)", option, text);
-        return false;
-    }
-    if (errno == ERANGE || number > UINT64_MAX >> shift) {
-        cli_error("%s: %s does not fit in 64 bits", option, text);
-        return false;
-    }
-    *value = number << shift;
-    return true;
-}
-
-/* The position of `text` among the null-terminated `choices`, or -1. */
-static int find_choice(const char *text, const char *const *choices)
-{
-    for (int i = 0; choices[i]; i++)
-        if (!strcasecmp(text, choices[i]))
-            return i;
-    return -1;
-}
-
-bool cli_parse_isa(const char *text, HalfstepIsa *isa)
-{
-    int choice = find_choice(text, (const char *[]){"a64", "a32", "t32", NULL});
-    if (choice < 0)
-        cli_error("--isa: '%s' is not a64, a32 or t32", text);
-    else
-        *isa = choice;
-    return choice >= 0;
-}
-
-static bool parse_reset(const char *text, HalfstepReset *reset)
-{
-    int choice = find_choice(text, (const char *[]){"warm", "cold", "el2", "el3", NULL});
-    if (choice < 0)
-        cli_error("--reset: '%s' is not warm, cold, el2 or el3", text);
-    else
-        *reset = choice;
-    return choice >= 0;
-}
-
 static bool append_value(const char *option, const char **values, unsigned *count)
 {
-    if (*count == CLI_MAX_REPEATS) {
-        cli_error("%s may be given at most %d times", option, CLI_MAX_REPEATS);
+    if (*count == MAX_OPTION_REPEATS) {
+        report_error("%s may be given at most %d times", option, MAX_OPTION_REPEATS);
         return false;
     }
     values[(*count)++] = optarg;
@@ -133,10 +73,10 @@ static bool take_machine_option(int option, MachineOptions *machine)
     if (!machine)
         return false;
     switch (option) {
-    case OPTION_MAX_INSNS: return cli_parse_number("--max-insns", optarg, &machine->max_steps);
+    case OPTION_MAX_INSNS: return parse_option_number("--max-insns", optarg, &machine->max_steps);
     case OPTION_RAM: return append_value("--ram", machine->ram, &machine->ram_count);
     case OPTION_LOAD: return append_value("--load", machine->images, &machine->image_count);
-    case OPTION_RESET: return parse_reset(optarg, &machine->reset);
+    case OPTION_RESET: return parse_reset_option(optarg, &machine->reset);
     case OPTION_ENTRY: machine->entry = optarg; break;
     case OPTION_ISA: machine->isa = optarg; break;
     case OPTION_CPU: machine->cpu = optarg; break;
@@ -158,14 +98,14 @@ static void reject_option(const CliCommand *command, const char *word, const str
     char name[64];
     const char *start = word + strspn(word, "-");
     snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
-    while (known->name && !(strlen(name) > 1 && cli_resembles(name, known->name)))
+    while (known->name && !(strlen(name) > 1 && resembles(name, known->name)))
         known++;
     if (!known->name)
-        cli_error("unknown option '%s'; `halfstep help %s` lists the options", word, command->name);
+        report_error("unknown option '%s'; `halfstep help %s` lists the options", word, command->name);
     else if (!strcmp(name, known->name))
-        cli_error("--%s takes no value", name);
+        report_error("--%s takes no value", name);
     else
-        cli_error("unknown option '%s'; did you mean '--%s'?", word, known->name);
+        report_error("unknown option '%s'; did you mean '--%s'?", word, known->name);
 }
 
 /* For a command that runs no guest, the words after "--" are plain words. */
@@ -203,7 +143,7 @@ int cli_next_option(const CliCommand *command, int argc, char **argv, const char
             machine->arguments = argv + optind;
             return CLI_DONE;
         case OPTION_HELP: cli_show_help(command); return CLI_HELP_SHOWN;
-        case ':': cli_error("%s needs a value", word); return CLI_FAILED;
+        case ':': report_error("%s needs a value", word); return CLI_FAILED;
         case '?': reject_option(command, word, all); return CLI_FAILED;
         }
         if (option < OPTION_HELP)

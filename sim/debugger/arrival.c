@@ -7,6 +7,7 @@
 #include "sim/debugger/frames.h"
 #include "sim/debugger/location.h"
 #include "sim/debugger/motion.h"
+#include "sim/frontend/text.h"
 
 static void show_held_value(Session *session, const char *label, const Operand *value)
 {

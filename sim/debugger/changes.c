@@ -7,6 +7,7 @@
 #include "halfstep/system.h"
 #include "sim/debugger/format.h"
 #include "sim/debugger/location.h"
+#include "sim/frontend/text.h"
 #include "sim/trace/check/lanes.h"
 
 enum { LOOK_AHEAD = 32 };
@@ -194,8 +195,8 @@ static void describe_lane(ValueType type, uint64_t bits, char *text, size_t size
 static void show_scalar(const Report *report, const char *name, ValueType type, Bits old, Bits new)
 {
     char before[2 * VALUE_TEXT_SIZE], after[2 * VALUE_TEXT_SIZE];
-    describe_lane(type, lane_at(old, 0, type.size), before, sizeof before);
-    describe_lane(type, lane_at(new, 0, type.size), after, sizeof after);
+    describe_lane(type, lane_get(&old, type.size, 0), before, sizeof before);
+    describe_lane(type, lane_get(&new, type.size, 0), after, sizeof after);
     show_transition(report, name, before, after);
 }
 
@@ -215,8 +216,7 @@ static void show_lanes(const Report *report, const char *name, Arrangement arran
     unsigned count = arrangement.bytes / type.size;
     was->label = "was";
     for (unsigned i = 0; i < count; i++) {
-        uint64_t before = lane_at(old, i * type.size, type.size),
-                 after = lane_at(new, i * type.size, type.size);
+        uint64_t before = lane_get(&old, type.size, i), after = lane_get(&new, type.size, i);
         snprintf(rows[0].cells[i], VALUE_TEXT_SIZE, "0x%0*" PRIx64, 2 * type.size, after);
         value_describe(type, after, rows[1].cells[i]);
         if (adds_float)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/debugger/session.h"
-#include "sim/trace/read/registers.h"
+#include "sim/frontend/registers.h"
 
 enum { MAX_NOTED_WRITES = 128, MAX_NOTED_SYSTEM_WRITES = 16 };
 

@@ -1,7 +1,7 @@
 /* The console of `halfstep debug`. */
 #pragma once
 
-#include "sim/cli/cli.h"
+#include "sim/frontend/machine_options.h"
 
 /* What -x or -ex asks for. */
 typedef struct StartupItem {

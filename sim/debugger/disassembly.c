@@ -118,8 +118,7 @@ bool command_disassemble(Session *session, const char *arguments)
     listing.label_width = label_width(session, end - 2);
     listing.shows_opcodes = shows_opcodes;
     HalfstepLine shown = {.file = ""}, line;
-    while (listing.insn.address - (start & ~UINT64_C(1)) < end - start && !cli_caught_signal &&
-           !ferror(stdout)) {
+    while (listing.insn.address - (start & ~UINT64_C(1)) < end - start && !caught_signal && !ferror(stdout)) {
         if (shows_source && halfstep_line_at(session->symbols, listing.insn.address, &line) &&
             !is_same_line(&line, &shown)) {
             shown = line;

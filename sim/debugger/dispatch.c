@@ -98,12 +98,12 @@ bool execute_line(Session *session, const char *line)
     free(session->repeat);
     session->repeat = NULL;
     if (!session->script)
-        cli_caught_signal = 0;
+        caught_signal = 0;
     bool succeeded = copy ? execute_or_record(session, copy) : session_fail(session, "out of memory");
     free(copy);
     if (session->is_interactive && !session->script)
         session_start_line(session);
-    if (!cli_flush_output())
+    if (!flush_output())
         session->is_over = true;
     return succeeded;
 }
@@ -142,7 +142,7 @@ static bool execute_stream(Session *session, FILE *file)
         LineStatus status = read_line(session, file, line, &last);
         if (status != LINE_READ)
             return status == LINE_NONE;
-        if (session->script && cli_caught_signal)
+        if (session->script && caught_signal)
             return session_fail(session, "interrupted");
         size_t skipped = starts_with(line, byte_order_mark) ? strlen(byte_order_mark) : 0;
         if (!execute_line(session, line + skipped) && session->script)

@@ -5,6 +5,7 @@
 #include "sim/debugger/frames.h"
 #include "sim/debugger/location.h"
 #include "sim/debugger/motion.h"
+#include "sim/frontend/text.h"
 
 /* Setting breakpoints costs about as much as this many strides. */
 enum { FIRST_PATIENCE = 64 };

@@ -99,17 +99,17 @@ bool command_print(Session *session, const char *text)
 static bool examine_instructions(Session *session, uint64_t count, uint64_t *address)
 {
     Listing listing = listing_at(session, *address);
-    while (count && !cli_caught_signal && !ferror(stdout) && show_instruction(session, &listing))
+    while (count && !caught_signal && !ferror(stdout) && show_instruction(session, &listing))
         count--;
     *address = listing.insn.address;
-    return count == 0 || cli_caught_signal;
+    return count == 0 || caught_signal;
 }
 
 static bool examine_items(Session *session, Format format, uint64_t *address)
 {
     unsigned per_line = strchr("s", format.letter) ? 1 : format.unit == 8 ? 2 : format.unit == 4 ? 4 : 8;
     char letter = format.letter == 'x' ? 'z' : format.letter;
-    for (uint64_t i = 0; i < format.count && !cli_caught_signal && !ferror(stdout); i++) {
+    for (uint64_t i = 0; i < format.count && !caught_signal && !ferror(stdout); i++) {
         uint64_t bits = 0;
         if (!halfstep_read_memory(session->machine, *address, &bits, letter == 's' ? 1 : format.unit)) {
             fputs(i ? "\n" : "", stdout);

@@ -114,7 +114,7 @@ static bool reject_symbol(Session *session, const char *name)
 {
     HalfstepSymbol symbol;
     for (size_t i = 0; halfstep_symbol_by_index(session->symbols, i, &symbol); i++)
-        if (symbol.is_code && strlen(symbol.name) > 3 && cli_resembles(name, symbol.name))
+        if (symbol.is_code && strlen(symbol.name) > 3 && resembles(name, symbol.name))
             return session_fail(session, "no function is called '%s'; did you mean '%s'?", name, symbol.name);
     return session_fail(session, "no function is called '%s'", name);
 }

@@ -5,6 +5,7 @@
 
 #include "sim/debugger/commands.h"
 #include "sim/debugger/names.h"
+#include "sim/frontend/text.h"
 
 const char *command_word(const Command *command, const char *family, char word[MAX_COMMAND_NAME])
 {
@@ -75,12 +76,12 @@ const Command *find_console_command(const char **line, char family[MAX_COMMAND_N
 typedef enum Likeness { STARTS_ALIKE, RESEMBLES, ANY_WORD } Likeness;
 
 /* Command names are few, so a likeness can be looser than for options: "brake", "regs". */
-static bool resembles(const char *typed, const char *word)
+static bool could_mean(const char *typed, const char *word)
 {
     size_t length = strlen(typed);
     bool is_shuffled = length == strlen(word) && strspn(typed, word) == length && *typed == *word;
     return length > 2 && strlen(word) > 2 &&
-           (cli_resembles(typed, word) || is_shuffled || strncasecmp(typed, word, length > 5 ? 5 : 3) == 0);
+           (resembles(typed, word) || is_shuffled || strncasecmp(typed, word, length > 5 ? 5 : 3) == 0);
 }
 
 /* Lists the words of a family that are like `typed`, and returns their count. */
@@ -92,7 +93,7 @@ static unsigned list_words(const char *family, const char *typed, Likeness liken
     for (const Command *command = console_commands; command->name && length < size; command++) {
         if (!command_word(command, family, word) ||
             (likeness == STARTS_ALIKE && (!*typed || strncasecmp(word, typed, strlen(typed)) != 0)) ||
-            (likeness == RESEMBLES && !resembles(typed, word)))
+            (likeness == RESEMBLES && !could_mean(typed, word)))
             continue;
         const Command *first = console_commands;
         while (!command_word(first, family, earlier) || strcmp(earlier, word) != 0)

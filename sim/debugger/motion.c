@@ -185,9 +185,8 @@ static Halt run_stretch(Motion *motion, bool may_stop_at_once)
         uint64_t before = steps_now(motion), left = motion->end - before;
         halfstep_set_observer(machine, motion->needs_observer ? observe : NULL, motion);
         session_set_running(machine);
-        HalfstepStop stop = cli_caught_signal
-                                ? HALFSTEP_INTERRUPTED
-                                : halfstep_run(machine, left < SLICE_STEPS ? left : SLICE_STEPS);
+        HalfstepStop stop = caught_signal ? HALFSTEP_INTERRUPTED
+                                          : halfstep_run(machine, left < SLICE_STEPS ? left : SLICE_STEPS);
         session_set_running(NULL);
         halfstep_set_observer(machine, NULL, NULL);
         if (stop == HALFSTEP_HOST_ERROR)
@@ -198,11 +197,11 @@ static Halt run_stretch(Motion *motion, bool may_stop_at_once)
             notice_step(motion, halfstep_last_step(machine), true);
         if (steps_now(motion) != before)
             notice_arrival(motion, STOP_AT_ADDRESS);
-        if (cli_caught_signal)
+        if (caught_signal)
             return HALT_INTERRUPTED;
         if (steps_now(motion) - flushed >= SLICE_STEPS) {
             flushed = steps_now(motion);
-            if (!cli_flush_output())
+            if (!flush_output())
                 return HALT_FAILED;
         }
     }

@@ -5,25 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sim/trace/read/registers.h"
-
-size_t name_length(const char *text)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
-    return length;
-}
-
-const char *after_blanks(const char *text)
-{
-    return text + strspn(text, " \t");
-}
-
-const char *after_word(const char *text)
-{
-    return text + strcspn(text, " \t");
-}
+#include "sim/frontend/pstate.h"
+#include "sim/frontend/registers.h"
 
 static bool is_name(const char *text, const char *word)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/debugger/operand.h"
-#include "sim/trace/read/scan.h"
+#include "sim/frontend/text.h"
 
 enum { MAX_NAME_SIZE = 512 };
 
@@ -17,7 +17,3 @@ const UserVariable *find_user_variable(const Scope *scope, const char *name);
 bool history_operand(Scope *scope, const char *name, Operand *operand);
 /* Reads a type such as "f16" or "unsigned long *", moving `*text` past it. False if there is none. */
 bool scan_type(Scope *scope, const char **text, HalfstepType *type);
-
-size_t name_length(const char *text);
-const char *after_blanks(const char *text);
-const char *after_word(const char *text);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "halfstep/variables.h"
-#include "sim/debugger/lanes.h"
+#include "sim/frontend/lane_view.h"
 
 typedef struct Operand {
     HalfstepType type;

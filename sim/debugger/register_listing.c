@@ -8,7 +8,7 @@
 #include "sim/debugger/expression.h"
 #include "sim/debugger/format.h"
 #include "sim/debugger/names.h"
-#include "sim/trace/read/registers.h"
+#include "sim/frontend/registers.h"
 
 enum { NAME_WIDTH = 15, HEX_WIDTH = 19 };
 

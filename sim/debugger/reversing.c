@@ -42,7 +42,7 @@ static Halt undo_instruction(Session *session, bool enters_source)
     StopPoint call = {.lowest_sp = halfstep_get(session->machine, HALFSTEP_SP)};
     if (!has_history(session))
         return HALT_HISTORY_START;
-    Halt halt = cli_caught_signal ? HALT_INTERRUPTED : move_to_step(session, steps_now(session) - 1);
+    Halt halt = caught_signal ? HALT_INTERRUPTED : move_to_step(session, steps_now(session) - 1);
     bool has_returned = halt == HALT_ARRIVED && fetch_at_pc(session->machine, &insn) && !insn.has_target &&
                         insn.address + insn.size != from && find_call(session, from, &call.address);
     if (!has_returned || (enters_source && halfstep_line_at(session->symbols, insn.address, &line)))

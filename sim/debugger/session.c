@@ -16,7 +16,7 @@ static HalfstepMachine *volatile running_machine;
 
 static void interrupt_command(int number)
 {
-    cli_caught_signal = number;
+    caught_signal = number;
     if (running_machine)
         halfstep_interrupt(running_machine);
 }
@@ -63,10 +63,10 @@ bool session_fail(Session *session, const char *format, ...)
     session_start_line(session);
     session->has_failed = true;
     if (session->script)
-        cli_error("%s:%u: %s", session->script, session->script_line, message);
+        report_error("%s:%u: %s", session->script, session->script_line, message);
     else if (!session->is_interactive)
-        cli_error("%s", message);
-    else if (cli_flush_output())
+        report_error("%s", message);
+    else if (flush_output())
         fprintf(stderr, "%serror:%s %s\n", session_style(session, STYLE_CHANGED),
                 session_style(session, STYLE_PLAIN), message);
     return false;
@@ -98,7 +98,7 @@ static bool write_console(void *context, const void *bytes, size_t size)
     Session *session = context;
     if (size)
         session->guest_is_mid_line = ((const char *)bytes)[size - 1] != '\n';
-    return cli_console.write(cli_console.context, bytes, size);
+    return standard_console.write(standard_console.context, bytes, size);
 }
 
 static bool adopt(Session *session, HalfstepMachine *machine)
@@ -109,7 +109,7 @@ static bool adopt(Session *session, HalfstepMachine *machine)
     session_select_innermost(session);
     session->listed.file = NULL;
     session->has_moved = false;
-    halfstep_set_console(machine, &(HalfstepConsole){session, write_console, cli_console.read});
+    halfstep_set_console(machine, &(HalfstepConsole){session, write_console, standard_console.read});
     viewer_follow(session->viewer, machine, session->symbols);
     return halfstep_record_history(machine, HISTORY_BYTES) ||
            session_fail(session, "%s", halfstep_error(machine));
@@ -125,7 +125,7 @@ bool session_restart(Session *session)
     if (!options->program && !options->image_count)
         return halfstep_seek(old, halfstep_history_start(old)) ||
                session_fail(session, "%s", halfstep_error(old));
-    HalfstepMachine *machine = cli_create_machine(options);
+    HalfstepMachine *machine = create_machine(options);
     if (!machine)
         return session_fail(session, "the program was not restarted");
     bool adopted = adopt(session, machine);
@@ -160,7 +160,7 @@ static void end_session(Session *session, HalfstepMachine *given)
     for (unsigned i = 0; i < session->display_count; i++)
         free(session->displays[i].expression);
     viewer_destroy(session->viewer);
-    halfstep_set_console(given, &cli_console);
+    halfstep_set_console(given, &standard_console);
     if (session->owns_machine)
         halfstep_destroy(session->machine);
     halfstep_symbols_close(session->symbols);
@@ -181,7 +181,7 @@ int debugger_start(HalfstepMachine *machine, const MachineOptions *options, cons
     Session *session = calloc(1, sizeof *session);
     if (!session || !(session->viewer = viewer_create())) {
         free(session);
-        return cli_error("out of memory");
+        return report_error("out of memory");
     }
     session->options = options;
     session->scope.user_variables = session->user_variables;

@@ -3,6 +3,7 @@
 
 #include "sim/debugger/debugger.h"
 #include "sim/debugger/stop_points.h"
+#include "sim/frontend/streams.h"
 #include "sim/viewer/viewer.h"
 
 enum { MAX_DISPLAYS = 64, MAX_USER_VARIABLES = 256, MAX_COMMAND_LENGTH = 1 << 14, MAX_SCRIPT_DEPTH = 16 };
@@ -73,7 +74,7 @@ bool session_count(Session *session, const char *text, uint64_t otherwise, uint6
 bool session_restart(Session *session);
 /* Ends a line that the guest has left open. */
 void session_start_line(Session *session);
-/* While this is set, Ctrl-C interrupts the machine as well as setting cli_caught_signal. */
+/* While this is set, Ctrl-C interrupts the machine as well as setting caught_signal. */
 void session_set_running(HalfstepMachine *machine);
 
 static inline uint64_t session_pc(const Session *session)

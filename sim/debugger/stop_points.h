@@ -3,6 +3,7 @@
 
 #include "halfstep/debug.h"
 #include "sim/debugger/operand.h"
+#include "sim/frontend/instructions.h"
 
 enum { MAX_STOP_POINTS = 256, MAX_WATCHED_BYTES = 1 << 16 };
 
@@ -90,8 +91,5 @@ bool trigger_on_arrival(Scope *scope, const StopPoint *point);
 /* By the step just taken. */
 bool trigger_on_step(Scope *scope, StopPoint *point, const HalfstepStep *step, Hit *hit);
 
-/* Disassembled as the machine would run it. False if it cannot be read. */
-bool fetch_at_pc(HalfstepMachine *machine, HalfstepInstruction *insn);
-HalfstepInstruction instruction_of_step(const HalfstepStep *step);
 /* Writes "underflow, inexact". */
 void print_fp_events(FILE *stream, unsigned events);

@@ -88,7 +88,7 @@ static void wait_for_line(Session *session, const char *prompt)
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
     typed.is_complete = false;
-    cli_caught_signal = 0;
+    caught_signal = 0;
     rl_callback_handler_install(prompt, take_line);
     rl_reset_screen_size();
     while (!typed.is_complete) {
@@ -97,16 +97,16 @@ static void wait_for_line(Session *session, const char *prompt)
         /* The signal is held back between the look at the flag and the start of the wait. */
         sigprocmask(SIG_BLOCK, &interrupt, &usual);
         int ready =
-            cli_caught_signal ? 0 : ppoll(&input, 1, viewer_is_open(session->viewer) ? &frame : NULL, &usual);
+            caught_signal ? 0 : ppoll(&input, 1, viewer_is_open(session->viewer) ? &frame : NULL, &usual);
         sigprocmask(SIG_SETMASK, &usual, NULL);
-        if (cli_caught_signal) {
+        if (caught_signal) {
             abandon_line();
             return;
         }
         const char *command = viewer_is_open(session->viewer) ? viewer_poll(session->viewer) : NULL;
         if (command) {
             obey_window(session, prompt, command);
-            cli_caught_signal = 0;
+            caught_signal = 0;
         } else if (ready > 0) {
             rl_callback_read_char();
         }
@@ -136,7 +136,7 @@ void read_terminal(Session *session)
         }
         /* A paste arrives as one line with newlines in it. */
         char *rest = typed.line;
-        for (char *line; !session->is_over && !cli_caught_signal && (line = strsep(&rest, "\r\n"));) {
+        for (char *line; !session->is_over && !caught_signal && (line = strsep(&rest, "\r\n"));) {
             if (*after_blanks(line)) {
                 remember(line, path);
                 execute_line(session, line);

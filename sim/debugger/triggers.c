@@ -8,7 +8,8 @@
 #include "halfstep/system.h"
 #include "sim/debugger/expression.h"
 #include "sim/debugger/stop_points.h"
-#include "sim/trace/read/registers.h"
+#include "sim/frontend/pstate.h"
+#include "sim/frontend/registers.h"
 
 const FpEventName fp_event_names[] = {
     {"invalid", 0x01},           {"divzero", 0x02},  {"overflow", 0x04},    {"underflow", 0x08},
@@ -24,25 +25,6 @@ void print_fp_events(FILE *stream, unsigned events)
             fprintf(stream, "%s%s", known->name, events ? ", " : "");
         }
     }
-}
-
-bool fetch_at_pc(HalfstepMachine *machine, HalfstepInstruction *insn)
-{
-    *insn =
-        (HalfstepInstruction){.isa = halfstep_isa(machine), .address = halfstep_get(machine, HALFSTEP_PC)};
-    if (insn->isa == HALFSTEP_T32)
-        insn->it_state = it_state_of(halfstep_get(machine, HALFSTEP_PSTATE));
-    return halfstep_fetch(machine, insn);
-}
-
-HalfstepInstruction instruction_of_step(const HalfstepStep *step)
-{
-    HalfstepInstruction insn = {.isa = step->isa, .address = step->address, .opcode = step->opcode};
-    if (step->isa == HALFSTEP_T32)
-        insn.it_state = it_state_of(step->pstate);
-    if (step->size)
-        halfstep_disassemble(&insn, true);
-    return insn;
 }
 
 void stop_point_free(StopPoint *point)

@@ -114,7 +114,7 @@ static bool has_watchpoints(const GdbStub *stub)
 
 /* ---- Stopping */
 
-static void report_stop(GdbStub *stub, Signal signal, const char *reason)
+static void send_stop_reply(GdbStub *stub, Signal signal, const char *reason)
 {
     stub->phase = GDB_STOPPED;
     snprintf(stub->last_stop, sizeof stub->last_stop, "T%02x%sthread:1;", signal, reason);
@@ -124,7 +124,7 @@ static void report_stop(GdbStub *stub, Signal signal, const char *reason)
 void stop_at_request(GdbStub *stub)
 {
     if (stub->phase == GDB_RUNNING)
-        report_stop(stub, SIGNAL_INT, "");
+        send_stop_reply(stub, SIGNAL_INT, "");
 }
 
 static void report_watchpoint(GdbStub *stub)
@@ -136,7 +136,7 @@ static void report_watchpoint(GdbStub *stub)
     uint64_t address = halfstep_watchpoint_hit(stub->machine, &kind);
     char reason[32];
     snprintf(reason, sizeof reason, "%s:%" PRIx64 ";", names[kind], address);
-    report_stop(stub, SIGNAL_TRAP, reason);
+    send_stop_reply(stub, SIGNAL_TRAP, reason);
 }
 
 static void report_obstacle(GdbStub *stub, HalfstepStop stop, Signal signal, const char *what,
@@ -147,7 +147,7 @@ static void report_obstacle(GdbStub *stub, HalfstepStop stop, Signal signal, con
     snprintf(stub->obstacle, sizeof stub->obstacle, "%s%s", what, why);
     snprintf(line, sizeof line, "halfstep: %s\n", stub->obstacle);
     show_in_gdb(stub, line);
-    report_stop(stub, signal, "");
+    send_stop_reply(stub, signal, "");
 }
 
 /* What an operating system would send a process for the exception that the guest has no handler for. */
@@ -183,9 +183,9 @@ static void report(GdbStub *stub, HalfstepStop stop)
     switch (stop) {
     case HALFSTEP_INTERRUPTED: break;
     case HALFSTEP_LIMIT:
-    case HALFSTEP_BREAKPOINT: report_stop(stub, SIGNAL_TRAP, ""); break;
+    case HALFSTEP_BREAKPOINT: send_stop_reply(stub, SIGNAL_TRAP, ""); break;
     case HALFSTEP_WATCHPOINT: report_watchpoint(stub); break;
-    case HALFSTEP_HISTORY_START: report_stop(stub, SIGNAL_TRAP, "replaylog:begin;"); break;
+    case HALFSTEP_HISTORY_START: send_stop_reply(stub, SIGNAL_TRAP, "replaylog:begin;"); break;
     case HALFSTEP_EXITED: report_exit(stub); break;
     case HALFSTEP_HOST_ERROR:
         report_obstacle(stub, stop, SIGNAL_ABRT, "", halfstep_error(stub->machine));

@@ -10,11 +10,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "sim/cli/cli.h"
+#include "sim/frontend/streams.h"
 
 static bool refuse(const char *place, const char *why)
 {
-    cli_error("--gdb %s: %s", place, why);
+    report_error("--gdb %s: %s", place, why);
     return false;
 }
 

@@ -9,13 +9,11 @@
 #include <unistd.h>
 
 #include "halfstep/debug.h"
-#include "sim/cli/cli.h"
+#include "sim/frontend/streams.h"
 #include "sim/gdb/listener.h"
 #include "sim/gdb/stub.h"
 
 enum { HISTORY_BYTES = 256 << 20, CONNECTION_LOST = -2 };
-/* Only a signal that comes just before a wait begins takes this long to be noticed. */
-enum { SIGNAL_CHECK_MILLISECONDS = 200 };
 
 typedef struct Server {
     HalfstepMachine *machine;
@@ -40,7 +38,7 @@ static void notice_bytes(int number)
 static bool wait_for(int descriptor, short events, int other)
 {
     struct pollfd watched[] = {{.fd = descriptor, .events = events}, {.fd = other, .events = POLLIN}};
-    while (!cli_caught_signal && poll(watched, 2, SIGNAL_CHECK_MILLISECONDS) <= 0)
+    while (!caught_signal && poll(watched, 2, SIGNAL_CHECK_MILLISECONDS) <= 0)
         continue;
     return watched[0].revents != 0;
 }
@@ -49,17 +47,17 @@ static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait
 {
     const Server *server = context;
     if (wait && server->may_wait) {
-        cli_flush_output();
+        flush_output();
         wait_for(STDIN_FILENO, POLLIN, server->connection);
     }
-    return cli_console.read(cli_console.context, bytes, size, false);
+    return standard_console.read(standard_console.context, bytes, size, false);
 }
 
 /* A connection that fails here is seen to be lost when it is next read. */
 static void send_to_gdb(void *context, const void *bytes, size_t size)
 {
     const Server *server = context;
-    cli_flush_output(); /* what the guest has printed comes before what GDB says of it */
+    flush_output(); /* what the guest has printed comes before what GDB says of it */
     for (size_t done = 0; done < size;) {
         ssize_t count =
             send(server->connection, (const char *)bytes + done, size - done, MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -86,7 +84,7 @@ static HalfstepStop run_guest(void *context, uint64_t max_steps)
 /* False if the connection is lost. */
 static bool converse(Server *server, GdbStub *stub)
 {
-    while (gdb_phase(stub) <= GDB_RUNNING && !cli_caught_signal) {
+    while (gdb_phase(stub) <= GDB_RUNNING && !caught_signal) {
         if (gdb_phase(stub) == GDB_STOPPED)
             wait_for(server->connection, POLLIN, -1);
         char bytes[4096];
@@ -97,7 +95,7 @@ static bool converse(Server *server, GdbStub *stub)
             server->may_wait = true;
             gdb_advance(stub);
             server->may_wait = false;
-            cli_flush_output();
+            flush_output();
         } else {
             return false;
         }
@@ -109,7 +107,7 @@ static int report_kill(const GdbStub *stub)
 {
     HalfstepStop stop;
     const char *obstacle = gdb_obstacle(stub, &stop);
-    cli_error("%s", obstacle ? obstacle : "GDB ended the guest before it had exited");
+    report_error("%s", obstacle ? obstacle : "GDB ended the guest before it had exited");
     if (!obstacle)
         return EXIT_INTERRUPTED;
     return stop == HALFSTEP_STUCK ? EXIT_STUCK : stop == HALFSTEP_LIMIT ? EXIT_LIMIT : EXIT_UNUSABLE;
@@ -119,7 +117,7 @@ static int serve_connection(Server *server)
 {
     GdbStub *stub = gdb_open(&(GdbHost){server->machine, server->max_steps, server, send_to_gdb, run_guest});
     if (!stub)
-        return cli_error("out of memory");
+        return report_error("out of memory");
     fcntl(server->connection, F_SETOWN, getpid());
     fcntl(server->connection, F_SETFL, O_ASYNC);
     int status = !converse(server, stub)         ? CONNECTION_LOST
@@ -140,7 +138,7 @@ static int serve_connections(Server *server, const Listener *listener)
             status = serve_connection(server);
             close(server->connection);
         } else if (errno != EAGAIN && errno != ECONNABORTED) {
-            status = cli_error("cannot accept GDB's connection: %s", strerror(errno));
+            status = report_error("cannot accept GDB's connection: %s", strerror(errno));
         }
     }
     return status;
@@ -149,22 +147,22 @@ static int serve_connections(Server *server, const Listener *listener)
 int gdb_serve(const char *place, HalfstepMachine *machine, uint64_t max_steps, Recorder *recorder)
 {
     if (!halfstep_record_history(machine, HISTORY_BYTES))
-        return cli_error("%s", halfstep_error(machine));
+        return report_error("%s", halfstep_error(machine));
     Listener listener;
     if (!listener_open(&listener, place))
         return EXIT_UNUSABLE;
     Server server = {.machine = machine, .max_steps = max_steps, .recorder = recorder};
-    halfstep_set_console(machine, &(HalfstepConsole){&server, cli_console.write, read_console});
+    halfstep_set_console(machine, &(HalfstepConsole){&server, standard_console.write, read_console});
     sigaction(SIGIO, &(struct sigaction){.sa_handler = notice_bytes, .sa_flags = SA_RESTART}, NULL);
     served_machine = machine;
     int status = serve_connections(&server, &listener);
     served_machine = NULL;
-    halfstep_set_console(machine, &cli_console);
+    halfstep_set_console(machine, &standard_console);
     listener_close(&listener);
     /* GDB's last bytes may have left a request to interrupt, which this uses up without taking a step. */
     halfstep_interrupt(machine);
     halfstep_run(machine, 1);
-    if (cli_caught_signal)
+    if (caught_signal)
         halfstep_interrupt(machine);
     else if (status == GDB_RUN_ON && halfstep_step_count(machine) < server.furthest)
         halfstep_run(machine, server.furthest - halfstep_step_count(machine));

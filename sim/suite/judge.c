@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "sim/frontend/stop_report.h"
 #include "sim/suite/suite.h"
 #include "sim/trace/record/recorder.h"
 #include "sim/trace/report/report.h"
@@ -91,7 +92,7 @@ static Outcome judge_stop(Trial *trial, HalfstepMachine *machine, HalfstepStop s
     }
     if (trial->output_total > MAX_OUTPUT_BYTES)
         return conclude(trial, OUTCOME_FAILED, "its output is over the limit of 64 MiB");
-    cli_report_stop(machine, stop, trial->symbols);
+    report_stop(machine, stop, trial->symbols);
     switch (stop) {
     case HALFSTEP_EXITED:
         return conclude(trial, OUTCOME_FAILED, "exit status %d", halfstep_exit_status(machine));
@@ -125,7 +126,7 @@ static Outcome run_program(Trial *trial, const char *trace, uint8_t *executed)
 {
     MachineOptions options = trial->options->machine;
     options.program = trial->program;
-    HalfstepMachine *machine = cli_create_machine(&options);
+    HalfstepMachine *machine = create_machine(&options);
     if (!machine)
         return conclude(trial, OUTCOME_ERROR, "cannot be loaded");
     halfstep_set_console(machine, &(HalfstepConsole){trial, collect_output, read_nothing});

@@ -8,9 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sim/frontend/clean_text.h"
+#include "sim/frontend/clock.h"
+#include "sim/frontend/streams.h"
 #include "sim/suite/suite.h"
-#include "sim/trace/report/clean_text.h"
-#include "sim/trace/report/seconds.h"
 
 enum { MAX_DETAIL_BYTES = 1 << 14 };
 
@@ -38,7 +39,7 @@ static bool start(Worker *worker, size_t index, const char *program, const Suite
     fflush(stdout);
     pid_t process = worker->details ? fork() : -1;
     if (process < 0) {
-        cli_error("cannot start a process for %s: %s", program, strerror(errno));
+        report_error("cannot start a process for %s: %s", program, strerror(errno));
         return false;
     }
     if (process == 0) {
@@ -104,14 +105,13 @@ static Worker *find_worker(Worker *workers, size_t count, pid_t process)
 bool run_suite(const Programs *programs, const SuiteOptions *options, uint8_t *executed, TestResult *results)
 {
     Worker *workers = allocate_shared(options->jobs * sizeof *workers), *worker;
-    bool can_start = workers || !cli_error("out of memory");
+    bool can_start = workers || !report_error("out of memory");
     size_t started = 0, running = 0, printed = 0;
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status to wait for */
     printf("TAP version 13\n1..%zu\n", programs->count);
     for (;;) {
         while (can_start && started < programs->count && (worker = find_worker(workers, options->jobs, 0))) {
-            can_start =
-                cli_flush_output() && start(worker, started, programs->paths[started], options, executed);
+            can_start = flush_output() && start(worker, started, programs->paths[started], options, executed);
             started += can_start;
             running += can_start;
         }
@@ -125,6 +125,6 @@ bool run_suite(const Programs *programs, const SuiteOptions *options, uint8_t *e
         results[worker->index] = collect(worker, status, programs->paths[worker->index], options);
         for (; printed < started && results[printed].name; printed++)
             print_result(&results[printed], printed + 1);
-        cli_flush_output();
+        flush_output();
     }
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "sim/frontend/streams.h"
 #include "sim/suite/suite.h"
 
 /* A damaged NAME.elf counts, so that it fails rather than drops out of the suite unnoticed. */
@@ -38,14 +39,14 @@ static bool append(Programs *programs, const char *path)
 bool programs_add(Programs *programs, const char *path)
 {
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, NULL);
-    int status = walk ? 0 : cli_error("'%s': %s", path, strerror(errno));
+    int status = walk ? 0 : report_error("'%s': %s", path, strerror(errno));
     for (FTSENT *entry; !status && (entry = fts_read(walk));) {
         bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE;
         if (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-            status = cli_error("%s: %s", entry->fts_path, strerror(entry->fts_errno));
+            status = report_error("%s: %s", entry->fts_path, strerror(entry->fts_errno));
         else if (is_file && (entry->fts_level == FTS_ROOTLEVEL || is_program(entry)) &&
                  !append(programs, entry->fts_path))
-            status = cli_error("out of memory");
+            status = report_error("out of memory");
     }
     if (walk)
         fts_close(walk);

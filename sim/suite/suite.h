@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "sim/cli/cli.h"
+#include "sim/frontend/machine_options.h"
 #include "sim/trace/check/ignore.h"
 #include "sim/trace/report/junit.h"
 

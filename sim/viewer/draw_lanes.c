@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/debugger/lanes.h"
+#include "sim/frontend/lane_view.h"
 #include "sim/viewer/canvas.h"
 
 enum {

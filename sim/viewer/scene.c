@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "halfstep/explain.h"
+#include "sim/frontend/instructions.h"
 
 enum { LOOK_AHEAD = 16, MAX_RUN_UP = 4096 };
 
@@ -12,11 +13,6 @@ const ValueType lane_types[LANE_TYPE_COUNT] = {
     {VALUE_UNSIGNED, 1}, {VALUE_SIGNED, 1}, {VALUE_UNSIGNED, 2}, {VALUE_SIGNED, 2},
     {VALUE_UNSIGNED, 4}, {VALUE_SIGNED, 4}, {VALUE_UNSIGNED, 8}, {VALUE_SIGNED, 8},
 };
-
-static uint8_t it_state_of(const Moment *moment)
-{
-    return moment->isa == HALFSTEP_T32 ? (moment->pstate >> 8 & 0xfc) | (moment->pstate >> 25 & 3) : 0;
-}
 
 static void capture(Moment *moment, HalfstepMachine *machine)
 {
@@ -37,9 +33,7 @@ static void capture(Moment *moment, HalfstepMachine *machine)
 
 static void capture_instruction(Moment *moment, HalfstepMachine *machine)
 {
-    moment->insn =
-        (HalfstepInstruction){.isa = moment->isa, .address = moment->pc, .it_state = it_state_of(moment)};
-    bool names_list = halfstep_fetch(machine, &moment->insn) && strchr(moment->insn.text, '{');
+    bool names_list = fetch_at_pc(machine, &moment->insn) && strchr(moment->insn.text, '{');
     const HalfstepStep *step = names_list ? halfstep_preview(machine) : NULL;
     if (!step || !step->access_count || step->access_count > MAX_ELEMENTS ||
         step->accesses[0].vector_byte < 0)

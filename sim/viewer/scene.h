@@ -2,7 +2,7 @@
 #pragma once
 
 #include "halfstep/symbols.h"
-#include "shared/operands.h"
+#include "sim/support/operands.h"
 
 enum { GENERAL_REGISTERS = HALFSTEP_SP + 1, MAX_ELEMENTS = 64, LANE_TYPE_COUNT = 12 };
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sim/debugger/lanes.h"
+#include "sim/frontend/lane_view.h"
 #include "sim/viewer/canvas.h"
 
 #define MODULE "halfstep-viewer.so"

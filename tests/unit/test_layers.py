@@ -5,19 +5,27 @@ import re
 
 import pytest
 
-from harness import BUILD, ROOT, must_run
+from harness import BUILD, HALFSTEP, ROOT, assemble, must_run
 
-FRONT_ENDS = ["sim/suite", "sim/cli", "sim/trace", "sim/debugger", "sim/gdb", "sim/viewer"]
+# From the top down. A folder may include those of the rows below it, but not those beside it.
+FRONT_ENDS = [["sim/cli"], ["sim/debugger", "sim/gdb", "sim/suite"], ["sim/trace", "sim/viewer"], ["sim/frontend"]]
 LIBRARY = ["sim/core", "sim/debuginfo", "sim/devices", "sim/loader", "sim/semihosting"]
 BELOW = ["sim/support", "sim/include", "isa", "decoder", "fp"]
+
+
+def in_order(rows, base):
+    """What each folder of `rows` may include: itself, the rows below its own, and `base`."""
+    return {folder: [folder, *sum(rows[i + 1:], []), *base] for i, row in enumerate(rows) for folder in row}
+
+
 MAY_INCLUDE = {
     "fp": ["fp"],
     "decoder": ["decoder", "fp/base.h"],
     "isa": ["isa", "decoder", "fp", "sim/include/halfstep/causes.h"],
-    "sim/include": ["sim/include", "sim/support"],
-    "sim/support": ["sim/support"],
+    "sim/include": ["sim/include"],
+    "sim/support": ["sim/support", "sim/include/halfstep.h"],  # operands.h takes a HalfstepInstruction
     **{part: LIBRARY + BELOW for part in LIBRARY},
-    **{front_end: [*FRONT_ENDS, "sim/support", "sim/include"] for front_end in FRONT_ENDS},
+    **in_order(FRONT_ENDS, ["sim/support", "sim/include"]),
 }
 
 
@@ -30,8 +38,28 @@ def test_includes_point_one_way(layer):
             assert any(found.is_relative_to(ROOT / allowed) for allowed in MAY_INCLUDE[layer]), f"{source}: {name}"
 
 
+def test_every_folder_of_sim_has_a_layer():
+    for source in (ROOT / "sim").rglob("*.[ch]"):
+        assert any(source.is_relative_to(ROOT / layer) for layer in MAY_INCLUDE), source
+
+
+def symbols_of(path, *options):
+    return set(must_run("nm", *options, "--format=just-symbols", path).stdout.split())
+
+
+def test_program_runs_on_the_exports_of_the_shared_library(tmp_path):
+    program = BUILD / "tests/halfstep-shared"
+    assert "halfstep_run" in symbols_of(program, "--dynamic", "--undefined-only")
+    assert not [name for name in symbols_of(program, "--defined-only") if name.startswith("halfstep_")]
+    guest = assemble("a64", tmp_path, "fmov v1.4s, #1.5; fmul v0.4s, v1.4s, v1.4s; b .")
+    session = ["debug", "--batch", "-ex", "stepi", "-ex", "explain", "-ex", "stepi", "-ex", "print v0.4s", guest]
+    output = must_run(program, *session).stdout
+    assert output.endswith("$1 = {2.25, 2.25, 2.25, 2.25}\n")
+    assert output == must_run(HALFSTEP, *session).stdout
+
+
 def test_library_never_prints_or_exits():
-    used = set(must_run("nm", "-u", "--format=just-symbols", BUILD / "libhalfstep.a").stdout.split())
+    used = symbols_of(BUILD / "libhalfstep.a", "--undefined-only")
     assert "mmap" in used
     assert not used & {"stdout", "stderr", "printf", "puts", "perror", "exit", "_exit", "abort", "readline", "system"}
 

@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-#include "shared/operands.h"
 #include "sim/core/explain/dry_run.h"
 #include "sim/core/explain/event_log.h"
+#include "sim/support/operands.h"
 
 typedef struct Explanation {
     FILE *out;

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "sim/frontend/clock.h"
 #include "sim/trace/check/diagnose.h"
 #include "sim/trace/read/step.h"
-#include "sim/trace/report/seconds.h"
 
-static bool create_machine(Check *check, HalfstepMachine **machine, const char *cpu)
+static bool create_bare_machine(Check *check, HalfstepMachine **machine, const char *cpu)
 {
     if (!(*machine = halfstep_create(HALFSTEP_BOARD_BARE)))
         return lines_fail(&check->lines, 0, "out of memory");
@@ -21,7 +21,8 @@ static bool create_machine(Check *check, HalfstepMachine **machine, const char *
 bool check_create_machines(Check *check, const char *default_cpu)
 {
     const char *cpu = check->options->cpu ? check->options->cpu : default_cpu;
-    return create_machine(check, &check->machine, cpu) && create_machine(check, &check->scratch, cpu);
+    return create_bare_machine(check, &check->machine, cpu) &&
+           create_bare_machine(check, &check->scratch, cpu);
 }
 
 static const char *diagnosis_name(const Divergence *divergence)

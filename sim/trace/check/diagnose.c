@@ -133,10 +133,11 @@ static void try_suspects(Divergence *divergence, HalfstepMachine *scratch, const
 static bool is_permutation(Bits a, Bits b, unsigned size, unsigned lane_size)
 {
     for (unsigned i = 0; i < size; i += lane_size) {
-        uint64_t lane = lane_at(a, i, lane_size);
+        uint64_t lane = lane_get(&a, lane_size, i / lane_size);
         int balance = 0;
         for (unsigned j = 0; j < size; j += lane_size)
-            balance += (lane_at(a, j, lane_size) == lane) - (lane_at(b, j, lane_size) == lane);
+            balance += (lane_get(&a, lane_size, j / lane_size) == lane) -
+                       (lane_get(&b, lane_size, j / lane_size) == lane);
         if (balance)
             return false;
     }

@@ -13,10 +13,5 @@ typedef struct LaneType {
 LaneType input_lane_type(const HalfstepInstruction *insn, int id);
 LaneType result_lane_type(const HalfstepInstruction *insn);
 
-static inline uint64_t lane_at(Bits value, unsigned offset, unsigned size)
-{
-    return (uint64_t)(value >> 8 * offset & byte_mask(size));
-}
-
 /* How many representable values apart two numbers are. False if either is a NaN. */
 bool ulp_distance(uint64_t a, uint64_t b, unsigned size, uint64_t *distance);

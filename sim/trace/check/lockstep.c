@@ -381,9 +381,7 @@ static bool follow_instruction(Lockstep *lockstep)
                           "the opcode at 0x%" PRIx64
                           " is not given; record the log with -d in_asm,cpu,fpu,nochain, or name the program",
                           instruction->address);
-    uint8_t it_state = instruction->isa == HALFSTEP_T32
-                           ? it_state_of((uint64_t)lockstep->before.values[HALFSTEP_PSTATE])
-                           : 0;
+    uint8_t it_state = it_state_of(instruction->isa, (uint64_t)lockstep->before.values[HALFSTEP_PSTATE]);
     lockstep->recent[lockstep->recent_count++ % RECENT_RING] = lockstep->executed =
         (Executed){instruction->line, instruction->address, instruction->opcode, instruction->isa, it_state};
     if (is_fetched && is_beyond_simulation(lockstep)) {

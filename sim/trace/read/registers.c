@@ -2,16 +2,6 @@
 
 #include <stdio.h>
 
-const FlagName flag_names[] = {
-    {"N", 1u << 31, true, false, true},  {"Z", 1u << 30, true, false, true},
-    {"C", 1u << 29, true, false, true},  {"V", 1u << 28, true, false, true},
-    {"Q", 1u << 27, true, false, false}, {"GE", 0xf0000, true, false, false},
-    {"QC", 1u << 27, false, true, true}, {"IDC", 0x80, false, true, true},
-    {"IXC", 0x10, false, true, true},    {"UFC", 0x08, false, true, true},
-    {"OFC", 0x04, false, true, true},    {"DZC", 0x02, false, true, true},
-    {"IOC", 0x01, false, true, true},    {NULL, 0, false, false, false},
-};
-
 static bool found(RegisterPart *part, uint64_t id, unsigned offset, unsigned size, bool clears_rest)
 {
     *part = (RegisterPart){(int)id, offset, size, clears_rest, 0};
@@ -78,39 +68,6 @@ bool find_core_register(Word name, bool aarch32, RegisterPart *part)
     *part = (RegisterPart){HALFSTEP_PSTATE, 0, 4, false,
                            aarch32 && word_is(name, "apsr") ? PSTATE_APSR : PSTATE_NZCV};
     return true;
-}
-
-void write_bits(HalfstepMachine *machine, int id, Bits value, Bits mask)
-{
-    value = (read_whole(machine, id) & ~mask) | (value & mask);
-    if (is_vector_id(id))
-        halfstep_write_register(machine, (HalfstepRegister){id, 0, sizeof value}, &value);
-    else
-        halfstep_set(machine, id, (uint64_t)value);
-}
-
-void core_state_read(CoreState *state, HalfstepMachine *machine)
-{
-    for (int id = 0; id < CORE_ID_LIMIT; id++)
-        state->values[id] = id <= HALFSTEP_FPSCR || is_vector_id(id) ? read_whole(machine, id) : 0;
-}
-
-void core_state_load(const CoreState *state, HalfstepMachine *machine, HalfstepIsa isa, uint64_t address)
-{
-    bool aarch32 = isa != HALFSTEP_A64;
-    halfstep_reset(machine, isa, address);
-    for (int id = 0; id <= (aarch32 ? 14 : HALFSTEP_SP); id++)
-        halfstep_set(machine, id, (uint64_t)state->values[id]);
-    for (int id = HALFSTEP_V0; id < HALFSTEP_V0 + (aarch32 ? 16 : 32); id++)
-        halfstep_write_register(machine, (HalfstepRegister){id, 0, sizeof(Bits)}, &state->values[id]);
-    write_bits(machine, HALFSTEP_PSTATE, state->values[HALFSTEP_PSTATE],
-               aarch32 ? PSTATE_APSR | PSTATE_IT : PSTATE_NZCV);
-    if (aarch32) {
-        halfstep_set(machine, HALFSTEP_FPSCR, (uint64_t)state->values[HALFSTEP_FPSCR]);
-    } else {
-        halfstep_set(machine, HALFSTEP_FPCR, (uint64_t)state->values[HALFSTEP_FPCR]);
-        halfstep_set(machine, HALFSTEP_FPSR, (uint64_t)state->values[HALFSTEP_FPSR]);
-    }
 }
 
 const char *bank_of_mode(unsigned mode)

@@ -6,10 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sim/frontend/bits.h"
+#include "sim/frontend/text.h"
+
 /* Keeps code that few steps need out of the way of the rest. */
 #define SELDOM __attribute__((noinline))
-
-typedef unsigned __int128 Bits;
 
 typedef struct Word {
     const char *text;
@@ -26,31 +27,9 @@ static inline unsigned hex_digit(char c)
     return hex_digit_table[(uint8_t)c] ^ NOT_HEX;
 }
 
-static inline bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-/* Only for comparing with lower-case letters. */
-static inline char lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c + 'a' - 'A') : c;
-}
-
 static inline bool is_letter(char c)
 {
     return (unsigned)((c | 0x20) - 'a') < 26;
-}
-
-/* Nothing outside ASCII belongs in a record, so a no-break space or a byte-order mark is a blank too. */
-static inline bool is_separator(char c)
-{
-    return (int8_t)c <= ' ';
-}
-
-static inline bool is_blank(char c)
-{
-    return is_separator(c) && c != '\n';
 }
 
 static inline const char *skip_blanks(const char *p)
@@ -73,22 +52,6 @@ static inline Word take_word(const char **p)
     const char *start = *p, *end = skip_word(start);
     *p = skip_blanks(end);
     return (Word){start, end - start};
-}
-
-/* Whether the text begins with `prefix`, which is in lower case, in either case. */
-static inline bool starts_with(const char *text, const char *prefix)
-{
-    while (*prefix && lower(*text) == *prefix)
-        text++, prefix++;
-    return !*prefix;
-}
-
-/* The list ends with null. */
-static inline bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    while (*prefixes && !starts_with(text, *prefixes))
-        prefixes++;
-    return *prefixes;
 }
 
 /* Where `fragment`, which is in lower case, first occurs in the rest of the line, or null. */
@@ -218,9 +181,4 @@ static inline size_t take_decimal(const char **p, uint64_t *value)
     *value = sum;
     *p = at;
     return at - start;
-}
-
-static inline Bits byte_mask(unsigned size)
-{
-    return size >= 16 ? ~(Bits)0 : ((Bits)1 << 8 * size) - 1;
 }

@@ -179,7 +179,7 @@ static void describe(CachedText *entry, const HalfstepStep *step, uint8_t it_sta
 
 static char *put_instruction(char *out, TarmacWriter *writer, const HalfstepStep *step)
 {
-    uint8_t it_state = step->isa == HALFSTEP_T32 ? it_state_of(step->pstate) : 0;
+    uint8_t it_state = it_state_of(step->isa, step->pstate);
     uint32_t context =
         (step->pstate & PSTATE_MODE) | step->isa << 5 | writer->is_secure << 7 | it_state << 8 | 1 << 16;
     CachedText *entry =

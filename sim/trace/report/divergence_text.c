@@ -67,7 +67,7 @@ static void print_flags(FILE *out, int id, uint32_t value)
 /* How many of a register's bytes are worth showing as lanes: those above are zero. */
 static unsigned bytes_in_use(Bits value, unsigned size, LaneType type)
 {
-    while (size > type.size && !lane_at(value, size - type.size, type.size))
+    while (size > type.size && !lane_get(&value, type.size, size / type.size - 1))
         size -= type.size;
     return size;
 }
@@ -84,7 +84,8 @@ static void print_input(FILE *out, const Input *input, const Divergence *diverge
         unsigned shown = type.is_scalar ? type.size : bytes_in_use(value, input->size, type);
         for (unsigned at = 0; at < shown; at += type.size)
             fprintf(out, "%s%s", at ? ", " : "  {",
-                    value_format((ValueType){VALUE_FLOAT, type.size}, lane_at(value, at, type.size), text));
+                    value_format((ValueType){VALUE_FLOAT, type.size},
+                                 lane_get(&value, type.size, at / type.size), text));
         fputc('}', out);
     }
     fputc('\n', out);
@@ -108,12 +109,13 @@ static void print_lanes(FILE *out, const Difference *difference, LaneType type)
 {
     if (type.size > difference->size || (type.size == difference->size && !type.is_float))
         return;
-    unsigned shown = bytes_in_use((difference->expected | difference->actual) >> 8 * difference->offset,
-                                  difference->size, type);
+    Bits expected_lanes = difference->expected >> 8 * difference->offset;
+    Bits actual_lanes = difference->actual >> 8 * difference->offset;
+    unsigned shown = bytes_in_use(expected_lanes | actual_lanes, difference->size, type);
     fprintf(out, "    lane  %-*s  halfstep\n", column_width(type), "trace");
     for (unsigned at = 0; at < shown; at += type.size) {
-        uint64_t expected = lane_at(difference->expected, difference->offset + at, type.size);
-        uint64_t actual = lane_at(difference->actual, difference->offset + at, type.size), distance;
+        uint64_t expected = lane_get(&expected_lanes, type.size, at / type.size);
+        uint64_t actual = lane_get(&actual_lanes, type.size, at / type.size), distance;
         fprintf(out, "    %4u", at / type.size);
         print_lane(out, expected, type, true);
         print_lane(out, actual, type, expected != actual);

@@ -3,8 +3,8 @@
 #include <jansson.h>
 #include <stdlib.h>
 
+#include "sim/frontend/clean_text.h"
 #include "sim/trace/check/lanes.h"
-#include "sim/trace/report/clean_text.h"
 #include "sim/trace/report/report.h"
 
 static json_t *text_value(const char *text)
@@ -23,10 +23,12 @@ static json_t *hex_value(Bits value, unsigned offset, unsigned size)
 
 static json_t *differing_lanes(const Difference *difference, LaneType type)
 {
+    Bits expected_lanes = difference->expected >> 8 * difference->offset;
+    Bits actual_lanes = difference->actual >> 8 * difference->offset;
     json_t *lanes = json_array();
     for (unsigned at = 0; at + type.size <= difference->size; at += type.size) {
-        uint64_t expected = lane_at(difference->expected, difference->offset + at, type.size);
-        uint64_t actual = lane_at(difference->actual, difference->offset + at, type.size), distance;
+        uint64_t expected = lane_get(&expected_lanes, type.size, at / type.size);
+        uint64_t actual = lane_get(&actual_lanes, type.size, at / type.size), distance;
         if (expected == actual)
             continue;
         json_t *lane =

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "sim/trace/report/clean_text.h"
+#include "sim/frontend/clean_text.h"
 #include "sim/trace/report/report.h"
 
 void test_result_free(TestResult *result)

@@ -1,3 +1,4 @@
+/* Making a guest's or a file's bytes safe to show. */
 #pragma once
 
 #include <stddef.h>

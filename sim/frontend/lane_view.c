@@ -1,10 +1,12 @@
-#include "sim/debugger/lanes.h"
+#include "sim/frontend/lane_view.h"
 
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#include "sim/frontend/registers.h"
 
 enum { MAX_NAME = 64, MAX_LITERAL = 1200 /* a double has up to 1074 digits after the point */ };
 
@@ -17,23 +19,6 @@ __attribute__((format(printf, 2, 3))) static bool reject(char error[LANE_ERROR_S
     return false;
 }
 
-uint64_t lane_get(const uint8_t *bytes, unsigned size, size_t index)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, bytes + index * size, size);
-    return bits;
-}
-
-void lane_put(uint8_t *bytes, unsigned size, size_t index, uint64_t bits)
-{
-    memcpy(bytes + index * size, &bits, size);
-}
-
-static bool is_vector(HalfstepRegister reg)
-{
-    return reg.id >= HALFSTEP_V0 && reg.id < HALFSTEP_V0 + 32;
-}
-
 LaneView lane_view_of(HalfstepRegister reg, ValueType type)
 {
     if (reg.size == 4 && value_is_float(type))
@@ -43,7 +28,7 @@ LaneView lane_view_of(HalfstepRegister reg, ValueType type)
 
 static ValueType natural_type(HalfstepRegister reg)
 {
-    bool is_float = is_vector(reg) && reg.size > 1 && reg.size < 16;
+    bool is_float = is_vector_id(reg.id) && reg.size > 1 && reg.size < 16;
     return (ValueType){is_float ? VALUE_FLOAT : VALUE_UNSIGNED, reg.size < 8 ? reg.size : 8};
 }
 

@@ -1,5 +1,4 @@
-/* The vector registers that an instruction names, and the lanes that it sees in them. Like the rest of this
- * folder, it serves the library and the front ends alike, and is not installed. */
+/* The vector registers that an instruction names, and the lanes that it sees in them. */
 #pragma once
 
 #include "halfstep.h"

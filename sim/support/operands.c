@@ -1,4 +1,4 @@
-#include "shared/operands.h"
+#include "sim/support/operands.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

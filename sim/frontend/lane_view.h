@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "halfstep.h"
+#include "sim/frontend/bits.h"
 #include "sim/support/values.h"
 
 enum { MAX_VIEW_BYTES = 16, LANE_ERROR_SIZE = 160 };
@@ -11,18 +12,14 @@ enum { MAX_VIEW_BYTES = 16, LANE_ERROR_SIZE = 160 };
 typedef struct LaneView {
     HalfstepRegister reg; /* exactly the bytes of the lanes */
     ValueType type;
-    bool
-        is_typed; /* the text gave the type; otherwise it follows from the register: f32 for s0, u64 for v0 */
+    /* The text gave the type. Otherwise it follows from the register: f32 for s0, u64 for v0. */
+    bool is_typed;
 } LaneView;
 
 static inline unsigned lane_view_count(LaneView view)
 {
     return view.reg.size / view.type.size;
 }
-
-/* Lane `index` of little-endian bytes. */
-uint64_t lane_get(const uint8_t *bytes, unsigned size, size_t index);
-void lane_put(uint8_t *bytes, unsigned size, size_t index, uint64_t bits);
 
 /* Reads a whole view, with or without "$". In an arrangement, h, s and d are floating point and b is u8. */
 bool lane_view_parse(HalfstepMachine *machine, const char *text, LaneView *view, char error[LANE_ERROR_SIZE]);

@@ -1,4 +1,4 @@
-#include "sim/trace/report/clean_text.h"
+#include "sim/frontend/clean_text.h"
 
 #include <locale.h>
 #include <stdbool.h>

@@ -1,25 +1,21 @@
-/* Says why a run ended, and where the guest was. */
+#include "sim/frontend/stop_report.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/cli/cli.h"
+#include "sim/frontend/instructions.h"
+#include "sim/frontend/streams.h"
 
 enum { MAX_FRAMES = 16, MAX_LOCATION = 512 };
 
-/* IT<1:0> are bits 26:25 of the CPSR, and IT<7:2> are bits 15:10. */
-static uint8_t it_state_of(uint64_t cpsr)
-{
-    return (cpsr >> 25 & 3) | (cpsr >> 8 & 0xfc);
-}
-
-static void show_instruction(HalfstepMachine *machine, HalfstepSymbols *symbols, const char *label,
-                             HalfstepInstruction *insn)
+static void show_instruction(HalfstepSymbols *symbols, const char *label, const HalfstepInstruction *insn,
+                             bool is_readable)
 {
     char location[MAX_LOCATION];
     halfstep_describe_address(symbols, insn->address, location, sizeof location);
     fprintf(stderr, "  %-12s %s\n", label, location);
-    if (halfstep_fetch(machine, insn))
+    if (is_readable)
         fprintf(stderr, "  %-12s   %0*" PRIx32 "  %s\n", "", insn->size * 2, insn->opcode, insn->text);
 }
 
@@ -40,15 +36,13 @@ static void show_caller(HalfstepSymbols *symbols, uint64_t return_address, Halfs
 static void show_position(HalfstepMachine *machine, HalfstepSymbols *symbols)
 {
     HalfstepIsa isa = halfstep_isa(machine);
-    HalfstepInstruction here = {.isa = isa, .address = halfstep_get(machine, HALFSTEP_PC)};
-    if (isa == HALFSTEP_T32)
-        here.it_state = it_state_of(halfstep_get(machine, HALFSTEP_PSTATE));
-    show_instruction(machine, symbols, "at", &here);
+    HalfstepInstruction here;
+    show_instruction(symbols, "at", &here, fetch_at_pc(machine, &here));
 
     HalfstepInstruction branch = {.isa = isa};
     if (halfstep_last_branch(machine, &branch.address) && branch.address != here.address) {
         halfstep_code_at(symbols, branch.address, &branch.isa);
-        show_instruction(machine, symbols, "reached from", &branch);
+        show_instruction(symbols, "reached from", &branch, halfstep_fetch(machine, &branch));
     }
 
     HalfstepFrame frames[MAX_FRAMES + 1];
@@ -87,17 +81,17 @@ static const char *hint_for(HalfstepMachine *machine, HalfstepSymbols *symbols)
     return NULL;
 }
 
-int cli_report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols *symbols)
+int report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols *symbols)
 {
-    if (!cli_flush_output())
+    if (!flush_output())
         return EXIT_UNUSABLE;
     uint64_t steps = halfstep_step_count(machine);
     const char *plural = steps == 1 ? "" : "s";
     switch (stop) {
     case HALFSTEP_EXITED: return halfstep_exit_status(machine);
-    case HALFSTEP_HOST_ERROR: return cli_error("%s", halfstep_error(machine));
+    case HALFSTEP_HOST_ERROR: return report_error("%s", halfstep_error(machine));
     case HALFSTEP_STUCK:
-        cli_error("the guest cannot go on: %s", halfstep_error(machine));
+        report_error("the guest cannot go on: %s", halfstep_error(machine));
         const char *hint = hint_for(machine, symbols); /* before a failed read replaces the error */
         show_position(machine, symbols);
         fprintf(stderr, "  %-12s %" PRIu64 " instruction%s\n", "after", steps, plural);
@@ -105,11 +99,11 @@ int cli_report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols
             fprintf(stderr, "%s\n", hint);
         return EXIT_STUCK;
     case HALFSTEP_LIMIT:
-        cli_error("the instruction limit was reached after %" PRIu64 " instruction%s", steps, plural);
+        report_error("the instruction limit was reached after %" PRIu64 " instruction%s", steps, plural);
         show_position(machine, symbols);
         return EXIT_LIMIT;
     default:
-        cli_error("interrupted after %" PRIu64 " instruction%s", steps, plural);
+        report_error("interrupted after %" PRIu64 " instruction%s", steps, plural);
         show_position(machine, symbols);
         return EXIT_INTERRUPTED;
     }

@@ -10,7 +10,7 @@
 #include <mpfr.h>
 
 #include "fp/base.h"
-#include "sim/debugger/lanes.h"
+#include "sim/frontend/lane_view.h"
 
 static const ValueType f16 = {VALUE_FLOAT, 2}, f32 = {VALUE_FLOAT, 4}, f64 = {VALUE_FLOAT, 8},
                        bf16 = {VALUE_BFLOAT, 2};

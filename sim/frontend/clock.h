@@ -1,3 +1,4 @@
+/* The host's clock, for timing runs. */
 #pragma once
 
 #include <time.h>

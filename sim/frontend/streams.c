@@ -1,4 +1,5 @@
-/* The standard streams, which the guest's console shares with halfstep's own messages. */
+#include "sim/frontend/streams.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -6,14 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/cli.h"
+volatile sig_atomic_t caught_signal;
 
-/* Only a signal that comes just before the wait begins takes this long to be noticed. */
-enum { SIGNAL_CHECK_MILLISECONDS = 200 };
-
-volatile sig_atomic_t cli_caught_signal;
-
-bool cli_flush_output(void)
+bool flush_output(void)
 {
     static bool failed;
     if (!failed && (fflush(stdout) != 0 || ferror(stdout))) {
@@ -23,9 +19,9 @@ bool cli_flush_output(void)
     return !failed;
 }
 
-int cli_error(const char *format, ...)
+int report_error(const char *format, ...)
 {
-    cli_flush_output();
+    flush_output();
     va_list arguments;
     va_start(arguments, format);
     fputs("halfstep: ", stderr);
@@ -39,17 +35,17 @@ static bool write_console(void *context, const void *bytes, size_t size)
 {
     (void)context;
     fwrite_unlocked(bytes, 1, size, stdout);
-    return !ferror_unlocked(stdout) || cli_flush_output();
+    return !ferror_unlocked(stdout) || flush_output();
 }
 
 static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait)
 {
     (void)context;
-    cli_flush_output(); /* the guest may have printed a prompt, whether it now waits or polls */
+    flush_output(); /* the guest may have printed a prompt, whether it now waits or polls */
     /* Unlike read(), poll() ends at a signal even if the handler asks for calls to be restarted. */
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
     int ready = poll(&input, 1, 0);
-    while (ready == 0 && wait && !cli_caught_signal)
+    while (ready == 0 && wait && !caught_signal)
         ready = poll(&input, 1, SIGNAL_CHECK_MILLISECONDS);
     if (ready <= 0)
         return -1;
@@ -57,4 +53,4 @@ static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait
     return count < 0 && errno != EINTR && errno != EAGAIN ? 0 : count;
 }
 
-const HalfstepConsole cli_console = {.write = write_console, .read = read_console};
+const HalfstepConsole standard_console = {.write = write_console, .read = read_console};

@@ -1,4 +1,5 @@
-/* Builds the machine that the MACHINE options describe. */
+#include "sim/frontend/machine_options.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -6,15 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/cli.h"
-
-enum { CPSR_THUMB = 1 << 5 };
+#include "halfstep/symbols.h"
+#include "sim/frontend/option_values.h"
+#include "sim/frontend/pstate.h"
+#include "sim/frontend/streams.h"
 
 /* Reports the machine's error unless `succeeded`. */
 static bool checked(HalfstepMachine *machine, const char *option, bool succeeded)
 {
     if (!succeeded)
-        cli_error("%s%s%s", option, *option ? ": " : "", halfstep_error(machine));
+        report_error("%s%s%s", option, *option ? ": " : "", halfstep_error(machine));
     return succeeded;
 }
 
@@ -35,13 +37,13 @@ static bool add_ram(HalfstepMachine *machine, const char *text)
     const char *tail = split(text, ':', head);
     uint64_t base, size;
     if (!tail) {
-        cli_error("--ram: '%s' is not BASE:SIZE, such as 0x80000000:64M", text);
+        report_error("--ram: '%s' is not BASE:SIZE, such as 0x80000000:64M", text);
         return false;
     }
-    if (!cli_parse_number("--ram", head, &base) || !cli_parse_number("--ram", tail, &size))
+    if (!parse_option_number("--ram", head, &base) || !parse_option_number("--ram", tail, &size))
         return false;
     if (size == 0) {
-        cli_error("--ram: the size in '%s' is zero", text);
+        report_error("--ram: the size in '%s' is zero", text);
         return false;
     }
     return checked(machine, "--ram", halfstep_add_ram(machine, base, size));
@@ -52,10 +54,10 @@ static bool load_image(HalfstepMachine *machine, const char *text, uint64_t *add
     char path[PATH_MAX];
     const char *tail = split(text, '@', path);
     if (!tail) {
-        cli_error("--load: '%s' is not FILE@ADDR, such as image.bin@0x40000000", text);
+        report_error("--load: '%s' is not FILE@ADDR, such as image.bin@0x40000000", text);
         return false;
     }
-    return cli_parse_number("--load", tail, address) &&
+    return parse_option_number("--load", tail, address) &&
            checked(machine, "", halfstep_load_image(machine, path, *address));
 }
 
@@ -63,7 +65,7 @@ static bool load_image(HalfstepMachine *machine, const char *text, uint64_t *add
 static bool parse_entry(const MachineOptions *options, uint64_t *entry, HalfstepIsa *isa)
 {
     if (!options->program || isdigit((unsigned char)options->entry[0]))
-        return cli_parse_number("--entry", options->entry, entry);
+        return parse_option_number("--entry", options->entry, entry);
     HalfstepSymbols *symbols = halfstep_symbols_open(options->program);
     HalfstepSymbol symbol;
     bool found = halfstep_symbol_named(symbols, options->entry, &symbol);
@@ -71,7 +73,7 @@ static bool parse_entry(const MachineOptions *options, uint64_t *entry, Halfstep
         *entry = symbol.address;
         halfstep_code_at(symbols, *entry, isa);
     } else {
-        cli_error("--entry: %s has no symbol '%s'", options->program, options->entry);
+        report_error("--entry: %s has no symbol '%s'", options->program, options->entry);
     }
     halfstep_symbols_close(symbols);
     return found;
@@ -84,11 +86,11 @@ static bool choose_start(HalfstepMachine *machine, const MachineOptions *options
     HalfstepIsa loaded = halfstep_isa(machine), isa = loaded;
     uint64_t entry = options->program ? halfstep_get(machine, HALFSTEP_PC) : first_image;
     if ((options->entry && !parse_entry(options, &entry, &isa)) ||
-        (options->isa && !cli_parse_isa(options->isa, &isa)))
+        (options->isa && !parse_isa_option(options->isa, &isa)))
         return false;
     if (options->program && (isa == HALFSTEP_A64) != (loaded == HALFSTEP_A64)) {
-        cli_error("--isa %s: %s is an %s program", options->isa, options->program,
-                  loaded == HALFSTEP_A64 ? "AArch64" : "AArch32");
+        report_error("--isa %s: %s is an %s program", options->isa, options->program,
+                     loaded == HALFSTEP_A64 ? "AArch64" : "AArch32");
         return false;
     }
     if (isa != HALFSTEP_A64 && entry & 1) {
@@ -96,8 +98,8 @@ static bool choose_start(HalfstepMachine *machine, const MachineOptions *options
         entry--;
     }
     if (entry % (isa == HALFSTEP_T32 ? 2 : 4) || (isa != HALFSTEP_A64 && entry > UINT32_MAX)) {
-        cli_error("cannot start at 0x%" PRIx64 ": %s", entry,
-                  entry % 4 ? "it is not aligned to an instruction" : "AArch32 addresses have 32 bits");
+        report_error("cannot start at 0x%" PRIx64 ": %s", entry,
+                     entry % 4 ? "it is not aligned to an instruction" : "AArch32 addresses have 32 bits");
         return false;
     }
     if (!options->program) {
@@ -106,7 +108,7 @@ static bool choose_start(HalfstepMachine *machine, const MachineOptions *options
     }
     /* Another reset would undo what the loader has set up for the program. */
     if (isa != loaded)
-        halfstep_set(machine, HALFSTEP_PSTATE, halfstep_get(machine, HALFSTEP_PSTATE) ^ CPSR_THUMB);
+        halfstep_set(machine, HALFSTEP_PSTATE, halfstep_get(machine, HALFSTEP_PSTATE) ^ PSTATE_T);
     return checked(machine, "--entry", halfstep_set(machine, HALFSTEP_PC, entry));
 }
 
@@ -114,7 +116,7 @@ static bool pass_arguments(HalfstepMachine *machine, const MachineOptions *optio
 {
     const char **words = calloc(options->argument_count + 1, sizeof *words);
     if (!words) {
-        cli_error("out of memory");
+        report_error("out of memory");
         return false;
     }
     words[0] = options->program ? options->program : options->images[0];
@@ -127,7 +129,7 @@ static bool pass_arguments(HalfstepMachine *machine, const MachineOptions *optio
 
 static bool configure(HalfstepMachine *machine, const MachineOptions *options)
 {
-    halfstep_set_console(machine, &cli_console);
+    halfstep_set_console(machine, &standard_console);
     halfstep_set_reset(machine, options->reset);
     halfstep_set_strict(machine, options->strict);
     if (options->cpu && !checked(machine, "--cpu", halfstep_set_cpu(machine, options->cpu)))
@@ -145,22 +147,22 @@ static bool load(HalfstepMachine *machine, const MachineOptions *options)
 {
     if (options->program && !checked(machine, "", halfstep_load_elf(machine, options->program)))
         return false;
-    uint64_t addresses[CLI_MAX_REPEATS] = {0};
+    uint64_t addresses[MAX_OPTION_REPEATS] = {0};
     for (unsigned i = 0; i < options->image_count; i++)
         if (!load_image(machine, options->images[i], &addresses[i]))
             return false;
     return choose_start(machine, options, addresses[0]);
 }
 
-HalfstepMachine *cli_create_machine(const MachineOptions *options)
+HalfstepMachine *create_machine(const MachineOptions *options)
 {
     if (!options->program && !options->image_count) {
-        cli_error("no program: name an ELF file, or a raw image with --load FILE@ADDR");
+        report_error("no program: name an ELF file, or a raw image with --load FILE@ADDR");
         return NULL;
     }
     HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_VIRT);
     if (!machine) {
-        cli_error("out of memory");
+        report_error("out of memory");
         return NULL;
     }
     if (configure(machine, options) && load(machine, options))

@@ -1,0 +1,20 @@
+#include "sim/frontend/instructions.h"
+
+#include "sim/frontend/pstate.h"
+
+bool fetch_at_pc(HalfstepMachine *machine, HalfstepInstruction *insn)
+{
+    *insn =
+        (HalfstepInstruction){.isa = halfstep_isa(machine), .address = halfstep_get(machine, HALFSTEP_PC)};
+    insn->it_state = it_state_of(insn->isa, halfstep_get(machine, HALFSTEP_PSTATE));
+    return halfstep_fetch(machine, insn);
+}
+
+HalfstepInstruction instruction_of_step(const HalfstepStep *step)
+{
+    HalfstepInstruction insn = {.isa = step->isa, .address = step->address, .opcode = step->opcode};
+    insn.it_state = it_state_of(step->isa, step->pstate);
+    if (step->size)
+        halfstep_disassemble(&insn, true);
+    return insn;
+}

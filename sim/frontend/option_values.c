@@ -1,0 +1,58 @@
+#include "sim/frontend/option_values.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "sim/frontend/streams.h"
+
+bool parse_option_number(const char *option, const char *text, uint64_t *value)
+{
+    static const char units[] = "KMG";
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    unsigned shift = unit ? 10 * (unit - units + 1) : 0;
+    if (!isdigit((unsigned char)text[0]) || end[unit != NULL]) {
+        report_error("%s: '%s' is not a number (decimal or 0x, with an optional K, M or G)", option, text);
+        return false;
+    }
+    if (errno == ERANGE || number > UINT64_MAX >> shift) {
+        report_error("%s: %s does not fit in 64 bits", option, text);
+        return false;
+    }
+    *value = number << shift;
+    return true;
+}
+
+/* The position of `text` among the null-terminated `choices`, or -1. */
+static int find_choice(const char *text, const char *const *choices)
+{
+    for (int i = 0; choices[i]; i++)
+        if (!strcasecmp(text, choices[i]))
+            return i;
+    return -1;
+}
+
+bool parse_isa_option(const char *text, HalfstepIsa *isa)
+{
+    int choice = find_choice(text, (const char *[]){"a64", "a32", "t32", NULL});
+    if (choice < 0)
+        report_error("--isa: '%s' is not a64, a32 or t32", text);
+    else
+        *isa = choice;
+    return choice >= 0;
+}
+
+bool parse_reset_option(const char *text, HalfstepReset *reset)
+{
+    int choice = find_choice(text, (const char *[]){"warm", "cold", "el2", "el3", NULL});
+    if (choice < 0)
+        report_error("--reset: '%s' is not warm, cold, el2 or el3", text);
+    else
+        *reset = choice;
+    return choice >= 0;
+}

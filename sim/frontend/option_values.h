@@ -1,0 +1,9 @@
+/* Reading the values of command-line options. Each function reports a bad value and returns false. */
+#pragma once
+
+#include "halfstep.h"
+
+/* A decimal or 0x number, with an optional K, M or G. `option` names it in the error message. */
+bool parse_option_number(const char *option, const char *text, uint64_t *value);
+bool parse_isa_option(const char *text, HalfstepIsa *isa);
+bool parse_reset_option(const char *text, HalfstepReset *reset);

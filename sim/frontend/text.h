@@ -1,0 +1,52 @@
+/* Small helpers for reading ASCII text. Those that the trace readers call for every character are inline. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Only for comparing with lower-case letters. */
+static inline char lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c + 'a' - 'A') : c;
+}
+
+/* Every byte outside ASCII counts, so that a no-break space or a byte-order mark separates words too. */
+static inline bool is_separator(char c)
+{
+    return (int8_t)c <= ' ';
+}
+
+static inline bool is_blank(char c)
+{
+    return is_separator(c) && c != '\n';
+}
+
+/* Whether the text begins with `prefix`, which is in lower case, in either case. */
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    while (*prefix && lower(*text) == *prefix)
+        text++, prefix++;
+    return !*prefix;
+}
+
+/* The list ends with null. */
+static inline bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !starts_with(text, *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+
+/* How many letters, digits and underscores the text starts with. */
+size_t name_length(const char *text);
+/* These two skip spaces and tabs, and everything but those. */
+const char *after_blanks(const char *text);
+const char *after_word(const char *text);
+/* Whether `typed` is a slip of the keyboard away from `name`. */
+bool resembles(const char *typed, const char *name);
