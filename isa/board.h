@@ -1,22 +1,97 @@
-/* What the processor asks of the board around it. sim/ provides these. */
+/* What a processor asks of the board around it. The boards themselves are in sim/boards. */
 #pragma once
 
 #include "isa/system/system.h"
 
-/* The host memory of a physical page, if accesses of this kind to `virtual_page` may bypass the board from
- * now until the next tlb_flush(); otherwise null. */
-uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_page, AccessKind kind);
-/* An access of 1 to 8 bytes within a page, to RAM or a device. False if nothing answers. */
-bool board_access(Cpu *cpu, Access *access);
-/* Reads RAM with no side effect, for fetches and table walks. False if there is none. */
-bool board_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size);
+/* `state` is Board.state, and `cpu` is the processor that asks. */
+typedef struct BoardOps {
+    /* The host memory of a physical page, if accesses of this kind to `virtual_page` may bypass the board
+     * from now until the next tlb_flush(); otherwise null. */
+    uint8_t *(*direct_page)(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind);
+    /* An access of 1 to 8 bytes within a page, to RAM or a device. False if nothing answers. */
+    bool (*access)(void *state, Cpu *cpu, Access *access);
+    /* Reads RAM with no side effect, for fetches and table walks. False if there is none. */
+    bool (*peek)(void *state, uint64_t physical, void *bytes, unsigned size);
 
-/* For the bare board: whether the MMU works. */
-bool board_translates(const Cpu *cpu);
+    /* Called before a step once cpu.steps has reached cpu.next_event. Sets the next next_event, which must
+     * depend on guest state alone, and raises any interrupt that is due. */
+    void (*poll)(void *state, Cpu *cpu);
+    /* Moves the clock on to the next interrupt. False if none can come; one that is masked in PSTATE counts
+     * only if `even_if_masked`. */
+    bool (*wait_for_interrupt)(void *state, Cpu *cpu, bool even_if_masked);
 
-void board_semihosting_call(Cpu *cpu);
-/* An HVC or SMC that no exception level handles. False if the firmware does not answer to it. */
-bool board_firmware_call(Cpu *cpu);
-/* Moves the clock on to the next interrupt. False if none can come; one that is masked in PSTATE counts
- * only if `even_if_masked`. */
-bool board_wait_for_interrupt(Cpu *cpu, bool even_if_masked);
+    /* The rest may be null, on a board that has no such service. */
+    void (*semihosting_call)(void *state, Cpu *cpu);
+    /* Answers an HVC or SMC that no exception level handles. Like an instruction, it acts only on the
+     * processor and through the processor's board, which is why a dry run can call it too. */
+    void (*firmware_call)(Cpu *cpu);
+    /* For the firmware: ends the run once the current step is complete. */
+    void (*power_off)(void *state);
+} BoardOps;
+
+/* Where the processor itself behaves differently from one board to another. */
+typedef struct BoardTraits {
+    /* Without one, every address is physical whatever SCTLR.M says. */
+    bool has_mmu;
+    /* The architecture makes it Device memory, which faults on more. */
+    bool untranslated_memory_is_normal;
+    /* Otherwise the guest halts when a vector holds no code, or a handler gets nowhere. */
+    bool takes_every_exception;
+    /* EL2 and EL3 exist even after a reset to a lower level, and nothing says which is really the highest. */
+    bool has_every_level;
+    /* An unknown system register reads as zero and ignores writes, and stage 2 translation has no effect.
+     * Otherwise the first is undefined and the second halts the guest. */
+    bool ignores_what_is_not_simulated;
+} BoardTraits;
+
+struct Board {
+    const BoardOps *ops;
+    BoardTraits traits;
+    void *state;
+};
+
+INLINE uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
+{
+    return cpu->board->ops->direct_page(cpu->board->state, virtual_page, physical_page, kind);
+}
+
+INLINE bool board_access(Cpu *cpu, Access *access)
+{
+    return cpu->board->ops->access(cpu->board->state, cpu, access);
+}
+
+INLINE bool board_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
+{
+    return cpu->board->ops->peek(cpu->board->state, physical, bytes, size);
+}
+
+INLINE void board_poll(Cpu *cpu)
+{
+    cpu->board->ops->poll(cpu->board->state, cpu);
+}
+
+INLINE bool board_wait_for_interrupt(Cpu *cpu, bool even_if_masked)
+{
+    return cpu->board->ops->wait_for_interrupt(cpu->board->state, cpu, even_if_masked);
+}
+
+INLINE void board_semihosting_call(Cpu *cpu)
+{
+    cpu->effects.semihosting = true;
+    if (cpu->board->ops->semihosting_call)
+        cpu->board->ops->semihosting_call(cpu->board->state, cpu);
+}
+
+/* False if the board has no firmware. */
+INLINE bool board_firmware_call(Cpu *cpu)
+{
+    if (!cpu->board->ops->firmware_call)
+        return false;
+    cpu->board->ops->firmware_call(cpu);
+    return true;
+}
+
+INLINE void board_power_off(Cpu *cpu)
+{
+    cpu->board->ops->power_off(cpu->board->state);
+}

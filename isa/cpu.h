@@ -117,6 +117,8 @@ typedef struct Chain {
     bool running;
 } Chain;
 
+typedef struct Board Board;
+
 struct Cpu {
     Chain chain;
     Registers regs;
@@ -129,9 +131,9 @@ struct Cpu {
     uint8_t opcode_size;    /* and its size in bytes */
     uint32_t features;      /* a bit for each Feature */
     bool strict;
-    bool bare;             /* the board has no MMU, devices or firmware, and every vector is taken */
     bool checks_unaligned; /* an unaligned access might fault, so it is left to the slow path */
     bool mappings_changed; /* code may no longer be where it was decoded from */
+    const Board *board;
     StepEffects effects;
     jmp_buf loop_exit;
     HalfstepStuck stuck; /* why it last halted */

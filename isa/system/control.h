@@ -133,7 +133,7 @@ INLINE bool hcr_bit(const Cpu *cpu, unsigned position)
 /* A trace that starts below EL3 does not say whether its AArch32 modes are Secure. */
 INLINE bool may_be_secure(const Cpu *cpu)
 {
-    return cpu->bare && cpu->sys.reset_el < 3 && in_aarch32(cpu) && cpu->sys.el == 1;
+    return cpu->board->traits.has_every_level && cpu->sys.reset_el < 3 && in_aarch32(cpu) && cpu->sys.el == 1;
 }
 
 /* If not, a change of masks cannot let one in. */
@@ -166,7 +166,7 @@ INLINE uint64_t sctlr_for(const Cpu *cpu, unsigned el)
 
 INLINE bool has_mmu(const Cpu *cpu)
 {
-    return !cpu->bare || board_translates(cpu);
+    return cpu->board->traits.has_mmu;
 }
 
 INLINE bool mmu_is_on(const Cpu *cpu, unsigned el)

@@ -171,7 +171,7 @@ static bool sp_check_is_enabled(const Cpu *cpu)
 bool guest_checks_sp(const Cpu *cpu)
 {
     SystemRegisterId vbar = at_level(SYS_VBAR_EL1, regime_of(cpu, cpu->sys.el));
-    return cpu->sys.sctlr_was_written && (cpu->bare || cpu->sys.reg[vbar]);
+    return cpu->sys.sctlr_was_written && (cpu->board->traits.takes_every_exception || cpu->sys.reg[vbar]);
 }
 
 void cpu_refresh(Cpu *cpu)
@@ -284,8 +284,7 @@ static void reset_system_registers(Cpu *cpu, bool warm)
     cpu->sys.other_bank[SYS_SCTLR_EL1] = reg[SYS_SCTLR_EL1];
 }
 
-/* The bare board has every level, since a trace may start anywhere. Those above the first stay out of the
- * way. */
+/* A trace may start at any level. Those above the first stay out of the way. */
 static void open_all_levels(Cpu *cpu, unsigned first_el)
 {
     uint64_t *reg = cpu->sys.reg;
@@ -310,7 +309,7 @@ void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm)
     sys->highest_is_aarch32 = aarch32;
     sys->monitors_step = cpu->steps;
     reset_system_registers(cpu, warm);
-    if (cpu->bare)
+    if (cpu->board->traits.has_every_level)
         open_all_levels(cpu, el);
     sys->secure_bank = aarch32 && el == 3;
     cpu_set_fpscr(cpu, 0);

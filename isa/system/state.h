@@ -23,7 +23,7 @@ typedef struct SystemState {
     uint32_t pstate; /* mode, masks and other controls, laid out as in an SPSR; the flags are in Registers */
     uint8_t model;
     uint8_t highest_el;
-    uint8_t reset_el; /* the same, except on the bare board, where the levels above it may not really exist */
+    uint8_t reset_el; /* the same, unless the board has every level; those above it may not really exist */
     bool highest_is_aarch32;
     bool sctlr_was_written;
     bool irq_line, fiq_line;

@@ -15,7 +15,7 @@ include $(BUILD)/generated/sources.mk
 endif
 
 GENERATED_OBJECTS := $(patsubst %.c,$(BUILD)/generated/%.o,$(filter-out $(if $(HOST_PATHS),,%_avx2.c),$(GENERATED)))
-LIBRARY_OBJECTS := $(GENERATED_OBJECTS) $(call objects_of,$(call sources_in,fp decoder isa sim/core sim/debuginfo sim/devices \
+LIBRARY_OBJECTS := $(GENERATED_OBJECTS) $(call objects_of,$(call sources_in,fp decoder isa sim/boards sim/core sim/debuginfo sim/devices \
 	sim/loader sim/semihosting sim/support))
 LIBRARY_LIBS := -ldw -lelf -lm
 

@@ -37,7 +37,7 @@ HalfstepStop halfstep_evaluate_mistakenly(HalfstepMachine *machine, uint32_t opc
     inject_fault(&regs->fp, mistake, fp);
     inject_fault(&regs->neon, mistake, fp);
     HalfstepStop stop = halfstep_evaluate(machine, opcode);
-    if (!machine->last_step.wrote_fpcr) {
+    if (!machine->stepper.last_step.wrote_fpcr) {
         take_controls(&regs->fp, fp);
         take_controls(&regs->neon, neon);
     }

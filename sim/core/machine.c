@@ -8,23 +8,33 @@
 
 #include "halfstep/explain.h"
 #include "halfstep/system.h"
-#include "isa/board.h"
 #include "isa/memory.h"
 #include "sim/core/explain/dry_run.h"
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
+
+static bool build_board(HalfstepMachine *machine, const BoardType *type)
+{
+    machine->board_type = type;
+    machine->board = (Board){.ops = &type->ops, .traits = type->traits, .state = machine};
+    machine->cpu.board = &machine->board;
+    machine->memory = (Memory){.epoch = 1, .appears_on_demand = type->ram_appears_on_demand};
+    semihosting_init(&machine->semihosting, type->ram_base, type->ram_size);
+    if (!devices_init(&machine->devices, type, (HalfstepConsole){machine, console_write, console_read}))
+        return false;
+    for (const Device *device = machine->devices.list; device->row; device++)
+        if (!memory_add_built_in_device(machine, device))
+            return false;
+    return memory_add_ram(machine, type->ram_base, type->ram_size);
+}
 
 HalfstepMachine *halfstep_create(HalfstepBoard board)
 {
     HalfstepMachine *machine = host_reserve(sizeof *machine);
     if (!machine)
         return NULL;
-    machine->cpu.bare = board == HALFSTEP_BOARD_BARE;
-    machine->memory.epoch = 1;
-    semihosting_init(&machine->semihosting);
-    if (!blocks_init(&machine->blocks) ||
-        (!machine->cpu.bare &&
-         !(memory_add_ram(machine, VIRT_RAM_BASE, VIRT_RAM_SIZE) && devices_attach(machine)))) {
+    if (!build_board(machine, board == HALFSTEP_BOARD_BARE ? &bare_board : &virt_board) ||
+        !blocks_init(&machine->blocks)) {
         halfstep_destroy(machine);
         return NULL;
     }
@@ -45,6 +55,7 @@ void halfstep_destroy(HalfstepMachine *machine)
     semihosting_free(&machine->semihosting);
     blocks_free(&machine->blocks);
     memory_free(&machine->memory);
+    devices_free(&machine->devices);
     host_release(machine, sizeof *machine);
 }
 
@@ -56,12 +67,12 @@ void halfstep_reset(HalfstepMachine *machine, HalfstepIsa isa, uint64_t entry)
     history_restart(machine);
     cpu_reset(cpu, (Isa)isa, entry, el, reset == HALFSTEP_RESET_WARM);
     cpu_set_fpscr(cpu, 0);
-    if (reset == HALFSTEP_RESET_WARM && !cpu->bare)
-        cpu->regs.x[isa == HALFSTEP_A64 ? REG_SP : REG_SP32] = VIRT_RAM_BASE + VIRT_RAM_SIZE;
+    if (reset == HALFSTEP_RESET_WARM)
+        cpu->regs.x[isa == HALFSTEP_A64 ? REG_SP : REG_SP32] =
+            machine->board_type->ram_base + machine->board_type->ram_size;
     cpu->steps = cpu->next_event = 0;
     machine->state = (RunState){0};
-    if (!cpu->bare)
-        devices_reset(machine);
+    devices_reset(&machine->devices);
     tlb_flush(cpu);
     blocks_flush(machine);
 }
@@ -106,14 +117,9 @@ void halfstep_set_strict(HalfstepMachine *machine, bool strict)
 void halfstep_set_translation(HalfstepMachine *machine, bool translates)
 {
     history_restart(machine);
-    machine->translates = translates;
+    machine->board.traits.has_mmu = machine->board_type->traits.has_mmu || translates;
     cpu_refresh(&machine->cpu);
     blocks_flush(machine);
-}
-
-bool board_translates(const Cpu *cpu)
-{
-    return ((const HalfstepMachine *)cpu)->translates;
 }
 
 void halfstep_set_portable(HalfstepMachine *machine, bool portable)

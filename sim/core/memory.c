@@ -4,13 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "isa/board.h"
-#include "sim/core/explain/dry_run.h"
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 
-enum { BARE_CHUNK_BYTES = 1 << 20 };
+enum { ON_DEMAND_BYTES = 1 << 20 };
 
 /* The position of the first region that ends above an address. */
 static unsigned first_reaching(const Memory *memory, uint64_t physical)
@@ -113,15 +111,27 @@ bool halfstep_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
     return memory_add_ram(machine, base, size);
 }
 
-bool halfstep_add_device(HalfstepMachine *machine, uint64_t base, uint64_t size, const HalfstepDevice *device)
+static bool add_device_region(HalfstepMachine *machine, MemoryRegion region)
 {
     const Memory *memory = &machine->memory;
+    uint64_t base = region.base, size = region.size;
     if (size == 0 || base + (size - 1) < base)
         return machine_fail(machine, "the device at 0x%" PRIx64 " has an impossible size", base);
     unsigned position = first_reaching(memory, base);
     if (position < memory->count && memory->regions[position].base <= base + (size - 1))
         return machine_fail(machine, "the device at 0x%" PRIx64 " overlaps RAM or another device", base);
-    return insert_region(machine, (MemoryRegion){.base = base, .size = size, .device = *device});
+    return insert_region(machine, region);
+}
+
+bool memory_add_built_in_device(HalfstepMachine *machine, const Device *device)
+{
+    return add_device_region(
+        machine, (MemoryRegion){.base = device->row->base, .size = device->row->size, .built_in = device});
+}
+
+bool halfstep_add_device(HalfstepMachine *machine, uint64_t base, uint64_t size, const HalfstepDevice *device)
+{
+    return add_device_region(machine, (MemoryRegion){.base = base, .size = size, .device = *device});
 }
 
 void memory_free(Memory *memory)
@@ -131,13 +141,13 @@ void memory_free(Memory *memory)
     free(memory->regions);
 }
 
-/* As memory_find(), but on the bare board RAM appears where it is wanted. */
+/* As memory_find(), but this adds the RAM that appears on demand. */
 static const MemoryRegion *region_for_access(HalfstepMachine *machine, uint64_t physical)
 {
     const MemoryRegion *region = memory_find(&machine->memory, physical);
-    if (region || !machine->cpu.bare)
+    if (region || !machine->memory.appears_on_demand)
         return region;
-    if (!memory_add_ram(machine, physical - physical % BARE_CHUNK_BYTES, BARE_CHUNK_BYTES))
+    if (!memory_add_ram(machine, physical - physical % ON_DEMAND_BYTES, ON_DEMAND_BYTES))
         machine->host_failed = true;
     return memory_find(&machine->memory, physical);
 }
@@ -242,11 +252,11 @@ bool halfstep_write_memory(HalfstepMachine *machine, uint64_t address, const voi
            fail_for_lack_of_ram(machine, address, size);
 }
 
-uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
+uint8_t *memory_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
 {
-    HalfstepMachine *machine = machine_of(cpu);
+    HalfstepMachine *machine = state;
     const MemoryRegion *region = memory_find(&machine->memory, physical_page);
-    if (!region || !region->host || machine->is_dry_run ||
+    if (!region || !region->host ||
         watchpoint_within(&machine->breakpoints, virtual_page, PAGE_BYTES, kind == ACCESS_WRITE))
         return NULL;
     if (kind == ACCESS_WRITE) {
@@ -257,7 +267,7 @@ uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_pa
     return region->host + (physical_page - region->base);
 }
 
-static bool access_device(Cpu *cpu, const MemoryRegion *region, Access *access)
+static bool access_device(HalfstepMachine *machine, Cpu *cpu, const MemoryRegion *region, Access *access)
 {
     uint64_t offset = access->physical - region->base;
     access->is_device = true;
@@ -265,21 +275,23 @@ static bool access_device(Cpu *cpu, const MemoryRegion *region, Access *access)
     if (access->size > region->size - offset)
         return false;
     cpu->effects.unspecified |= !access->is_write;
-    bool answered = history_access_device(machine_of(cpu), region->device, offset, access);
+    bool answered = true;
+    if (region->built_in)
+        devices_access(&machine->devices, region->built_in, cpu, access);
+    else
+        answered = history_access_device(machine, region->device, offset, access);
     access->value &= ones(8 * access->size);
     return answered;
 }
 
-bool board_access(Cpu *cpu, Access *access)
+bool memory_access(void *state, Cpu *cpu, Access *access)
 {
-    HalfstepMachine *machine = machine_of(cpu);
-    if (machine->is_dry_run)
-        return dry_run_access(cpu, access);
+    HalfstepMachine *machine = state;
     const MemoryRegion *region = region_for_access(machine, access->physical);
     if (!region)
         return false;
     if (!region->host)
-        return access_device(cpu, region, access);
+        return access_device(machine, cpu, region, access);
     if (access->is_write)
         write_within_page(machine, region, access->physical, &access->value, access->size);
     else
@@ -287,13 +299,12 @@ bool board_access(Cpu *cpu, Access *access)
     return true;
 }
 
-bool board_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
+bool memory_peek(void *state, uint64_t physical, void *bytes, unsigned size)
 {
-    if (machine_of(cpu)->is_dry_run)
-        return dry_run_peek(cpu, physical, bytes, size);
-    const uint8_t *host = ram_at(machine_of(cpu), physical);
+    HalfstepMachine *machine = state;
+    const uint8_t *host = ram_at(machine, physical);
     if (!host || size > PAGE_BYTES - physical % PAGE_BYTES)
-        return memory_read(machine_of(cpu), physical, bytes, size);
+        return memory_read(machine, physical, bytes, size);
     memcpy(bytes, host, size);
     return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "halfstep.h"
-#include "isa/cpu.h"
+#include "sim/boards/devices.h"
 
 enum { MAX_REGIONS = 4096 };
 #define MAX_RAM_BYTES (UINT64_C(16) << 30)
@@ -17,13 +17,15 @@ typedef struct MemoryRegion {
     uint64_t base, size;
     uint8_t *host; /* null for a device */
     PageState *pages;
-    HalfstepDevice device;
+    const Device *built_in;
+    HalfstepDevice device; /* the user's, if it is not built in */
 } MemoryRegion;
 
 typedef struct Memory {
     MemoryRegion *regions; /* in order of address */
     unsigned count;
     uint64_t ram_bytes;
+    bool appears_on_demand; /* zeroed RAM is added wherever an access finds nothing */
     /* Starts at 1. Whoever advances it must flush the TLB, so that each page's next write is seen. */
     uint32_t epoch;
     /* If set, called just before a page is first written in an epoch. */
@@ -32,6 +34,7 @@ typedef struct Memory {
 
 /* Makes sure that the range is RAM, adding whole pages wherever there is nothing yet. */
 bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size);
+bool memory_add_built_in_device(HalfstepMachine *machine, const Device *device);
 void memory_free(Memory *memory);
 /* The region that holds an address, or null. Valid until a region is added. */
 const MemoryRegion *memory_find(const Memory *memory, uint64_t physical);
@@ -45,3 +48,8 @@ bool memory_write(HalfstepMachine *machine, uint64_t physical, const void *bytes
 /* The same at virtual addresses, ignoring permissions. History logs these writes. */
 bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size);
 bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size);
+
+/* BoardOps for any board whose state is a machine, and whose address space is that machine's Memory. */
+uint8_t *memory_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind);
+bool memory_access(void *state, Cpu *cpu, Access *access);
+bool memory_peek(void *state, uint64_t physical, void *bytes, unsigned size);

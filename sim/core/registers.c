@@ -1,4 +1,6 @@
 /* Registers by name and by id, for the library's users. */
+#include "sim/core/registers.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,9 +17,9 @@
     NUMBERED_TO_15(p), p "16", p "17", p "18", p "19", p "20", p "21", p "22", p "23", p "24", p "25", \
         p "26", p "27", p "28", p "29", p "30", p "31"
 
-static bool in_aarch64(const HalfstepMachine *machine)
+static bool in_aarch64(const Cpu *cpu)
 {
-    return machine->cpu.regs.isa == ISA_A64;
+    return cpu->regs.isa == ISA_A64;
 }
 
 static bool is_vector(int id)
@@ -35,11 +37,11 @@ static bool is_system(int id)
     return id >= HALFSTEP_SYSTEM && id < halfstep_register_limit();
 }
 
-const char *halfstep_register_name(const HalfstepMachine *machine, int id)
+const char *register_name(const Cpu *cpu, int id)
 {
     static const char x[][4] = {NUMBERED_TO_31("x")}, v[][4] = {NUMBERED_TO_31("v")};
     static const char r[][4] = {NUMBERED_TO_15("r")}, q[][4] = {NUMBERED_TO_15("q")};
-    bool a64 = in_aarch64(machine);
+    bool a64 = in_aarch64(cpu);
     if (id >= HALFSTEP_X0 && id < HALFSTEP_SP)
         return a64 ? x[id] : id == REG_SP32 ? "sp" : id == REG_LR32 ? "lr" : id < REG_SP32 ? r[id] : NULL;
     if (is_vector(id))
@@ -51,15 +53,20 @@ const char *halfstep_register_name(const HalfstepMachine *machine, int id)
     case HALFSTEP_FPSR: return a64 ? "fpsr" : NULL;
     case HALFSTEP_FPCR: return a64 ? "fpcr" : NULL;
     case HALFSTEP_FPSCR: return a64 ? NULL : "fpscr";
-    default: return is_system(id) ? system_register_name(&machine->cpu, id - HALFSTEP_SYSTEM) : NULL;
+    default: return is_system(id) ? system_register_name(cpu, id - HALFSTEP_SYSTEM) : NULL;
     }
+}
+
+const char *halfstep_register_name(const HalfstepMachine *machine, int id)
+{
+    return register_name(&machine->cpu, id);
 }
 
 static unsigned register_bytes(const HalfstepMachine *machine, int id)
 {
     if (is_system(id))
         return system_register_bytes(id - HALFSTEP_SYSTEM);
-    return is_vector(id) ? 16 : in_aarch64(machine) && id <= HALFSTEP_PC ? 8 : 4;
+    return is_vector(id) ? 16 : in_aarch64(&machine->cpu) && id <= HALFSTEP_PC ? 8 : 4;
 }
 
 /* A letter and a number. */
@@ -123,7 +130,8 @@ static bool find_alias(bool a64, const char *name, HalfstepRegister *found)
 
 bool halfstep_find_register(HalfstepMachine *machine, const char *name, HalfstepRegister *found)
 {
-    if (find_numbered(in_aarch64(machine), name, found) || find_alias(in_aarch64(machine), name, found))
+    if (find_numbered(in_aarch64(&machine->cpu), name, found) ||
+        find_alias(in_aarch64(&machine->cpu), name, found))
         return true;
     for (int id = 0; id < halfstep_register_limit(); id++) {
         const char *candidate = halfstep_register_name(machine, id);
@@ -133,30 +141,29 @@ bool halfstep_find_register(HalfstepMachine *machine, const char *name, Halfstep
         }
     }
     return machine_fail(machine, "%s has no register called '%.64s'",
-                        in_aarch64(machine) ? "AArch64" : "AArch32", name);
+                        in_aarch64(&machine->cpu) ? "AArch64" : "AArch32", name);
 }
 
 /* The slot of a general register, or -1. */
-static int general_slot(const HalfstepMachine *machine, int id)
+static int general_slot(const Cpu *cpu, int id)
 {
     if (id < HALFSTEP_X0 || id > HALFSTEP_SP)
         return -1;
-    return in_aarch64(machine) || id <= REG_LR32 ? id : id == HALFSTEP_SP ? REG_SP32 : -1;
+    return in_aarch64(cpu) || id <= REG_LR32 ? id : id == HALFSTEP_SP ? REG_SP32 : -1;
 }
 
-static uint8_t *vector_register(HalfstepMachine *machine, int id)
+static uint8_t *vector_register(Cpu *cpu, int id)
 {
-    return (uint8_t *)machine->cpu.regs.vector_words + (size_t)16 * (id - HALFSTEP_V0);
+    return (uint8_t *)cpu->regs.vector_words + (size_t)16 * (id - HALFSTEP_V0);
 }
 
-uint64_t halfstep_get(HalfstepMachine *machine, int id)
+uint64_t register_value(Cpu *cpu, int id)
 {
-    Cpu *cpu = &machine->cpu;
     uint64_t value = 0;
-    if (general_slot(machine, id) >= 0)
-        return cpu->regs.x[general_slot(machine, id)];
+    if (general_slot(cpu, id) >= 0)
+        return cpu->regs.x[general_slot(cpu, id)];
     if (is_vector(id))
-        memcpy(&value, vector_register(machine, id), sizeof value);
+        memcpy(&value, vector_register(cpu, id), sizeof value);
     switch (id) {
     case HALFSTEP_PC: return cpu->regs.pc;
     case HALFSTEP_PSTATE: return cpu_pstate(cpu);
@@ -165,6 +172,11 @@ uint64_t halfstep_get(HalfstepMachine *machine, int id)
     case HALFSTEP_FPSCR: return cpu_fpscr(cpu);
     default: return is_system(id) ? system_register_peek(cpu, id - HALFSTEP_SYSTEM) : value;
     }
+}
+
+uint64_t halfstep_get(HalfstepMachine *machine, int id)
+{
+    return register_value(&machine->cpu, id);
 }
 
 static bool set_control_register(HalfstepMachine *machine, int id, uint64_t value)
@@ -189,13 +201,13 @@ static bool set_control_register(HalfstepMachine *machine, int id, uint64_t valu
 bool halfstep_set(HalfstepMachine *machine, int id, uint64_t value)
 {
     Registers *regs = &machine->cpu.regs;
-    uint64_t address_wide = in_aarch64(machine) ? value : (uint32_t)value;
-    if (general_slot(machine, id) >= 0)
-        regs->x[general_slot(machine, id)] = address_wide;
+    uint64_t address_wide = in_aarch64(&machine->cpu) ? value : (uint32_t)value;
+    if (general_slot(&machine->cpu, id) >= 0)
+        regs->x[general_slot(&machine->cpu, id)] = address_wide;
     else if (id == HALFSTEP_PC)
         regs->pc = regs->isa == ISA_T32 ? address_wide & ~UINT64_C(1) : address_wide;
     else if (is_vector(id))
-        memcpy(vector_register(machine, id), &value, sizeof value);
+        memcpy(vector_register(&machine->cpu, id), &value, sizeof value);
     else if (!set_control_register(machine, id, value))
         return false;
     history_note_register(machine, id, value);
@@ -212,7 +224,7 @@ static bool check_slice(HalfstepMachine *machine, HalfstepRegister reg)
 void halfstep_get_vector(const HalfstepMachine *machine, int id, void *bytes)
 {
     if (is_vector(id))
-        memcpy(bytes, vector_register((HalfstepMachine *)machine, id), sizeof(Vec));
+        memcpy(bytes, vector_register((Cpu *)&machine->cpu, id), sizeof(Vec));
     else
         memset(bytes, 0, sizeof(Vec));
 }
@@ -222,7 +234,8 @@ bool halfstep_read_register(HalfstepMachine *machine, HalfstepRegister reg, void
     if (!check_slice(machine, reg))
         return false;
     uint64_t value = halfstep_get(machine, reg.id);
-    memcpy(bytes, (is_vector(reg.id) ? vector_register(machine, reg.id) : (uint8_t *)&value) + reg.offset,
+    memcpy(bytes,
+           (is_vector(reg.id) ? vector_register(&machine->cpu, reg.id) : (uint8_t *)&value) + reg.offset,
            reg.size);
     return true;
 }
@@ -232,8 +245,8 @@ bool halfstep_write_register(HalfstepMachine *machine, HalfstepRegister reg, con
     if (!check_slice(machine, reg))
         return false;
     uint64_t value = halfstep_get(machine, reg.id);
-    memcpy((is_vector(reg.id) ? vector_register(machine, reg.id) : (uint8_t *)&value) + reg.offset, bytes,
-           reg.size);
+    memcpy((is_vector(reg.id) ? vector_register(&machine->cpu, reg.id) : (uint8_t *)&value) + reg.offset,
+           bytes, reg.size);
     if (is_vector(reg.id))
         history_note_vector(machine, reg, bytes);
     return is_vector(reg.id) || halfstep_set(machine, reg.id, value);

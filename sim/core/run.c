@@ -100,7 +100,7 @@ static HalfstepStop observed_step(HalfstepMachine *machine)
     uint64_t before = machine->cpu.steps;
     HalfstepStop stop = step_and_watch(machine, (StepRequest){.describe = machine->observer != NULL});
     bool go_on = !machine->observer || machine->cpu.steps == before ||
-                 machine->observer(machine->observer_context, machine, &machine->last_step);
+                 machine->observer(machine->observer_context, machine, &machine->stepper.last_step);
     return stop == HALFSTEP_LIMIT && !go_on ? HALFSTEP_INTERRUPTED : stop;
 }
 
@@ -109,8 +109,7 @@ static HalfstepStop run_until(HalfstepMachine *machine, uint64_t end)
     Cpu *cpu = &machine->cpu;
     for (uint64_t start = cpu->steps;;) {
         if (!machine->observer) {
-            uint64_t horizon =
-                history_horizon(machine, cpu->bare || end < cpu->next_event ? end : cpu->next_event);
+            uint64_t horizon = history_horizon(machine, end < cpu->next_event ? end : cpu->next_event);
             /* Only blocks use the host's arithmetic, and only slow-path steps reach the user's callbacks. */
             uint64_t host_mode = host_enter_fp_mode();
             run_blocks(machine, horizon);

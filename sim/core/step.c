@@ -100,26 +100,24 @@ static bool wait_in_branch(Cpu *cpu, const Insn *insn)
 }
 
 /* Decoding depends on nothing but what is compared here, so an entry never goes stale. */
-static const Insn *decode_at_pc(HalfstepMachine *machine, uint32_t opcode)
+static const Insn *decode_at_pc(Stepper *stepper, const Registers *regs, uint32_t opcode)
 {
-    const Registers *regs = &machine->cpu.regs;
-    Insn *insn = &machine->decoded[regs->pc >> (regs->isa == ISA_T32 ? 1 : 2) & (DECODED_ENTRIES - 1)];
+    Insn *insn = &stepper->decoded[regs->pc >> (regs->isa == ISA_T32 ? 1 : 2) & (DECODED_ENTRIES - 1)];
     if (insn->address != regs->pc || insn->opcode != opcode || insn->isa != regs->isa ||
         insn->it_state != regs->it_state || !insn->size)
         decode(insn, regs->isa, regs->pc, opcode, regs->it_state);
     return insn;
 }
 
-static void execute(HalfstepMachine *machine, StepRequest request, const Insn *volatile *decoded)
+static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn *volatile *decoded)
 {
-    Cpu *cpu = &machine->cpu;
     Registers *regs = &cpu->regs;
     if (request.kind == STEP_IRQ || request.kind == STEP_FIQ)
         raise_interrupt(cpu, request.kind == STEP_FIQ);
-    if (cpu->steps >= cpu->next_event && !cpu->bare)
-        devices_poll(machine);
+    if (cpu->steps >= cpu->next_event)
+        board_poll(cpu);
     cpu->opcode = request.kind == STEP_GIVEN_OPCODE ? request.opcode : fetch(cpu);
-    const Insn *insn = *decoded = decode_at_pc(machine, cpu->opcode);
+    const Insn *insn = *decoded = decode_at_pc(stepper, regs, cpu->opcode);
     cpu->opcode_size = insn->size;
     cpu->next_pc = regs->isa == ISA_A64 ? regs->pc + 4 : (uint32_t)(regs->pc + insn->size);
     if (cpu_block_flags(cpu) & BLOCK_ILLEGAL)
@@ -134,17 +132,17 @@ static void execute(HalfstepMachine *machine, StepRequest request, const Insn *v
         cpu->effects.skipped = true;
     if (!cpu->effects.branched)
         regs->it_state = insn->next_it_state;
-    else if (branched_to_itself(cpu, insn) && !cpu->bare && !wait_in_branch(cpu, insn))
+    else if (branched_to_itself(cpu, insn) && !wait_in_branch(cpu, insn))
         halt_in_endless_loop(cpu, HALFSTEP_STUCK_BRANCH_TO_ITSELF,
                              "a branch to itself, which no interrupt can end");
     regs->pc = cpu->next_pc;
 }
 
-static LoopExit execute_until_loop_exit(HalfstepMachine *machine, StepRequest request,
+static LoopExit execute_until_loop_exit(Cpu *cpu, Stepper *stepper, StepRequest request,
                                         const Insn *volatile *insn)
 {
-    switch (setjmp(machine->cpu.loop_exit)) {
-    case LOOP_EXIT_NONE: execute(machine, request, insn); return LOOP_EXIT_NONE;
+    switch (setjmp(cpu->loop_exit)) {
+    case LOOP_EXIT_NONE: execute(cpu, stepper, request, insn); return LOOP_EXIT_NONE;
     case LOOP_EXIT_EXCEPTION: return LOOP_EXIT_EXCEPTION;
     default: return LOOP_EXIT_HALT;
     }
@@ -160,10 +158,10 @@ static uint8_t settle_fp_flags(Cpu *cpu)
     return raised;
 }
 
-static void describe(HalfstepMachine *machine, const Insn *insn, uint64_t pstate, uint8_t fp_raised)
+static void describe(const Cpu *cpu, Stepper *stepper, const Insn *insn, uint64_t pstate, uint8_t fp_raised)
 {
-    const StepEffects *effects = &machine->cpu.effects;
-    HalfstepStep *step = &machine->last_step;
+    const StepEffects *effects = &cpu->effects;
+    HalfstepStep *step = &stepper->last_step;
     uint32_t general = insn->isa == ISA_A64 ? UINT32_MAX : ones(REG_PC32);
     step->address = insn->address;
     step->pstate = pstate;
@@ -187,16 +185,51 @@ static void describe(HalfstepMachine *machine, const Insn *insn, uint64_t pstate
     step->lane_count = insn->entry < 0 ? 0 : insn->variant.form.lanes;
     step->lane_size = step->lane_count ? 1 << insn->variant.form.size : 0;
     step->system_write_count = effects->system_write_count;
-    step->system_writes = machine->last_system_writes;
+    step->system_writes = stepper->last_system_writes;
     for (unsigned i = 0; i < effects->system_write_count; i++)
-        machine->last_system_writes[i] = HALFSTEP_SYSTEM + effects->system_writes[i];
+        stepper->last_system_writes[i] = HALFSTEP_SYSTEM + effects->system_writes[i];
     step->access_count = effects->access_count;
-    step->accesses = machine->last_accesses;
+    step->accesses = stepper->last_accesses;
     for (unsigned i = 0; i < effects->access_count; i++) {
         const Access *a = &effects->accesses[i];
-        machine->last_accesses[i] = (HalfstepAccess){a->address,  a->physical,  a->value,      a->size,
+        stepper->last_accesses[i] = (HalfstepAccess){a->address,  a->physical,  a->value,      a->size,
                                                      a->is_write, a->is_device, a->vector_byte};
     }
+}
+
+typedef struct StepOutcome {
+    const Insn *insn;
+    LoopExit loop_exit;
+    uint8_t fp_raised;
+} StepOutcome;
+
+INLINE StepOutcome attempt_step(Cpu *cpu, Stepper *stepper, StepRequest request)
+{
+    uint64_t pstate = request.describe ? cpu_pstate(cpu) : 0;
+    Insn *undecoded = &stepper->undecoded;
+    undecoded->address = cpu->regs.pc;
+    undecoded->isa = cpu->regs.isa;
+    undecoded->entry = -1;
+    const Insn *volatile insn = undecoded;
+    cpu->opcode_size = 0;
+    memset(&cpu->effects, 0, offsetof(StepEffects, system_writes));
+
+    if (stepper->event_log)
+        event_log_begin(stepper->event_log, &cpu->regs);
+    LoopExit loop_exit = execute_until_loop_exit(cpu, stepper, request, &insn);
+    if (stepper->event_log)
+        event_log_end(&cpu->regs);
+    uint8_t fp_raised = settle_fp_flags(cpu);
+    if (request.describe)
+        describe(cpu, stepper, insn, pstate, fp_raised);
+    if (loop_exit != LOOP_EXIT_HALT)
+        cpu->steps++;
+    return (StepOutcome){insn, loop_exit, fp_raised};
+}
+
+bool step_processor(Cpu *cpu, Stepper *stepper)
+{
+    return attempt_step(cpu, stepper, (StepRequest){.describe = true}).loop_exit != LOOP_EXIT_HALT;
 }
 
 HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
@@ -204,29 +237,12 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
     Cpu *cpu = &machine->cpu;
     if (machine->state.exited)
         return HALFSTEP_EXITED;
-    uint64_t pstate = request.describe ? cpu_pstate(cpu) : 0;
-    /* Only what describe() reads of a step that never reaches the decoder. */
-    Insn undecoded;
-    undecoded.address = cpu->regs.pc;
-    undecoded.isa = cpu->regs.isa;
-    undecoded.opcode = undecoded.size = cpu->opcode_size = 0;
-    undecoded.entry = -1;
-    const Insn *volatile insn = &undecoded;
-    memset(&cpu->effects, 0, offsetof(StepEffects, system_writes));
     machine->slow_path_steps++;
     machine->host_failed = machine->step_abandoned = false;
-
-    if (machine->event_log)
-        event_log_begin(machine->event_log, &cpu->regs);
-    LoopExit loop_exit = execute_until_loop_exit(machine, request, &insn);
-    if (machine->event_log)
-        event_log_end(&cpu->regs);
-    uint8_t fp_raised = settle_fp_flags(cpu);
-    if (request.describe)
-        describe(machine, insn, pstate, fp_raised);
-    else if (loop_exit == LOOP_EXIT_HALT && !history_is_replaying(machine))
-        describe(machine, insn, cpu_pstate(cpu), fp_raised);
-    if (loop_exit == LOOP_EXIT_HALT) {
+    StepOutcome outcome = attempt_step(cpu, &machine->stepper, request);
+    if (outcome.loop_exit == LOOP_EXIT_HALT) {
+        if (!request.describe && !history_is_replaying(machine))
+            describe(cpu, &machine->stepper, outcome.insn, cpu_pstate(cpu), outcome.fp_raised);
         if (machine->host_failed)
             return HALFSTEP_HOST_ERROR;
         if (machine->step_abandoned)
@@ -234,28 +250,18 @@ HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)
         machine_fail(machine, "%s", cpu->stuck_message);
         return HALFSTEP_STUCK;
     }
-    cpu->steps++;
-    if (loop_exit == LOOP_EXIT_EXCEPTION || cpu->effects.branched) {
+    if (outcome.loop_exit == LOOP_EXIT_EXCEPTION || cpu->effects.branched) {
         machine->state.has_branched = true;
-        machine->state.last_branch = insn->address;
+        machine->state.last_branch = outcome.insn->address;
     }
     return machine->host_failed    ? HALFSTEP_HOST_ERROR
            : machine->state.exited ? HALFSTEP_EXITED
                                    : HALFSTEP_LIMIT;
 }
 
-void board_semihosting_call(Cpu *cpu)
-{
-    cpu->effects.semihosting = true;
-    if (!cpu->bare && !machine_of(cpu)->is_dry_run) {
-        Form f = {.sf = cpu->regs.isa == ISA_A64, .slow_path = true};
-        write_reg(cpu, 0, history_semihosting_call(machine_of(cpu)), f);
-    }
-}
-
 const HalfstepStep *halfstep_last_step(const HalfstepMachine *machine)
 {
-    return &machine->last_step;
+    return &machine->stepper.last_step;
 }
 
 HalfstepException halfstep_step_exception(const HalfstepStep *step)

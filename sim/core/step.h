@@ -2,16 +2,32 @@
  * taken. */
 #pragma once
 
+#include "decoder/decoder.h"
 #include "halfstep.h"
+#include "isa/cpu.h"
 
 typedef enum StepKind { STEP_FETCH, STEP_GIVEN_OPCODE, STEP_IRQ, STEP_FIQ } StepKind;
 
 /* It fits in one register. */
 typedef struct StepRequest {
     uint8_t kind;  /* a StepKind */
-    bool describe; /* fill in machine.last_step */
+    bool describe; /* fill in Stepper.last_step */
     uint32_t opcode;
 } StepRequest;
 
+enum { DECODED_ENTRIES = 1024 };
+
+/* What the slow path keeps for one processor, beside its state. It starts as zeros. */
+typedef struct Stepper {
+    struct EventLog *event_log; /* null unless floating-point operations are being recorded */
+    HalfstepStep last_step;
+    int last_system_writes[MAX_SYSTEM_WRITES];
+    HalfstepAccess last_accesses[MAX_ACCESSES];
+    Insn undecoded;                /* only what is described of a step that never reaches the decoder */
+    Insn decoded[DECODED_ENTRIES]; /* because a trace takes millions of steps */
+} Stepper;
+
+/* Takes and describes the next step of a processor that belongs to no machine. False if it halts. */
+bool step_processor(Cpu *cpu, Stepper *stepper);
 /* Returns HALFSTEP_LIMIT if the machine can go on. */
 HalfstepStop take_step(HalfstepMachine *machine, StepRequest request);

@@ -124,7 +124,8 @@ static bool add_probed_stacks(HalfstepMachine *machine, const Program *program)
 static bool add_open_heap(HalfstepMachine *machine, const Program *program, uint64_t start)
 {
     uint64_t limit = program->isa == HALFSTEP_A64 ? UINT64_C(1) << 48 : (UINT64_C(1) << 32) - PAGE_BYTES;
-    if (start - VIRT_RAM_BASE < VIRT_RAM_SIZE || start >= limit || !is_ram(machine, start - 1))
+    if (start - machine->board_type->ram_base < machine->board_type->ram_size || start >= limit ||
+        !is_ram(machine, start - 1))
         return true;
     uint64_t end = (start + HEAP_BYTES) & -(uint64_t)PAGE_BYTES;
     if (end > limit)
@@ -172,7 +173,7 @@ bool loader_prepare_runtime(HalfstepMachine *machine, const Program *program)
     Landmarks marks = find_landmarks(&program->file);
     if (program->isa != HALFSTEP_A64 && machine->reset != HALFSTEP_RESET_COLD)
         set_thread_pointer(&machine->cpu, program, &marks);
-    if (machine->cpu.bare)
+    if (machine->memory.appears_on_demand)
         return true;
     if (marks.copies_vectors &&
         !loader_add_ram(machine, &program->file, "vectors", marks.vectors, PAGE_BYTES))

@@ -35,6 +35,7 @@ static const uint8_t features[] = {'S', 'H', 'F', 'B', 3};
 
 typedef struct Call {
     HalfstepMachine *machine;
+    Cpu *cpu;
     Semihosting *host;
     unsigned width; /* of a register and of a field, in bytes */
     uint64_t parameter;
@@ -165,9 +166,7 @@ static int64_t write_chunk(const Call *call, uint64_t address, uint8_t *chunk, s
         return -EFAULT;
     switch (call->handle->kind) {
     case HANDLE_FILE: return sandbox_write(&call->host->sandbox, call->handle->descriptor, chunk, size);
-    case HANDLE_OUTPUT:
-        console_write(call->machine, chunk, size);
-        return call->machine->host_failed ? -EIO : (int64_t)size;
+    case HANDLE_OUTPUT: return console_write(call->machine, chunk, size) ? (int64_t)size : -EIO;
     default: return -EBADF;
     }
 }
@@ -295,7 +294,7 @@ static uint64_t sys_readc(const Call *call)
     ptrdiff_t count = console_read(call->machine, &letter, 1, true);
     call->host->reads_at_end = count == 0 ? call->host->reads_at_end + 1 : 0;
     if (call->host->reads_at_end > MAX_READS_AT_END)
-        cpu_halt(&call->machine->cpu, HALFSTEP_STUCK_INPUT_ENDED,
+        cpu_halt(call->cpu, HALFSTEP_STUCK_INPUT_ENDED,
                  "it keeps asking for a character (SYS_READC), but standard input has ended");
     return count == 1 ? letter : FAILED;
 }
@@ -331,17 +330,17 @@ static uint64_t sys_rename(const Call *call)
 
 static uint64_t sys_clock(const Call *call)
 {
-    return cpu_nanoseconds(&call->machine->cpu) / (STEPS_PER_SECOND / 100);
+    return cpu_nanoseconds(call->cpu) / (STEPS_PER_SECOND / 100);
 }
 
 static uint64_t sys_time(const Call *call)
 {
-    return START_TIME + cpu_nanoseconds(&call->machine->cpu) / STEPS_PER_SECOND;
+    return START_TIME + cpu_nanoseconds(call->cpu) / STEPS_PER_SECOND;
 }
 
 static uint64_t sys_elapsed(const Call *call)
 {
-    uint64_t now = cpu_nanoseconds(&call->machine->cpu);
+    uint64_t now = cpu_nanoseconds(call->cpu);
     return write_bytes(call, call->parameter, &now, sizeof(uint64_t));
 }
 
@@ -410,7 +409,7 @@ static uint64_t sys_exit_extended(const Call *call)
 {
     uint64_t block[2];
     if (!read_fields(call, call->parameter, block, 2))
-        cpu_halt(&call->machine->cpu, HALFSTEP_STUCK_BAD_SEMIHOSTING_CALL,
+        cpu_halt(call->cpu, HALFSTEP_STUCK_BAD_SEMIHOSTING_CALL,
                  "the semihosting call to exit points to 0x%" PRIx64 ", where there is no RAM",
                  call->parameter);
     machine_exit(call->machine, block[0] == REASON_APPLICATION_EXIT ? block[1] & 0xff : 1);
@@ -448,7 +447,7 @@ static const struct {
 static uint64_t perform(Call *call, uint32_t number)
 {
     if (number >= sizeof operations / sizeof *operations || !operations[number].perform)
-        cpu_halt(&call->machine->cpu, HALFSTEP_STUCK_BAD_SEMIHOSTING_CALL,
+        cpu_halt(call->cpu, HALFSTEP_STUCK_BAD_SEMIHOSTING_CALL,
                  "there is no semihosting operation 0x%" PRIx32, number);
     if (!read_fields(call, call->parameter, call->field, operations[number].field_count))
         return fail(call, EFAULT);
@@ -459,12 +458,15 @@ static uint64_t perform(Call *call, uint32_t number)
     return operations[number].perform(call);
 }
 
-uint64_t semihosting_call(HalfstepMachine *machine)
+uint64_t semihosting_call(HalfstepMachine *machine, Cpu *cpu)
 {
-    bool is_64 = halfstep_isa(machine) == HALFSTEP_A64;
-    const uint64_t *x = machine->cpu.regs.x;
-    Call call = {
-        .machine = machine, .host = &machine->semihosting, .width = is_64 ? 8 : 4, .parameter = x[1]};
+    bool is_64 = cpu->regs.isa == ISA_A64;
+    const uint64_t *x = cpu->regs.x;
+    Call call = {.machine = machine,
+                 .cpu = cpu,
+                 .host = &machine->semihosting,
+                 .width = is_64 ? 8 : 4,
+                 .parameter = x[1]};
     use_handle(call.host, 0);
     uint64_t result = perform(&call, x[0]);
     return is_64 ? result : (uint32_t)result;

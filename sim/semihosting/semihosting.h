@@ -2,6 +2,7 @@
 #pragma once
 
 #include "halfstep.h"
+#include "isa/cpu.h"
 #include "sim/semihosting/sandbox.h"
 
 enum { SEMIHOSTING_MAX_HANDLES = 256, SEMIHOSTING_KEPT_FILES = 64 };
@@ -29,7 +30,8 @@ typedef struct Semihosting {
     Handle closed[SEMIHOSTING_KEPT_FILES];
 } Semihosting;
 
-void semihosting_init(Semihosting *host);
+/* The heap starts as all of the given RAM. */
+void semihosting_init(Semihosting *host, uint64_t ram_base, uint64_t ram_size);
 void semihosting_free(Semihosting *host);
 /* Returns as close() does. */
 int semihosting_close_handle(Semihosting *host, Handle *handle);
@@ -40,4 +42,4 @@ void semihosting_rewind_handle(Semihosting *host, unsigned number, Handle old);
 void semihosting_reserve(Semihosting *host, uint64_t base, uint64_t size);
 /* Performs the call in r0 and r1, or x0 and x1, and returns the new value of r0 or x0. It changes the
  * guest only through memory_write_virtual() and machine_exit(), so that history can log and replay it. */
-uint64_t semihosting_call(HalfstepMachine *machine);
+uint64_t semihosting_call(HalfstepMachine *machine, Cpu *cpu);

@@ -5,13 +5,13 @@
 
 #include "sim/core/machine.h"
 
-void semihosting_init(Semihosting *host)
+void semihosting_init(Semihosting *host, uint64_t ram_base, uint64_t ram_size)
 {
     *host = (Semihosting){
         .sandbox.root = -1,
         .handles = {{.kind = HANDLE_INPUT}, {.kind = HANDLE_OUTPUT}, {.kind = HANDLE_OUTPUT}},
-        .heap_start = VIRT_RAM_BASE,
-        .heap_end = VIRT_RAM_BASE + VIRT_RAM_SIZE,
+        .heap_start = ram_base,
+        .heap_end = ram_base + ram_size,
     };
 }
 

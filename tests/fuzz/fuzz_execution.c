@@ -115,9 +115,9 @@ static void compare(const Rig *stepped, const Rig *other)
     compare_words("vector half", a.vectors, b.vectors, sizeof a.vectors);
     compare_words("system register", sys->reg, other_sys->reg, sizeof sys->reg);
     compare_words("banked register", sys->other_bank, other_sys->other_bank, sizeof sys->other_bank);
-    require(!memcmp(stepped->machine->devices.gic.latched, other->machine->devices.gic.latched,
-                    sizeof stepped->machine->devices.gic.latched),
-            "the same interrupts are pending");
+    const Devices *devices = &stepped->machine->devices;
+    require(!memcmp(devices->states, other->machine->devices.states, devices->states_size),
+            "the devices are in the same state");
     for (unsigned i = 0; i < written_pages.count; i++) {
         uint64_t page[PAGE_BYTES / 8], other_page[PAGE_BYTES / 8];
         memory_read(stepped->machine, written_pages.addresses[i], page, PAGE_BYTES);

@@ -109,12 +109,17 @@ static void enable_fp(Scene *scene)
 
 static void start_timer(Scene *scene, unsigned ticks)
 {
-    enum { DISTRIBUTOR_CONTROL = 0, SET_ENABLE = 0x100, CPU_CONTROL = 0, PRIORITY_MASK = 4 };
-    Gic *gic = &scene->machine->devices.gic;
-    gic_distributor_write(gic, DISTRIBUTOR_CONTROL, 1, ~0u, GIC_PLAIN);
-    gic_distributor_write(gic, SET_ENABLE, ~0u, ~0u, GIC_PLAIN);
-    gic_cpu_write(gic, CPU_CONTROL, 1, GIC_PLAIN);
-    gic_cpu_write(gic, PRIORITY_MASK, 0xff, GIC_PLAIN);
+    enum {
+        GICD_CTLR = 0x08000000,
+        GICD_ISENABLER = 0x08000100,
+        GICC_CTLR = 0x08010000,
+        GICC_PMR = 0x08010004
+    };
+    static const uint32_t writes[][2] = {
+        {GICD_CTLR, 1}, {GICD_ISENABLER, ~0u}, {GICC_CTLR, 1}, {GICC_PMR, 0xff}};
+    for (size_t i = 0; i < COUNT(writes); i++)
+        board_access(&scene->machine->cpu,
+                     &(Access){.physical = writes[i][0], .value = writes[i][1], .size = 4, .is_write = true});
     write_system_register(&scene->machine->cpu, SYS_CNTV_CVAL_EL0, ticks);
     write_system_register(&scene->machine->cpu, SYS_CNTV_CTL_EL0, 1);
 }
@@ -193,7 +198,8 @@ static uint64_t draw_value(Scene *scene)
     case 1: return ALIAS + (draw(scene) % 2 ? 0 : DATA - CODE) + edge;
     case 2: return UART + draw(scene) % 0x50;
     case 3: return GIC + (draw(scene) % 2 ? draw(scene) % 0x1000 : 0x10000 + draw(scene) % 0x30);
-    case 4: return draw(scene) % 2 ? DATA + PAGE_BYTES + edge : VIRT_RAM_BASE + VIRT_RAM_SIZE - near;
+    case 4:
+        return draw(scene) % 2 ? DATA + PAGE_BYTES + edge : virt_board.ram_base + virt_board.ram_size - near;
     case 5: return (UINT64_C(1) << draw(scene) % 64) - draw(scene) % 2;
     case 6: return -(draw(scene) % 16);
     case 7 ... 8: return draw(scene) % 0x40;

@@ -9,7 +9,7 @@ from harness import BUILD, HALFSTEP, ROOT, assemble, must_run
 
 # From the top down. A folder may include those of the rows below it, but not those beside it.
 FRONT_ENDS = [["sim/cli"], ["sim/debugger", "sim/gdb", "sim/suite"], ["sim/trace", "sim/viewer"], ["sim/frontend"]]
-LIBRARY = ["sim/core", "sim/debuginfo", "sim/devices", "sim/loader", "sim/semihosting"]
+LIBRARY = ["sim/boards", "sim/core", "sim/debuginfo", "sim/loader", "sim/semihosting"]
 BELOW = ["sim/support", "sim/include", "isa", "decoder", "fp"]
 
 
@@ -24,7 +24,8 @@ MAY_INCLUDE = {
     "isa": ["isa", "decoder", "fp", "sim/include/halfstep/causes.h"],
     "sim/include": ["sim/include"],
     "sim/support": ["sim/support", "sim/include/halfstep.h"],  # operands.h takes a HalfstepInstruction
-    **{part: LIBRARY + BELOW for part in LIBRARY},
+    "sim/devices": ["sim/devices", *BELOW],  # so no device can reach into the machine
+    **{part: [*LIBRARY, "sim/devices", *BELOW] for part in LIBRARY},
     **in_order(FRONT_ENDS, ["sim/support", "sim/include"]),
 }
 

@@ -305,7 +305,7 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(taken.cause, sizeof taken.cause, format, arguments);
     va_end(arguments);
-    if (cpu->bare)
+    if (cpu->board->traits.takes_every_exception)
         cpu->sys.latest = taken;
     else
         remember_or_halt(cpu, &entry, &taken);

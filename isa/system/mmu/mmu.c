@@ -121,7 +121,7 @@ static bool is_untranslated(const Cpu *cpu, uint64_t address)
 Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivileged)
 {
     if (is_untranslated(cpu, address))
-        return (Translation){address, !cpu->bare};
+        return (Translation){address, !cpu->board->traits.untranslated_memory_is_normal};
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);
     unsigned el = unprivileged && unprivileged_access_applies(cpu) ? 0 : cpu->sys.el;

@@ -99,7 +99,7 @@ static SystemRegisterId reach(Cpu *cpu, Request request)
             refuse(cpu, request, "is write-only", "");
         if (is_reserved_id(request))
             check_level(cpu, request, 1, 0);
-        else if (!cpu->bare)
+        else if (!cpu->board->traits.ignores_what_is_not_simulated)
             refuse_unknown(cpu, request);
         cpu->effects.unspecified = true;
         return SYS_NONE;
@@ -107,8 +107,11 @@ static SystemRegisterId reach(Cpu *cpu, Request request)
     const SystemRegister *row = &system_registers[id], *state = &system_registers[underlying_register(id)];
     unsigned level = request.is_write ? row->write_level : row->read_level;
     if (state == &system_registers[SYS_CNTFRQ_EL0] && request.is_write) {
-        cpu->effects.unspecified |= cpu->bare; /* where any level may be the highest */
-        level = cpu->bare ? level : cpu->sys.highest_el;
+        /* Only the highest level may write it. */
+        if (cpu->board->traits.has_every_level)
+            cpu->effects.unspecified = true;
+        else
+            level = cpu->sys.highest_el;
     }
     check_level(cpu, request, level, state->features);
     if (live_slot(cpu, id) >= 0)

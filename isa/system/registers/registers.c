@@ -146,7 +146,8 @@ static void store(Cpu *cpu, SystemRegisterId id, uint64_t value)
 
 static bool turns_on_stage_2(const Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
-    return !cpu->bare && (id == SYS_HCR_EL2 || id == SYS_HCR) && (bit(value, HCR_VM) || bit(value, HCR_DC));
+    return !cpu->board->traits.ignores_what_is_not_simulated && (id == SYS_HCR_EL2 || id == SYS_HCR) &&
+           (bit(value, HCR_VM) || bit(value, HCR_DC));
 }
 
 void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)

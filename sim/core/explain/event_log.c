@@ -102,9 +102,9 @@ void event_log_end(Registers *regs)
 bool halfstep_record_fp_operations(HalfstepMachine *machine, bool enable)
 {
     if (!enable) {
-        free(machine->event_log);
-        machine->event_log = NULL;
-    } else if (!machine->event_log && !(machine->event_log = calloc(1, sizeof(EventLog)))) {
+        free(machine->stepper.event_log);
+        machine->stepper.event_log = NULL;
+    } else if (!machine->stepper.event_log && !(machine->stepper.event_log = calloc(1, sizeof(EventLog)))) {
         return machine_fail(machine, "the host is out of memory");
     }
     return true;
@@ -112,6 +112,6 @@ bool halfstep_record_fp_operations(HalfstepMachine *machine, bool enable)
 
 const HalfstepFpOperation *halfstep_last_fp_operations(const HalfstepMachine *machine, size_t *count)
 {
-    *count = machine->event_log ? machine->event_log->count : 0;
-    return machine->event_log ? machine->event_log->summaries : NULL;
+    *count = machine->stepper.event_log ? machine->stepper.event_log->count : 0;
+    return machine->stepper.event_log ? machine->stepper.event_log->summaries : NULL;
 }

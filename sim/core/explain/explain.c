@@ -16,13 +16,13 @@ static void explain_skip(const Explanation *explanation)
 /* True if it is one of the calls that a dry run leaves out. */
 static bool explain_call(const Explanation *explanation, const DryRun *dry_run)
 {
-    uint64_t number = explanation->before->cpu.regs.x[0];
+    uint64_t number = explanation->before->regs.x[0];
     if (explanation->step->semihosting)
         fprintf(explanation->out, "calls\tthe host, for semihosting operation 0x%02" PRIx64 "\n", number);
     else if (dry_run->stop == HALFSTEP_EXITED)
         fprintf(explanation->out, "calls\tthe firmware, whose PSCI function 0x%08" PRIx64 " ends the run\n",
                 number);
-    else if (dry_run->waited && !explanation->step->branched)
+    else if (dry_run->board.waited && !explanation->step->branched)
         fputs("waits\tfor an interrupt\n", explanation->out);
     else
         return false;
@@ -58,11 +58,10 @@ static void explain_step(const Explanation *explanation, const DryRun *dry_run)
     long start = ftell(out);
     if (dry_run->stop == HALFSTEP_STUCK) {
         explain_reads(explanation, false);
-        fprintf(out, "stops\t%s\n", halfstep_error(explanation->after));
+        fprintf(out, "stops\t%s\n", explanation->after->stuck_message);
     } else if (step->exception) {
         explain_reads(explanation, false);
-        fprintf(out, "takes\tthe %s exception: %s\n", step->exception,
-                explanation->after->cpu.sys.latest.cause);
+        fprintf(out, "takes\tthe %s exception: %s\n", step->exception, explanation->after->sys.latest.cause);
         explain_writes(explanation);
     } else if (step->skipped) {
         explain_skip(explanation);
@@ -79,7 +78,7 @@ static void explain_step(const Explanation *explanation, const DryRun *dry_run)
 static void identify_instruction(Explanation *explanation)
 {
     const HalfstepStep *step = explanation->step;
-    uint8_t it_state = explanation->before->cpu.regs.it_state;
+    uint8_t it_state = explanation->before->regs.it_state;
     explanation->insn.entry = -1;
     if (!step->size)
         return;
@@ -101,8 +100,8 @@ static char *explain(HalfstepMachine *machine)
     size_t size;
     FILE *out = dry_run ? open_memstream(&cells, &size) : NULL;
     if (out) {
-        HalfstepMachine *after = &dry_run->copy;
-        Explanation explanation = {out, machine, after, &after->last_step, .event_log = after->event_log};
+        Explanation explanation = {out, &machine->cpu, &dry_run->cpu, &dry_run->stepper.last_step,
+                                   .event_log = &dry_run->event_log};
         identify_instruction(&explanation);
         explain_step(&explanation, dry_run);
         text = fclose(out) == 0 ? align_columns(cells) : NULL;

@@ -5,11 +5,12 @@
 
 #include "sim/core/explain/dry_run.h"
 #include "sim/core/explain/event_log.h"
+#include "sim/core/registers.h"
 #include "sim/support/operands.h"
 
 typedef struct Explanation {
     FILE *out;
-    HalfstepMachine *before, *after;
+    Cpu *before, *after;
     const HalfstepStep *step;
     const EventLog *event_log;
     Insn insn;
@@ -31,7 +32,7 @@ typedef struct LaneSource {
 bool is_operation(const Explanation *explanation, const char *name);
 /* Whether the lanes of one register are folded into one value. */
 bool is_reduction(const Explanation *explanation);
-uint64_t operand_lane(const HalfstepMachine *machine, const VectorOperand *operand, unsigned lane);
+uint64_t operand_lane(const Cpu *cpu, const VectorOperand *operand, unsigned lane);
 /* Where operand `position` of calculation `index` comes from, out of `count` operands. */
 LaneSource source_of(const Explanation *explanation, unsigned index, unsigned position, unsigned count);
 

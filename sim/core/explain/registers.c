@@ -6,7 +6,7 @@
 
 typedef struct RegisterRows {
     const Explanation *explanation;
-    HalfstepMachine *machine;
+    Cpu *cpu;
     const char *title; /* goes in the first row only */
 } RegisterRows;
 
@@ -29,15 +29,15 @@ static void list_general(RegisterRows *rows, uint32_t ids)
 {
     for (; ids; ids &= ids - 1) {
         int id = (int)lowest_bit(ids);
-        const char *whole = halfstep_register_name(rows->machine, id);
+        const char *whole = register_name(rows->cpu, id);
         if (!whole)
             continue;
         char narrow[8], text[VALUE_TEXT_SIZE];
         snprintf(narrow, sizeof narrow, "w%d", id);
         const char *assembly = rows->explanation->assembly.text;
         bool is_narrow = mentions(assembly, narrow) && !mentions(assembly, whole);
-        ValueType type = {VALUE_SIGNED, is_narrow || halfstep_isa(rows->machine) != HALFSTEP_A64 ? 4 : 8};
-        uint64_t value = halfstep_get(rows->machine, id);
+        ValueType type = {VALUE_SIGNED, is_narrow || rows->cpu->regs.isa != ISA_A64 ? 4 : 8};
+        uint64_t value = register_value(rows->cpu, id);
         FILE *out = start_entry(rows, is_narrow ? narrow : whole);
         print_bits(out, value, type.size);
         fprintf(out, "  %s\n", value_format(type, value, text));
@@ -66,14 +66,14 @@ static void list_vector(RegisterRows *rows, const VectorOperand *operand)
     unsigned count = operand_lane_count(operand), size = operand->type.size;
     char text[VALUE_TEXT_SIZE];
     if (count == 1) {
-        uint64_t bits = operand_lane(rows->machine, operand, 0);
+        uint64_t bits = operand_lane(rows->cpu, operand, 0);
         print_bits(out, bits, size);
         fprintf(out, "  %s\n", value_describe(operand->type, bits, text));
         return;
     }
     for (unsigned i = 0; i < 2 * count; i++) {
         unsigned lane = i % count;
-        uint64_t bits = operand_lane(rows->machine, operand, lane);
+        uint64_t bits = operand_lane(rows->cpu, operand, lane);
         if (i < count)
             snprintf(text, sizeof text, "0x%0*" PRIx64, 2 * (int)size, bits);
         else
@@ -125,7 +125,7 @@ void explain_reads(const Explanation *explanation, bool with_vectors)
 {
     RegisterRows rows = {explanation, explanation->before, "reads"};
     if (reads_flags(explanation))
-        list_condition_flags(&rows, "flags", pack_flags(explanation->before->cpu.regs.flags));
+        list_condition_flags(&rows, "flags", pack_flags(explanation->before->regs.flags));
     list_general(&rows, explanation->step->general_read);
     uint128 unlisted = with_vectors ? joined(explanation->step->vector_read) : 0;
     /* A register that is both source and destination is shown as the source. */
@@ -139,23 +139,23 @@ void explain_reads(const Explanation *explanation, bool with_vectors)
 
 static void list_whole(RegisterRows *rows, int id)
 {
-    const char *name = halfstep_register_name(rows->machine, id);
+    const char *name = register_name(rows->cpu, id);
     if (name)
-        fprintf(start_entry(rows, name), "0x%08" PRIx64 "\n", halfstep_get(rows->machine, id));
+        fprintf(start_entry(rows, name), "0x%08" PRIx64 "\n", register_value(rows->cpu, id));
 }
 
 static void list_fp_status(RegisterRows *rows)
 {
     const Explanation *explanation = rows->explanation;
     const HalfstepStep *step = explanation->step;
-    const Registers *before = &explanation->before->cpu.regs, *after = &explanation->after->cpu.regs;
+    const Registers *before = &explanation->before->regs, *after = &explanation->after->regs;
     bool a64 = after->isa == ISA_A64;
     if (step->wrote_fpcr && a64)
         list_whole(rows, HALFSTEP_FPCR);
     if (!step->wrote_fpsr && (a64 || !step->wrote_fpcr))
         return;
     FILE *out = start_entry(rows, a64 ? "fpsr" : "fpscr");
-    print_bits(out, halfstep_get(rows->machine, a64 ? HALFSTEP_FPSR : HALFSTEP_FPSCR), 4);
+    print_bits(out, register_value(rows->cpu, a64 ? HALFSTEP_FPSR : HALFSTEP_FPSCR), 4);
     fputs(step->fp_raised ? "  raises " : after->qc > before->qc ? "  QC: a lane saturated" : "", out);
     print_fp_flags(out, step->fp_raised);
     fputc('\n', out);
@@ -179,7 +179,7 @@ void explain_writes(const Explanation *explanation)
     list_general(&rows, step->general_written);
     for (unsigned i = 0; i < step->system_write_count; i++)
         list_whole(&rows, step->system_writes[i]);
-    const Cpu *before = &explanation->before->cpu, *after = &explanation->after->cpu;
+    const Cpu *before = explanation->before, *after = explanation->after;
     if (before->sys.pstate != after->sys.pstate || before->regs.q != after->regs.q ||
         before->regs.ge != after->regs.ge ||
         (!step->branched && !before->regs.it_state && after->regs.it_state))

@@ -15,11 +15,11 @@ bool is_reduction(const Explanation *explanation)
            is_operation(explanation, "vector_across");
 }
 
-uint64_t operand_lane(const HalfstepMachine *machine, const VectorOperand *operand, unsigned lane)
+uint64_t operand_lane(const Cpu *cpu, const VectorOperand *operand, unsigned lane)
 {
     uint64_t bits = 0;
     unsigned size = operand->type.size;
-    memcpy(&bits, (const uint8_t *)machine->cpu.regs.vector_words + operand->first + lane * size, size);
+    memcpy(&bits, (const uint8_t *)cpu->regs.vector_words + operand->first + lane * size, size);
     return bits;
 }
 

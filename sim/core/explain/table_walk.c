@@ -88,7 +88,7 @@ void halfstep_describe_translation(HalfstepMachine *machine, uint64_t address, c
         fprintf(out, "0x%" PRIx64, walk.physical);
         if (walk.format != FORMAT_NONE)
             print_mapping(out, cpu, &walk);
-        if (!cpu->bare && !memory_find(&machine->memory, walk.physical))
+        if (!machine->memory.appears_on_demand && !memory_find(&machine->memory, walk.physical))
             fputs(", where there is no memory", out);
     }
     fputc('\n', out);

@@ -57,8 +57,9 @@ static void remove_checkpoint(History *history, unsigned index)
         else
             free(page);
     }
+    history->checkpoint_bytes -= sizeof(Checkpoint) + (*slot)->state->size;
+    free((*slot)->state);
     free(*slot);
-    history->checkpoint_bytes -= sizeof(Checkpoint);
     memmove(slot, slot + 1, (--history->count - index) * sizeof(Checkpoint *));
 }
 
@@ -85,9 +86,9 @@ static bool thin(History *history, uint64_t max_ratio)
     uint128 least = (uint128)max_ratio << 64;
     unsigned best = 0;
     for (unsigned i = 1; i + 1 < history->count; i++) {
-        uint64_t before = history->checkpoints[i - 1]->state.steps;
-        uint64_t after = history->checkpoints[i + 1]->state.steps;
-        uint64_t age = newest(history)->state.steps - after + CHECKPOINT_STEPS / MAX_REPLAY_RATIO;
+        uint64_t before = history->checkpoints[i - 1]->state->steps;
+        uint64_t after = history->checkpoints[i + 1]->state->steps;
+        uint64_t age = newest(history)->state->steps - after + CHECKPOINT_STEPS / MAX_REPLAY_RATIO;
         uint128 ratio = ((uint128)(after - before) << 64) / age;
         if (ratio <= least) {
             least = ratio;
@@ -151,18 +152,19 @@ void checkpoint_take(HalfstepMachine *machine)
 {
     History *history = machine->history;
     Checkpoint *checkpoint = malloc(sizeof *checkpoint);
-    if (checkpoint) {
+    if (checkpoint && (checkpoint->state = state_save(machine))) {
         if (history->count == MAX_CHECKPOINTS)
             thin_at_any_cost(history);
-        state_save(machine, &checkpoint->state);
         checkpoint->log_position = history->cursor;
         checkpoint->epoch = ++machine->memory.epoch;
         checkpoint->pages = NULL;
         checkpoint->page_bytes = 0;
         tlb_flush(&machine->cpu);
         history->checkpoints[history->count++] = checkpoint;
-        history->checkpoint_bytes += sizeof *checkpoint;
+        history->checkpoint_bytes += sizeof *checkpoint + checkpoint->state->size;
         checkpoints_make_room(history, 0);
+    } else {
+        free(checkpoint);
     }
     history->review_at = machine->cpu.steps + CHECKPOINT_STEPS;
 }
@@ -172,7 +174,7 @@ void checkpoint_if_worthwhile(HalfstepMachine *machine)
     History *history = machine->history;
     bool is_urgent = history->review_at == 0 || !history->count;
     uint64_t due =
-        is_urgent ? 0 : newest(history)->state.steps + newest(history)->page_bytes * STEPS_PER_KEPT_BYTE;
+        is_urgent ? 0 : newest(history)->state->steps + newest(history)->page_bytes * STEPS_PER_KEPT_BYTE;
     if (machine->cpu.steps >= due)
         checkpoint_take(machine);
     else
@@ -182,7 +184,7 @@ void checkpoint_if_worthwhile(HalfstepMachine *machine)
 const Checkpoint *checkpoint_before(const History *history, uint64_t steps)
 {
     unsigned index = history->count - 1;
-    while (history->checkpoints[index]->state.steps > steps)
+    while (history->checkpoints[index]->state->steps > steps)
         index--;
     return history->checkpoints[index];
 }
@@ -200,7 +202,7 @@ void checkpoint_return_to(HalfstepMachine *machine, const Checkpoint *checkpoint
         remove_checkpoint(history, history->count - 1);
     }
     machine->memory.epoch = checkpoint->epoch;
-    state_restore(machine, &checkpoint->state);
+    state_restore(machine, checkpoint->state);
     history->cursor = checkpoint->log_position;
-    history->review_at = checkpoint->state.steps + CHECKPOINT_STEPS;
+    history->review_at = checkpoint->state->steps + CHECKPOINT_STEPS;
 }

@@ -242,13 +242,13 @@ static const Event *recorded_answer(HalfstepMachine *machine, EventKind kind)
     return NULL;
 }
 
-static uint64_t record_semihosting_call(HalfstepMachine *machine)
+static uint64_t record_semihosting_call(HalfstepMachine *machine, Cpu *cpu)
 {
     const Semihosting *host = &machine->semihosting;
     int error = host->error;
 
     machine->history->within_call = true;
-    uint64_t result = semihosting_call(machine);
+    uint64_t result = semihosting_call(machine, cpu);
     machine->history->within_call = false;
 
     if (memcmp(&host->used_before, &host->handles[host->used], sizeof(Handle)) != 0)
@@ -261,13 +261,13 @@ static uint64_t record_semihosting_call(HalfstepMachine *machine)
     return result;
 }
 
-uint64_t history_semihosting_call(HalfstepMachine *machine)
+uint64_t history_semihosting_call(HalfstepMachine *machine, Cpu *cpu)
 {
     if (!machine->history)
-        return semihosting_call(machine);
+        return semihosting_call(machine, cpu);
     const Event *answer = recorded_answer(machine, EVENT_SEMIHOSTING);
     if (!answer)
-        return record_semihosting_call(machine);
+        return record_semihosting_call(machine, cpu);
     if (answer->detail)
         machine_exit(machine, answer->detail - 1);
     return answer->value;
@@ -296,8 +296,7 @@ ptrdiff_t history_read_console(HalfstepMachine *machine, void *bytes, size_t siz
 
 bool history_access_device(HalfstepMachine *machine, HalfstepDevice device, uint64_t offset, Access *access)
 {
-    bool is_logged = machine->history && !devices_include(&device);
-    const Event *answer = is_logged ? recorded_answer(machine, EVENT_DEVICE) : NULL;
+    const Event *answer = recorded_answer(machine, EVENT_DEVICE);
     if (answer) {
         access->value = answer->value;
         return answer->detail;
@@ -305,7 +304,7 @@ bool history_access_device(HalfstepMachine *machine, HalfstepDevice device, uint
     bool answered = access->is_write
                         ? device.write && device.write(device.context, offset, access->size, access->value)
                         : device.read && device.read(device.context, offset, access->size, &access->value);
-    if (is_logged)
+    if (machine->history)
         record(machine, (Event){.kind = EVENT_DEVICE, .value = access->value, .detail = answered}, NULL, 0);
     return answered;
 }

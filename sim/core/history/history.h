@@ -22,6 +22,6 @@ void history_note_memory(HalfstepMachine *machine, uint64_t address, const void 
 /* Whether the current step has been taken before, so that the host has seen its effects. */
 bool history_is_replaying(const HalfstepMachine *machine);
 /* These ask the host the first time that a step is taken, and the log after that. */
-uint64_t history_semihosting_call(HalfstepMachine *machine);
+uint64_t history_semihosting_call(HalfstepMachine *machine, Cpu *cpu);
 ptrdiff_t history_read_console(HalfstepMachine *machine, void *bytes, size_t size, bool wait);
 bool history_access_device(HalfstepMachine *machine, HalfstepDevice device, uint64_t offset, Access *access);

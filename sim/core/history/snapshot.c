@@ -12,25 +12,31 @@ typedef struct SavedPage {
 } SavedPage;
 
 struct HalfstepSnapshot {
-    SavedState state;
+    SavedState *state;
     uint32_t features;
-    bool bare;
+    const BoardType *board_type;
     Handle handles[SEMIHOSTING_MAX_HANDLES];
     int semihosting_error;
     size_t page_count;
     SavedPage pages[]; /* those that have ever been written, in order of address */
 };
 
-void state_save(const HalfstepMachine *machine, SavedState *state)
+SavedState *state_save(const HalfstepMachine *machine)
 {
     const Cpu *cpu = &machine->cpu;
+    size_t size = sizeof(SavedState) + machine->devices.states_size;
+    SavedState *state = malloc(size);
+    if (!state)
+        return NULL;
+    state->size = size;
     state->regs = cpu->regs;
     state->sys = cpu->sys;
     state->steps = cpu->steps;
     state->next_event = cpu->next_event;
     state->checks_unaligned = cpu->checks_unaligned;
     state->run = machine->state;
-    state->devices = machine->devices;
+    memcpy(state->devices, machine->devices.states, machine->devices.states_size);
+    return state;
 }
 
 void state_restore(HalfstepMachine *machine, const SavedState *state)
@@ -46,7 +52,7 @@ void state_restore(HalfstepMachine *machine, const SavedState *state)
     cpu->next_event = state->next_event;
     cpu->checks_unaligned = state->checks_unaligned || cpu->strict;
     machine->state = state->run;
-    machine->devices = state->devices;
+    memcpy(machine->devices.states, state->devices, machine->devices.states_size);
     forget_translations(cpu);
 }
 
@@ -88,13 +94,13 @@ HalfstepSnapshot *halfstep_snapshot(HalfstepMachine *machine)
 {
     size_t page_count = collect_written_pages(&machine->memory, NULL);
     HalfstepSnapshot *snapshot = malloc(sizeof *snapshot + page_count * sizeof(SavedPage));
-    if (!snapshot) {
+    if (!snapshot || !(snapshot->state = state_save(machine))) {
+        free(snapshot);
         machine_fail(machine, "the host is out of memory");
         return NULL;
     }
-    state_save(machine, &snapshot->state);
     snapshot->features = machine->cpu.features;
-    snapshot->bare = machine->cpu.bare;
+    snapshot->board_type = machine->board_type;
     memcpy(snapshot->handles, machine->semihosting.handles, sizeof snapshot->handles);
     snapshot->semihosting_error = machine->semihosting.error;
     snapshot->page_count = collect_written_pages(&machine->memory, snapshot->pages);
@@ -104,9 +110,9 @@ HalfstepSnapshot *halfstep_snapshot(HalfstepMachine *machine)
 /* A snapshot may come from another machine. */
 static bool check_fit(HalfstepMachine *machine, const HalfstepSnapshot *snapshot)
 {
-    if (snapshot->bare != machine->cpu.bare || snapshot->features != machine->cpu.features)
+    if (snapshot->board_type != machine->board_type || snapshot->features != machine->cpu.features)
         return machine_fail(machine, "the snapshot is of another kind of board or CPU");
-    uint8_t byte; /* on the bare board, reading makes the RAM appear */
+    uint8_t byte; /* reading adds any RAM that appears on demand */
     for (size_t i = 0; i < snapshot->page_count; i++)
         if (!memory_read(machine, snapshot->pages[i].physical, &byte, 1))
             return machine_fail(machine, "the snapshot has RAM where this machine has none");
@@ -133,7 +139,7 @@ bool halfstep_restore(HalfstepMachine *machine, const HalfstepSnapshot *snapshot
         return false;
     history_restart(machine);
     restore_ram(machine, snapshot);
-    state_restore(machine, &snapshot->state);
+    state_restore(machine, snapshot->state);
     for (unsigned i = 0; i < SEMIHOSTING_MAX_HANDLES; i++)
         semihosting_rewind_handle(&machine->semihosting, i, snapshot->handles[i]);
     machine->semihosting.error = snapshot->semihosting_error;
@@ -143,5 +149,7 @@ bool halfstep_restore(HalfstepMachine *machine, const HalfstepSnapshot *snapshot
 
 void halfstep_snapshot_free(HalfstepSnapshot *snapshot)
 {
+    if (snapshot)
+        free(snapshot->state);
     free(snapshot);
 }

@@ -10,10 +10,12 @@ typedef struct SavedState {
     uint64_t steps, next_event;
     bool checks_unaligned;
     RunState run;
-    Devices devices;
+    size_t size; /* of all of this, with the devices */
+    uint8_t devices[];
 } SavedState;
 
-void state_save(const HalfstepMachine *machine, SavedState *state);
+/* The caller frees it. Null if the host is out of memory. */
+SavedState *state_save(const HalfstepMachine *machine);
 /* Also empties the TLB, so it comes after any page_restore(). */
 void state_restore(HalfstepMachine *machine, const SavedState *state);
 /* Gives a page of RAM its old bytes, or zeros if `bytes` is null, and the epoch that goes with them. */

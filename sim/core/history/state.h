@@ -19,7 +19,7 @@ typedef struct OldPage {
 } OldPage;
 
 typedef struct Checkpoint {
-    SavedState state;
+    SavedState *state;
     uint64_t log_position;
     uint32_t epoch; /* pages that were last written before it have a lower one */
     OldPage *pages; /* those written between it and the next */

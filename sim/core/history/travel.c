@@ -17,7 +17,7 @@ enum {
 uint64_t halfstep_history_start(const HalfstepMachine *machine)
 {
     const History *history = machine->history;
-    return history && history->count ? history->checkpoints[0]->state.steps : machine->cpu.steps;
+    return history && history->count ? history->checkpoints[0]->state->steps : machine->cpu.steps;
 }
 
 /* Runs to a step count, with nothing watching. A replay is not interrupted, but the request stands. */
@@ -142,7 +142,7 @@ static uint64_t stretch_start(const HalfstepMachine *machine, uint64_t end, uint
 {
     if (end - halfstep_history_start(machine) <= length)
         return halfstep_history_start(machine);
-    uint64_t start = end - length, saved = checkpoint_before(machine->history, start)->state.steps;
+    uint64_t start = end - length, saved = checkpoint_before(machine->history, start)->state->steps;
     return start - saved <= length ? saved : start;
 }
 

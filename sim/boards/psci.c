@@ -1,7 +1,7 @@
-/* The firmware's Power State Coordination Interface, version 1.1, for a system with one processor. */
+#include "sim/boards/psci.h"
+
 #include "isa/board.h"
 #include "isa/system/control.h"
-#include "sim/core/machine.h"
 
 enum {
     VERSION,
@@ -42,21 +42,18 @@ static int64_t perform(Cpu *cpu, int function, uint64_t argument)
     case AFFINITY_INFO: return is_this_cpu ? SUCCESS : INVALID_PARAMETERS;
     case MIGRATE_INFO_TYPE: return NO_TRUSTED_OS;
     case SYSTEM_OFF:
-    case SYSTEM_RESET: machine_exit(machine_of(cpu), 0); return SUCCESS;
+    case SYSTEM_RESET: board_power_off(cpu); return SUCCESS;
     case FEATURES: return function_of(argument) < 0 ? NOT_SUPPORTED : SUCCESS;
     default: return NOT_SUPPORTED;
     }
 }
 
-bool board_firmware_call(Cpu *cpu)
+void psci_call(Cpu *cpu)
 {
-    if (cpu->bare)
-        return false;
     uint64_t *x = cpu->regs.x;
     int64_t result = perform(cpu, function_of(x[0]), x[1]);
     x[0] = in_aarch32(cpu) ? (uint32_t)result : (uint64_t)result;
     cpu->effects.general_read |= 3;
     cpu->effects.general_written |= 1;
     cpu->effects.unspecified = true;
-    return true;
 }

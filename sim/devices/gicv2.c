@@ -1,5 +1,24 @@
-#include "sim/devices/gic.h"
+/* A GICv2 interrupt controller with one CPU interface. */
+#include "isa/system/control.h"
+#include "sim/devices/device.h"
 
+enum { GIC_INTERRUPTS = 288, GIC_WORDS = GIC_INTERRUPTS / 32 };
+
+/* Each bitmap has a bit for each interrupt ID. */
+typedef struct Gic {
+    uint32_t level[GIC_WORDS];   /* the input lines */
+    uint32_t latched[GIC_WORDS]; /* pending whatever the line does */
+    uint32_t enabled[GIC_WORDS], active[GIC_WORDS], group1[GIC_WORDS], edge[GIC_WORDS];
+    uint8_t priority[GIC_INTERRUPTS];
+    uint32_t active_priorities[4]; /* a bit for each even priority */
+    uint32_t distributor_control, cpu_control;
+    uint8_t priority_mask, binary_point[2];
+} Gic;
+
+/* How an access sees the registers. Only a system with EL3 has a Non-secure view. */
+typedef enum GicView { GIC_PLAIN, GIC_SECURE, GIC_NON_SECURE } GicView;
+
+enum { CPU_INTERFACE_OFFSET = 0x10000 };
 enum { SOFTWARE_INTERRUPTS = 0xffff, OTHER_GROUP = 1022, SPURIOUS = 1023, IDLE_PRIORITY = 0x100 };
 
 enum {
@@ -51,12 +70,13 @@ static void put(uint32_t *bitmap, unsigned id, bool value)
     bitmap[id / 32] = (bitmap[id / 32] & ~(1u << id % 32)) | (uint32_t)value << id % 32;
 }
 
-void gic_reset(Gic *gic)
+static void reset(void *state)
 {
-    *gic = (Gic){.enabled = {SOFTWARE_INTERRUPTS}, .edge = {SOFTWARE_INTERRUPTS}, .binary_point = {0, 1}};
+    *(Gic *)state =
+        (Gic){.enabled = {SOFTWARE_INTERRUPTS}, .edge = {SOFTWARE_INTERRUPTS}, .binary_point = {0, 1}};
 }
 
-void gic_set_line(Gic *gic, unsigned id, bool level)
+static void drive_line(Gic *gic, unsigned id, bool level)
 {
     if (level && !has(gic->level, id) && has(gic->edge, id))
         put(gic->latched, id, true);
@@ -102,12 +122,12 @@ static bool preempts(const Gic *gic, unsigned id)
     return id < GIC_INTERRUPTS && group_priority(gic, id) < running_priority(gic);
 }
 
-GicSignal gic_signal(const Gic *gic)
+static InterruptSignal signal_of(const Gic *gic)
 {
     unsigned id = highest_pending(gic);
     if (!preempts(gic, id))
-        return GIC_QUIET;
-    return !has(gic->group1, id) && bit(gic->cpu_control, FIQ_EN) ? GIC_FIQ : GIC_IRQ;
+        return SIGNAL_NONE;
+    return !has(gic->group1, id) && bit(gic->cpu_control, FIQ_EN) ? SIGNAL_FIQ : SIGNAL_IRQ;
 }
 
 /* Non-secure software sees only Group 1, and only the lower half of the priorities, stretched. */
@@ -144,7 +164,7 @@ static uint32_t read_bitmap(const Gic *gic, unsigned offset, GicView view)
     return (offset < GICD_ISACTIVER ? pending(gic, word) : gic->active[word]) & mask;
 }
 
-uint32_t gic_distributor_read(const Gic *gic, unsigned offset, GicView view)
+static uint32_t read_distributor(const Gic *gic, unsigned offset, GicView view)
 {
     static const uint8_t identification[] = {0x04, 0, 0, 0, 0x90, 0xb4, 0x2b, 0x00, 0x0d, 0xf0, 0x05, 0xb1};
     uint32_t value = 0;
@@ -202,7 +222,7 @@ static void send_software_interrupt(Gic *gic, uint32_t value, GicView view)
         put(gic->latched, id, true);
 }
 
-void gic_distributor_write(Gic *gic, unsigned offset, uint32_t value, uint32_t mask, GicView view)
+static void write_distributor(Gic *gic, unsigned offset, uint32_t value, uint32_t mask, GicView view)
 {
     switch (offset) {
     case GICD_CTLR:
@@ -268,7 +288,7 @@ static void end_interrupt(Gic *gic, unsigned id, GicView view)
         deactivate(gic, id, view);
 }
 
-uint32_t gic_cpu_read(Gic *gic, unsigned offset, GicView view)
+static uint32_t read_cpu_interface(Gic *gic, unsigned offset, GicView view)
 {
     bool non_secure = view == GIC_NON_SECURE;
     unsigned running = running_priority(gic);
@@ -288,7 +308,7 @@ uint32_t gic_cpu_read(Gic *gic, unsigned offset, GicView view)
     }
 }
 
-void gic_cpu_write(Gic *gic, unsigned offset, uint32_t value, GicView view)
+static void write_cpu_interface(Gic *gic, unsigned offset, uint32_t value, GicView view)
 {
     bool non_secure = view == GIC_NON_SECURE;
     uint32_t control_bits = non_secure ? 2 | 1 << EOI_MODE_NS : view == GIC_SECURE ? 0x61f : 0x21f;
@@ -315,3 +335,64 @@ void gic_cpu_write(Gic *gic, unsigned offset, uint32_t value, GicView view)
     case GICC_DIR: deactivate(gic, value & 0x3ff, view); break;
     }
 }
+
+static GicView view_of(const Cpu *cpu)
+{
+    return cpu->sys.highest_el < 3 ? GIC_PLAIN : is_secure(cpu) ? GIC_SECURE : GIC_NON_SECURE;
+}
+
+static uint32_t read_word(const DeviceContext *context, unsigned offset)
+{
+    if (offset >= CPU_INTERFACE_OFFSET)
+        return read_cpu_interface(context->state, offset - CPU_INTERFACE_OFFSET, view_of(context->cpu));
+    return read_distributor(context->state, offset, view_of(context->cpu));
+}
+
+static void write_word(const DeviceContext *context, unsigned offset, uint32_t value, uint32_t mask)
+{
+    if (offset < CPU_INTERFACE_OFFSET)
+        write_distributor(context->state, offset, value, mask, view_of(context->cpu));
+    else if (mask & 1)
+        write_cpu_interface(context->state, offset - CPU_INTERFACE_OFFSET, value, view_of(context->cpu));
+}
+
+static uint64_t read_registers(const DeviceContext *context, unsigned offset, unsigned size)
+{
+    return read_words(context, read_word, offset, size);
+}
+
+static void write_registers(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value)
+{
+    write_words(context, write_word, offset, size, value);
+}
+
+static void set_line(const DeviceContext *context, unsigned id, bool level)
+{
+    drive_line(context->state, id, level);
+}
+
+static InterruptSignal current_signal(const DeviceContext *context)
+{
+    return signal_of(context->state);
+}
+
+static InterruptSignal signal_if_raised(const DeviceContext *context, unsigned id)
+{
+    Gic copy = *(const Gic *)context->state;
+    drive_line(&copy, id, true);
+    return signal_of(&copy);
+}
+
+static const InterruptControllerOps controller = {
+    .set_line = set_line,
+    .signal = current_signal,
+    .signal_if_raised = signal_if_raised,
+};
+
+const DeviceType gicv2_device = {
+    .state_size = sizeof(Gic),
+    .reset = reset,
+    .read = read_registers,
+    .write = write_registers,
+    .controller = &controller,
+};

@@ -1,8 +1,21 @@
-#include "sim/devices/uart.h"
-
+/* A PL011 UART on the guest's console. It transmits at once, and needs no set-up. */
 #include <string.h>
 
-#include "sim/core/machine.h"
+#include "sim/devices/device.h"
+
+enum { UART_FIFO_BYTES = 16 };
+
+typedef struct Uart {
+    uint32_t settings[0x4c / 4]; /* the registers that only hold what is written, by offset */
+    uint32_t raised;             /* UARTRIS */
+    uint8_t fifo[UART_FIFO_BYTES];
+    uint8_t fifo_count;
+    bool input_ended;
+    bool is_reader;     /* the guest has shown that it wants input */
+    bool checked_flags; /* it has read the flags since it last transmitted */
+    bool took_byte;     /* it has read one since it last cleared the receive interrupt */
+    uint64_t next_poll; /* the step count before which the console is not asked again */
+} Uart;
 
 enum {
     DR = 0x00,
@@ -32,9 +45,9 @@ static const uint16_t setting_bits[] = {
     [CR / 4] = 0xffff, [IFLS / 4] = 0x3f,   [IMSC / 4] = 0x7ff, [DMACR / 4] = 0x7,
 };
 
-void uart_reset(Uart *uart)
+static void reset(void *state)
 {
-    *uart = (Uart){.settings = {[CR / 4] = 0x300, [IFLS / 4] = 0x12}};
+    *(Uart *)state = (Uart){.settings = {[CR / 4] = 0x300, [IFLS / 4] = 0x12}};
 }
 
 static unsigned fifo_depth(const Uart *uart)
@@ -42,12 +55,14 @@ static unsigned fifo_depth(const Uart *uart)
     return uart->settings[LCR_H / 4] & LCR_FEN ? UART_FIFO_BYTES : 1;
 }
 
-bool uart_interrupt(const Uart *uart)
+static bool interrupt_level(const void *state)
 {
+    const Uart *uart = state;
     return uart->raised & uart->settings[IMSC / 4];
 }
 
-bool uart_awaits_input(const Uart *uart)
+/* Whether input that has yet to arrive would raise the interrupt. */
+static bool awaits_input(const Uart *uart)
 {
     return uart->settings[IMSC / 4] & INTERRUPTS_OF_INPUT && !uart->fifo_count && !uart->input_ended;
 }
@@ -60,25 +75,26 @@ static void note_arrival(Uart *uart, unsigned count)
     uart->raised |= INTERRUPT_RX | (wants_only_timeout ? INTERRUPT_TIMEOUT : 0);
 }
 
-void uart_receive(HalfstepMachine *machine, bool wait)
+/* Takes input from the console if the FIFO is empty. */
+static void receive(const DeviceContext *context, bool wait)
 {
-    Uart *uart = &machine->devices.uart;
-    if (uart->fifo_count || uart->input_ended || (!wait && machine->cpu.steps < uart->next_poll))
+    Uart *uart = context->state;
+    if (uart->fifo_count || uart->input_ended || (!wait && context->cpu->steps < uart->next_poll))
         return;
-    ptrdiff_t count = console_read(machine, uart->fifo, fifo_depth(uart), wait);
+    ptrdiff_t count = context->console->read(context->console->context, uart->fifo, fifo_depth(uart), wait);
     if (count > 0)
         note_arrival(uart, count);
     else if (count == 0)
         uart->input_ended = true;
     else
-        uart->next_poll = machine->cpu.steps + POLL_INTERVAL;
+        uart->next_poll = context->cpu->steps + POLL_INTERVAL;
 }
 
-static uint32_t read_data(HalfstepMachine *machine)
+static uint32_t read_data(const DeviceContext *context)
 {
-    Uart *uart = &machine->devices.uart;
+    Uart *uart = context->state;
     uart->is_reader = true;
-    uart_receive(machine, false);
+    receive(context, false);
     if (!uart->fifo_count)
         return 0;
     uint8_t byte = uart->fifo[0];
@@ -91,36 +107,36 @@ static uint32_t read_data(HalfstepMachine *machine)
 }
 
 /* A program that only prints checks the flags once for each byte, and leaves the console's input alone. */
-static uint32_t read_flags(HalfstepMachine *machine)
+static uint32_t read_flags(const DeviceContext *context)
 {
-    Uart *uart = &machine->devices.uart;
+    Uart *uart = context->state;
     if (uart->is_reader || uart->checked_flags)
-        uart_receive(machine, false);
+        receive(context, false);
     uart->checked_flags = true;
     return FR_TXFE | (uart->fifo_count ? 0 : FR_RXFE) | (uart->fifo_count >= fifo_depth(uart) ? FR_RXFF : 0);
 }
 
-uint32_t uart_read(HalfstepMachine *machine, unsigned offset)
+static uint32_t read_word(const DeviceContext *context, unsigned offset)
 {
     static const uint8_t identification[] = {0x11, 0x10, 0x14, 0x00, 0x0d, 0xf0, 0x05, 0xb1};
-    Uart *uart = &machine->devices.uart;
+    Uart *uart = context->state;
     switch (offset) {
-    case DR: return read_data(machine);
-    case FR: return read_flags(machine);
-    case RIS: uart_receive(machine, false); return uart->raised;
+    case DR: return read_data(context);
+    case FR: return read_flags(context);
+    case RIS: receive(context, false); return uart->raised;
     case MIS: return uart->raised & uart->settings[IMSC / 4];
     case ID ... 0xfff: return identification[(offset - ID) / 4];
     default: return offset <= DMACR ? uart->settings[offset / 4] : 0;
     }
 }
 
-static void transmit(HalfstepMachine *machine, uint8_t byte)
+static void transmit(const DeviceContext *context, uint8_t byte)
 {
-    Uart *uart = &machine->devices.uart;
+    Uart *uart = context->state;
     uart->raised |= INTERRUPT_TX;
     uart->checked_flags = false;
     if (!(uart->settings[CR / 4] & CR_LOOPBACK)) {
-        console_write(machine, &byte, 1);
+        context->console->write(context->console->context, &byte, 1);
     } else if (uart->fifo_count < fifo_depth(uart)) {
         uart->fifo[uart->fifo_count] = byte;
         note_arrival(uart, 1);
@@ -139,13 +155,52 @@ static void clear_interrupts(Uart *uart, uint32_t which)
     }
 }
 
-void uart_write(HalfstepMachine *machine, unsigned offset, uint32_t value)
+static void write_word(const DeviceContext *context, unsigned offset, uint32_t value, uint32_t mask)
 {
-    Uart *uart = &machine->devices.uart;
+    Uart *uart = context->state;
+    if (!(mask & 1))
+        return;
     if (offset == DR)
-        transmit(machine, value);
+        transmit(context, value);
     else if (offset == ICR)
         clear_interrupts(uart, value);
     else if (offset <= DMACR)
         uart->settings[offset / 4] = value & setting_bits[offset / 4];
 }
+
+static uint64_t read_registers(const DeviceContext *context, unsigned offset, unsigned size)
+{
+    return read_words(context, read_word, offset, size);
+}
+
+static void write_registers(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value)
+{
+    write_words(context, write_word, offset, size, value);
+}
+
+static uint64_t poll(const DeviceContext *context)
+{
+    const Uart *uart = context->state;
+    if (awaits_input(uart))
+        receive(context, false);
+    return awaits_input(uart) ? uart->next_poll : DEVICE_NEVER;
+}
+
+static bool wait_for_input(const DeviceContext *context)
+{
+    const Uart *uart = context->state;
+    if (!awaits_input(uart))
+        return false;
+    receive(context, true);
+    return !uart->input_ended;
+}
+
+const DeviceType pl011_device = {
+    .state_size = sizeof(Uart),
+    .reset = reset,
+    .read = read_registers,
+    .write = write_registers,
+    .interrupt_level = interrupt_level,
+    .poll = poll,
+    .wait_for_input = wait_for_input,
+};

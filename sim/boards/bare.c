@@ -1,0 +1,29 @@
+/* A board for following another processor, from its trace or in co-simulation. That processor's surroundings
+ * are unknown, so this board refuses as little as it can, and leaves interrupts to its user. */
+#include "sim/boards/board_type.h"
+#include "sim/core/memory.h"
+
+static void poll(void *state, Cpu *cpu)
+{
+    (void)state;
+    cpu->next_event = UINT64_MAX;
+}
+
+static bool end_wait_at_once(void *state, Cpu *cpu, bool even_if_masked)
+{
+    (void)state, (void)cpu, (void)even_if_masked;
+    return true;
+}
+
+const BoardType bare_board = {
+    .ops = {.direct_page = memory_direct_page,
+            .access = memory_access,
+            .peek = memory_peek,
+            .poll = poll,
+            .wait_for_interrupt = end_wait_at_once},
+    .traits = {.untranslated_memory_is_normal = true,
+               .takes_every_exception = true,
+               .has_every_level = true,
+               .ignores_what_is_not_simulated = true},
+    .ram_appears_on_demand = true,
+};

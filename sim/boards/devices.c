@@ -1,0 +1,170 @@
+#include "sim/boards/devices.h"
+
+#include <stdlib.h>
+
+#include "isa/system/exceptions/exceptions.h"
+
+static size_t room_for_state(const DeviceRow *row)
+{
+    return (row->type->state_size + _Alignof(max_align_t) - 1) & -_Alignof(max_align_t);
+}
+
+bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console)
+{
+    *devices = (Devices){.board = board, .console = console};
+    for (unsigned i = 0; i < board->device_count; i++)
+        devices->states_size += room_for_state(&board->devices[i]);
+    devices->list = calloc(board->device_count + 1, sizeof(Device));
+    devices->states = calloc(devices->states_size + 1, 1); /* a size of 0 could give null */
+    if (!devices->list || !devices->states)
+        return false;
+    uint8_t *state = devices->states;
+    for (unsigned i = 0; i < board->device_count; i++) {
+        const DeviceRow *row = &board->devices[i];
+        devices->list[i] = (Device){row, state};
+        state += room_for_state(row);
+        if (row->type->controller)
+            devices->controller = &devices->list[i];
+    }
+    return true;
+}
+
+void devices_free(Devices *devices)
+{
+    free(devices->list);
+    free(devices->states);
+}
+
+void devices_reset(Devices *devices)
+{
+    for (const Device *device = devices->list; device->row; device++)
+        device->row->type->reset(device->state);
+}
+
+static DeviceContext context_of(const Devices *devices, const Device *device, const Cpu *cpu)
+{
+    return (DeviceContext){device->state, cpu, &devices->console};
+}
+
+void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access)
+{
+    DeviceContext context = context_of(devices, device, cpu);
+    unsigned offset = access->physical - device->row->base;
+    if (access->is_write)
+        device->row->type->write(&context, offset, access->size, access->value);
+    else
+        access->value = device->row->type->read(&context, offset, access->size);
+}
+
+/* The interrupt controller, as one processor sees it. */
+typedef struct Controller {
+    const InterruptControllerOps *ops;
+    DeviceContext context;
+} Controller;
+
+static Controller controller_for(const Devices *devices, const Cpu *cpu)
+{
+    return (Controller){devices->controller->row->type->controller,
+                        context_of(devices, devices->controller, cpu)};
+}
+
+static void set_line(const Controller *controller, unsigned id, bool level)
+{
+    controller->ops->set_line(&controller->context, id, level);
+}
+
+/* This and the next return the step count at which a line may next change. */
+static uint64_t update_timer_line(const Devices *devices, const Controller *controller, const Cpu *cpu,
+                                  Timer timer)
+{
+    uint64_t ticks = timer_ticks_left(cpu, timer);
+    set_line(controller, devices->board->timer_interrupts[timer], ticks == 0);
+    if (ticks == 0 || ticks == TIMER_NEVER)
+        return DEVICE_NEVER;
+    return (cpu->steps / NANOSECONDS_PER_TICK + ticks) * NANOSECONDS_PER_TICK;
+}
+
+static uint64_t update_device_line(const Devices *devices, const Controller *controller, const Cpu *cpu,
+                                   const Device *device)
+{
+    const DeviceType *type = device->row->type;
+    if (!type->interrupt_level)
+        return DEVICE_NEVER;
+    /* The line falls before the poll raises it again, so that an edge is seen. */
+    set_line(controller, device->row->interrupt, type->interrupt_level(device->state));
+    if (!type->poll)
+        return DEVICE_NEVER;
+    DeviceContext context = context_of(devices, device, cpu);
+    uint64_t due = type->poll(&context);
+    set_line(controller, device->row->interrupt, type->interrupt_level(device->state));
+    return due;
+}
+
+/* Brings every line up to date, the processor's own included, and returns when that is next needed. */
+static uint64_t update_lines(const Devices *devices, Cpu *cpu)
+{
+    Controller controller = controller_for(devices, cpu);
+    uint64_t next = DEVICE_NEVER;
+    for (Timer timer = 0; timer < TIMER_COUNT; timer++) {
+        uint64_t due = update_timer_line(devices, &controller, cpu, timer);
+        next = due < next ? due : next;
+    }
+    for (const Device *device = devices->list; device->row; device++) {
+        uint64_t due = update_device_line(devices, &controller, cpu, device);
+        next = due < next ? due : next;
+    }
+    InterruptSignal signal = controller.ops->signal(&controller.context);
+    cpu->sys.irq_line = signal == SIGNAL_IRQ;
+    cpu->sys.fiq_line = signal == SIGNAL_FIQ;
+    return next;
+}
+
+void devices_poll(const Devices *devices, Cpu *cpu)
+{
+    uint64_t next = update_lines(devices, cpu);
+    take_pending_interrupt(cpu);
+    cpu->next_event = next;
+}
+
+/* Whether raising an interrupt line would end the wait. */
+static bool would_wake(const Devices *devices, const Cpu *cpu, unsigned id, bool even_if_masked)
+{
+    Controller controller = controller_for(devices, cpu);
+    InterruptSignal signal = controller.ops->signal_if_raised(&controller.context, id);
+    return signal != SIGNAL_NONE && (even_if_masked || !interrupt_is_masked(cpu, signal == SIGNAL_FIQ));
+}
+
+static bool skip_to_next_timer(const Devices *devices, Cpu *cpu, bool even_if_masked)
+{
+    uint64_t soonest = TIMER_NEVER;
+    for (Timer timer = 0; timer < TIMER_COUNT; timer++) {
+        uint64_t ticks = timer_ticks_left(cpu, timer);
+        if (ticks != 0 && ticks < soonest &&
+            would_wake(devices, cpu, devices->board->timer_interrupts[timer], even_if_masked))
+            soonest = ticks;
+    }
+    if (soonest == TIMER_NEVER)
+        return false;
+    cpu->sys.skipped_ticks += soonest;
+    return true;
+}
+
+static bool wait_for_input(const Devices *devices, const Cpu *cpu, bool even_if_masked)
+{
+    for (const Device *device = devices->list; device->row; device++) {
+        const DeviceRow *row = device->row;
+        DeviceContext context = context_of(devices, device, cpu);
+        if (row->type->wait_for_input && would_wake(devices, cpu, row->interrupt, even_if_masked) &&
+            row->type->wait_for_input(&context))
+            return true;
+    }
+    return false;
+}
+
+bool devices_wait_for_interrupt(const Devices *devices, Cpu *cpu, bool even_if_masked)
+{
+    cpu->next_event = 0;
+    update_lines(devices, cpu);
+    return interrupt_is_pending(cpu, even_if_masked) || skip_to_next_timer(devices, cpu, even_if_masked) ||
+           wait_for_input(devices, cpu, even_if_masked);
+}

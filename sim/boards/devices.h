@@ -1,0 +1,29 @@
+/* The built-in devices of one machine, made from its board's table, and the wiring of their interrupts. */
+#pragma once
+
+#include "sim/boards/board_type.h"
+
+typedef struct Device {
+    const DeviceRow *row;
+    void *state; /* within Devices.states */
+} Device;
+
+typedef struct Devices {
+    const BoardType *board;
+    Device *list;             /* one for each row, and then one whose row is null */
+    const Device *controller; /* null if there is no interrupt controller */
+    HalfstepConsole console;
+    /* The state of every device, in one piece so that a checkpoint can copy it. */
+    uint8_t *states;
+    size_t states_size;
+} Devices;
+
+/* False if the host is out of memory. Either way it needs devices_free(). */
+bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console);
+void devices_free(Devices *devices);
+void devices_reset(Devices *devices);
+void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access);
+
+/* These two do the work of the BoardOps of the same names, for a board with an interrupt controller. */
+void devices_poll(const Devices *devices, Cpu *cpu);
+bool devices_wait_for_interrupt(const Devices *devices, Cpu *cpu, bool even_if_masked);

@@ -1,0 +1,65 @@
+#include "sim/boards/dry_run_board.h"
+
+static uint8_t *no_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
+{
+    (void)state, (void)virtual_page, (void)physical_page, (void)kind;
+    return NULL;
+}
+
+static bool peek(void *state, uint64_t physical, void *bytes, unsigned size)
+{
+    const DryRunBoard *board = state;
+    for (unsigned i = 0; i < size; i++) {
+        const MemoryRegion *region = memory_find(board->memory, physical + i);
+        if (region ? !region->host : !board->memory->appears_on_demand)
+            return false;
+        ((uint8_t *)bytes)[i] = region ? region->host[physical + i - region->base] : 0;
+    }
+    return true;
+}
+
+static bool access_without_effect(void *state, Cpu *cpu, Access *access)
+{
+    (void)cpu;
+    const DryRunBoard *board = state;
+    const MemoryRegion *region = memory_find(board->memory, access->physical);
+    uint64_t overwritten;
+    access->is_device = region && !region->host;
+    return access->is_device ||
+           peek(state, access->physical, access->is_write ? &overwritten : &access->value, access->size);
+}
+
+static void poll(void *state, Cpu *cpu)
+{
+    (void)state;
+    cpu->next_event = UINT64_MAX;
+}
+
+static bool note_wait(void *state, Cpu *cpu, bool even_if_masked)
+{
+    (void)cpu, (void)even_if_masked;
+    DryRunBoard *board = state;
+    board->waited = true;
+    return true;
+}
+
+static void note_power_off(void *state)
+{
+    DryRunBoard *board = state;
+    board->powered_off = true;
+}
+
+void dry_run_board_init(DryRunBoard *board, const Board *original, const Memory *memory)
+{
+    *board = (DryRunBoard){
+        .board = {.ops = &board->ops, .traits = original->traits, .state = board},
+        .ops = {.direct_page = no_direct_page,
+                .access = access_without_effect,
+                .peek = peek,
+                .poll = poll,
+                .wait_for_interrupt = note_wait,
+                .firmware_call = original->ops->firmware_call,
+                .power_off = note_power_off},
+        .memory = memory,
+    };
+}

@@ -1,0 +1,15 @@
+/* A board that stands in for another during a dry run. It has the other's traits and firmware and reads its
+ * RAM, but it writes nothing, and reaches neither devices nor the host. */
+#pragma once
+
+#include "isa/board.h"
+#include "sim/core/memory.h"
+
+typedef struct DryRunBoard {
+    Board board;
+    BoardOps ops;
+    const Memory *memory;
+    bool waited, powered_off; /* what the processor has asked for */
+} DryRunBoard;
+
+void dry_run_board_init(DryRunBoard *board, const Board *original, const Memory *memory);

@@ -1,0 +1,65 @@
+/* What a built-in device offers to a board, and all that it can reach. A device knows neither its address nor
+ * its interrupt: the board's table gives those. */
+#pragma once
+
+#include "halfstep.h"
+#include "isa/cpu.h"
+
+typedef struct DeviceContext {
+    void *state;
+    const Cpu *cpu; /* the processor that accesses, polls or waits; its step count is the time */
+    /* The guest's console. History logs what is read from it, so a device that takes nothing else from
+     * outside replays exactly. A read that waits and is cut short abandons the step, and does not return. */
+    const HalfstepConsole *console;
+} DeviceContext;
+
+typedef enum InterruptSignal { SIGNAL_NONE, SIGNAL_IRQ, SIGNAL_FIQ } InterruptSignal;
+
+/* Private interrupts and the signal are those of the context's processor. */
+typedef struct InterruptControllerOps {
+    void (*set_line)(const DeviceContext *context, unsigned id, bool level);
+    InterruptSignal (*signal)(const DeviceContext *context);
+    /* What the signal would be if a line were raised. */
+    InterruptSignal (*signal_if_raised)(const DeviceContext *context, unsigned id);
+} InterruptControllerOps;
+
+#define DEVICE_NEVER UINT64_MAX
+
+typedef struct DeviceType {
+    size_t state_size; /* the state is plain data, which checkpoints and snapshots copy */
+    void (*reset)(void *state);
+    /* An access is 1, 2, 4 or 8 bytes. */
+    uint64_t (*read)(const DeviceContext *context, unsigned offset, unsigned size);
+    void (*write)(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value);
+
+    /* The rest may be null. The next three are for a device with an interrupt. */
+    bool (*interrupt_level)(const void *state);
+    /* Does what is due by now, and returns the step count at which to be polled again, or DEVICE_NEVER. It
+     * may also be polled sooner, which must make no difference to the guest. */
+    uint64_t (*poll)(const DeviceContext *context);
+    /* Waits for input from the host that would raise the interrupt. False if none can come. */
+    bool (*wait_for_input)(const DeviceContext *context);
+    const InterruptControllerOps *controller;
+} DeviceType;
+
+/* For a device with 32-bit registers: an access may take part of one, or two in a row. `offset` is then a
+ * multiple of 4, and a write changes only the bits of `mask`. */
+typedef uint32_t WordReader(const DeviceContext *context, unsigned offset);
+typedef void WordWriter(const DeviceContext *context, unsigned offset, uint32_t value, uint32_t mask);
+
+INLINE uint64_t read_words(const DeviceContext *context, WordReader *read, unsigned offset, unsigned size)
+{
+    uint64_t value = read(context, offset & ~3u);
+    if (size == 8)
+        value |= (uint64_t)read(context, (offset & ~3u) + 4) << 32;
+    return value >> offset % 4 * 8 & ones(8 * size);
+}
+
+INLINE void write_words(const DeviceContext *context, WordWriter *write, unsigned offset, unsigned size,
+                        uint64_t value)
+{
+    unsigned shift = offset % 4 * 8;
+    write(context, offset & ~3u, (value & ones(8 * size)) << shift, ones(8 * size) << shift);
+    if (size == 8)
+        write(context, (offset & ~3u) + 4, value >> 32, ~0u);
+}
