@@ -6,7 +6,7 @@ SHELL_SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' 
 # Guest code is checked as what it is: AArch32 if it is named so or cannot be anything else, and otherwise AArch64.
 GUEST_SOURCES := $(call sources_in,firmware tests/e2e docs/examples/cmake) docs/examples/unit_test/dot.c \
 	tests/history/guest.c
-AARCH32_SOURCES := $(filter %/levels32.c %/mmu32.c %/modes32.c %/fused_vs_chained.c %/biquad_f16.c,$(GUEST_SOURCES))
+AARCH32_SOURCES := $(filter tests/e2e/%32.c %/fused_vs_chained.c %/biquad_f16.c,$(GUEST_SOURCES))
 HOST_SOURCES := $(filter-out $(GUEST_SOURCES),$(call sources_in,$(LINTED_FOLDERS)))
 TIDY := clang-tidy-19 --quiet
 TIDY_TARGETS := $(addprefix tidy/,$(HOST_SOURCES) $(GUEST_SOURCES))

@@ -27,10 +27,13 @@ typedef struct Batch {
 /* Reads lines of "ITSTATE OPCODE [OPCODE]" in hexadecimal, and writes a batch with `repeats` cases of each.
  */
 void prepare_batch(HalfstepIsa isa, uint64_t seed, unsigned repeats, FILE *list, FILE *output);
-/* Prints "differs LINE TEXT" for each failure, "ran ENTRY slow|fast" for each entry that executed, and
- * "cases N". */
+/* Prints "differs LINE WAY: DIFFERENCES given OPERANDS" for each case that fails, "agrees LINE ENTRY
+ * slow|fast" for each that executed with QEMU's result, and then "cases N". */
 void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results);
 /* Reads a program a line, and prints "differs LINE TEXT" for each that blocks get wrong, then "steps N". */
 void compare_sequences(HalfstepIsa isa, uint64_t seed, bool portable, FILE *list);
 /* Prints a line for each opcode: empty, or why it stopped the CPU. */
 void print_refusals(HalfstepIsa isa, const char *cpu, FILE *list);
+/* Copies the program's console to standard output and returns its exit status. Writes "ISA OPCODE ENTRY
+ * EXCEPTION" to the list for each instruction of a snippet that passed its condition. */
+int run_snippets(const char *program, HalfstepReset reset, FILE *list);

@@ -7,13 +7,12 @@
 #include "tests/differential/cases.h"
 
 /* A block runs only if the steps that remain could cover the longest. */
-enum { AMPLE_STEPS = 1000, MAX_ENTRIES = 1 << 14 };
+enum { AMPLE_STEPS = 1000 };
 enum { CLASS_STEP = 0x32, CLASS_BKPT = 0x38, CLASS_BRK = 0x3c };
 
 typedef struct Comparer {
     HalfstepIsa isa;
     HalfstepMachine *slow_path, *portable, *host;
-    bool ran[MAX_ENTRIES], ran_in_block[MAX_ENTRIES];
 } Comparer;
 
 /* No vector table is installed, so an exception leaves the machine as it was before the instruction. */
@@ -87,21 +86,24 @@ static void compare_case(Comparer *c, const Case *given, State *expected)
 
     State actual;
     HalfstepStep step = run_on_slow_path(c, given, &actual);
-    bool executed = !actual.faulted && !step.skipped && (unsigned)step.entry < MAX_ENTRIES;
-    if (executed)
-        c->ran[step.entry] = true;
+    bool executed = !actual.faulted && !step.skipped;
     /* An interworking branch to an A32 address with bit 1 set is UNPREDICTABLE. */
     if (c->isa != HALFSTEP_A64 && !(expected->pstate & PSTATE_THUMB) && (expected->pc ^ actual.pc) == 2)
         return;
-    if (!agrees(c, "slow_path", given, &step, expected, &actual) || lands_awkwardly(given, expected))
+    if (!agrees(c, "slow path", given, &step, expected, &actual))
         return;
-    bool needs_warming = step.access_count || step.branched;
-    run_in_block(c, c->portable, given, expected, needs_warming, &actual);
-    if (!agrees(c, "fast", given, &step, expected, &actual))
-        return;
-    if (run_in_block(c, c->host, given, expected, needs_warming, &actual) && executed)
-        c->ran_in_block[step.entry] = true;
-    agrees(c, "host path", given, &step, expected, &actual);
+    bool stayed_in_block = false;
+    if (!lands_awkwardly(given, expected)) {
+        bool needs_warming = step.access_count || step.branched;
+        run_in_block(c, c->portable, given, expected, needs_warming, &actual);
+        if (!agrees(c, "portable handlers", given, &step, expected, &actual))
+            return;
+        stayed_in_block = run_in_block(c, c->host, given, expected, needs_warming, &actual);
+        if (!agrees(c, "host SIMD paths", given, &step, expected, &actual))
+            return;
+    }
+    if (executed)
+        printf("agrees %" PRIu32 " %d %s\n", given->line, step.entry, stayed_in_block ? "fast" : "slow");
 }
 
 static HalfstepMachine *load_machine(HalfstepIsa isa, bool portable, const Batch *batch)
@@ -130,9 +132,6 @@ void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results)
             die("case %" PRIu64 " is missing", i);
         compare_case(&c, &given, &outcome.state);
     }
-    for (int entry = 0; entry < MAX_ENTRIES; entry++)
-        if (c.ran[entry])
-            printf("ran %d %s\n", entry, c.ran_in_block[entry] ? "fast" : "slow_path");
     printf("cases %" PRIu64 "\n", batch->count);
     halfstep_destroy(c.slow_path);
     halfstep_destroy(c.portable);

@@ -11,6 +11,7 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in 
 import exclusions  # noqa: E402
 import instruction_words as words  # noqa: E402
 from harness import ISAS, ROOT, must_run  # noqa: E402
+from table_instructions import Instruction  # noqa: E402
 from tablegen.fast_paths import read_fast_paths  # noqa: E402
 
 DATA_REGISTERS, POINTER_REGISTERS = range(6), (6, 7)
@@ -32,10 +33,9 @@ def draw_with_few_registers(isa, entry, generator):
 
 def draw_pool(isa, entries, count, generator):
     drawn = [draw_with_few_registers(isa, entry, generator) for entry in entries for _ in range(count)]
-    drawn = [word for word in drawn if words.is_whole(isa, word)]
-    readings = words.disassemble(isa, [(word, 0) for word in drawn])
-    return [word for word, (text, unpredictable) in zip(drawn, readings)
-            if text and not unpredictable and not exclusions.is_tested_elsewhere(text)]
+    drawn = [Instruction(isa, word) for word in drawn if words.is_whole(isa, word)]
+    return [instruction.word for instruction, (text, unpredictable) in zip(drawn, words.disassemble(isa, drawn))
+            if text and not unpredictable and not exclusions.is_excluded(instruction)]
 
 
 def draw_pools(isa, options, generator):

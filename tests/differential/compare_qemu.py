@@ -6,69 +6,39 @@ import random
 import re
 import sys
 import tempfile
-from collections import Counter, defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests/support", "scripts")]
 
 import exclusions  # noqa: E402
 import instruction_words as words  # noqa: E402
+import qemu_bugs  # noqa: E402
 from harness import ISAS, ROOT, must_run  # noqa: E402
+from table_instructions import Instruction, draw_every_mnemonic, draw_instructions, mnemonics_of  # noqa: E402
 
 BATCH_ADDRESS = 0x41000000
 CASES_PER_BATCH = 32768
-MAX_DRAWING_ROUNDS = 20
 # The first has every feature of ours. The second has none that we lack, so it can judge what is unallocated.
 FULL_CPU, PLAIN_CPU = "max,sve=off,sme=off,pauth=off", "cortex-a76"
 
 
-class Line(NamedTuple):
-    word: int
-    it_state: int
-    text: str | None
+def is_comparable(instruction):
+    return not exclusions.is_excluded(instruction) and not qemu_bugs.always_miscomputes(instruction)
 
 
-def random_it_state(isa, generator):
-    if isa != "t32" or generator.random() < 0.7:
-        return 0
-    return generator.randrange(14) << 4 | generator.choice((8, 8, generator.randrange(1, 16)))
-
-
-def draw_lines(isa, entries, count, generator):
-    """Pairs of an entry and a line, less those that are UNPREDICTABLE or unallocated."""
-    drawn = [(entry, words.draw(isa, entry, generator)) for entry in entries for _ in range(count)]
-    if isa == "a64":
-        drawn += [(entry, word | generator.randrange(32)) for word in exclusions.A64_STATUS_MOVES * count
-                  if (entry := words.entry_claiming(isa, word)) in entries]
-    drawn = [(entry, word) for entry, word in drawn if words.is_whole(isa, word)]
-    cases = [(word, random_it_state(isa, generator)) for _, word in drawn]
-    return [(entry, Line(*case, text))
-            for (entry, _), case, (text, unpredictable) in zip(drawn, cases, words.disassemble(isa, cases))
-            if text and not unpredictable]
-
-
-def choose_lines(isa, options, generator):
-    """The instructions to try, the unallocated words next to them, and the entries that are wholly exempt."""
-    entries, drawn = words.entries_of(isa, options.table), []
-    for _ in range(MAX_DRAWING_ROUNDS):
-        counts = Counter(entry for entry, _ in drawn)
-        drawn += draw_lines(isa, [e for e in entries if 2 * counts[e] < options.count], options.count, generator)
-    compared = [(entry, line) for entry, line in drawn if not exclusions.is_tested_elsewhere(line.text)]
-    exempt = {entry for entry, _ in drawn} - {entry for entry, _ in compared}
-    allocated = [line for _, line in compared if not exclusions.is_qemu_bug(isa, line.word, line.text)]
-    nearby = [(words.neighbour(isa, line.word, generator), 0) for _, line in drawn]
+def unallocated_neighbours(isa, instructions, generator):
+    nearby = [Instruction(isa, words.neighbour(isa, instruction.word, generator)) for instruction in instructions]
+    readings = words.disassemble(isa, nearby)
     # Whether a word is undefined even when its condition fails is up to the implementation.
-    unallocated = [Line(word, 0, None) for (word, _), (text, _) in zip(nearby, words.disassemble(isa, nearby))
-                   if not text and (isa != "a32" or word >> 28 >= 14) and not exclusions.is_qemu_bug(isa, word, text)]
-    return allocated, unallocated, exempt
+    return [instruction for instruction, (text, _) in zip(nearby, readings)
+            if not text and (isa != "a32" or instruction.word >> 28 >= 14) and not qemu_bugs.misdecodes(instruction)]
 
 
-def matching_load(isa, line):
+def matching_load(instruction):
     """For a store-exclusive, a load-exclusive that lets it succeed."""
-    if not re.match(r"stl?x[rp]|strex|stlex", line.text or "") or line.it_state:
+    if instruction.entry.operation.name != "store_exclusive" or instruction.it_state:
         return None
-    word = line.word
+    isa, word = instruction.isa, instruction.word
     if isa == "a64":
         first = 2 if word >> 5 & 31 < 2 else 0
         second = first + 1 if word >> 21 & 1 else 31
@@ -86,58 +56,90 @@ def can_run_in_block(entry):
     return entry.operation.kind != "SYSTEM" and not (unprivileged and not entry.expression(unprivileged).names)
 
 
+def parse_operands(text):
+    """The driver's list of NAME=HEXADECIMAL."""
+    return {name: int(value, 16) for name, value in (item.split("=") for item in text.split())}
+
+
 class Comparison:
     def __init__(self, folder, options):
         self.folder, self.options = folder, options
-        self.report, self.ran, self.cases = words.Report(options.examples), defaultdict(set), 0
+        self.report, self.cases = words.Report(options.examples), 0
         must_run("aarch64-linux-gnu-gcc", "-static", "-nostdlib", "-Wl,-n,--build-id=none,-Ttext=0x40000000",
                  Path(__file__).with_name("on_qemu.S"), "-o", folder / "on_qemu.elf")
 
     def run_batch(self, isa, lines, cpu, repeats, generator):
-        listing = ""
-        for line in lines:
-            load = matching_load(isa, line) if generator.random() < 0.8 else None
-            listing += f"{line.it_state:x} {f'{load:x} ' if load else ''}{line.word:x}\n"
-        must_run(words.DRIVER, "prepare", isa, generator.getrandbits(63), repeats, "batch", input=listing,
+        """Returns the driver's output."""
+        must_run(words.DRIVER, "prepare", isa, generator.getrandbits(63), repeats, "batch", input="".join(lines),
                  cwd=self.folder)
         must_run(ROOT / "scripts/run-on-qemu", "on_qemu.elf", "-device",
                  f"loader,file=batch,addr={BATCH_ADDRESS},force-raw=on", cwd=self.folder,
                  env=os.environ | {"QEMU_CPU": cpu})
-        for output in must_run(words.DRIVER, "compare", isa, "batch", "results", cwd=self.folder).stdout.splitlines():
-            match output.split(" ", 2):
-                case ["differs", number, detail]:
-                    self.add_difference(isa, lines[int(number)], detail)
-                case ["ran", number, way]:
-                    self.ran[words.all_entries()[int(number)]].add(way)
-                case ["cases", number]:
-                    self.cases += int(number)
+        return must_run(words.DRIVER, "compare", isa, "batch", "results", cwd=self.folder).stdout
 
-    def add_difference(self, isa, line, detail):
-        entry = words.entry_claiming(isa, line.word)
-        if line.text is None:
-            if entry is None or re.search(self.options.table, entry.table):
-                place = entry.place if entry else f"no entry, top byte {line.word >> 24:02x}"
-                self.report.add(f"{isa} {place}: only QEMU executes it", lambda: f"{line.word:08x}")
-            return
-        if exclusions.is_qemu_mistake(line.text, detail):
-            return
+    def run_lines(self, isa, lines, cpu, repeats, generator):
+        """Yields the index of a line, "differs" or "agrees", and the rest of what the driver says about it."""
+        size = CASES_PER_BATCH // repeats
+        for start in range(0, len(lines), size):
+            for output in self.run_batch(isa, lines[start:start + size], cpu, repeats, generator).splitlines():
+                match output.split(" ", 2):
+                    case ["cases", number]:
+                        self.cases += int(number)
+                    case [verdict, number, rest]:
+                        yield start + int(number), verdict, rest
+
+    def add_difference(self, instruction, detail):
         way, _, detail = detail.partition(": ")
-        detail = detail.replace(" given ", "\n        given ")
-        self.report.add(f"{isa} {entry.place}: {way}", lambda: f"{line.word:08x} {line.text}\n        {detail}")
+        differences, _, operands = detail.rpartition(" given ")
+        if qemu_bugs.miscomputes(instruction, parse_operands(operands)):
+            return
+
+        def describe():
+            text = words.disassemble(instruction.isa, [instruction])[0].text
+            return f"{instruction.word:08x} {text}\n        {differences}\n        given {operands}"
+
+        self.report.add(f"{instruction.isa} {instruction.entry.place}: {way}", describe)
+
+    def compare_allocated(self, isa, instructions, generator):
+        """Returns the mnemonics that executed with QEMU's result, and those of them that also did so in a block."""
+        lines, agreed, in_block = [], set(), set()
+        for instruction in instructions:
+            load = matching_load(instruction) if generator.random() < 0.8 else None
+            lines.append(f"{instruction.it_state:x} {f'{load:x} ' if load else ''}{instruction.word:x}\n")
+        for number, verdict, rest in self.run_lines(isa, lines, FULL_CPU, self.options.operands, generator):
+            instruction = instructions[number]
+            if verdict == "differs":
+                self.add_difference(instruction, rest)
+                continue
+            entry, way = rest.split()
+            assert words.all_entries()[int(entry)] is instruction.entry, f"{instruction} ran as entry {entry}"
+            agreed.add(instruction.mnemonic)
+            if way == "fast":
+                in_block.add(instruction.mnemonic)
+        return agreed, in_block
+
+    def compare_unallocated(self, isa, instructions, generator):
+        lines = [f"0 {instruction.word:x}\n" for instruction in instructions]
+        for number, verdict, _ in self.run_lines(isa, lines, PLAIN_CPU, 1, generator):
+            word, entry = instructions[number].word, instructions[number].entry
+            if verdict == "differs" and (entry is None or re.search(self.options.table, entry.table)):
+                place = entry.place if entry else f"no entry, top byte {word >> 24:02x}"
+                self.report.add(f"{isa} {place}: only QEMU executes it", lambda: f"{word:08x}")
 
     def run(self, isa):
-        generator = random.Random(self.options.seed)
-        allocated, unallocated, exempt = choose_lines(isa, self.options, generator)
-        self.ran.clear()
-        for lines, cpu, repeats in ((allocated, FULL_CPU, self.options.operands), (unallocated, PLAIN_CPU, 1)):
-            size = CASES_PER_BATCH // repeats
-            for start in range(0, len(lines), size):
-                self.run_batch(isa, lines[start:start + size], cpu, repeats, generator)
-        for entry in set(words.entries_of(isa, self.options.table)) - exempt:
-            if not self.ran[entry]:
-                self.report.add(f"{isa} {entry.place}: never executed", lambda: entry.group)
-            elif "fast" not in self.ran[entry] and can_run_in_block(entry):
-                self.report.add(f"{isa} {entry.place}: never executed in a block", lambda: entry.group)
+        generator, count = random.Random(self.options.seed), self.options.count
+        mnemonics = mnemonics_of(words.entries_of(isa, self.options.table))
+        required = [mnemonic for mnemonic in mnemonics if not exclusions.is_wholly_excluded(isa, mnemonic)]
+        compared = draw_every_mnemonic(isa, required, count, generator, is_comparable)
+        agreed, in_block = self.compare_allocated(isa, compared, generator)
+        entries_in_block = {mnemonic.entry for mnemonic in in_block}
+        for mnemonic in required:
+            if mnemonic not in agreed:
+                self.report.add(f"{isa} {mnemonic.entry.place}: never compared", lambda: mnemonic.name)
+            elif mnemonic.entry not in entries_in_block and can_run_in_block(mnemonic.entry):
+                self.report.add(f"{isa} {mnemonic.entry.place}: never executed in a block", lambda: mnemonic.name)
+        excluded = draw_instructions(isa, {m.entry: count for m in mnemonics if m not in required}, generator)
+        self.compare_unallocated(isa, unallocated_neighbours(isa, compared + excluded, generator), generator)
 
 
 def main(arguments=None):

@@ -1,55 +1,57 @@
-"""What is kept out of the comparison with QEMU, and what covers it instead."""
+"""The instructions that need privilege, take an exception or wait, and so cannot be single-stepped at EL0.
 
-import re
+The programs in tests/e2e/system compare them with QEMU instead. test_exclusions.py runs those programs, and fails
+unless every mnemonic that is excluded here is executed there.
+"""
 
-# By the start of an instruction's text: those that need privilege, take an exception or wait.
-ELSEWHERE = {
-    r"(svc|hvc|smc|brk|bkpt|hlt|udf|trap|__brkdiv0|dcps\d|drps)": "tests/e2e/system/test_system.py",
-    r"(eret|rfe|srs|cps|setend|wfi|wfe)": "tests/e2e/system/test_system.py",
-    r"(sys|at|dc|ic|tlbi) ": "tests/e2e/system/test_system.py",
-    r"(mcrr?|mrr?c)": "tests/e2e/system/test_system.py",
-    r"(ad[cd]|and|asr|bic|eor|ls[lr]|mov|mvn|orr|ror|rrx|rs[bc]|sbc|sub)s(..)? pc,": "tests/e2e/system/test_system.py",
-    r"(ldm|stm).*\^": "tests/e2e/system/test_system.py",
-    r"v?(mrs|msr)(?!.*\b(NZCV|FPCR|FPSR|[aA][pP][sS][rR]\w*(, [r#l]|$)|fpscr))": "tests/e2e/system/test_system.py",
-    r"(setpan|sysl|ldc|stc)": "tests/differential/test_exclusions.py",
-}
+from typing import NamedTuple
 
-# Words that random drawing would hardly ever find among all the system registers. Rt is the low five bits.
-A64_STATUS_MOVES = [base | read << 21 for base in (0xd51b4200, 0xd51b4400, 0xd51b4420) for read in (0, 1)]
+from selections import Selection
 
-# (instruction set, mask, value): unallocated words that QEMU 7.2 executes, or dies on.
-MISDECODED = [
-    ("a64", 0x8f7e0c00, 0x0e780800),  # gaps among the FP16 two-register instructions
-    ("a64", 0x8f7e0c00, 0x0e700800),  # and among the FP16 reductions
-    ("a64", 0xbff8fc00, 0x2f00fc00),  # FMOV of an FP16 immediate with op set
-    ("a32", 0x0fb000f0, 0x01000090),  # SWP, which ARMv8 removed
+EVERY_ISA, AARCH32 = "a64 a32 t32", "a32 t32"
+
+
+class Exclusion(NamedTuple):
+    selection: Selection
+    # What the instruction takes when it does its job. One that is only ever seen to trap has not been tested.
+    exception: str = "none"
+
+
+def writes_flags_and_pc(instruction):
+    """In A32, that is an exception return."""
+    return instruction.field("s") and instruction.field("d") == 15
+
+
+def writes_more_than_apsr(instruction):
+    return instruction.field("spsr") or instruction.field("mask") & 0b0011
+
+
+EXCLUSIONS = [
+    Exclusion(Selection(EVERY_ISA, "supervisor_call"), "SVC"),
+    Exclusion(Selection(EVERY_ISA, "hypervisor_call"), "HVC"),
+    Exclusion(Selection(EVERY_ISA, "monitor_call"), "SMC"),
+    Exclusion(Selection(EVERY_ISA, "breakpoint"), "Breakpoint"),
+    Exclusion(Selection(EVERY_ISA, "permanently_undefined debug_state_only debug_channel"), "Undefined"),
+    Exclusion(Selection(EVERY_ISA, "halting_breakpoint wait_for")),
+
+    Exclusion(Selection(EVERY_ISA, "exception_return")),
+    Exclusion(Selection(AARCH32, "store_return_state load_return_state")),
+    Exclusion(Selection("a32", "store_user_registers load_user_registers load_and_return")),
+    Exclusion(Selection("a32", "logical add_sub add_sub_carry", where=writes_flags_and_pc)),
+
+    Exclusion(Selection(EVERY_ISA, "move_from_system", "mrs mrc mrrc")),
+    Exclusion(Selection("a64", "move_from_system", "sysl"), "Undefined"),  # ARMv8.2 allocates no operation to it
+    Exclusion(Selection(EVERY_ISA, "move_to_system read_thread_id change_masks")),
+    Exclusion(Selection("a64", "set_pstate_field system_operation zero_block")),
+    Exclusion(Selection(AARCH32, "change_state set_endianness set_pan read_spsr read_banked write_banked")),
+    Exclusion(Selection(AARCH32, "write_status", where=writes_more_than_apsr)),
+    Exclusion(Selection(AARCH32, "read_fp_register write_fp_register")),
 ]
 
-# By text: allocated instructions that QEMU 7.2 gets wrong. test_exclusions.py has the right results.
-MISCOMPUTED = [
-    r"fcvtzs h\d+, h\d+, #",
-]
 
-# By text and by the description of the difference: mistakes that QEMU 7.2 makes only on some operands.
-MISTAKES = [
-    (r"v(ld|st)[1-4].*:256", r"should not; alignment fault.*[0-9a-f]0, which is not a multiple of 32"),
-    # A positive denormal that is flushed to zero was not converted exactly, so Z is clear.
-    (r"fjcvtzs", r": pstate is 0, not 40000000; given .* fpcr=0[1357]"),
-    (r"vjcvt", r": fpsr is (\w*[89]\w), not 40*\1; given .* fpcr=0[1357]"),
-    (r"ldapr", r"should not; alignment fault"),
-    (r"stl?xrb", r"should fault.*=f{16}"),  # it marks a clear monitor with the address -1
-]
+def is_excluded(instruction):
+    return any(selection.matches(instruction) for selection, _ in EXCLUSIONS)
 
 
-def is_tested_elsewhere(text):
-    return any(re.match(pattern, text) for pattern in ELSEWHERE)
-
-
-def is_qemu_bug(isa, word, text):
-    if text is None:
-        return any(isa in isas and word & mask == value for isas, mask, value in MISDECODED)
-    return any(re.match(pattern, text) for pattern in MISCOMPUTED)
-
-
-def is_qemu_mistake(text, detail):
-    return any(re.match(start, text) and re.search(pattern, detail) for start, pattern in MISTAKES)
+def is_wholly_excluded(isa, mnemonic):
+    return any(selection.where is None and selection.may_match(isa, mnemonic) for selection, _ in EXCLUSIONS)

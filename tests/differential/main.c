@@ -24,10 +24,14 @@ int main(int argc, char **argv)
                           stdin);
     else if (argc == 4 && !strcmp(argv[1], "refusals"))
         print_refusals(parse_isa(argv[2]), argv[3], stdin);
+    else if (argc == 5 && !strcmp(argv[1], "snippets"))
+        return run_snippets(argv[3], !strcmp(argv[2], "el3") ? HALFSTEP_RESET_EL3 : HALFSTEP_RESET_WARM,
+                            open_file(argv[4], "w"));
     else
         die("usage: driver prepare ISA SEED REPEATS BATCH <LIST\n"
             "       driver compare ISA BATCH RESULTS\n"
             "       driver sequences ISA SEED portable|host <PROGRAMS\n"
-            "       driver refusals ISA CPU <OPCODES");
+            "       driver refusals ISA CPU <OPCODES\n"
+            "       driver snippets warm|el3 PROGRAM LIST");
     return 0;
 }

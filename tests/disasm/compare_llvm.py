@@ -7,13 +7,13 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests/support", "scripts")]
 
 import instruction_words as words  # noqa: E402
 from harness import ISAS  # noqa: E402
 from llvm_differences import is_deliberate  # noqa: E402
+from table_instructions import Instruction  # noqa: E402
 
 COMMON_FEATURES = "+neon,+fullfp16,+fp16fml,+dotprod,+bf16,+i8mm,+crc,+ras,+aes,+sha2"
 TARGETS = {
@@ -28,16 +28,12 @@ KINDS = {
     "missing": "only LLVM allocates",
     "extra": "only halfstep allocates",
     "text": "the text differs",
+    "numbered": "only one side has a name for the system register",
     "unmarked": "only LLVM calls it unpredictable",
     "marked": "only halfstep calls it unpredictable",
     "rejected": "the text does not assemble",
     "changed": "the text assembles to something else",
 }
-
-
-class Case(NamedTuple):
-    word: int
-    it_state: int = 0
 
 
 def llvm_mc(lines, *options):
@@ -90,6 +86,14 @@ def assemble(isa, cases, texts):
     return results
 
 
+def differs_only_in_naming(*texts):
+    """Whether the texts are the same but for a system register, which just one of them gives by number."""
+    ours, theirs = (re.split(",? ", text) for text in texts)
+    unequal = [pair for pair in zip(ours, theirs) if pair[0] != pair[1]]
+    return (len(ours) == len(theirs) and len(unequal) == 1
+            and sum(bool(re.fullmatch(r"S\d_\d_C\d+_C\d+_\d", name)) for name in unequal[0]) == 1)
+
+
 def kind_of_difference(ours, theirs):
     if ours.text is None:
         return "missing" if theirs.text else None
@@ -97,7 +101,9 @@ def kind_of_difference(ours, theirs):
         return "marked" if theirs.text and not theirs.unpredictable else None
     if theirs.text is None:
         return "extra"
-    return "text" if ours.text != theirs.text else "unmarked" if theirs.unpredictable else None
+    if ours.text != theirs.text:
+        return "numbered" if differs_only_in_naming(ours.text, theirs.text) else "text"
+    return "unmarked" if theirs.unpredictable else None
 
 
 def differences(isa, cases):
@@ -114,7 +120,7 @@ def differences(isa, cases):
         if isinstance(result, str):
             yield case, "rejected", [text], f"{text}: {result}"
         elif result != case.word:
-            moved[case] = case._replace(word=result)
+            moved[case] = Instruction(isa, result, case.it_state)
     for (case, other), again in zip(moved.items(), words.disassemble(isa, moved.values())):
         if again.text != agreed[case]:
             yield case, "changed", [agreed[case]], f"{agreed[case]}   becomes {other.word:x} {again.text}"
@@ -130,11 +136,11 @@ def choose_cases(isa, options, generator):
     chosen = [word for word in chosen if words.is_whole(isa, word)]
     chosen += [words.neighbour(isa, word, generator) for word in chosen]
     chosen += [words.random_word(isa, generator) for _ in range(options.random)]
-    cases = [Case(word, last_in_it(generator) if isa == "t32" and generator.random() < 0.2 else 0)
+    cases = [Instruction(isa, word, last_in_it(generator) if isa == "t32" and generator.random() < 0.2 else 0)
              for word in chosen]
     if any(entry.encoding_space == "t16" for entry in entries):
         for word in range(words.FIRST_WIDE_HALFWORD):
-            cases += [Case(word), Case(word, last_in_it(generator))]
+            cases += [Instruction(isa, word), Instruction(isa, word, last_in_it(generator))]
     return list(dict.fromkeys(cases))
 
 
@@ -142,9 +148,9 @@ def compare(isa, options, report):
     cases = choose_cases(isa, options, random.Random(options.seed))
     for start in range(0, len(cases), BATCH):
         for case, kind, texts, description in differences(isa, cases[start:start + BATCH]):
-            if (kind == "marked" and not options.marked) or is_deliberate(isa, kind, texts):
+            if (kind == "marked" and not options.marked) or is_deliberate(case, kind):
                 continue
-            entry = words.entry_claiming(isa, case.word)
+            entry = case.entry
             if entry is None or re.search(options.table, entry.table):
                 place = entry.place if entry else f"no entry, {re.split('[ .]', texts[0])[0]}"
                 setting = " in an IT block" if case.it_state else ""

@@ -8,6 +8,9 @@ import pytest
 import compare_llvm
 import instruction_words as words
 from harness import ISAS, must_run
+from llvm_differences import DELIBERATE
+from selections import Selection
+from table_instructions import Instruction, draw_every_mnemonic, mnemonics_of
 
 TRIPLES = {"a64": "aarch64", "a32": "armv8a", "t32": "thumbv8a"}
 # Our features, then LLVM's for A64 and for AArch32, where some come only with a version of the architecture.
@@ -21,8 +24,18 @@ FEATURE_SETS = [
     ("rdm", "rdm", "v8.1a"),
     ("rdm dotprod fcma jscvt", "rdm dotprod complxnum jsconv", "v8.3a dotprod"),
 ]
-# These depend on their operand, or are hints, or are tied by LLVM to EL3 or to a version of the architecture.
-NOT_BY_FEATURE = r"v?(mrs|msr)|(sysl?|at|dc|ic|tlbi|setpan) |esb|smc|dcps3|bfc [wx]"
+NOT_BY_FEATURE = [
+    # Whether these exist depends on their operand.
+    Selection("a64", "move_from_system move_to_system system_operation"),
+    Selection("a32 t32", "read_fp_register read_banked write_banked"),
+    # ESB is a hint, which executes on any CPU.
+    Selection("a64 a32 t32", "nothing", "esb"),
+    # LLVM ties these to EL3, or to a version of the architecture.
+    Selection("a64 a32 t32", "monitor_call set_pan"),
+    Selection("a64", "set_pstate_field"),
+    Selection("a64", "debug_state_only", "dcps3"),
+    Selection("a64", "move_bits", "bfi bfxil", lambda i: i.field("n") == 31),  # the alias BFC
+]
 
 
 @pytest.mark.parametrize("isa", ISAS)
@@ -31,14 +44,34 @@ def test_allocation_and_text(isa):
 
 
 @pytest.mark.parametrize("isa", ISAS)
+def test_every_mnemonic_is_printed_as_llvm_prints_it(isa):
+    """So no deliberate difference can hide a whole instruction."""
+    mnemonics = mnemonics_of(words.entries_of(isa))
+    drawn = draw_every_mnemonic(isa, mnemonics, 10, random.Random(1))
+    readings = zip(drawn, words.disassemble(isa, drawn), compare_llvm.read_with_llvm(isa, drawn))
+    agreed = {instruction.mnemonic for instruction, ours, theirs in readings if ours.text == theirs.text}
+    assert [str(mnemonic) for mnemonic in mnemonics if mnemonic not in agreed] == []
+
+
+def test_no_deliberate_difference_is_stale():
+    found = {(case, kind) for isa in ISAS for case, kind, _, _ in compare_llvm.differences(
+        isa, [example for rule in DELIBERATE for example in rule.examples if example.isa == isa])}
+    for rule in DELIBERATE:
+        assert all((e, rule.kind) in found and rule.selection.matches(e) for e in rule.examples), rule.reason
+        assert not rule.selection.unused_names(rule.examples), rule.reason
+
+
+@pytest.mark.parametrize("isa", ISAS)
 def test_a_missing_feature_makes_exactly_its_instructions_undefined(isa):
     generator = random.Random(1)
     drawn = [words.draw(isa, entry, generator) for entry in words.entries_of(isa) for _ in range(12)]
-    cases = [(word, 0) for word in drawn if words.is_whole(isa, word) and (isa != "a32" or word >> 28 >= 14)]
+    cases = [Instruction(isa, word) for word in drawn
+             if words.is_whole(isa, word) and (isa != "a32" or word >> 28 >= 14)]
+    cases = [case for case in cases if not any(selection.matches(case) for selection in NOT_BY_FEATURE)]
     readings = zip(cases, words.disassemble(isa, cases), compare_llvm.read_with_llvm(isa, cases))
     texts = {case: ours.text for case, ours, theirs in readings
-             if ours.text and ours == theirs and not ours.unpredictable and not re.match(NOT_BY_FEATURE, ours.text)}
-    listing, named = "".join(f"{word:x}\n" for word, _ in texts), set()
+             if ours.text and ours == theirs and not ours.unpredictable}
+    listing, named = "".join(f"{case.word:x}\n" for case in texts), set()
     for ours, *theirs in FEATURE_SETS:
         cpu = "+".join(["cortex-a53+nocrc+noaes+nosha2", *ours.split()])
         features = ",+".join(["-crc,-aes,-sha2,+neon", *theirs[isa != "a64"].split()])

@@ -134,10 +134,11 @@ class Reading(NamedTuple):
     unpredictable: bool
 
 
-def in_sequence(isa, cases):
-    """For (word, ITSTATE) pairs, the words to decode and where each case is among them. NOPs end IT blocks."""
+def in_sequence(isa, instructions):
+    """The words to decode, and where each of the instructions is among them. NOPs end IT blocks."""
     sequence, positions = [], []
-    for word, it_state in cases:
+    for instruction in instructions:
+        word, it_state = instruction.word, instruction.it_state
         if it_state:
             sequence.append(T32_NOP | it_state)
         positions.append(len(sequence))
@@ -147,8 +148,8 @@ def in_sequence(isa, cases):
     return sequence, positions
 
 
-def disassemble(isa, cases):
-    sequence, positions = in_sequence(isa, cases)
+def disassemble(isa, instructions):
+    sequence, positions = in_sequence(isa, instructions)
     listing = "".join(f"{word:x}\n" for word in sequence)
     lines = must_run(HALFSTEP, "disasm", "--isa", isa, "--hex", "-", input=listing).stdout.splitlines()
     parts = (lines[position].partition(" // unpredictable") for position in positions)

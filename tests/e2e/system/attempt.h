@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* These two labels tell tests/differential/snippets.c which instructions are the ones under test. */
+asm(".pushsection .text.snippets, \"ax\"; snippets_start: .subsection 1; snippets_end: .popsection");
+
 /* clang-format off */
 #ifdef __aarch64__
 #define READ(name) ({ uint64_t read_; asm volatile("mrs %0, " name : "=r"(read_)); read_; })
@@ -39,6 +42,17 @@ extern char finished[];
 void install_vectors(void);
 /* The snippet finds `argument` in its first register, and leaves its result there. */
 void attempt(uintptr_t argument, uintptr_t code, uintptr_t pstate);
+
+/* With interrupts masked, it is never taken, but it ends any WFI at once. */
+static inline void make_an_interrupt_pending(void)
+{
+    enum { GICD_CTLR = 0x08000000, GICD_ISENABLER = 0x08000100, GICD_SGIR = 0x08000f00 };
+    enum { GICC_CTLR = 0x08010000, GICC_PMR = 0x08010004, TO_THIS_CPU = 2 << 24 };
+    *(volatile uint32_t *)GICD_CTLR = *(volatile uint32_t *)GICC_CTLR = *(volatile uint32_t *)GICD_ISENABLER =
+        1;
+    *(volatile uint32_t *)GICC_PMR = 0xff;
+    *(volatile uint32_t *)GICD_SGIR = TO_THIS_CPU;
+}
 
 static inline int has_finished(void)
 {

@@ -2,6 +2,7 @@
 #include "attempt.h"
 
 static uint64_t scratch[16] __attribute__((aligned(64)));
+static const long negative = -1;
 
 static void el0_controls(void)
 {
@@ -45,12 +46,23 @@ int main(void)
     SHOW(EL1, "mrs x0, elr_el2", 0);
     SHOW(EL1, "smc #0", 0);
     SHOW(EL1, "hlt #1", 0);
+    SHOW(EL1, "mov x1, x0; mov x0, #8; hlt #0xf000", &negative); /* SYS_ISERROR */
+    SHOW(EL1, "brk #0x1234", 0);
+    SHOW(EL0, "udf #7", 0);
+    SHOW(EL1, "sysl x0, #0, c7, c5, #0", 0);
     SHOW(EL1, "dcps1", 0);
+    SHOW(EL1, "dcps2", 0);
+    SHOW(EL1, "dcps3", 0);
     SHOW(EL1, "drps", 0);
     SHOW(EL1, "msr spsel, #0; mov sp, x0; msr spsel, #1; mrs x0, sp_el0", 0x1230);
     SHOW(EL1, "msr spsel, #0; mrs x0, sp_el0", 0);
     SHOW(EL1, "msr nzcv, x0; mrs x0, nzcv", -1);
     SHOW(EL1, "msr pan, #1; msr uao, #1; mrs x0, pan", 0);
+    SHOW(EL1, ".arch_extension ssbs; msr ssbs, #1; mrs x0, ssbs; msr ssbs, #0", 0);
+    SHOW(EL1, "msr daifclr, #0xf; msr daifset, #0x5", 0);
+    SHOW(EL0, "msr tpidr_el0, x0; mrs x1, tpidr_el0; add x0, x1, #1", 0x1122334455667788);
+    SHOW(EL1, "stp x0, x0, [x0, #56]; dc zva, x0; ldp x1, x2, [x0, #56]; sub x0, x2, x0; add x0, x0, x1",
+         scratch);
     SHOW(EL1, "yield; sevl; wfe; sev; wfe; esb; csdb; hint #25; hint #34; hint #127; clrex; dmb ish; isb", 3);
     SHOW(EL0, "msr spsel, #1", 0);
     SHOW(EL0, "tlbi vmalle1", 0);
@@ -78,5 +90,8 @@ int main(void)
     WRITE("cpacr_el1", 1 << 20);
     SHOW(EL0, "fmov d0, x0", 0);
     SHOW(EL1, "fmov d0, x0", 0);
+
+    make_an_interrupt_pending();
+    SHOW(EL1, "wfi; mrs x0, isr_el1", 0);
     return 0;
 }

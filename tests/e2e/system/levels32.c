@@ -2,10 +2,15 @@
  * in Monitor mode. */
 #include "attempt.h"
 
-/* Sets SCR to r0, runs `setup`, and returns to `mode` with SPSR bits from r2. */
-#define DOWN(setup, mode)                                        \
-    "mcr p15, 0, r0, c1, c1, 0; isb; " setup "; movw r1, #" mode \
+/* Sets SCR to r0, runs `setup`, and returns to `mode` in the same instruction set. */
+#define DOWN(setup, mode)                                              \
+    "mcr p15, 0, r0, c1, c1, 0; isb; " setup "; movw r1, #" mode T_BIT \
     "; msr spsr_fsxc, r1; adr lr, 1f; movs pc, lr; 1: "
+#ifdef __thumb__
+#define T_BIT " + 0x20"
+#else
+#define T_BIT ""
+#endif
 #define HCR(value) "ldr r1, =" value "; mcr p15, 4, r1, c1, c1, 0"
 
 enum { NS = 1, HCE = 0x100 };
@@ -27,7 +32,8 @@ int main(void)
     SHOW(MON, DOWN("", "0x1da") "hvc #4", NS | HCE);
     SHOW(MON, DOWN("", "0x1da") "udf #0", NS | HCE);
     SHOW(MON,
-         DOWN("", "0x1da") "adr r1, 2f; msr elr_hyp, r1; mov r1, #0xdf; msr spsr_fsxc, r1; eret; 2:", NS);
+         DOWN("", "0x1da") "adr r1, 2f; msr elr_hyp, r1; mov r1, #0xdf" T_BIT "; msr spsr_fsxc, r1; eret; 2:",
+         NS);
     SHOW(MON, DOWN("mov r1, #0xf00000; mcr p15, 0, r1, c1, c0, 2", "0x1d3") "vmov s0, r0", NS);
     WRITE("0, %0, c1, c1, 2", 0xc00);
     SHOW(MON, DOWN("mov r1, #0xf00000; mcr p15, 0, r1, c1, c0, 2", "0x1d3") "vmov s0, r0", NS);

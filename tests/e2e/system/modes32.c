@@ -1,25 +1,39 @@
-/* AArch32's modes: status registers, banked registers, and each way to return from an exception. */
+/* AArch32's modes: status registers, banked registers, and the instructions that raise exceptions or wait. */
 #include "attempt.h"
 
-uint32_t words[24];
+#ifdef __thumb__
+#define SEMIHOSTING_HLT "0x3c"
+#define WIDE ".w"
+#else
+#define SEMIHOSTING_HLT "0xf000"
+#define WIDE ""
+#endif
 
-static void dump(const char *name)
+uint32_t words[2];
+
+static void raise_exceptions(void)
 {
-    printf("%s:", name);
-    for (unsigned i = 0; i < 8; i++)
-        printf(" %lx", words[i]), words[i] = 0;
-    printf("\n");
+    static const long negative = -1;
+    SHOW(USR, "svc #0x12", 0);
+    SHOW(USR, "bkpt #0x34", 0);
+    SHOW(USR, "udf #0x56", 0);
+    SHOW(SVC, "hlt #1", 0);
+    SHOW(SVC, "mov r1, r0; mov r0, #8; hlt #" SEMIHOSTING_HLT, &negative); /* SYS_ISERROR */
+    SHOW(SVC, ".inst" WIDE " 0xed905e00 /* ldc p14, c5, [r0] */", words);
+    SHOW(SVC, ".inst" WIDE " 0xed805e00 /* stc p14, c5, [r0] */", words);
+#ifdef __thumb__
+    SHOW(USR, "udf.w #0x5678", 0);
+    SHOW(SVC, "dcps1", 0);
+    SHOW(SVC, "dcps2", 0);
+    SHOW(SVC, "dcps3", 0);
+#endif
 }
-
-/* Leaves a return frame in r1 and r2 that leads to the label 1, in System mode with N set. */
-#define FRAME "adr r1, 1f; mrs r2, cpsr; orr r2, r2, #0x80000000; orr r2, r2, #0x1f; orr r2, r2, r0; "
-#define LANDING "; udf #0; .balign 4; 1: "
-#define ON_STACK "ldr sp, =words + 32; "
 
 int main(void)
 {
     asm(".arch_extension virt; .arch_extension sec");
     install_vectors();
+    raise_exceptions(); /* before any abort, since BKPT leaves the IFAR UNKNOWN */
     SHOW(SVC, "msr APSR_nzcvq, r0; mrs r0, apsr", 0xffffffff);
     SHOW(USR, "msr APSR_g, r0; mrs r0, apsr", 0xff7fffff);
     SHOW(SVC, "msr cpsr_c, r0; mrs r0, apsr", 0xb2);
@@ -51,30 +65,13 @@ int main(void)
     SHOW(SVC, "ldr r0, [r0]", 0x0b000000);
     SHOW(SVC, "yield; sevl; wfe; dbg #0; clrex; dmb ish; dsb; isb", 0);
     show("fetch from nowhere", 0, 0x0b000000, SVC);
-
-    SHOW(IRQ, FRAME "msr spsr_fsxc, r2; add lr, r1, #4; subs pc, lr, #4" LANDING, THUMB);
-    SHOW(IRQ, FRAME "msr spsr_fsxc, r2; mov lr, r1; eret" LANDING, THUMB);
-    SHOW(IRQ, FRAME ON_STACK "push {r1, r2}; rfeia sp!" LANDING "mrs r0, sp_irq; ldr r1, =words; sub r0, r1",
-         THUMB);
-    SHOW(IRQ, FRAME ON_STACK "push {r1, r2}; add sp, #8; rfedb sp" LANDING, THUMB);
-    words[0] = words[1] = words[6] = words[7] = 0;
-    SHOW(IRQ, "msr sp_und, r0; mov lr, #5; msr spsr_fsxc, lr; srsia sp!, #0x1b; srsia sp, #0x1b; mov r0, #0",
-         words);
-    dump("srs");
+    SHOW(SVC, "vmrs r1, fpexc; vmsr fpexc, r0; vmrs r0, fpexc; vmsr fpexc, r1; add r0, r0, r1, lsr #4", 0);
+    SHOW(USR, "mcr p15, 0, r0, c13, c0, 2; mrc p15, 0, r1, c13, c0, 2; add r0, r1, #1", 0x1234);
 #ifndef __thumb__
-    SHOW(IRQ,
-         FRAME ON_STACK
-         "msr spsr_fsxc, r2; mov r2, r1; mov r1, #9; push {r1, r2}; ldm sp!, {r0, pc}^" LANDING,
-         0);
-    SHOW(IRQ, FRAME ON_STACK "stmib sp, {r1, r2}; rfeib sp" LANDING, 0);
-    words[6] = words[7] = 0;
-    SHOW(SYS,
-         "mov r8, #8; mov sp, #13; mov lr, #14; cps #0x11; mov r8, #1; stmib r0, {r8, sp, lr}^; mov r0, #0",
-         words);
-    dump("stm ^");
-    words[0] = 0x80, words[1] = 0xd0;
-    SHOW(FIQ, "ldm r0, {r8, sp}^; cps #0x1f; add r0, r8, sp", words);
+    SHOW(SVC, "msr cpsr_c, #0xd2", 0);
+    SHOW(ABT, "msr spsr_fsxc, r0; msr spsr_f, #0x90000000; mrs r0, spsr", 0x600f01d0);
 #endif
+
     words[0] = 0x11223344;
     SHOW(SVC, "setend be; ldr r1, [r0]; strh r1, [r0, #4]; setend le; mov r0, r1", words);
     SHOW(SVC, "ldr r0, [r0, #4]", words);
@@ -85,5 +82,9 @@ int main(void)
          "mrc p15, 0, r1, c1, c0, 0; orr r2, r1, #1 << 30; mcr p15, 0, r2, c1, c0, 0; isb; udf #0\n"
          ".balign 32; 1: .word 0; .hword 0xee01, 0x1f10, 0xee0c, 0x3f10, 0xf3bf, 0x8f6f, 0xdf01",
          0);
+
+    make_an_interrupt_pending();
+    SHOW(SVC, "wfi; mrc p15, 0, r0, c12, c1, 0", 0); /* ISR */
+    SHOW(SVC, "wfi" WIDE "; sevl; wfe" WIDE, 0);
     return 0;
 }

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from harness import HALFSTEP, ISAS, ROOT, assemble, compile_c, compile_guest, halfstep, must_run, qemu
+from harness import HALFSTEP, ISAS, assemble, compile_c, compile_guest, halfstep, must_run, qemu
+from system_programs import FOLDER, SYSTEM_PROGRAMS
 
-PROGRAMS = ROOT / "tests/e2e/system"
 GIC_ON = """
     ldr x1, =0x08000000; mov w0, #1; str w0, [x1]; mov w2, #-1; str w2, [x1, #0x100]; str w2, [x1, #0x104]
     add x1, x1, #0x10000; str w0, [x1]; str w2, [x1, #4]
@@ -34,27 +34,20 @@ def exit_with(register):
 EXIT = exit_with("xzr")
 
 
-@pytest.mark.parametrize("name, isa", [
-    ("exceptions64", "a64"), ("levels64", "a64"), ("mmu64", "a64"), ("devices", "a64"), ("devices", "t32"),
-    ("modes32", "a32"), ("modes32", "t32"), ("levels32", "a32"), ("mmu32", "a32"),
-])
-def test_behaves_as_on_qemu(name, isa, tmp_path):
-    program = compile_guest(isa, tmp_path / "guest.elf", "-O1", PROGRAMS / f"{name}.c", PROGRAMS / "vectors.S")
-    from_el3 = name.startswith("levels")
-    board = "virt,secure=on,virtualization=on" if from_el3 else "virt"
-    expected = qemu(program, env={**os.environ, "QEMU_MACHINE": board})
-    assert expected.returncode == 0 and expected.stdout.count("\n") > 10
-    reset, trace = ("--reset", "el3" if from_el3 else "warm"), tmp_path / "trace"
-    result = halfstep("run", *reset, program)
-    assert (result.stdout, result.returncode) == (expected.stdout, 0), result.stderr
+@pytest.mark.parametrize("guest", SYSTEM_PROGRAMS, ids=str)
+def test_snippets_end_as_expected(guest, tmp_path):
+    program, trace = guest.build(tmp_path), tmp_path / "trace"
+    expected = guest.expected_output(program)
+    result = halfstep("run", "--reset", guest.reset, program)
+    assert (result.stdout, result.returncode) == (expected, 0), result.stderr
     # Tracing takes every step on the slow path, and the checker must then follow each exception.
-    traced = halfstep("run", *reset, "--max-insns", 400000, "--trace", trace, program)
-    assert traced.stdout and expected.stdout.startswith(traced.stdout)
+    traced = halfstep("run", "--reset", guest.reset, "--max-insns", 400000, "--trace", trace, program)
+    assert traced.stdout and expected.startswith(traced.stdout)
     must_run(HALFSTEP, "check", trace, program)
 
 
 def test_code_that_is_rewritten_and_remapped_runs_as_on_qemu(tmp_path):
-    program = compile_guest("a64", tmp_path / "guest.elf", "-O1", PROGRAMS / "moving_code.c")
+    program = compile_guest("a64", tmp_path / "guest.elf", "-O1", FOLDER / "moving_code.c")
     expected = qemu(program).stdout
     assert len(set(expected.split())) == 12 and halfstep("run", program).stdout == expected
 
