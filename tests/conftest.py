@@ -1,3 +1,9 @@
+import os
+
+# The fuzzers exist only in the sanitized build, so their tests belong to `make test-sanitized` alone.
+collect_ignore = [] if os.environ.get("HALFSTEP_SANITIZED") else ["fuzz"]
+
+
 def pytest_unconfigure(config):
     """End with one plain line of totals."""
     reporter = config.pluginmanager.get_plugin("terminalreporter")

@@ -6,7 +6,9 @@ SHELL_SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' 
 # Guest code is checked as what it is: AArch32 if it is named so or cannot be anything else, and otherwise AArch64.
 GUEST_SOURCES := $(call sources_in,firmware tests/e2e docs/examples/cmake) docs/examples/unit_test/dot.c \
 	tests/history/guest.c
-AARCH32_SOURCES := $(filter tests/e2e/%32.c %/fused_vs_chained.c %/biquad_f16.c,$(GUEST_SOURCES))
+only_aarch32_output = $(and $(wildcard $(1:.c=.t32.out)),$(if $(wildcard $(1:.c=.a64.out)),,$(1)))
+AARCH32_SOURCES := $(filter tests/e2e/%32.c %/fused_vs_chained.c %/biquad_f16.c,$(GUEST_SOURCES)) \
+	$(foreach source,$(GUEST_SOURCES),$(call only_aarch32_output,$(source)))
 HOST_SOURCES := $(filter-out $(GUEST_SOURCES),$(call sources_in,$(LINTED_FOLDERS)))
 TIDY := clang-tidy-19 --quiet
 TIDY_TARGETS := $(addprefix tidy/,$(HOST_SOURCES) $(GUEST_SOURCES))

@@ -28,9 +28,9 @@ class Example(NamedTuple):
         return f"{self.isa}-{self.word:08x}"
 
 
+# tests/e2e/cases/pitfalls/unallocated_a64.c has more of the A64 words.
 UNALLOCATED = [
-    *(Example("a64", word, EXCEPTION)
-      for word in (0x5e70d820, 0x0e70c820, 0x2f00fc20, 0x7ef8f820, 0x5ef8f820, 0x7ef9f820, 0x0ef9f820)),
+    *(Example("a64", word, EXCEPTION) for word in (0x0e70c820, 0x2f00fc20, 0x5ef8f820)),
     Example("a32", 0xe1020091, EXCEPTION, "mov r2, sp; mov r1, #0"),  # swp r0, r1, [r2]
 ]
 MISCOMPUTED = [

@@ -1,4 +1,4 @@
-"""Every recorded single-instruction result in ../shared/vectors."""
+"""Every single-instruction result that other projects recorded. They are outside data, in ../shared/vectors."""
 
 import gzip
 
@@ -11,4 +11,4 @@ def test_every_vector_matches():
     for path in paths:
         count = gzip.decompress(path.read_bytes()).count(b" -> ")
         result = halfstep("check", "--keep-going", path)
-        assert result.returncode == 0 and f"{count} cases match" in result.stdout, result.stdout + result.stderr
+        assert result.returncode == 0 and f": {count} cases match" in result.stdout, result.stdout + result.stderr

@@ -1,6 +1,5 @@
-"""A short seeded run of each fuzz target. `make fuzz` is the long one."""
+"""A short seeded run of each fuzz target, as part of `make test-sanitized`. `make fuzz` is the long one."""
 
-import os
 import re
 
 import pytest
@@ -12,7 +11,6 @@ NAMES = sorted(path.stem.removeprefix("fuzz_") for path in HERE.glob("fuzz_*.c")
 RUNS = 1000
 
 
-@pytest.mark.skipif(not os.environ.get("HALFSTEP_SANITIZED"), reason="the fuzzers are part of `make test-sanitized`")
 @pytest.mark.parametrize("name", NAMES)
 def test_fuzz_target_runs_clean(name, tmp_path):
     arguments, environment = command(name, tmp_path)

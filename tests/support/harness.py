@@ -11,11 +11,11 @@ ISAS = ["a64", "a32", "t32"]
 
 
 def shared(name):
-    """A path in the reference material beside the checkout. The test is skipped if that is absent."""
+    """A path in ../shared, where data that belongs to others may be kept. The test is skipped if it is absent."""
     import pytest  # the scripts that share this module run without it
     path = ROOT.parent / "shared" / name
     if not path.exists():
-        pytest.skip(f"needs ../shared/{name}")
+        pytest.skip(f"needs outside data, which is not part of the project: ../shared/{name.partition('/')[0]}")
     return path
 
 

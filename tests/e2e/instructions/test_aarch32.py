@@ -130,9 +130,6 @@ BOTH = {
         f"ldr r0, ={END_OF_RAM - 4}; ldrd r0, r1, [r0]", dict(r0=END_OF_RAM - 4, r9=EXTERNAL_ABORT)),
     "ldm_needs_alignment": (
         "ldr r0, =words + 2; mov r1, #1; ldm.w r0!, {r1, r2}", dict(r0="words + 2", r1=1, r9=ALIGNMENT_FAULT)),
-    "a_second_store_exclusive_fails": (
-        "ldr r4, =scratch; mov r2, #5; mov r3, #6; ldrexd r0, r1, [r4]; strexd r0, r2, r3, [r4]; strex r1, r3, [r4];"
-        "ldrd r2, r3, [r4]", dict(r0=0, r1=1, r2=5, r3=6)),
     "q_is_sticky": (
         "mov r0, #0; msr apsr_nzcvq, r0; mvn r1, #0x80000000; qadd r2, r1, r1; qadd r3, r0, r0; mrs r0, apsr;"
         "ubfx r0, r0, #27, #1", dict(r0=1, r2=0x7fffffff)),

@@ -8,26 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/semihosting.h"
+
 #define SCRIPT ((char *)0x4c000000)
 
 static unsigned char buffer[1 << 17];
 static uintptr_t block[4], handle;
-
-static intptr_t semihost(uintptr_t operation, uintptr_t parameter)
-{
-#ifdef __aarch64__
-    register uintptr_t r0 __asm__("x0") = operation, r1 __asm__("x1") = parameter;
-    __asm__ volatile("hlt #0xf000" : "+r"(r0), "+r"(r1) : : "memory");
-#else
-    register uintptr_t r0 __asm__("r0") = operation, r1 __asm__("r1") = parameter;
-#ifdef __thumb__
-    __asm__ volatile("svc #0xab" : "+r"(r0), "+r"(r1) : : "lr", "memory");
-#else
-    __asm__ volatile("svc #0x123456" : "+r"(r0), "+r"(r1) : : "lr", "memory");
-#endif
-#endif
-    return r0;
-}
 
 static uintptr_t value_of(const char *word)
 {

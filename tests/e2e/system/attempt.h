@@ -4,22 +4,19 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "../common/gic.h"
+#include "../common/system_registers.h"
+
 /* These two labels tell tests/differential/snippets.c which instructions are the ones under test. */
 asm(".pushsection .text.snippets, \"ax\"; snippets_start: .subsection 1; snippets_end: .popsection");
 
 /* clang-format off */
 #ifdef __aarch64__
-#define READ(name) ({ uint64_t read_; asm volatile("mrs %0, " name : "=r"(read_)); read_; })
-#define WRITE(name, value) asm volatile("dsb sy; msr " name ", %0; isb" : : "r"((uint64_t)(value)) : "memory")
 #define CODE(text) ({ uintptr_t code_; \
     asm(".pushsection .text.snippets, \"ax\"; 9: " text "; b finished; .popsection\n" \
         "adrp %0, 9b; add %0, %0, :lo12:9b" : "=r"(code_)); code_; })
 enum { EL0 = 0x3c0, EL1 = 0x3c5, EL2 = 0x3c9, EL3 = 0x3cd };
 #else
-#define READ(name) ({ uint32_t read_; asm volatile("mrc p15, " name : "=r"(read_)); read_; })
-#define WRITE(name, value) asm volatile("dsb; mcr p15, " name "; isb" : : "r"((uint32_t)(value)) : "memory")
-#define READ64(name) ({ uint64_t read_; asm volatile("mrrc p15, " name : "=r"(read_)); read_; })
-#define WRITE64(name, value) asm volatile("dsb; mcrr p15, " name "; isb" : : "r"((uint64_t)(value)) : "memory")
 #define CODE(text) ({ uintptr_t code_; \
     asm(".pushsection .text.snippets, \"ax\"; .balign 4; 9: " text "; ldr pc, =finished; .ltorg; .popsection\n" \
         "movw %0, #:lower16:9b; movt %0, #:upper16:9b" : "=r"(code_)); code_; })
@@ -46,12 +43,10 @@ void attempt(uintptr_t argument, uintptr_t code, uintptr_t pstate);
 /* With interrupts masked, it is never taken, but it ends any WFI at once. */
 static inline void make_an_interrupt_pending(void)
 {
-    enum { GICD_CTLR = 0x08000000, GICD_ISENABLER = 0x08000100, GICD_SGIR = 0x08000f00 };
-    enum { GICC_CTLR = 0x08010000, GICC_PMR = 0x08010004, TO_THIS_CPU = 2 << 24 };
-    *(volatile uint32_t *)GICD_CTLR = *(volatile uint32_t *)GICC_CTLR = *(volatile uint32_t *)GICD_ISENABLER =
-        1;
-    *(volatile uint32_t *)GICC_PMR = 0xff;
-    *(volatile uint32_t *)GICD_SGIR = TO_THIS_CPU;
+    enum { TO_THIS_CPU = 2 << 24 };
+    GICD(CTLR) = GICC(CTLR) = GICD(ENABLE) = 1;
+    GICC(PMR) = 0xff;
+    GICD(SGIR) = TO_THIS_CPU;
 }
 
 static inline int has_finished(void)

@@ -1,33 +1,17 @@
 /* The GIC, the timers, the UART's interrupt and PSCI. */
 #include "attempt.h"
 
-#define GICD(offset) (*(volatile uint32_t *)(0x08000000 + (offset)))
-#define GICC(offset) (*(volatile uint32_t *)(0x08010000 + (offset)))
-#define PRIORITY(id) (*(volatile uint8_t *)(0x08000400 + (id)))
 #define UART(offset) (*(volatile uint32_t *)(0x09000000 + (offset)))
-
-enum { CTLR = 0, PMR = 4, BPR = 8, IAR = 0xc, EOIR = 0x10, RPR = 0x14, HPPIR = 0x18, DIR = 0x1000 };
-enum {
-    GROUP = 0x80,
-    ENABLE = 0x100,
-    DISABLE = 0x180,
-    PEND = 0x200,
-    UNPEND = 0x280,
-    ACTIVE = 0x300,
-    SGIR = 0xf00
-};
 
 #ifdef __aarch64__
 #define CNTP_TVAL "cntp_tval_el0"
 #define CNTP_CTL "cntp_ctl_el0"
-#define ISR "isr_el1"
 #define UNMASK "msr daifclr, #3; isb; udf #0"
 #define PSCI "mov x1, #0; mov x2, #0; hvc #0; sxtw x0, w0"
 enum { OPEN = EL1 & ~0xc0 };
 #else
 #define CNTP_TVAL "0, %0, c14, c2, 0"
 #define CNTP_CTL "0, %0, c14, c2, 1"
-#define ISR "0, %0, c12, c1, 0"
 #define UNMASK "cpsie if; isb; udf #0"
 #define PSCI ".arch_extension virt; mov r1, #0; mov r2, #0; hvc #0"
 enum { OPEN = SVC & ~0xc0 };

@@ -1,9 +1,6 @@
 /* AArch32 translation: short descriptors with domains, and long ones. */
 #include "attempt.h"
 
-#define SCTLR "0, %0, c1, c0, 0"
-#define TTBCR "0, %0, c2, c0, 2"
-#define DACR "0, %0, c3, c0, 0"
 #define WINDOW 0x90000000u
 
 enum { FRAME = 0x4c000000, AFE = 1 << 29, SECTION = 2, FULL_ACCESS = 3 << 10 };
@@ -17,7 +14,7 @@ static void probe_all(const char *name, unsigned number)
 {
     const uintptr_t accesses[] = {CODE("ldr r0, [r0]"), CODE("str r0, [r0, #8]"), CODE("bx r0"),
                                   CODE("ldrt r1, [r0]")};
-    WRITE("0, %0, c8, c7, 0", 0);
+    WRITE(TLBIALL, 0);
     printf("%s %x:", name, number);
     for (unsigned i = 0; i < 7; i++) {
         attempt(WINDOW, accesses[i / 2], i & 1 ? USR : SVC);
@@ -34,7 +31,7 @@ static void short_descriptors(void)
     for (uint32_t i = 0x400; i < 0x500; i++)
         lower[i] = i << 20 | FULL_ACCESS | SECTION;
     WRITE(TTBCR, 1);
-    WRITE("0, %0, c2, c0, 0", lower);
+    WRITE(TTBR0, lower);
     WRITE("0, %0, c2, c0, 1", upper);
     WRITE(DACR, 1 | 1 << 2 | 3 << 4);
     WRITE(SCTLR, READ(SCTLR) | 1);
@@ -71,7 +68,7 @@ static void long_descriptors(void)
     WRITE("0, %0, c10, c2, 0", 0xff);
     WRITE64("0, %Q0, %R0, c2", (uint32_t)level1);
     WRITE64("1, %Q0, %R0, c2", (uint32_t)&level1[2]);
-    WRITE("0, %0, c8, c7, 0", 0);
+    WRITE(TLBIALL, 0);
     WRITE(SCTLR, READ(SCTLR) | 1);
     for (uint64_t bits = 0; bits < 20; bits++) {
         level2[WINDOW >> 21 & 511] = (uint32_t)level3 | 3 | (bits < 16 ? 0 : UINT64_C(1) << (43 + bits));

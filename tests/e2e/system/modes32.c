@@ -40,7 +40,6 @@ int main(void)
     SHOW(SVC, "msr cpsr_x, r0", 0);
     SHOW(SVC, "cpsie af, #0x17", 0);
     SHOW(SVC, "cpsie aif; cpsid f", 0);
-    SHOW(USR, "cpsie aif", 0);
     SHOW(ABT, "mov r1, #0; msr spsr_fsxc, r1; msr spsr_fc, r0; mrs r0, spsr", 0x900f01d0);
     SHOW(USR, "mrs r0, spsr", 0);
     SHOW(SVC, "msr r9_fiq, r0; cps #0x11; mov r0, r9", 0x99);

@@ -41,15 +41,6 @@ def test_shared_qemu_log_with_its_program(isa):
     assert (report["status"], report["not_compared"]["unknown_inputs"]) == (0, 0)
 
 
-def test_shared_vectors():
-    files = sorted(shared("vectors").glob("*.txt.gz"))
-    assert files
-    for file in files:
-        result = halfstep("check", "--keep-going", file)
-        cases = gzip.decompress(file.read_bytes()).count(b"\n")
-        assert result.returncode == 0 and f": {cases} cases match" in result.stdout, result.stdout
-
-
 @pytest.mark.parametrize("name", ["parsertest", "parsertest-implicit-thumb"])
 def test_shared_lone_lines_are_all_understood(name):
     text = gzip.decompress(shared(f"traces/tarmac/{name}.txt.gz").read_bytes()).decode()
