@@ -19,6 +19,14 @@ typedef struct FaultStreak {
     unsigned length;
 } FaultStreak;
 
+typedef enum SleepState { SLEEP_NEVER, SLEEP_WAITING, SLEEP_WOKEN } SleepState;
+
+/* The latest wait for an interrupt. If the step count is still `step`, the run stopped in that wait. */
+typedef struct Sleep {
+    SleepState state;
+    uint64_t step;
+} Sleep;
+
 typedef struct SystemState {
     uint32_t pstate; /* mode, masks and other controls, laid out as in an SPSR; the flags are in Registers */
     uint8_t model;
@@ -45,4 +53,5 @@ typedef struct SystemState {
     const char *why_illegal;     /* what set PSTATE.IL */
     TakenException latest, earlier;
     FaultStreak streak;
+    Sleep sleep;
 } SystemState;

@@ -68,9 +68,20 @@ static Controller controller_for(const Devices *devices, const Cpu *cpu)
                         context_of(devices, devices->controller, cpu)};
 }
 
-static void set_line(const Controller *controller, unsigned id, bool level)
+static bool set_line(const Controller *controller, unsigned id, bool level)
 {
-    controller->ops->set_line(&controller->context, id, level);
+    return controller->ops->set_line(&controller->context, id, level);
+}
+
+bool devices_set_line(const Devices *devices, Cpu *cpu, unsigned id, bool level)
+{
+    Controller controller = controller_for(devices, cpu);
+    if (!set_line(&controller, id, level))
+        return false;
+    cpu->next_event = 0;
+    if (cpu->sys.sleep.state == SLEEP_WAITING)
+        cpu->sys.sleep.state = SLEEP_WOKEN;
+    return true;
 }
 
 /* This and the next return the step count at which a line may next change. */
@@ -122,6 +133,10 @@ static uint64_t update_lines(const Devices *devices, Cpu *cpu)
 void devices_poll(const Devices *devices, Cpu *cpu)
 {
     uint64_t next = update_lines(devices, cpu);
+    /* A wait that a line has ended completes first. Were the interrupt taken before it, the handler would
+     * return to the wait, and the wake-up would be lost. */
+    if (cpu->sys.sleep.state == SLEEP_WOKEN && cpu->sys.sleep.step == cpu->steps)
+        return;
     take_pending_interrupt(cpu);
     cpu->next_event = next;
 }
@@ -163,6 +178,7 @@ static bool wait_for_input(const Devices *devices, const Cpu *cpu, bool even_if_
 
 bool devices_wait_for_interrupt(const Devices *devices, Cpu *cpu, bool even_if_masked)
 {
+    cpu->sys.sleep = (Sleep){SLEEP_WAITING, cpu->steps};
     cpu->next_event = 0;
     update_lines(devices, cpu);
     return interrupt_is_pending(cpu, even_if_masked) || skip_to_next_timer(devices, cpu, even_if_masked) ||

@@ -23,6 +23,9 @@ bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole cons
 void devices_free(Devices *devices);
 void devices_reset(Devices *devices);
 void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access);
+/* Drives a line that no built-in device does, and has the processor look at it before its next step. Returns
+ * whether that changed the level. */
+bool devices_set_line(const Devices *devices, Cpu *cpu, unsigned id, bool level);
 
 /* These two do the work of the BoardOps of the same names, for a board with an interrupt controller. */
 void devices_poll(const Devices *devices, Cpu *cpu);

@@ -9,12 +9,16 @@ void halfstep_set_console(HalfstepMachine *machine, const HalfstepConsole *conso
 bool console_write(void *context, const void *bytes, size_t size)
 {
     HalfstepMachine *machine = context;
-    if (machine->console.write && !history_is_replaying(machine) &&
-        !machine->console.write(machine->console.context, bytes, size)) {
+    if (!machine->console.write || history_is_replaying(machine))
+        return true;
+    machine->is_calling_console = true;
+    bool written = machine->console.write(machine->console.context, bytes, size);
+    machine->is_calling_console = false;
+    if (!written) {
         machine_fail(machine, "cannot write the guest's console output");
         machine->host_failed = true;
     }
-    return !machine->host_failed;
+    return written;
 }
 
 ptrdiff_t console_read(void *context, void *bytes, size_t size, bool wait)

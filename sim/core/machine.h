@@ -7,6 +7,7 @@
 #include "sim/core/blocks/cache.h"
 #include "sim/core/breakpoints.h"
 #include "sim/core/memory.h"
+#include "sim/core/observers.h"
 #include "sim/core/step.h"
 #include "sim/semihosting/semihosting.h"
 
@@ -33,11 +34,11 @@ struct HalfstepMachine {
     HalfstepConsole console;
     HalfstepReset reset;
     bool uses_host_paths;
+    bool is_calling_console;
     bool host_failed;    /* the current step ends the run with HALFSTEP_HOST_ERROR */
     bool step_abandoned; /* it does not count, and ends the run with HALFSTEP_INTERRUPTED */
     atomic_bool interrupt_requested;
-    HalfstepObserver observer;
-    void *observer_context;
+    Observers observers;
     uint64_t slow_path_steps; /* those attempted outside blocks, which tests count */
     char error[1024];
     Stepper stepper;

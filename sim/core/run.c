@@ -97,10 +97,14 @@ static HalfstepStop step_and_watch(HalfstepMachine *machine, StepRequest request
 
 static HalfstepStop observed_step(HalfstepMachine *machine)
 {
+    const Observer *observer = &machine->observers.active.observer;
+    if (!observer->function)
+        return step_and_watch(machine, (StepRequest){0});
     uint64_t before = machine->cpu.steps;
-    HalfstepStop stop = step_and_watch(machine, (StepRequest){.describe = machine->observer != NULL});
-    bool go_on = !machine->observer || machine->cpu.steps == before ||
-                 machine->observer(machine->observer_context, machine, &machine->stepper.last_step);
+    HalfstepStop stop = step_and_watch(machine, (StepRequest){.describe = true});
+    /* A device's callback may have removed it. */
+    bool go_on = !observer->function || machine->cpu.steps == before ||
+                 observer->function(observer->context, machine, &machine->stepper.last_step);
     return stop == HALFSTEP_LIMIT && !go_on ? HALFSTEP_INTERRUPTED : stop;
 }
 
@@ -108,7 +112,7 @@ static HalfstepStop run_until(HalfstepMachine *machine, uint64_t end)
 {
     Cpu *cpu = &machine->cpu;
     for (uint64_t start = cpu->steps;;) {
-        if (!machine->observer) {
+        if (!machine->observers.active.observer.function) {
             uint64_t horizon = history_horizon(machine, end < cpu->next_event ? end : cpu->next_event);
             /* Only blocks use the host's arithmetic, and only slow-path steps reach the user's callbacks. */
             uint64_t host_mode = host_enter_fp_mode();
@@ -155,10 +159,4 @@ HalfstepStop halfstep_take_interrupt(HalfstepMachine *machine, bool fiq)
 void halfstep_interrupt(HalfstepMachine *machine)
 {
     atomic_store(&machine->interrupt_requested, true);
-}
-
-void halfstep_set_observer(HalfstepMachine *machine, HalfstepObserver observer, void *context)
-{
-    machine->observer = observer;
-    machine->observer_context = context;
 }

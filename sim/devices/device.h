@@ -17,7 +17,9 @@ typedef enum InterruptSignal { SIGNAL_NONE, SIGNAL_IRQ, SIGNAL_FIQ } InterruptSi
 
 /* Private interrupts and the signal are those of the context's processor. */
 typedef struct InterruptControllerOps {
-    void (*set_line)(const DeviceContext *context, unsigned id, bool level);
+    unsigned first_shared, last_shared; /* the IDs of the shared peripheral interrupts */
+    /* Returns whether that changed the level. */
+    bool (*set_line)(const DeviceContext *context, unsigned id, bool level);
     InterruptSignal (*signal)(const DeviceContext *context);
     /* What the signal would be if a line were raised. */
     InterruptSignal (*signal_if_raised)(const DeviceContext *context, unsigned id);

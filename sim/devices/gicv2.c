@@ -366,9 +366,13 @@ static void write_registers(const DeviceContext *context, unsigned offset, unsig
     write_words(context, write_word, offset, size, value);
 }
 
-static void set_line(const DeviceContext *context, unsigned id, bool level)
+static bool set_line(const DeviceContext *context, unsigned id, bool level)
 {
-    drive_line(context->state, id, level);
+    Gic *gic = context->state;
+    if (has(gic->level, id) == level)
+        return false;
+    drive_line(gic, id, level);
+    return true;
 }
 
 static InterruptSignal current_signal(const DeviceContext *context)
@@ -384,6 +388,8 @@ static InterruptSignal signal_if_raised(const DeviceContext *context, unsigned i
 }
 
 static const InterruptControllerOps controller = {
+    .first_shared = 32,
+    .last_shared = GIC_INTERRUPTS - 1,
     .set_line = set_line,
     .signal = current_signal,
     .signal_if_raised = signal_if_raised,

@@ -76,6 +76,11 @@ typedef struct HalfstepDevice {
 
 bool halfstep_add_device(HalfstepMachine *machine, uint64_t base, uint64_t size,
                          const HalfstepDevice *device);
+/* Raises or lowers an input of the GIC. `id` is the interrupt ID of a shared peripheral interrupt: 32 to 287,
+ * except the UART's 33. Call it between runs, or from an observer or a device's callback, but not from the
+ * console's. The guest sees the change before its next step. A guest that waits for this line alone is
+ * HALFSTEP_STUCK; raise the line and run it again. The bare board has no GIC, so there this fails. */
+bool halfstep_set_interrupt_line(HalfstepMachine *machine, unsigned id, bool level);
 
 /* ---- Loading */
 
@@ -93,7 +98,7 @@ typedef enum HalfstepStop {
     HALFSTEP_EXITED,      /* see halfstep_exit_status() */
     HALFSTEP_STUCK,       /* the guest cannot go on; the PC is at the cause; see halfstep_why_stuck() */
     HALFSTEP_HOST_ERROR,  /* the console or the host's memory failed; see halfstep_error() */
-    HALFSTEP_INTERRUPTED, /* by halfstep_interrupt(), or by the observer */
+    HALFSTEP_INTERRUPTED, /* by halfstep_interrupt(), or by an observer */
     HALFSTEP_BREAKPOINT,  /* this and the next two belong to halfstep/debug.h */
     HALFSTEP_WATCHPOINT,
     HALFSTEP_HISTORY_START,
@@ -200,10 +205,17 @@ HalfstepException halfstep_step_exception(const HalfstepStep *step);
 /* The name that step->exception has for it. Null for HALFSTEP_EXCEPTION_NONE, and past the last. */
 const char *halfstep_exception_name(HalfstepException exception);
 
-/* Called after every step of halfstep_run(), which then runs about thirty times slower. It may read the
- * machine but not run it. Returning false ends the run. Null removes the observer. */
+/* An observer is called after every step of halfstep_run(), which then runs about thirty times slower. It may
+ * read the machine and set interrupt lines, but not run it. Returning false ends the run, once every observer
+ * has seen the step. */
 typedef bool (*HalfstepObserver)(void *context, HalfstepMachine *machine, const HalfstepStep *step);
+/* Replaces the observer that this function last set, which is called before any others. Null removes it. */
 void halfstep_set_observer(HalfstepMachine *machine, HalfstepObserver observer, void *context);
+/* Up to 32 more, which are called in the order in which they were added. Each add needs a remove with the
+ * same arguments. An observer may call these too: one that it adds starts with the next step, and one that it
+ * removes is not called again, even for this step. */
+bool halfstep_add_observer(HalfstepMachine *machine, HalfstepObserver observer, void *context);
+bool halfstep_remove_observer(HalfstepMachine *machine, HalfstepObserver observer, void *context);
 
 /* ---- Instructions as text */
 

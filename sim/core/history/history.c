@@ -103,6 +103,11 @@ void history_note_memory(HalfstepMachine *machine, uint64_t address, const void 
     note_change(machine, (Event){.kind = EVENT_MEMORY, .value = address}, bytes, size);
 }
 
+void history_note_interrupt_line(HalfstepMachine *machine, unsigned id, bool level)
+{
+    note_change(machine, (Event){.kind = EVENT_INTERRUPT_LINE, .detail = id, .value = level}, NULL, 0);
+}
+
 /* A write can make history forget, which moves the log, so the bytes go by way of a copy. */
 static void repeat_memory_write(HalfstepMachine *machine, Event event)
 {
@@ -126,6 +131,8 @@ static void repeat_change(HalfstepMachine *machine, const Event *next)
                                 event_bytes(next));
     else if (event.kind == EVENT_MEMORY)
         repeat_memory_write(machine, event);
+    else if (event.kind == EVENT_INTERRUPT_LINE)
+        halfstep_set_interrupt_line(machine, event.detail, event.value);
     pass(machine->history, &event);
 }
 
@@ -288,7 +295,9 @@ ptrdiff_t history_read_console(HalfstepMachine *machine, void *bytes, size_t siz
         return count;
     }
     const HalfstepConsole *console = &machine->console;
+    machine->is_calling_console = true;
     ptrdiff_t count = console->read ? console->read(console->context, bytes, size, wait) : 0;
+    machine->is_calling_console = false;
     if (count >= 0 && machine->history && !machine->history->within_call)
         record(machine, (Event){.kind = EVENT_INPUT, .detail = wait}, bytes, count);
     return count;

@@ -5,9 +5,10 @@
 
 typedef enum EventKind {
     /* Changes made by the host, between two steps or during a call to it. */
-    EVENT_REGISTER, /* `detail` is the id */
-    EVENT_VECTOR,   /* `detail` is the id, `value` the offset of the bytes */
-    EVENT_MEMORY,   /* `value` is the virtual address of the bytes */
+    EVENT_REGISTER,       /* `detail` is the id */
+    EVENT_VECTOR,         /* `detail` is the id, `value` the offset of the bytes */
+    EVENT_MEMORY,         /* `value` is the virtual address of the bytes */
+    EVENT_INTERRUPT_LINE, /* `detail` is the interrupt ID, `value` the level */
     /* Steps that replay would not take by itself. `detail` is the StepKind, `value` the opcode. */
     EVENT_IMPOSED_STEP,
     EVENT_FAILED_STEP, /* the count stayed where it was, but part of the step may have happened */

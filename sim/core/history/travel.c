@@ -25,8 +25,7 @@ static HalfstepStop run_unseen(HalfstepMachine *machine, uint64_t goal)
 {
     Breakpoints *points = &machine->breakpoints;
     unsigned count = points->count, watch_count = points->watch_count, passed = 0;
-    HalfstepObserver observer = machine->observer;
-    machine->observer = NULL;
+    ActiveObserver previous = observers_substitute(&machine->observers, (Observer){0});
     points->watch_count = 0;
 
     HalfstepStop stop = HALFSTEP_LIMIT;
@@ -49,7 +48,7 @@ static HalfstepStop run_unseen(HalfstepMachine *machine, uint64_t goal)
         tlb_flush(&machine->cpu);
     points->count = count;
     points->watch_count = watch_count;
-    machine->observer = observer;
+    observers_restore(&machine->observers, previous);
     if (owes_interrupt)
         halfstep_interrupt(machine);
     return stop;
@@ -184,12 +183,11 @@ HalfstepStop halfstep_run_backward(HalfstepMachine *machine, HalfstepObserver wa
     if (!machine->history)
         return HALFSTEP_HISTORY_START;
     Search search = {.wanted = wanted, .context = context, .found = HALFSTEP_HISTORY_START};
-    HalfstepObserver observer = machine->observer;
-    void *observer_context = machine->observer_context;
-    halfstep_set_observer(machine, wanted ? ask_if_wanted : NULL, &search);
+    ActiveObserver previous =
+        observers_substitute(&machine->observers, (Observer){wanted ? ask_if_wanted : NULL, &search});
     machine->history->travelling = true;
     HalfstepStop stop = search_backward(machine, &search);
     machine->history->travelling = false;
-    halfstep_set_observer(machine, observer, observer_context);
+    observers_restore(&machine->observers, previous);
     return stop;
 }
