@@ -3,7 +3,7 @@
 HISTORY_PROPERTIES := $(BUILD)/tests/history/properties
 HISTORY_BENCHMARK := $(BUILD)/scripts/benchmarks/history_driver
 
-$(HISTORY_PROPERTIES): $(BUILD)/tests/history/rig.o
+$(HISTORY_PROPERTIES): $(BUILD)/tests/history/fixture.o
 
 $(HISTORY_PROPERTIES) $(HISTORY_BENCHMARK): %: %.o $(BUILD)/libhalfstep.a
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libhalfstep.a $(LIBRARY_LIBS) -lm -o $@

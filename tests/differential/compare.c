@@ -56,7 +56,7 @@ static bool run_in_block(Comparer *c, HalfstepMachine *machine, const Case *give
 }
 
 /* Whether a stop at the branch target would overwrite the case, or turn scratch memory into code. */
-static bool lands_awkwardly(const Case *given, const State *expected)
+static bool target_cannot_hold_a_stop(const Case *given, const State *expected)
 {
     return !expected->faulted && ((expected->pc + 4 > given->state.pc && expected->pc < given->end) ||
                                   expected->pc - (SCRATCH_MIDDLE - 4096) < 8192);
@@ -93,7 +93,7 @@ static void compare_case(Comparer *c, const Case *given, State *expected)
     if (!agrees(c, "slow path", given, &step, expected, &actual))
         return;
     bool stayed_in_block = false;
-    if (!lands_awkwardly(given, expected)) {
+    if (!target_cannot_hold_a_stop(given, expected)) {
         bool needs_warming = step.access_count || step.branched;
         run_in_block(c, c->portable, given, expected, needs_warming, &actual);
         if (!agrees(c, "portable handlers", given, &step, expected, &actual))

@@ -168,6 +168,6 @@ void random_state(Random *random, HalfstepIsa isa, uint8_t it_state, LaneHint hi
         state->fpcr &= ~UINT64_C(0x00c00000); /* round to nearest */
     state->fpsr = random_bits(random) & (random_chance(random, 15) ? UINT32_MAX : 0xf0000000);
     if (random_chance(random, 25))
-        state->fpsr |= 0x10; /* Inexact, which lets host paths skip work */
+        state->fpsr |= 0x10; /* Inexact, which lets host SIMD paths skip work */
     normalise_state(isa, state);
 }

@@ -17,7 +17,7 @@ typedef struct Preparer {
 } Preparer;
 
 typedef struct Probe {
-    bool faulted, accessed, strayed, unspecified;
+    bool faulted, accessed, left_compared_memory, unspecified;
     uint64_t first_address, next_pc;
     uint32_t general_read;
     unsigned lane_size;
@@ -55,7 +55,7 @@ static Probe probe(Preparer *p, const State *state)
             if (!result.accessed)
                 result.first_address = step->accesses[k].address;
             result.accessed = true;
-            result.strayed |= !is_compared(&step->accesses[k]);
+            result.left_compared_memory |= !is_compared(&step->accesses[k]);
         }
     }
     result.next_pc = halfstep_get(p->machine, HALFSTEP_PC);
@@ -72,7 +72,7 @@ static uint64_t random_address(Random *random)
 }
 
 /* Tries to bring the accesses into scratch memory by changing one register. */
-static bool aim_with(Preparer *p, State *state, unsigned reg)
+static bool redirect_accesses(Preparer *p, State *state, unsigned reg)
 {
     /* A register that is both base and index moves the address by a multiple. */
     static const int slopes[] = {1, 2, 3, 5, 9, 17};
@@ -84,7 +84,7 @@ static bool aim_with(Preparer *p, State *state, unsigned reg)
     int64_t distance = (int64_t)(random_address(&p->random) - start.first_address);
     for (size_t i = 0; i < COUNT(slopes) && !start.faulted; i++) {
         state->x[reg] = (SCRATCH_MIDDLE + (uint64_t)(distance / slopes[i])) & width_mask;
-        if (!probe(p, state).strayed)
+        if (!probe(p, state).left_compared_memory)
             return true;
     }
     state->x[reg] = original;
@@ -96,13 +96,13 @@ static bool make_comparable(Preparer *p, State *state)
     Probe first = probe(p, state);
     if (first.unspecified)
         return false;
-    if (!first.strayed && !first.faulted)
+    if (!first.left_compared_memory && !first.faulted)
         return first.next_pc != state->pc;
     unsigned start = random_below(&p->random, 32);
     for (unsigned i = 0; i < 32; i++)
-        if (bit(first.general_read, (start + i) % 32) && aim_with(p, state, (start + i) % 32))
+        if (bit(first.general_read, (start + i) % 32) && redirect_accesses(p, state, (start + i) % 32))
             return true;
-    return !first.strayed;
+    return !first.left_compared_memory;
 }
 
 static LaneHint guess_lanes(Preparer *p, uint64_t pc)

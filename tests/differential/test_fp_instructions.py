@@ -1,4 +1,4 @@
-"""Floating-point cases that random operands hardly ever reach, with the host paths on and off."""
+"""Floating-point cases that random operands hardly ever reach, with the host SIMD paths on and off."""
 
 import os
 

@@ -6,7 +6,7 @@ from harness import halfstep, qemu
 
 
 def assert_runs_as_on_qemu(program):
-    """The program succeeds and prints the same on QEMU, on the host paths and on the portable path."""
+    """The program succeeds and prints the same on QEMU, on the host SIMD paths and on the portable path."""
     expected = qemu(program)
     assert expected.returncode == 0 and expected.stdout, f"on QEMU: {expected}"
     native = {name: value for name, value in os.environ.items() if name != "HALFSTEP_PORTABLE"}

@@ -13,9 +13,9 @@ TIMEOUT = 120
 class Server:
     def __init__(self, process):
         self.process = process
-        self.place = self.next_invitation()
+        self.place = self.wait_until_listening()
 
-    def next_invitation(self):
+    def wait_until_listening(self):
         line = self.process.stderr.readline()
         match = re.fullmatch(r"halfstep: waiting for GDB: target remote (.*)\n", line)
         assert match, line

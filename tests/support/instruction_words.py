@@ -89,21 +89,21 @@ def field_of(pattern, word, name):
 
 
 @functools.cache
-def flaws(entry):
+def invalidity_tests(entry):
     """Functions of a word, true if it is undefined or UNPREDICTABLE. Tests that call into C are left out."""
     attributes = entry.attributes
     tests = map(entry.expression, attributes.undefined + [test for _, test in attributes.unpredictable])
     return [entry.word_function(test) for test in tests if test.evaluable]
 
 
-def is_sound(entry, word):
+def is_valid(entry, word):
     try:
-        return not any(flaw(word) for flaw in flaws(entry))
+        return not any(test(word) for test in invalidity_tests(entry))
     except (ValueError, IndexError):  # such as a negative shift, which C computes without complaint
         return True
 
 
-def draw(isa, entry, generator, sound=True):
+def draw(isa, entry, generator, valid=True):
     """A word in the entry's pattern. Aliases and mistakes gather where a field is extreme or equals another."""
     pattern, names = entry.pattern, list(entry.pattern.fields)
     for _ in range(100):
@@ -114,7 +114,7 @@ def draw(isa, entry, generator, sound=True):
             word = with_field(pattern, word, generator.choice(names), value)
         if entry.is_conditional and generator.random() < 0.7:
             word = with_field(pattern, word, "cond", 14)
-        if entry.claims(word) and (not sound or is_sound(entry, word)):
+        if entry.claims(word) and (not valid or is_valid(entry, word)):
             break
     return simd_to_t32(word) if isa == "t32" and entry.encoding_space == "aarch32_simd" else word
 

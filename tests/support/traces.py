@@ -9,7 +9,7 @@ from harness import assemble, halfstep, qemu
 A64_EXIT = "mov x0, #0x18; ldr x1, =exit; hlt #0xf000; .ltorg; .balign 8; exit: .quad 0x20026, 0"
 AARCH32_EXIT = "mov r0, #0x18; ldr r1, =0x20026; svc {}; .ltorg"
 
-# Every register is written before it is read, so that a trace with no initial state leaves nothing open.
+# Every register is written before it is read, so that a trace with no initial state leaves nothing UNKNOWN.
 A64_BODY = """
     mov x0, #0x300000; msr cpacr_el1, x0; isb
     mov x0, #0x40100000; mov sp, x0; mov x2, #4; mov x3, #77; cmp x2, x3

@@ -137,7 +137,7 @@ def test_connecting_again_follows_a_change_of_state(tmp_path):
         1: .word 0xe3a0002a, 0xeafffffe /* mov r0, #42; b . */""")
     with serving(program) as server:
         server.gdb(program, "stepi 5", "disconnect")
-        server.next_invitation()
+        server.wait_until_listening()
         output = server.gdb("-q", "stepi", "p $r0", "x/i $pc")
     assert values(output) == ["42"] and re.search(r"\tb\t0x40000018", output), output
 

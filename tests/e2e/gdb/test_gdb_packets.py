@@ -64,7 +64,7 @@ def test_noise_and_lost_connections_leave_the_guest_for_the_next(counter):
         with server.client() as client:
             assert [client.ask("Z0,40000004,4") for _ in range(2)] == ["OK", "OK"]
             client.send(generator.randbytes(20000).replace(b"k", b"").replace(b"D", b""))
-        server.next_invitation()
+        server.wait_until_listening()
         with server.client() as client:
             client.send(frame("c") + b"\x03")
             assert client.reply() == "T02thread:1;"

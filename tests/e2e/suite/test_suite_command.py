@@ -39,7 +39,7 @@ def verdicts(result):
     return {name: not failed for failed, name in re.findall(r"^(not )?ok \d+ - .*/(.*)\.elf$", result.stdout, re.M)}
 
 
-def test_programs_are_judged_by_status_output_and_trace(suite, built, tmp_path):
+def test_programs_pass_or_fail_by_status_output_and_trace(suite, built, tmp_path):
     folder = suite(a="hello", b="hello", c="hello", deep__d="thumb", e="thumb", f="fails", g="hello")
     (folder / "a.out").write_bytes(b"\xef\xbb\xbfone\r\ntwo\r\n\r\n")
     (folder / "b.out").write_text("one\nthree\n")

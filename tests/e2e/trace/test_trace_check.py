@@ -137,7 +137,7 @@ def test_what_cannot_be_ignored_is_refused(what):
     assert result.returncode == 125 and f"--ignore: '{what}'" in result.stderr
 
 
-def test_keep_going_adopts_each_value_and_groups_by_mnemonic(tmp_path):
+def test_keep_going_resyncs_to_each_value_and_groups_by_mnemonic(tmp_path):
     trace = a64(f"{MOV_X0_5}; R X0 6", f"{ADD_X0_1}; R X0 7", f"{ADD_X0_1}; R X0 9", f"{ADD_X0_1}; R X0 b")
     assert check(trace)["divergence_count"] == 1
     report = check(trace, "--keep-going", "--junit", tmp_path / "out.xml")

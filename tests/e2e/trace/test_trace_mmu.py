@@ -50,7 +50,7 @@ def find(lines, pattern, occurrence=0):
     return [number for number, line in enumerate(lines) if re.search(pattern, line)][occurrence]
 
 
-def as_foreign(lines):
+def as_another_producer(lines):
     """With no header, and with no name for an AArch64 abort, which then joins the instruction before it."""
     return ["\n", *(re.sub(r"CoreEvent_\w+Abort", "CoreEvent_SYNC", line) for line in lines[1:])]
 
@@ -63,11 +63,11 @@ def line_of_difference(lines, elf):
     return first_difference(check("".join(lines), elf))["line"] - 1
 
 
-@pytest.mark.parametrize("source", ["halfstep", "foreign", "QEMU"])
+@pytest.mark.parametrize("source", ["halfstep", "another producer", "QEMU"])
 def test_aliases_aborts_and_updated_descriptors_are_verified(elf, source):
     lines = lines_of(elf)
     text = record_on_qemu(elf).read_text() if source == "QEMU" else \
-        "".join(as_foreign(lines) if source == "foreign" else lines)
+        "".join(as_another_producer(lines) if source == "another producer" else lines)
     report = check(text, elf)
     assert (report["status"], report["compared"]["exceptions"], report["not_compared"]["aborts"]) == (0, 3, 0), report
     assert source == "QEMU" or report["compared"]["physical_addresses"] >= 4
@@ -105,7 +105,7 @@ def test_a_stale_value_through_an_alias_in_a_qemu_log(elf):
 
 
 def test_an_aborted_load_may_spoil_its_destinations_but_not_its_base(elf):
-    lines = as_foreign(lines_of(elf))
+    lines = as_another_producer(lines_of(elf))
     number = find(lines, " : ld[pm] ") + 1
     destination, base = ("X13", "X12") if " O " in lines[number - 1] else ("r6", "r8")
     report = check("".join([*lines[:number], f"0 clk R {destination} 5\n", *lines[number:]]), elf)

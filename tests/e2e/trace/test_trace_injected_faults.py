@@ -1,4 +1,4 @@
-"""One change is planted in a trace that passes, and must be found at its line."""
+"""One fault is injected into a trace that passes, and must be found at its line."""
 
 import random
 import re
@@ -11,7 +11,7 @@ from traces import DIALECTS, Line, check, first_difference, flip, program, recor
 TARMAC_CASES = [("halfstep", "a64"), ("halfstep", "t32"), ("Fast Models", "a64"), ("Fast Models", "a32"),
                 ("ES", "a64"), ("ES", "t32"), ("gem5", "a64"), ("RTL", "a32")]
 KINDS = {"register": "register", "lane": "register", "flag": "register", "store": "store", "pc": "pc"}
-PLANTS_EACH = 2
+FAULTS_EACH = 2
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_a_changed_value_in_tarmac(programs, dialect, isa):
     assert (clean["status"], clean["format"]) == (0, f"Tarmac, {dialect}")
     chance = random.Random(f"{dialect} {isa}")
     for what, kind in KINDS.items():
-        for i in chance.sample(in_loop(lines, what), PLANTS_EACH):
+        for i in chance.sample(in_loop(lines, what), FAULTS_EACH):
             changed = Line(flip(lines[i].text, chance.choice(lines[i].span)))
             found = first_difference(check(text_of([*lines[:i], changed, *lines[i + 1:]])))
             assert (found["line"], found["kind"]) == (i + 1, kind), (what, changed.text, found)
@@ -44,7 +44,7 @@ def test_a_dropped_write_in_tarmac(programs, dialect, isa):
     lines = DIALECTS[dialect](record(programs[isa]))
     chance = random.Random(f"{dialect} {isa}")
     for what in "register", "lane", "store":
-        for i in chance.sample(in_loop(lines, what), PLANTS_EACH):
+        for i in chance.sample(in_loop(lines, what), FAULTS_EACH):
             instruction = max(j for j in range(i) if lines[j].what == "pc")
             found = first_difference(check(text_of(lines[:i] + lines[i + 1:])))
             assert (found["line"], found["expected"]) == (instruction + 1, None), (lines[i].text, found)
@@ -67,7 +67,7 @@ def test_a_change_in_a_qemu_log(programs, isa):
         assert (found["line"], found["kind"]) == (text.count("\n", 0, at) + 1, kind), found
 
     for name, digit, kind in (register, 6, "register"), (lane, 3, "register"), (flag, 0, "register"), (dump, 5, "pc"):
-        for at in chance.sample(places(name), PLANTS_EACH):
+        for at in chance.sample(places(name), FAULTS_EACH):
             expect(flip(text, at + digit), at, kind)
     # The log has no stores, so a wrong byte shows when it is loaded again; a dropped write keeps the old value.
     width = 16 if isa == "a64" else 8

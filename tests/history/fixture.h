@@ -3,16 +3,16 @@
 
 #include "halfstep/debug.h"
 
-typedef struct Rig {
+typedef struct Fixture {
     HalfstepMachine *machine;
     uint64_t frontier; /* a step below this count must not reach the host */
     uint64_t output;   /* a hash of all that the guest has sent */
     bool refuses_to_wait;
-} Rig;
+} Fixture;
 
-void rig_open(Rig *rig, const char *program);
+void fixture_open(Fixture *fixture, const char *program);
 /* A hash of every register, and of all the memory that the guest writes. */
-uint64_t rig_digest(const Rig *rig);
+uint64_t fixture_digest(const Fixture *fixture);
 
 /* Ends the program with the message unless the condition holds. */
 void require(bool condition, const char *format, ...) __attribute__((format(printf, 2, 3)));
