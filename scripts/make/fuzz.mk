@@ -33,7 +33,7 @@ $(call objects_of,$(call sources_in,sim/loader sim/semihosting sim/debugger sim/
 endif
 
 # As an archive, so that each target links only what it uses.
-$(BUILD)/tests/fuzz/parts.a: $(call objects_of,$(call sources_in,sim/debugger sim/gdb sim/frontend) \
+$(BUILD)/tests/fuzz/parts.a: $(call objects_of,$(call sources_in,sim/debugger/expr sim/gdb sim/frontend) \
 		$(addprefix tests/fuzz/,folders.c scene.c support.c))
 	@rm -f $@
 	$(AR) rcs $@ $^

@@ -6,8 +6,8 @@
 #include "halfstep/explain.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/instruction.h"
-#include "sim/debugger/expression.h"
-#include "sim/debugger/names.h"
+#include "sim/debugger/expr/assignment.h"
+#include "sim/debugger/expr/names.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
@@ -15,20 +15,20 @@
 
 enum { CODE_ADDRESS = 0x40000000, MAX_RANGE = 4096 };
 
-typedef struct Evaluation {
+typedef struct EvalCommand {
     HalfstepMachine *machine;
     HalfstepInstruction insn;
     unsigned operand_count;
     VectorOperand operands[MAX_VECTOR_OPERANDS];
-} Evaluation;
+} EvalCommand;
 
 /* The last is chosen because sources come after the destination. */
-static const VectorOperand *operand_within(const Evaluation *evaluation, HalfstepRegister reg)
+static const VectorOperand *operand_within(const EvalCommand *command, HalfstepRegister reg)
 {
     int first = 16 * (reg.id - HALFSTEP_V0) + (int)reg.offset;
-    bool is_a64 = evaluation->insn.isa == HALFSTEP_A64;
-    for (unsigned i = evaluation->operand_count; i--;) {
-        const VectorOperand *operand = &evaluation->operands[i];
+    bool is_a64 = command->insn.isa == HALFSTEP_A64;
+    for (unsigned i = command->operand_count; i--;) {
+        const VectorOperand *operand = &command->operands[i];
         if (is_a64 ? (int)operand->first / 16 == reg.id - HALFSTEP_V0
                    : (int)operand->first < first + (int)reg.size &&
                          first < (int)(operand->first + operand->size))
@@ -38,10 +38,10 @@ static const VectorOperand *operand_within(const Evaluation *evaluation, Halfste
 }
 
 /* The register as the instruction sees it, unless the user has named a type or given all of its bits. */
-static LaneView in_instruction_format(const Evaluation *evaluation, LaneView view, const char *name,
+static LaneView in_instruction_format(const EvalCommand *command, LaneView view, const char *name,
                                       const char *value)
 {
-    const VectorOperand *operand = operand_within(evaluation, view.reg);
+    const VectorOperand *operand = operand_within(command, view.reg);
     const char *suffix = strchr(name, '.');
     bool is_bits = strncasecmp(value, "0x", 2) == 0 && !strpbrk(value, ",.pP");
     if (!operand || operand->type.size > view.reg.size || (is_bits && !suffix))
@@ -60,46 +60,46 @@ static LaneView in_instruction_format(const Evaluation *evaluation, LaneView vie
 }
 
 /* "cpsr.z", as the console reads it. */
-static bool find_flag(Scope *scope, const char *name, Operand *flag)
+static bool find_flag(Scope *scope, const char *name, Value *flag)
 {
     char base[MAX_NAME_SIZE];
     const char *suffix = strchrnul(name, '.');
     snprintf(base, sizeof base, "%.*s", (int)(suffix - name), name);
-    return register_operand(scope, base, &suffix, flag) && flag->bit_size && !*suffix;
+    return register_value(scope, base, &suffix, flag) && flag->bit_size && !*suffix;
 }
 
-static bool assign_register(const Evaluation *evaluation, const char *name, const char *value)
+static bool assign_register(const EvalCommand *command, const char *name, const char *value)
 {
     char error[LANE_ERROR_SIZE];
     uint8_t bytes[MAX_VIEW_BYTES];
     LaneView view;
-    Scope scope = {.machine = evaluation->machine};
-    Operand flag;
+    Scope scope = {.machine = command->machine};
+    Value flag;
     if (find_flag(&scope, name + (*name == '$'), &flag))
         return expression_assign(&scope, &flag, value) ||
                !report_error("%s=%s: %s", name, value, scope.error);
-    if (!lane_view_parse(evaluation->machine, name, &view, error))
+    if (!lane_view_parse(command->machine, name, &view, error))
         return !report_error("%s=%s: %s", name, value, error);
-    view = in_instruction_format(evaluation, view, name, value);
+    view = in_instruction_format(command, view, name, value);
     if (!lane_view_parse_value(view, value, bytes, error))
         return !report_error("%s=%s: %s", name, value, error);
-    return halfstep_write_register(evaluation->machine, view.reg, bytes) ||
-           !report_error("%s=%s: %s", name, value, halfstep_error(evaluation->machine));
+    return halfstep_write_register(command->machine, view.reg, bytes) ||
+           !report_error("%s=%s: %s", name, value, halfstep_error(command->machine));
 }
 
-static bool place_instruction(const Evaluation *evaluation)
+static bool place_instruction(const EvalCommand *command)
 {
-    const HalfstepInstruction *insn = &evaluation->insn;
+    const HalfstepInstruction *insn = &command->insn;
     bool is_wide_thumb = insn->isa == HALFSTEP_T32 && insn->size == 4;
     uint32_t stored = is_wide_thumb ? insn->opcode >> 16 | insn->opcode << 16 : insn->opcode;
-    HalfstepMachine *machine = evaluation->machine;
+    HalfstepMachine *machine = command->machine;
     return halfstep_write_memory(machine, halfstep_get(machine, HALFSTEP_PC), &stored, insn->size) ||
            !report_error("%s", halfstep_error(machine));
 }
 
-static ValueType element_type(const Evaluation *evaluation)
+static ValueType element_type(const EvalCommand *command)
 {
-    const HalfstepStep *step = place_instruction(evaluation) ? halfstep_preview(evaluation->machine) : NULL;
+    const HalfstepStep *step = place_instruction(command) ? halfstep_preview(command->machine) : NULL;
     return (ValueType){VALUE_UNSIGNED, step && step->access_count ? step->accesses[0].size : 1};
 }
 
@@ -129,11 +129,11 @@ static bool store_item(HalfstepMachine *machine, uint64_t *address, ValueType ty
 }
 
 /* `place` is ADDRESS or REGISTER, with an optional .TYPE. */
-static bool assign_memory(const Evaluation *evaluation, char *place, char *values)
+static bool assign_memory(const EvalCommand *command, char *place, char *values)
 {
-    HalfstepMachine *machine = evaluation->machine;
+    HalfstepMachine *machine = command->machine;
     const char *where = strsep(&place, ".");
-    ValueType type = element_type(evaluation);
+    ValueType type = element_type(command);
     HalfstepRegister base;
     uint64_t address;
     if (place && !value_type_named(place, &type))
@@ -157,7 +157,7 @@ static char *trimmed(char *text)
 }
 
 /* Registers come first, since they may say where memory is. */
-static bool assign_all(const Evaluation *evaluation, char **words, int count)
+static bool assign_all(const EvalCommand *command, char **words, int count)
 {
     for (int i = 0; i < 2 * count; i++) {
         char *name = words[i % count];
@@ -170,8 +170,8 @@ static bool assign_all(const Evaluation *evaluation, char **words, int count)
             return !report_error("'%s' is not REG=VALUE; an instruction with operands needs quotes around it",
                                  name);
         *value++ = '\0';
-        if (!(*name == '@' ? assign_memory(evaluation, trimmed(name + 1), trimmed(value))
-                           : assign_register(evaluation, trimmed(name), trimmed(value))))
+        if (!(*name == '@' ? assign_memory(command, trimmed(name + 1), trimmed(value))
+                           : assign_register(command, trimmed(name), trimmed(value))))
             return false;
     }
     return true;
@@ -203,26 +203,26 @@ static bool read_instruction(const char *text, HalfstepInstruction *insn)
     return true;
 }
 
-static int evaluate(Evaluation *evaluation, const char *cpu, char **words, int count)
+static int evaluate(EvalCommand *command, const char *cpu, char **words, int count)
 {
-    HalfstepMachine *machine = evaluation->machine;
+    HalfstepMachine *machine = command->machine;
     if (!halfstep_set_cpu(machine, cpu))
         return report_error("--cpu: %s", halfstep_error(machine));
-    halfstep_reset(machine, evaluation->insn.isa, CODE_ADDRESS);
+    halfstep_reset(machine, command->insn.isa, CODE_ADDRESS);
     /* The halfwords of a T32 instruction may come as two arguments, as objdump shows them. */
     char halfwords[32];
     const char *text = trimmed(words[0]);
-    if (count > 1 && evaluation->insn.isa == HALFSTEP_T32 && is_word(text, HALFSTEP_T32) &&
+    if (count > 1 && command->insn.isa == HALFSTEP_T32 && is_word(text, HALFSTEP_T32) &&
         !strchr(words[1], '=')) {
         snprintf(halfwords, sizeof halfwords, "%s %s", text, words[1]);
         text = halfwords;
         words++;
         count--;
     }
-    if (!read_instruction(text, &evaluation->insn))
+    if (!read_instruction(text, &command->insn))
         return EXIT_UNUSABLE;
-    evaluation->operand_count = vector_operands(&evaluation->insn, evaluation->operands);
-    if (!assign_all(evaluation, words + 1, count - 1) || !place_instruction(evaluation))
+    command->operand_count = vector_operands(&command->insn, command->operands);
+    if (!assign_all(command, words + 1, count - 1) || !place_instruction(command))
         return EXIT_UNUSABLE;
     char *explanation = halfstep_explain(machine);
     if (!explanation)
@@ -251,14 +251,14 @@ static int run(int argc, char **argv)
     if (!isa || !count)
         return report_error(
             "eval needs --isa a64|a32|t32 and an instruction; `halfstep help eval` has examples");
-    Evaluation evaluation = {.insn.address = CODE_ADDRESS};
-    if (!parse_isa_option(isa, &evaluation.insn.isa))
+    EvalCommand command = {.insn.address = CODE_ADDRESS};
+    if (!parse_isa_option(isa, &command.insn.isa))
         return EXIT_UNUSABLE;
-    evaluation.machine = halfstep_create(HALFSTEP_BOARD_BARE);
-    if (!evaluation.machine)
+    command.machine = halfstep_create(HALFSTEP_BOARD_BARE);
+    if (!command.machine)
         return report_error("the host is out of memory");
-    int status = evaluate(&evaluation, cpu, argv, count);
-    halfstep_destroy(evaluation.machine);
+    int status = evaluate(&command, cpu, argv, count);
+    halfstep_destroy(command.machine);
     return status;
 }
 

@@ -9,6 +9,7 @@
 #include "sim/cli/cli.h"
 #include "sim/cli/fp_report.h"
 #include "sim/frontend/clock.h"
+#include "sim/frontend/interrupt.h"
 #include "sim/frontend/stop_report.h"
 #include "sim/frontend/streams.h"
 #include "sim/gdb/server.h"
@@ -24,19 +25,11 @@ typedef struct RunOptions {
     bool stats, fp_report;
 } RunOptions;
 
-static HalfstepMachine *volatile running_machine;
-
-static void interrupt_run(int number)
-{
-    caught_signal = number;
-    if (running_machine)
-        halfstep_interrupt(running_machine);
-}
-
 /* A second signal has its usual effect, and one that the caller ignores stays ignored. */
 static void catch_signal(int number)
 {
-    struct sigaction before, action = {.sa_handler = interrupt_run, .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction before,
+        action = {.sa_handler = interrupt_on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
     if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
         sigaction(number, &action, NULL);
 }
@@ -82,14 +75,14 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options, FpRe
     if (options->trace.path && !(recorder = start_trace(machine, options, report)))
         return EXIT_UNUSABLE;
     double start = seconds_now();
-    running_machine = machine;
+    set_running_machine(machine);
     catch_signal(SIGINT);
     catch_signal(SIGTERM);
     uint64_t max_steps = options->machine.max_steps;
     int status = options->gdb ? gdb_serve(options->gdb, machine, max_steps, recorder) : GDB_RUN_ON;
     HalfstepStop stop =
         status == GDB_RUN_ON ? run_in_slices(machine, recorder, max_steps) : HALFSTEP_INTERRUPTED;
-    running_machine = NULL;
+    set_running_machine(NULL);
     char trace_error[RECORDER_ERROR_BYTES];
     bool is_whole = status == GDB_RUN_ON && stop != HALFSTEP_HOST_ERROR && !caught_signal && flush_output();
     if (recorder && !recorder_close(recorder, is_whole, trace_error))

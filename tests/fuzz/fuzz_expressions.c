@@ -3,8 +3,10 @@
 #include <limits.h>
 
 #include "halfstep/debug.h"
-#include "sim/debugger/expression.h"
-#include "sim/debugger/format.h"
+#include "sim/debugger/expr/assignment.h"
+#include "sim/debugger/expr/expression.h"
+#include "sim/debugger/expr/saved_values.h"
+#include "sim/debugger/expr/value_print.h"
 #include "tests/fuzz/support.h"
 
 enum { GUESTS = 2, MAX_STEPS = 64 };
@@ -76,15 +78,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     halfstep_run(machine, steps);
 
     char *text = take_text(&input), *value = take_text(&input);
-    Operand result, earlier = operand_from_double(0.5);
-    Scope scope = {.machine = machine, .symbols = guest->symbols, .history = &earlier, .history_count = 1};
-    Scope dry = scope;
-    dry.is_dry = true;
+    Value result, earlier = value_from_double(0.5);
+    SavedValues saved = {.history = &earlier, .history_count = 1};
+    Scope scope = {.machine = machine, .symbols = guest->symbols, .saved = &saved};
+    Scope checking = scope;
+    checking.checks_only = true;
     uint64_t before = fingerprint(machine);
-    check(&dry, expression_evaluate(&dry, text, &result));
+    check(&checking, expression_evaluate(&checking, text, &result));
     bool is_valid = check(&scope, expression_evaluate(&scope, text, &result));
     if (is_valid)
-        operand_print(sink, &scope, &result, PRINT_FORMATS[steps % sizeof PRINT_FORMATS]);
+        value_print(sink, &scope, &result, PRINT_FORMATS[steps % sizeof PRINT_FORMATS]);
     require(fingerprint(machine) == before, "evaluating changes no register");
     if (is_valid && *value)
         check(&scope, expression_assign(&scope, &result, value));

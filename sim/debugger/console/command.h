@@ -1,0 +1,54 @@
+/* The rows of the command table, which drives look-up, help, completion and suggestions. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum Completion {
+    COMPLETE_NOTHING,
+    COMPLETE_EXPRESSION,
+    COMPLETE_LOCATION,
+    COMPLETE_FP_EVENT,
+    COMPLETE_FILE,
+    COMPLETE_COMMAND,
+} Completion;
+
+typedef enum Repetition { REPEAT_NEVER, REPEAT_SAME, REPEAT_ONWARD /* without its arguments */ } Repetition;
+
+/* The console only passes this on to the commands. */
+typedef struct Debugger Debugger;
+
+/* `arguments` has no blanks at either end. A command that returns false has called show_error(). */
+typedef bool CommandHandler(Debugger *debugger, const char *arguments);
+
+typedef struct Command {
+    const char *name;      /* one word, or two for a member of a family such as "info" */
+    const char *aliases;   /* for its last word, with blanks between */
+    const char *arguments; /* required unless they start with '['; empty if there are none */
+    const char *summary;
+    CommandHandler *run;
+    Completion completion;
+    Repetition repetition;
+    const char *details, *examples; /* lines; either may be null */
+} Command;
+
+/* The rows of one file of commands. A table is an array of these, which ends with one that has no rows. */
+typedef struct CommandGroup {
+    const Command *commands; /* ends with a null name */
+    const char *heading;     /* unless null, it starts a section of `help` */
+} CommandGroup;
+
+/* A place in a table. Start with {.group = table}. */
+typedef struct CommandCursor {
+    const CommandGroup *group;
+    size_t index;
+} CommandCursor;
+
+/* Null after the last row of the table. */
+static inline const Command *next_command(CommandCursor *cursor)
+{
+    for (; cursor->group->commands; cursor->group++, cursor->index = 0)
+        if (cursor->group->commands[cursor->index].name)
+            return &cursor->group->commands[cursor->index++];
+    return NULL;
+}

@@ -1,0 +1,80 @@
+/* Breakpoints, watchpoints and catchpoints. They share their numbers, their conditions and their counts. */
+#pragma once
+
+#include "halfstep/debug.h"
+#include "sim/debugger/expr/value.h"
+#include "sim/debugger/inferior/inferior.h"
+
+enum { MAX_STOP_POINTS = 256, MAX_WATCHED_BYTES = 1 << 16 };
+
+typedef enum StopPointKind {
+    STOP_AT_ADDRESS,
+    STOP_ON_MEMORY,
+    STOP_ON_REGISTER,
+    STOP_ON_EXPRESSION,
+    STOP_ON_EXCEPTION,
+    STOP_ON_INSTRUCTION,
+    STOP_ON_FP,
+} StopPointKind;
+
+typedef struct Hit {
+    bool is_set;
+    uint64_t step;             /* the step count just before the step that it is about */
+    HalfstepInstruction cause; /* of a watchpoint or an exception */
+    Value before, after;       /* of a watchpoint, in program order */
+    bool has_changed, is_part; /* is_part: they are only what is at after.address */
+    char *detail;              /* or null */
+} Hit;
+
+/* An instruction that is known not to match, which saves disassembling it again. */
+typedef struct Mismatch {
+    uint64_t address;
+    uint32_t word, state;
+} Mismatch;
+
+enum { REMEMBERED_MISMATCHES = 4096 };
+
+/* The frame whose variables a watchpoint names. */
+typedef struct WatchScope {
+    uint64_t cfa;            /* 0 if there is none */
+    uint64_t function, root; /* where its function starts, and the outermost frame's */
+    uint64_t call_address, return_address;
+    bool has_ended;
+} WatchScope;
+
+typedef struct StopPoint {
+    StopPointKind kind;
+    int number; /* 0 for a momentary one, which a command makes for its own use */
+    bool is_temporary, is_disabled;
+    char *text, *condition; /* the location, expression or pattern as it was typed; either may be null */
+    char *commands;         /* lines to execute when it is hit, or null */
+    uint64_t hit_count, ignore_count;
+    Hit hit; /* the latest since the program was last resumed */
+
+    uint64_t address;
+    uint64_t lowest_sp;  /* tells the frame that is meant from a recursive call's */
+    bool follows_source; /* the text names a function or a line, which a rebuilt program may move */
+    unsigned fp_events;
+    Mismatch *mismatches; /* of a pattern, by address; may be null */
+
+    HalfstepWatch access;
+    bool on_any_write; /* even one that changes nothing */
+    Value target;
+    WatchScope watch_scope;
+    size_t size;
+    bool is_known;     /* false while it cannot be read */
+    uint8_t *contents; /* its value, then as much room again */
+} StopPoint;
+
+/* The user's stop points, in the order of their numbers. */
+typedef struct StopPointList {
+    StopPoint items[MAX_STOP_POINTS];
+    unsigned count;
+    int last_number;
+} StopPointList;
+
+void stop_point_free(StopPoint *point);
+/* Those after it move up. */
+void delete_stop_point(StopPointList *points, StopPoint *point);
+/* Makes a momentary breakpoint for the return from the frame at a level. False if no caller is known. */
+bool find_return(const Inferior *inferior, size_t level, StopPoint *breakpoint);

@@ -1,0 +1,78 @@
+#include "sim/debugger/display/frames.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "sim/debugger/display/addresses.h"
+#include "sim/debugger/display/disassembly.h"
+#include "sim/debugger/display/source.h"
+#include "sim/debugger/expr/value_print.h"
+#include "sim/debugger/inferior/backtrace.h"
+#include "sim/debugger/inferior/functions.h"
+
+static void print_variable(const Output *output, Inferior *inferior, const HalfstepVariable *variable,
+                           bool is_brief)
+{
+    Value value = value_from_variable(variable);
+    print_styled(output, STYLE_NAME, "%s", variable->name);
+    fputs(is_brief ? "=" : " = ", stdout);
+    if (is_brief && !type_is_scalar(value.type))
+        fputs("...", stdout);
+    else
+        value_print(stdout, &inferior->scope, &value, 0);
+}
+
+void show_frame(const Output *output, Inferior *inferior, const HalfstepFrame *frame)
+{
+    HalfstepVariable locals[MAX_LOCALS];
+    HalfstepLine line;
+    uint64_t place = frame ? frame_place(frame) : inferior_pc(inferior);
+    if ((frame && frame->is_caller) || !halfstep_line_at(inferior->symbols, place, &line)) {
+        print_styled(output, STYLE_ADDRESS, "0x%" PRIx64, frame ? frame->pc : place);
+        fputs(" in ", stdout);
+    }
+    print_function(output, inferior->symbols, place);
+    fputs(" (", stdout);
+    size_t count = halfstep_locals(inferior->machine, inferior->symbols, frame, locals, MAX_LOCALS);
+    for (size_t i = 0, shown = 0; i < count; i++) {
+        if (locals[i].is_parameter) {
+            fputs(shown++ ? ", " : "", stdout);
+            print_variable(output, inferior, &locals[i], true);
+        }
+    }
+    putchar(')');
+    print_line(output, inferior->symbols, place);
+    putchar('\n');
+}
+
+void show_variables(const Output *output, Inferior *inferior, const HalfstepFrame *frame, bool parameters,
+                    int indent)
+{
+    HalfstepVariable locals[MAX_LOCALS];
+    size_t count = halfstep_locals(inferior->machine, inferior->symbols, frame, locals, MAX_LOCALS);
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        if (locals[i].is_parameter == parameters) {
+            printf("%*s", indent, "");
+            print_variable(output, inferior, &locals[i], false);
+            putchar('\n');
+            any = true;
+        }
+    }
+    if (!any)
+        printf("%*sNo %s.\n", indent, "", parameters ? "arguments" : "locals");
+}
+
+void show_position(const Output *output, Inferior *inferior, bool names_frame)
+{
+    HalfstepLine line;
+    uint64_t pc = inferior_pc(inferior);
+    if (names_frame || function_start(inferior->symbols, pc) != inferior->shown_function)
+        show_frame(output, inferior, NULL);
+    inferior->shown_function = function_start(inferior->symbols, pc);
+    if (halfstep_line_at(inferior->symbols, pc, &line))
+        show_source(output, &line, 1);
+    Disassembly disassembly = disassembly_at(inferior, pc);
+    if (!show_instruction(output, inferior, &disassembly))
+        printf("=> 0x%" PRIx64 ":  <no memory here>\n", pc);
+}

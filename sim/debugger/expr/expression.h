@@ -1,0 +1,13 @@
+/* C-like expressions over registers, lanes, variables, symbols and memory. */
+#pragma once
+
+#include "sim/debugger/expr/value.h"
+
+enum { MAX_EXPRESSION_DEPTH = 64 };
+
+/* Changes nothing in the machine. The result may point into `text`. */
+bool expression_evaluate(Scope *scope, const char *text, Value *result);
+/* Evaluates as much as makes an expression, and moves `*text` past it and the blanks that follow. */
+bool expression_evaluate_start(Scope *scope, const char **text, Value *result);
+/* The address that an expression gives; for a float, an array or a structure in memory, where that is. */
+bool expression_evaluate_address(Scope *scope, const char *text, uint64_t *address);

@@ -1,0 +1,192 @@
+#include "sim/debugger/expr/names.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "sim/frontend/pstate.h"
+#include "sim/frontend/registers.h"
+#include "sim/frontend/text.h"
+
+static bool is_name(const char *text, const char *word)
+{
+    return name_length(text) == strlen(word) && strncasecmp(text, word, strlen(word)) == 0;
+}
+
+static bool find_flag(HalfstepRegister reg, const char *name, Value *value)
+{
+    for (const FlagName *flag = flag_names; flag->name; flag++) {
+        if (flag_is_in(flag, reg.id) && is_name(name, flag->name)) {
+            *value = value_from_view(lane_view_of(reg, (ValueType){VALUE_UNSIGNED, reg.size}));
+            value->bit_offset = __builtin_ctz(flag->mask);
+            value->bit_size = __builtin_popcount(flag->mask);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* As in GDB: general registers are signed, and those that hold addresses are pointers. */
+static void give_usual_type(Scope *scope, Value *value)
+{
+    int id = value->reg.id;
+    bool a64 = halfstep_isa(scope->machine) == HALFSTEP_A64;
+    bool is_address =
+        id == HALFSTEP_PC || id == HALFSTEP_SP || (a64 ? id == 29 || id == 30 : id == 13 || id == 14);
+    value->may_be_half = !a64 && is_vector_id(id) && value->reg.size == 4;
+    if (is_address && value->reg.size == pointer_size(scope))
+        value->type = (HalfstepType){HALFSTEP_TYPE_VOID, 1, .layer_count = 1, .layers = {HALFSTEP_POINTER}};
+    else if (id <= HALFSTEP_SP)
+        value->type.kind = HALFSTEP_TYPE_SIGNED;
+    else
+        value->is_bits = !is_vector_id(id) || value->reg.size == MAX_VIEW_BYTES;
+}
+
+bool register_value(Scope *scope, const char *name, const char **suffix, Value *value)
+{
+    const char *end = *suffix;
+    HalfstepRegister reg;
+    if (*end == '.') {
+        end += 1 + name_length(end + 1);
+        if (halfstep_find_register(scope->machine, name, &reg) && find_flag(reg, *suffix + 1, value)) {
+            *suffix = end;
+            return true;
+        }
+    }
+    size_t digits = *end == '[' ? strspn(end + 1, "0123456789") : 0;
+    if (digits && end[1 + digits] == ']')
+        end += digits + 2;
+    char text[MAX_NAME_SIZE], error[LANE_ERROR_SIZE];
+    LaneView view;
+    snprintf(text, sizeof text, "%s%.*s", name, (int)(end - *suffix), *suffix);
+    if (!lane_view_parse(scope->machine, text, &view, error))
+        return scope_fail(scope, "%s", error);
+    *suffix = end;
+    *value = value_from_view(view);
+    if (!view.is_typed)
+        give_usual_type(scope, value);
+    return true;
+}
+
+static Value symbol_value(Scope *scope, HalfstepSymbol symbol)
+{
+    HalfstepType type = {.kind = symbol.is_code ? HALFSTEP_TYPE_CODE : HALFSTEP_TYPE_VOID, .size = 1};
+    if (!symbol.is_code && symbol.size && symbol.size <= INT32_MAX) {
+        bool is_number = symbol.size <= 8 && __builtin_popcountll(symbol.size) == 1;
+        type = type_of_number((ValueType){VALUE_UNSIGNED, is_number ? symbol.size : symbol.size % 4 ? 1 : 4});
+        if (!is_number)
+            type_wrap(scope, &type, symbol.size / type.size);
+    }
+    Value value = value_in_memory(scope, type, symbol.address);
+    value.is_untyped_symbol = !symbol.is_code && symbol.size;
+    return value;
+}
+
+bool program_value(Scope *scope, const char *name, Value *value)
+{
+    HalfstepVariable variable;
+    HalfstepSymbol symbol;
+    if (halfstep_variable_named(scope->machine, scope->symbols, scope->frame, name, &variable)) {
+        *value = value_from_variable(&variable);
+        scope->has_used_frame |= variable.is_automatic;
+    } else if (halfstep_symbol_named(scope->symbols, name, &symbol)) {
+        *value = symbol_value(scope, symbol);
+    } else {
+        return scope_fail(scope, "no symbol or register is called '%.100s' here", name);
+    }
+    return true;
+}
+
+/* Applies one word of a type's name. */
+static bool apply_type_word(Scope *scope, const char *text, HalfstepType *type, unsigned *longs)
+{
+    static const struct {
+        const char *word;
+        HalfstepTypeKind kind;
+        unsigned size;
+    } words[] = {
+        {"void", HALFSTEP_TYPE_VOID, 1},      {"float", HALFSTEP_TYPE_FLOAT, 4},
+        {"double", HALFSTEP_TYPE_FLOAT, 8},   {"_Float16", HALFSTEP_TYPE_FLOAT, 2},
+        {"__fp16", HALFSTEP_TYPE_FLOAT, 2},   {"float16_t", HALFSTEP_TYPE_FLOAT, 2},
+        {"int8_t", HALFSTEP_TYPE_SIGNED, 1},  {"uint8_t", HALFSTEP_TYPE_UNSIGNED, 1},
+        {"int16_t", HALFSTEP_TYPE_SIGNED, 2}, {"uint16_t", HALFSTEP_TYPE_UNSIGNED, 2},
+        {"int32_t", HALFSTEP_TYPE_SIGNED, 4}, {"uint32_t", HALFSTEP_TYPE_UNSIGNED, 4},
+        {"int64_t", HALFSTEP_TYPE_SIGNED, 8}, {"uint64_t", HALFSTEP_TYPE_UNSIGNED, 8},
+    };
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (is_name(text, words[i].word)) {
+            *type = (HalfstepType){.kind = words[i].kind, .size = words[i].size};
+            return true;
+        }
+    }
+    if (is_name(text, "unsigned") || is_name(text, "signed"))
+        type->kind = is_name(text, "signed") ? HALFSTEP_TYPE_SIGNED : HALFSTEP_TYPE_UNSIGNED;
+    else if (is_name(text, "char"))
+        type->size = 1;
+    else if (is_name(text, "short"))
+        type->size = 2;
+    else if (is_name(text, "long"))
+        type->size = ++*longs > 1 ? 8 : pointer_size(scope);
+    else
+        return is_name(text, "int") || is_name(text, "const") || is_name(text, "volatile");
+    return true;
+}
+
+/* "s8" and "s16" are registers too, so in a cast they are types only if "*" and ")" follow. */
+static bool scan_lane_type(Scope *scope, const char **text, HalfstepType *type)
+{
+    char name[8];
+    size_t length = name_length(*text);
+    const char *after = after_blanks(*text + length);
+    ValueType lane;
+    HalfstepRegister reg;
+    snprintf(name, sizeof name, "%.*s", (int)length, *text);
+    if (!value_type_named(name, &lane) || (halfstep_find_register(scope->machine, name, &reg) &&
+                                           (*after != '*' || after[strspn(after, "* ")] != ')')))
+        return false;
+    *type = type_of_number(lane);
+    *text = after;
+    return true;
+}
+
+/* "struct point", or a typedef, unless that name also means a value. */
+static bool scan_program_type(Scope *scope, const char **text, HalfstepType *type)
+{
+    char name[MAX_NAME_SIZE];
+    Scope copy = *scope;
+    Value value;
+    HalfstepRegister reg;
+    bool is_tagged = is_name(*text, "struct") || is_name(*text, "union") || is_name(*text, "enum");
+    const char *word = is_tagged ? after_blanks(*text + name_length(*text)) : *text;
+    const char *after = after_blanks(word + name_length(word));
+    if (!name_length(word) || isdigit((unsigned char)*word) || !strchr(")}", after[strspn(after, "* ")]))
+        return false;
+    snprintf(name, sizeof name, "%.*s%s%.*s", is_tagged ? (int)name_length(*text) : 0, *text,
+             is_tagged ? " " : "", (int)name_length(word), word);
+    uint64_t pc = scope->frame ? scope->frame->pc : halfstep_get(scope->machine, HALFSTEP_PC);
+    if (halfstep_find_register(scope->machine, name, &reg) || program_value(&copy, name, &value) ||
+        !halfstep_type_named(scope->symbols, pc, name, type))
+        return false;
+    *text = after;
+    return true;
+}
+
+bool scan_type(Scope *scope, const char **text, HalfstepType *type)
+{
+    const char *at = *text = after_blanks(*text);
+    unsigned longs = 0;
+    /* Until a word says otherwise: plain char is a kind of its own, and the other integers are signed. */
+    *type = (HalfstepType){.kind = HALFSTEP_TYPE_CHAR, .size = 4};
+    if (!scan_lane_type(scope, &at, type))
+        while (apply_type_word(scope, at, type, &longs))
+            at = after_blanks(at + name_length(at));
+    if (at == *text && !scan_program_type(scope, &at, type))
+        return false;
+    if (type->kind == HALFSTEP_TYPE_CHAR && type->size > 1)
+        type->kind = HALFSTEP_TYPE_SIGNED;
+    while (*at == '*' && type_wrap(scope, type, HALFSTEP_POINTER))
+        at = after_blanks(at + 1);
+    *text = at;
+    return true;
+}

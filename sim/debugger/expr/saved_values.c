@@ -1,0 +1,50 @@
+#include "sim/debugger/expr/saved_values.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+void saved_values_free(SavedValues *saved)
+{
+    free(saved->history);
+}
+
+bool history_value(Scope *scope, const char *name, Value *value)
+{
+    if (!strcmp(name, "steps")) {
+        *value = value_from_bits(type_of_number((ValueType){VALUE_SIGNED, 8}),
+                                 halfstep_step_count(scope->machine));
+        return true;
+    }
+    size_t count = scope->saved ? scope->saved->history_count : 0;
+    size_t number = isdigit((unsigned char)*name) ? strtoull(name, NULL, 10) : count - !!*name;
+    if (number == 0 || number > count)
+        return scope_fail(scope, "no value has been printed as $%.30s", name);
+    *value = scope->saved->history[number - 1];
+    return true;
+}
+
+bool history_append(Scope *scope, Value *value)
+{
+    SavedValues *saved = scope->saved;
+    if (!value_fetch_if_small(scope, value))
+        return false;
+    if (saved->history_count == saved->history_capacity) {
+        size_t capacity = 2 * saved->history_capacity + 16;
+        Value *more = reallocarray(saved->history, capacity, sizeof *more);
+        if (!more)
+            return scope_fail(scope, "out of memory");
+        saved->history = more;
+        saved->history_capacity = capacity;
+    }
+    saved->history[saved->history_count++] = *value;
+    return true;
+}
+
+ConvenienceVariable *find_convenience_variable(const Scope *scope, const char *name)
+{
+    for (size_t i = 0; scope->saved && i < scope->saved->variable_count; i++)
+        if (!strcmp(scope->saved->variables[i].name, name))
+            return &scope->saved->variables[i];
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* What an expression can see, and where it leaves the reason for a failure. */
+#pragma once
+
+#include "halfstep/symbols.h"
+
+enum { SCOPE_ERROR_SIZE = 256 };
+
+/* Only the machine is required. */
+typedef struct Scope {
+    HalfstepMachine *machine;
+    HalfstepSymbols *symbols;
+    struct SavedValues *saved; /* what "$1" and "$total" name */
+    /* Names are looked up and types are checked, but nothing is read, and every value is zero. */
+    bool checks_only;
+    const HalfstepFrame *frame;   /* whose variables are meant; null for the innermost */
+    bool has_used_frame;          /* set whenever one of its automatic variables is named */
+    char error[SCOPE_ERROR_SIZE]; /* why the last call that returned false did so */
+} Scope;
+
+/* Sets the scope's error, and returns false. */
+bool scope_fail(Scope *scope, const char *format, ...) __attribute__((format(printf, 2, 3)));

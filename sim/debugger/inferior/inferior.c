@@ -1,0 +1,22 @@
+#include "sim/debugger/inferior/inferior.h"
+
+void inferior_attach(Inferior *inferior, HalfstepMachine *machine, const char *program)
+{
+    halfstep_symbols_close(inferior->symbols);
+    inferior->scope.machine = inferior->machine = machine;
+    inferior->scope.symbols = inferior->symbols = halfstep_symbols_open(program);
+    inferior_select_innermost(inferior);
+}
+
+void inferior_select_frame(Inferior *inferior, size_t level, const HalfstepFrame *frame)
+{
+    inferior->frame = *frame;
+    inferior->frame_level = level;
+    inferior->scope.frame = level ? &inferior->frame : NULL;
+}
+
+void inferior_select_innermost(Inferior *inferior)
+{
+    inferior->scope.frame = NULL;
+    inferior->frame_level = 0;
+}
