@@ -1,4 +1,5 @@
-/* Turns a line of assembly into its word, with whichever assembler is installed. No shell sees the text. */
+#include "sim/cli/assemble.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "halfstep/debug.h"
-#include "sim/cli/cli.h"
+#include "sim/cli/options.h"
 #include "sim/debugger/debugger.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"

@@ -1,7 +1,7 @@
 /* halfstep debug: runs a program under the console. */
 #include <stdlib.h>
 
-#include "sim/cli/cli.h"
+#include "sim/cli/options.h"
 #include "sim/debugger/debugger.h"
 #include "sim/frontend/streams.h"
 

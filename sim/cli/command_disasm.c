@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "halfstep/symbols.h"
-#include "sim/cli/cli.h"
 #include "sim/cli/instruction.h"
+#include "sim/cli/options.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 

@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "halfstep/explain.h"
-#include "sim/cli/cli.h"
+#include "sim/cli/assemble.h"
 #include "sim/cli/instruction.h"
+#include "sim/cli/options.h"
 #include "sim/debugger/expr/assignment.h"
 #include "sim/debugger/expr/names.h"
 #include "sim/frontend/option_values.h"

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/cli.h"
 #include "sim/cli/fp_report.h"
+#include "sim/cli/options.h"
 #include "sim/frontend/clock.h"
 #include "sim/frontend/interrupt.h"
 #include "sim/frontend/stop_report.h"

@@ -1,13 +1,14 @@
 /* halfstep test: runs a regression suite. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/cli.h"
+#include "sim/cli/options.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
-#include "sim/suite/suite.h"
+#include "sim/suite/pool.h"
 
 enum { DEFAULT_SECONDS = 60, MAX_JOBS = 512 };
 

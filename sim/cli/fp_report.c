@@ -25,14 +25,14 @@ typedef struct Site {
     HalfstepLine line;
 } Site;
 
-typedef struct Origin {
+typedef struct FirstOccurrence {
     Site site;
     Occurrence occurrence;
-} Origin;
+} FirstOccurrence;
 
 struct FpReport {
     uint64_t operations, unlisted;
-    Origin nan, infinity;
+    FirstOccurrence nan, infinity;
     size_t count;
     uint16_t slots[SLOTS]; /* 0, or 1 + an index in `sites` */
     Site sites[MAX_SITES];
@@ -86,11 +86,11 @@ bool fp_report_observe(void *context, HalfstepMachine *machine, const HalfstepSt
     report->operations += count;
     report->unlisted += site ? 0 : count;
     for (size_t i = 0; i < count; i++) {
-        Origin *origin = operations[i].made_nan        ? &report->nan
-                         : operations[i].made_infinity ? &report->infinity
-                                                       : NULL;
-        if (origin && !origin->occurrence.step)
-            *origin = (Origin){new_site(step), {steps, operations[i]}};
+        FirstOccurrence *first = operations[i].made_nan        ? &report->nan
+                                 : operations[i].made_infinity ? &report->infinity
+                                                               : NULL;
+        if (first && !first->occurrence.step)
+            *first = (FirstOccurrence){new_site(step), {steps, operations[i]}};
         if (site)
             tally(site, steps, &operations[i]);
     }
@@ -124,13 +124,13 @@ static void print_occurrence(FILE *out, Occurrence occurrence)
             2 * operation->result_size, operation->result);
 }
 
-static void print_origin(FILE *out, HalfstepSymbols *symbols, const char *what, const Origin *origin)
+static void print_first(FILE *out, HalfstepSymbols *symbols, const char *what, const FirstOccurrence *first)
 {
-    fprintf(out, "First %s:%s\n", what, origin->occurrence.step ? "" : " none");
-    if (!origin->occurrence.step)
+    fprintf(out, "First %s:%s\n", what, first->occurrence.step ? "" : " none");
+    if (!first->occurrence.step)
         return;
-    print_site(out, symbols, &origin->site);
-    print_occurrence(out, origin->occurrence);
+    print_site(out, symbols, &first->site);
+    print_occurrence(out, first->occurrence);
     fputc('\n', out);
 }
 
@@ -189,7 +189,7 @@ void fp_report_print(FpReport *report, HalfstepSymbols *symbols, FILE *out)
         fprintf(out, "Only the first %d instructions are listed, which leaves out %" PRIu64 " operations.\n",
                 MAX_SITES, report->unlisted);
     print_exceptions(out, symbols, report);
-    print_origin(out, symbols, "NaN", &report->nan);
-    print_origin(out, symbols, "infinity", &report->infinity);
+    print_first(out, symbols, "NaN", &report->nan);
+    print_first(out, symbols, "infinity", &report->infinity);
     print_differences(out, symbols, report);
 }

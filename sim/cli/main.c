@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/cli.h"
+#include "sim/cli/options.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
 

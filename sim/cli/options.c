@@ -1,8 +1,8 @@
-/* Reading the command line. */
+#include "sim/cli/options.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/cli/cli.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"

@@ -16,25 +16,25 @@ static int digit_value(char digit)
     return found ? (int)(found - hex_digits) : -1;
 }
 
-static Arrival judge_packet(const PacketReader *reader)
+static Received check_packet(const PacketReader *reader)
 {
     uint8_t checksum;
     if (!take_hex(&(Fields){reader->checksum, reader->checksum + 2}, &checksum, 1) || checksum != reader->sum)
-        return ARRIVED_DAMAGED;
-    return reader->length > MAX_PACKET_BYTES ? ARRIVED_OVERSIZED : ARRIVED_PACKET;
+        return RECEIVED_DAMAGED;
+    return reader->length > MAX_PACKET_BYTES ? RECEIVED_OVERSIZED : RECEIVED_PACKET;
 }
 
-Arrival packet_read_byte(PacketReader *reader, uint8_t byte)
+Received packet_read_byte(PacketReader *reader, uint8_t byte)
 {
     /* It is escaped within a packet, so wherever it comes it starts a new one. */
     if (byte == '$') {
         reader->place = IN_BODY;
         reader->length = reader->sum = 0;
-        return ARRIVED_NOTHING;
+        return RECEIVED_NOTHING;
     }
     switch (reader->place) {
     case BETWEEN_PACKETS:
-        return byte == CONTROL_C ? ARRIVED_INTERRUPT : byte == '-' ? ARRIVED_REFUSAL : ARRIVED_NOTHING;
+        return byte == CONTROL_C ? RECEIVED_INTERRUPT : byte == '-' ? RECEIVED_NAK : RECEIVED_NOTHING;
     case IN_BODY:
         if (byte == '#') {
             reader->place = AT_CHECKSUM;
@@ -52,9 +52,9 @@ Arrival packet_read_byte(PacketReader *reader, uint8_t byte)
     case IN_CHECKSUM:
         reader->checksum[1] = (char)byte;
         reader->place = BETWEEN_PACKETS;
-        return judge_packet(reader);
+        return check_packet(reader);
     }
-    return ARRIVED_NOTHING;
+    return RECEIVED_NOTHING;
 }
 
 bool take_text(Fields *fields, const char *text)

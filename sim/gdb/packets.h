@@ -7,14 +7,14 @@
 
 enum { MAX_PACKET_BYTES = 0x4000 };
 
-typedef enum Arrival {
-    ARRIVED_NOTHING,
-    ARRIVED_PACKET,
-    ARRIVED_DAMAGED,   /* the checksum is wrong */
-    ARRIVED_OVERSIZED, /* whole, but longer than GDB was told that a packet may be */
-    ARRIVED_INTERRUPT,
-    ARRIVED_REFUSAL, /* GDB wants the last packet again */
-} Arrival;
+typedef enum Received {
+    RECEIVED_NOTHING,
+    RECEIVED_PACKET,
+    RECEIVED_DAMAGED,   /* the checksum is wrong */
+    RECEIVED_OVERSIZED, /* whole, but longer than GDB was told that a packet may be */
+    RECEIVED_INTERRUPT,
+    RECEIVED_NAK, /* GDB wants the last packet again */
+} Received;
 
 typedef struct PacketReader {
     enum { BETWEEN_PACKETS, IN_BODY, AT_CHECKSUM, IN_CHECKSUM } place;
@@ -24,7 +24,7 @@ typedef struct PacketReader {
     char body[MAX_PACKET_BYTES];
 } PacketReader;
 
-Arrival packet_read_byte(PacketReader *reader, uint8_t byte);
+Received packet_read_byte(PacketReader *reader, uint8_t byte);
 
 /* What is left of a packet's body. Each `take` moves on only if it succeeds. */
 typedef struct Fields {

@@ -106,9 +106,9 @@ static bool converse(Server *server, GdbStub *stub)
 static int report_kill(const GdbStub *stub)
 {
     HalfstepStop stop;
-    const char *obstacle = gdb_obstacle(stub, &stop);
-    report_error("%s", obstacle ? obstacle : "GDB ended the guest before it had exited");
-    if (!obstacle)
+    const char *message = gdb_fatal_stop(stub, &stop);
+    report_error("%s", message ? message : "GDB ended the guest before it had exited");
+    if (!message)
         return EXIT_INTERRUPTED;
     return stop == HALFSTEP_STUCK ? EXIT_STUCK : stop == HALFSTEP_LIMIT ? EXIT_LIMIT : EXIT_UNUSABLE;
 }

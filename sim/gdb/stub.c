@@ -1,52 +1,44 @@
-/* Answers GDB's packets about registers, memory and the session itself. */
+/* Reads GDB's packets, and answers each. */
+#include "sim/gdb/stub.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/gdb/session.h"
+#include "sim/gdb/monitor.h"
+#include "sim/gdb/target.h"
 
-enum { MAX_REPLY_DATA = MAX_PACKET_BYTES / 2 - 1, GUEST_PAGE_BYTES = 4096 };
+enum { GUEST_PAGE_BYTES = 4096 };
+
+struct GdbStub {
+    GdbHost host;
+    HalfstepMachine *machine;
+    TargetDescription target;
+    PacketReader reader;
+    Replies replies;
+    bool skips_acknowledgements;
+    Execution execution;
+};
+
+/* Each handles what follows the name of its packet. False gives an error reply; otherwise it has replied,
+ * or will once the guest stops. */
+typedef bool PacketHandler(GdbStub *stub, Fields *fields);
 
 static size_t smaller(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
 
-void send_reply(GdbStub *stub)
-{
-    packet_end(&stub->reply);
-    stub->host.send(stub->host.context, stub->reply.bytes, stub->reply.length);
-}
-
-bool reply_with(GdbStub *stub, const char *text)
-{
-    packet_begin(&stub->reply);
-    packet_put_binary(&stub->reply, text, strlen(text));
-    send_reply(stub);
-    return true;
-}
-
-void show_in_gdb(GdbStub *stub, const char *text)
-{
-    for (size_t left = strlen(text), count; left; text += count, left -= count) {
-        count = smaller(left, MAX_REPLY_DATA);
-        packet_begin(&stub->reply);
-        packet_print(&stub->reply, "O");
-        packet_put_hex(&stub->reply, text, count);
-        send_reply(stub);
-    }
-}
-
 /* ---- Registers */
 
 static bool reply_with_registers(GdbStub *stub, unsigned first, unsigned count)
 {
-    packet_begin(&stub->reply);
+    packet_begin(&stub->replies.packet);
     for (const HalfstepRegister *reg = stub->target.registers + first; count--; reg++) {
         uint8_t bytes[MAX_REGISTER_BYTES];
         halfstep_read_register(stub->machine, *reg, bytes);
-        packet_put_hex(&stub->reply, bytes, reg->size);
+        packet_put_hex(&stub->replies.packet, bytes, reg->size);
     }
-    send_reply(stub);
+    send_reply(&stub->replies);
     return true;
 }
 
@@ -88,7 +80,7 @@ static bool write_general_registers(GdbStub *stub, Fields *fields)
     for (unsigned i = stub->target.general_count; i--;)
         if (!change_register(stub, registers[i], values[i]))
             return false;
-    return reply_with(stub, "OK");
+    return reply_with(&stub->replies, "OK");
 }
 
 static bool write_one_register(GdbStub *stub, Fields *fields)
@@ -97,7 +89,7 @@ static bool write_one_register(GdbStub *stub, Fields *fields)
     uint8_t bytes[MAX_REGISTER_BYTES];
     return take_register_number(stub, fields, &number) && take_text(fields, "=") &&
            take_hex(fields, bytes, stub->target.registers[number].size) && at_end(fields) &&
-           change_register(stub, stub->target.registers[number], bytes) && reply_with(stub, "OK");
+           change_register(stub, stub->target.registers[number], bytes) && reply_with(&stub->replies, "OK");
 }
 
 /* ---- Memory */
@@ -123,9 +115,9 @@ static bool read_memory(GdbStub *stub, Fields *fields)
     }
     if (!done)
         return false;
-    packet_begin(&stub->reply);
-    packet_put_hex(&stub->reply, bytes, done);
-    send_reply(stub);
+    packet_begin(&stub->replies.packet);
+    packet_put_hex(&stub->replies.packet, bytes, done);
+    send_reply(&stub->replies);
     return true;
 }
 
@@ -135,7 +127,8 @@ static bool write_memory(GdbStub *stub, Fields *fields, bool (*take_bytes)(Field
     uint8_t bytes[MAX_PACKET_BYTES];
     return take_range(fields, &address, &size) && take_text(fields, ":") && size <= sizeof bytes &&
            take_bytes(fields, bytes, size) && at_end(fields) &&
-           (!size || halfstep_write_memory(stub->machine, address, bytes, size)) && reply_with(stub, "OK");
+           (!size || halfstep_write_memory(stub->machine, address, bytes, size)) &&
+           reply_with(&stub->replies, "OK");
 }
 
 static bool write_hex_memory(GdbStub *stub, Fields *fields)
@@ -148,44 +141,143 @@ static bool write_binary_memory(GdbStub *stub, Fields *fields)
     return write_memory(stub, fields, take_binary);
 }
 
+/* ---- Breakpoints and watchpoints */
+
+static bool take_point(Fields *fields, GdbBreakpoint *point)
+{
+    uint64_t type;
+    if (!take_number(fields, &type) || type > POINT_ACCESS || !take_text(fields, ",") ||
+        !take_number(fields, &point->address) || !take_text(fields, ",") ||
+        !take_number(fields, &point->size))
+        return false;
+    point->type = type;
+    if (!is_watchpoint(*point))
+        point->size = 0; /* it is the size of a breakpoint instruction, and none is ever placed */
+    return at_end(fields);
+}
+
+static bool insert_point(GdbStub *stub, Fields *fields)
+{
+    GdbBreakpoint point;
+    return take_point(fields, &point) && breakpoints_insert(&stub->execution.breakpoints, point) &&
+           reply_with(&stub->replies, "OK");
+}
+
+static bool remove_point(GdbStub *stub, Fields *fields)
+{
+    GdbBreakpoint point;
+    if (!take_point(fields, &point))
+        return false;
+    breakpoints_remove(&stub->execution.breakpoints, point);
+    return reply_with(&stub->replies, "OK");
+}
+
+/* ---- Resuming */
+
+static bool start(GdbStub *stub, ResumeAction action)
+{
+    execution_resume(&stub->execution, action);
+    return true;
+}
+
+/* An address to go on from may follow. */
+static bool resume(GdbStub *stub, Fields *fields, ResumeAction action)
+{
+    uint64_t address;
+    if (at_end(fields))
+        return start(stub, action);
+    return take_number(fields, &address) && at_end(fields) &&
+           halfstep_set(stub->machine, HALFSTEP_PC, address) && start(stub, action);
+}
+
+/* A bare-metal guest has no way to take a signal. */
+static bool skip_signal(Fields *fields)
+{
+    uint8_t signal;
+    return take_hex(fields, &signal, 1);
+}
+
+static bool handle_step(GdbStub *stub, Fields *fields)
+{
+    return resume(stub, fields, ACTION_STEP);
+}
+
+static bool handle_continue(GdbStub *stub, Fields *fields)
+{
+    return resume(stub, fields, ACTION_CONTINUE);
+}
+
+static bool handle_step_with_signal(GdbStub *stub, Fields *fields)
+{
+    return skip_signal(fields) && (at_end(fields) || take_text(fields, ";")) && handle_step(stub, fields);
+}
+
+static bool handle_continue_with_signal(GdbStub *stub, Fields *fields)
+{
+    return skip_signal(fields) && (at_end(fields) || take_text(fields, ";")) && handle_continue(stub, fields);
+}
+
+/* With one thread, the first action of the list is the one that applies. */
+static bool handle_actions(GdbStub *stub, Fields *fields)
+{
+    ResumeAction action;
+    if (take_text(fields, "s") || (take_text(fields, "S") && skip_signal(fields)))
+        action = ACTION_STEP;
+    else if (take_text(fields, "c") || (take_text(fields, "C") && skip_signal(fields)))
+        action = ACTION_CONTINUE;
+    else
+        return false;
+    return (at_end(fields) || take_text(fields, ":") || take_text(fields, ";")) && start(stub, action);
+}
+
+static bool handle_step_back(GdbStub *stub, Fields *fields)
+{
+    return at_end(fields) && start(stub, ACTION_STEP_BACK);
+}
+
+static bool handle_continue_back(GdbStub *stub, Fields *fields)
+{
+    return at_end(fields) && start(stub, ACTION_CONTINUE_BACK);
+}
+
 /* ---- The session */
 
 static bool list_features(GdbStub *stub, Fields *fields)
 {
     (void)fields;
-    packet_begin(&stub->reply);
-    packet_print(&stub->reply,
+    packet_begin(&stub->replies.packet);
+    packet_print(&stub->replies.packet,
                  "PacketSize=%x;qXfer:features:read+;QStartNoAckMode+;vContSupported+;ReverseStep+;"
                  "ReverseContinue+",
                  MAX_PACKET_BYTES);
-    send_reply(stub);
+    send_reply(&stub->replies);
     return true;
 }
 
 static bool read_description(GdbStub *stub, Fields *fields)
 {
-    const Target *target = &stub->target;
+    const TargetDescription *target = &stub->target;
     uint64_t offset, size;
     if (!take_text(fields, "target.xml:") || !take_range(fields, &offset, &size) || !at_end(fields) ||
         offset > target->xml_length)
         return false;
     size = smaller(smaller(size, MAX_REPLY_DATA), target->xml_length - offset);
-    packet_begin(&stub->reply);
-    packet_print(&stub->reply, "%c", offset + size == target->xml_length ? 'l' : 'm');
-    packet_put_binary(&stub->reply, target->xml + offset, size);
-    send_reply(stub);
+    packet_begin(&stub->replies.packet);
+    packet_print(&stub->replies.packet, "%c", offset + size == target->xml_length ? 'l' : 'm');
+    packet_put_binary(&stub->replies.packet, target->xml + offset, size);
+    send_reply(&stub->replies);
     return true;
 }
 
 static bool stop_acknowledging(GdbStub *stub, Fields *fields)
 {
     stub->skips_acknowledgements |= at_end(fields);
-    return at_end(fields) && reply_with(stub, "OK");
+    return at_end(fields) && reply_with(&stub->replies, "OK");
 }
 
 static bool repeat_last_stop(GdbStub *stub, Fields *fields)
 {
-    return at_end(fields) && reply_with(stub, stub->last_stop);
+    return at_end(fields) && reply_with(&stub->replies, stub->execution.last_stop);
 }
 
 /* These may name the process, of which there is one. */
@@ -194,13 +286,13 @@ static bool end_session(GdbStub *stub, Fields *fields, GdbPhase phase)
     uint64_t process;
     if ((take_text(fields, ";") && !take_number(fields, &process)) || !at_end(fields))
         return false;
-    stub->phase = phase;
+    stub->execution.phase = phase;
     return true;
 }
 
 static bool detach(GdbStub *stub, Fields *fields)
 {
-    return end_session(stub, fields, GDB_DETACHED) && reply_with(stub, "OK");
+    return end_session(stub, fields, GDB_DETACHED) && reply_with(&stub->replies, "OK");
 }
 
 static bool kill_silently(GdbStub *stub, Fields *fields)
@@ -210,13 +302,21 @@ static bool kill_silently(GdbStub *stub, Fields *fields)
 
 static bool kill_and_confirm(GdbStub *stub, Fields *fields)
 {
-    return kill_silently(stub, fields) && reply_with(stub, "OK");
+    return kill_silently(stub, fields) && reply_with(&stub->replies, "OK");
+}
+
+static bool handle_monitor(GdbStub *stub, Fields *fields)
+{
+    char line[MAX_MONITOR_COMMAND + 1] = {0};
+    size_t length = (fields->end - fields->next) / 2;
+    return length <= MAX_MONITOR_COMMAND && take_hex(fields, line, length) && at_end(fields) &&
+           perform_monitor_command(stub->machine, &stub->replies, line) && reply_with(&stub->replies, "OK");
 }
 
 /* The first entry that a packet starts with either handles it or has its answer. */
 static const struct {
     const char *name;
-    Handler *handle;
+    PacketHandler *handle;
     const char *answer;
 } packets[] = {
     {"?", .handle = repeat_last_stop},
@@ -235,8 +335,8 @@ static const struct {
     {"vCont;", .handle = handle_actions},
     {"bs", .handle = handle_step_back},
     {"bc", .handle = handle_continue_back},
-    {"Z", .handle = handle_insert_point},
-    {"z", .handle = handle_remove_point},
+    {"Z", .handle = insert_point},
+    {"z", .handle = remove_point},
     {"D", .handle = detach},
     {"k", .handle = kill_silently},
     {"vKill", .handle = kill_and_confirm},
@@ -256,8 +356,9 @@ static bool dispatch(GdbStub *stub)
     Fields fields = {stub->reader.body, stub->reader.body + stub->reader.length};
     for (size_t i = 0; i < sizeof packets / sizeof *packets; i++)
         if (take_text(&fields, packets[i].name))
-            return packets[i].handle ? packets[i].handle(stub, &fields) : reply_with(stub, packets[i].answer);
-    return reply_with(stub, ""); /* which means that the packet is not supported */
+            return packets[i].handle ? packets[i].handle(stub, &fields)
+                                     : reply_with(&stub->replies, packets[i].answer);
+    return reply_with(&stub->replies, ""); /* which means that the packet is not supported */
 }
 
 static void acknowledge(GdbStub *stub, char verdict)
@@ -266,32 +367,32 @@ static void acknowledge(GdbStub *stub, char verdict)
         stub->host.send(stub->host.context, &verdict, 1);
 }
 
-static void answer(GdbStub *stub, Arrival arrival)
+static void answer(GdbStub *stub, Received received)
 {
     /* GDB waits for the guest to stop before it says more. A script may not, and its step has to be taken
      * even if an earlier halfstep_interrupt() uses up one try. */
     for (unsigned tries = 0; tries < 2; tries++)
         gdb_advance(stub);
-    stop_at_request(stub);
-    if (stub->phase != GDB_STOPPED)
+    execution_interrupt(&stub->execution);
+    if (stub->execution.phase != GDB_STOPPED)
         return;
     acknowledge(stub, '+');
-    if (arrival == ARRIVED_OVERSIZED || !dispatch(stub))
-        reply_with(stub, "E01");
+    if (received == RECEIVED_OVERSIZED || !dispatch(stub))
+        reply_with(&stub->replies, "E01");
 }
 
 void gdb_receive(GdbStub *stub, const void *bytes, size_t size)
 {
-    for (const uint8_t *byte = bytes; size-- && stub->phase <= GDB_RUNNING; byte++) {
-        Arrival arrival = packet_read_byte(&stub->reader, *byte);
-        if (arrival == ARRIVED_PACKET || arrival == ARRIVED_OVERSIZED)
-            answer(stub, arrival);
-        else if (arrival == ARRIVED_DAMAGED)
+    for (const uint8_t *byte = bytes; size-- && stub->execution.phase <= GDB_RUNNING; byte++) {
+        Received received = packet_read_byte(&stub->reader, *byte);
+        if (received == RECEIVED_PACKET || received == RECEIVED_OVERSIZED)
+            answer(stub, received);
+        else if (received == RECEIVED_DAMAGED)
             acknowledge(stub, '-');
-        else if (arrival == ARRIVED_INTERRUPT)
-            stop_at_request(stub);
-        else if (arrival == ARRIVED_REFUSAL && !stub->skips_acknowledgements)
-            stub->host.send(stub->host.context, stub->reply.bytes, stub->reply.length);
+        else if (received == RECEIVED_INTERRUPT)
+            execution_interrupt(&stub->execution);
+        else if (received == RECEIVED_NAK && !stub->skips_acknowledgements)
+            resend_reply(&stub->replies);
     }
 }
 
@@ -300,7 +401,9 @@ GdbStub *gdb_open(const GdbHost *host)
     GdbStub *stub = malloc(sizeof *stub);
     if (!stub)
         return NULL;
-    *stub = (GdbStub){.host = *host, .machine = host->machine, .last_stop = "T05thread:1;"};
+    *stub = (GdbStub){.host = *host, .machine = host->machine, .replies.host = &stub->host};
+    stub->execution = (Execution){&stub->host, &stub->replies, .breakpoints.machine = host->machine,
+                                  .last_stop = "T05thread:1;"};
     if (target_describe(&stub->target, host->machine))
         return stub;
     gdb_close(stub);
@@ -309,18 +412,23 @@ GdbStub *gdb_open(const GdbHost *host)
 
 void gdb_close(GdbStub *stub)
 {
-    remove_all_points(stub);
+    breakpoints_remove_all(&stub->execution.breakpoints);
     target_free(&stub->target);
     free(stub);
 }
 
-GdbPhase gdb_phase(const GdbStub *stub)
+void gdb_advance(GdbStub *stub)
 {
-    return stub->phase;
+    execution_advance(&stub->execution);
 }
 
-const char *gdb_obstacle(const GdbStub *stub, HalfstepStop *stop)
+GdbPhase gdb_phase(const GdbStub *stub)
 {
-    *stop = stub->obstacle_stop;
-    return stub->obstacle[0] ? stub->obstacle : NULL;
+    return stub->execution.phase;
+}
+
+const char *gdb_fatal_stop(const GdbStub *stub, HalfstepStop *stop)
+{
+    *stop = stub->execution.fatal_stop;
+    return stub->execution.fatal_message[0] ? stub->execution.fatal_message : NULL;
 }

@@ -1,26 +1,7 @@
 /* One session of GDB's remote protocol: bytes in, bytes out. It knows nothing of sockets. */
 #pragma once
 
-#include "halfstep.h"
-
-/* What a session is about, and where its bytes go. */
-typedef struct GdbHost {
-    HalfstepMachine *machine; /* it should be recording history */
-    uint64_t max_steps;       /* the guest goes no further than this step count */
-    void *context;
-    void (*send)(void *context, const void *bytes, size_t size);
-    /* halfstep_run(), or something around it. After HALFSTEP_INTERRUPTED the guest counts as running. */
-    HalfstepStop (*run)(void *context, uint64_t max_steps);
-} GdbHost;
-
-typedef enum GdbPhase {
-    GDB_STOPPED,
-    GDB_RUNNING, /* gdb_advance() has work to do */
-    /* These end the session. */
-    GDB_DETACHED,
-    GDB_KILLED,
-    GDB_GUEST_EXITED,
-} GdbPhase;
+#include "sim/gdb/execution.h"
 
 typedef struct GdbStub GdbStub;
 
@@ -35,4 +16,4 @@ void gdb_receive(GdbStub *stub, const void *bytes, size_t size);
 void gdb_advance(GdbStub *stub);
 GdbPhase gdb_phase(const GdbStub *stub);
 /* Why the guest could not go on when it last stopped, or null if it could. `stop` is set too. */
-const char *gdb_obstacle(const GdbStub *stub, HalfstepStop *stop);
+const char *gdb_fatal_stop(const GdbStub *stub, HalfstepStop *stop);

@@ -5,14 +5,14 @@
 
 enum { MAX_REGISTER_BYTES = 16 };
 
-typedef struct Target {
+typedef struct TargetDescription {
     char *xml;
     size_t xml_length;
     HalfstepRegister *registers; /* by GDB's numbers */
     unsigned count;
     unsigned general_count; /* the first few, which travel together in one packet */
-} Target;
+} TargetDescription;
 
 /* Describes the machine's current execution state. False if the host is out of memory. */
-bool target_describe(Target *target, HalfstepMachine *machine);
-void target_free(Target *target);
+bool target_describe(TargetDescription *target, HalfstepMachine *machine);
+void target_free(TargetDescription *target);

@@ -1,7 +1,9 @@
-/* Keeps several programs running, each in a process of its own, and reports them in order. */
+#include "sim/suite/pool.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,7 +13,6 @@
 #include "sim/frontend/clean_text.h"
 #include "sim/frontend/clock.h"
 #include "sim/frontend/streams.h"
-#include "sim/suite/suite.h"
 
 enum { MAX_DETAIL_BYTES = 1 << 14 };
 
@@ -44,7 +45,7 @@ static bool start(Worker *worker, size_t index, const char *program, const Suite
     }
     if (process == 0) {
         dup2(fileno(worker->details), STDERR_FILENO);
-        worker->outcome = judge_program(program, options, executed, worker->message);
+        worker->outcome = run_test(program, options, executed, worker->message);
         worker->has_finished = true;
         _exit(0);
     }

@@ -1,13 +1,14 @@
-/* Finding the programs of a suite. */
+#include "sim/suite/programs.h"
+
 #include <elf.h>
 #include <errno.h>
 #include <fts.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "sim/frontend/streams.h"
-#include "sim/suite/suite.h"
 
 /* A damaged NAME.elf counts, so that it fails rather than drops out of the suite unnoticed. */
 static bool is_program(const FTSENT *entry)

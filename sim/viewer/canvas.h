@@ -1,4 +1,4 @@
-/* Drawing: the palette, text and shapes, and the panels that are made of them. */
+/* Drawing: the palette, text and shapes, and the ground of a panel. */
 #pragma once
 
 #include "sim/viewer/display.h"
@@ -59,16 +59,3 @@ void draw_words(const Canvas *canvas, Box *line, Pen pen, const char *format, ..
 Box draw_chip(const Canvas *canvas, Box *line, const char *text, Colour ink, Colour ground);
 /* Draws the ground and the title. Returns the room below, and in `heading` the room beside. */
 Box draw_panel(const Canvas *canvas, Box box, const char *title, Box *heading);
-
-/* A lane, coloured by its class and magnitude. */
-void draw_lane(const Canvas *canvas, Box box, ValueType type, uint64_t bits, bool as_hex);
-void draw_legend(const Canvas *canvas, Box line, ValueType type);
-
-void draw_code(const Canvas *canvas, const Scene *scene, Box box);
-void draw_registers(const Canvas *canvas, const Scene *scene, Box box);
-int registers_height(const Canvas *canvas, const Scene *scene);
-void draw_vectors(Canvas *canvas, Scene *scene, Box box);
-void draw_selected_lane(const Canvas *canvas, const Scene *scene, Box box);
-void draw_structures(const Canvas *canvas, const Scene *scene, const Moment *moment, Box box);
-/* All of them. */
-void draw_scene(Canvas *canvas, Scene *scene, Box window);

@@ -1,11 +1,11 @@
-/* The vector registers as lanes, and the fields of the one that is selected. */
+#include "sim/viewer/draw_lanes.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "sim/frontend/lane_view.h"
-#include "sim/viewer/canvas.h"
 
 enum {
     COLOUR_POSITIVE = 0x2b74cf,

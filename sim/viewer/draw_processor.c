@@ -1,8 +1,7 @@
-/* The code around the PC, the flags and the general registers. */
+#include "sim/viewer/draw_processor.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-#include "sim/viewer/canvas.h"
 
 enum { MAX_LINES = 96, MNEMONIC_ROOM = 9, FLAG_ROWS = 2 };
 
@@ -50,12 +49,13 @@ void draw_code(const Canvas *canvas, const Scene *scene, Box box)
     }
 }
 
-typedef struct Flag {
+typedef struct StatusFlag {
     const char *name;
     unsigned position;
-} Flag;
+} StatusFlag;
 
-static void draw_flags(const Canvas *canvas, Box *line, const Flag *flags, uint32_t now, uint32_t before)
+static void draw_flags(const Canvas *canvas, Box *line, const StatusFlag *flags, uint32_t now,
+                       uint32_t before)
 {
     for (; flags->name; flags++) {
         bool is_set = now >> flags->position & 1;
@@ -69,12 +69,12 @@ static void draw_flags(const Canvas *canvas, Box *line, const Flag *flags, uint3
 
 static void draw_status(const Canvas *canvas, const Scene *scene, Box *box)
 {
-    static const Flag conditions[] = {{"N", 31}, {"Z", 30}, {"C", 29}, {"V", 28}, {0}};
-    static const Flag modes[] = {{"FZ", 24}, {"FZ16", 19}, {"DN", 25}, {"AHP", 26}, {0}};
-    static const Flag raised[] = {{"IOC", 0}, {"DZC", 1}, {"OFC", 2}, {"UFC", 3},
-                                  {"IXC", 4}, {"IDC", 7}, {"QC", 27}, {0}};
+    static const StatusFlag conditions[] = {{"N", 31}, {"Z", 30}, {"C", 29}, {"V", 28}, {0}};
+    static const StatusFlag modes[] = {{"FZ", 24}, {"FZ16", 19}, {"DN", 25}, {"AHP", 26}, {0}};
+    static const StatusFlag raised[] = {{"IOC", 0}, {"DZC", 1}, {"OFC", 2}, {"UFC", 3},
+                                        {"IXC", 4}, {"IDC", 7}, {"QC", 27}, {0}};
     static const char *const roundings[] = {"nearest", "up", "down", "to zero"};
-    const Moment *now = &scene->now, *before = &scene->before;
+    const StopState *now = &scene->now, *before = &scene->before;
     Box line = take_top(box, canvas->row + 3);
     draw_flags(canvas, &line, conditions, now->pstate, before->pstate);
     draw_flags(canvas, &line, raised, now->fpsr, before->fpsr);

@@ -1,11 +1,14 @@
-/* The layout of the window, its top and bottom lines, and the explanation of the next instruction. */
+#include "sim/viewer/draw_scene.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "halfstep/explain.h"
-#include "sim/viewer/canvas.h"
+#include "sim/viewer/draw_lanes.h"
+#include "sim/viewer/draw_processor.h"
+#include "sim/viewer/draw_structures.h"
 
 static void draw_location(const Canvas *canvas, const Scene *scene, Box line)
 {
@@ -102,7 +105,7 @@ void draw_scene(Canvas *canvas, Scene *scene, Box window)
 
     Box detail = take_bottom(&window, window.height > 40 * row ? 11 * row : 9 * row);
     take_bottom(&window, gap);
-    const Moment *structures = scene_structure_moment(scene);
+    const StopState *structures = scene_structure_stop(scene);
     if (structures)
         draw_structures(canvas, scene, structures, detail);
     else

@@ -1,8 +1,9 @@
-/* A structure load or store: memory above, registers below, and a line from each element to its lane. */
+#include "sim/viewer/draw_structures.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/viewer/canvas.h"
+#include "sim/viewer/draw_lanes.h"
 
 enum { MAX_MEMBERS = 4 };
 
@@ -23,17 +24,17 @@ static unsigned position_in(const Members *members, const HalfstepAccess *elemen
     return i;
 }
 
-static Members find_members(const Moment *moment)
+static Members find_members(const StopState *stop)
 {
     VectorOperand operands[MAX_VECTOR_OPERANDS];
-    const char *text = moment->insn.text;
-    bool a64 = moment->isa == HALFSTEP_A64;
+    const char *text = stop->insn.text;
+    bool a64 = stop->isa == HALFSTEP_A64;
     Members members = {.size = a64 ? 16 : 8, .replicates = a64 ? text[3] == 'r' : strstr(text, "[]") != NULL};
-    bool is_whole = vector_operands(&moment->insn, operands) && !operands[0].is_element;
-    members.lanes = (is_whole ? operands[0].size : members.size) / moment->elements[0].size;
-    for (unsigned i = 0; i < moment->element_count; i++)
-        if (position_in(&members, &moment->elements[i]) == members.count && members.count < MAX_MEMBERS)
-            members.numbers[members.count++] = moment->elements[i].vector_byte / members.size;
+    bool is_whole = vector_operands(&stop->insn, operands) && !operands[0].is_element;
+    members.lanes = (is_whole ? operands[0].size : members.size) / stop->elements[0].size;
+    for (unsigned i = 0; i < stop->element_count; i++)
+        if (position_in(&members, &stop->elements[i]) == members.count && members.count < MAX_MEMBERS)
+            members.numbers[members.count++] = stop->elements[i].vector_byte / members.size;
     return members;
 }
 
@@ -57,13 +58,13 @@ typedef struct Diagram {
 } Diagram;
 
 static void draw_element(const Canvas *canvas, const Scene *scene, const Diagram *diagram,
-                         const Moment *moment, unsigned index)
+                         const StopState *stop, unsigned index)
 {
-    const HalfstepAccess *element = &moment->elements[index];
+    const HalfstepAccess *element = &stop->elements[index];
     const Members *members = &diagram->members;
     unsigned position = position_in(members, element) % MAX_MEMBERS,
              lane = element->vector_byte % members->size / element->size;
-    Box from = slice(diagram->memory, (int)index, (int)moment->element_count);
+    Box from = slice(diagram->memory, (int)index, (int)stop->element_count);
     draw_lane(canvas, inset(from, 1, 0), diagram->type, element->value, diagram->as_hex);
     draw_box(canvas, (Box){from.x + 1, from.y + from.height, from.width - 2, 3}, member_colours[position]);
     for (unsigned i = lane; i < (members->replicates ? members->lanes : lane + 1); i++) {
@@ -93,20 +94,20 @@ static void draw_member(const Canvas *canvas, const Diagram *diagram, unsigned p
               members->size == 16 ? 'v' : 'd', members->numbers[position]);
 }
 
-void draw_structures(const Canvas *canvas, const Scene *scene, const Moment *moment, Box box)
+void draw_structures(const Canvas *canvas, const Scene *scene, const StopState *stop, Box box)
 {
-    const HalfstepAccess *first = moment->elements;
+    const HalfstepAccess *first = stop->elements;
     Box heading;
     box = draw_panel(canvas, box, first->is_write ? "LANES TO MEMORY" : "MEMORY TO LANES", &heading);
-    draw_words(canvas, &heading, (Pen){.colour = COLOUR_TEXT}, "%s  ", moment->insn.text);
+    draw_words(canvas, &heading, (Pen){.colour = COLOUR_TEXT}, "%s  ", stop->insn.text);
     draw_words(canvas, &heading, (Pen){.colour = COLOUR_DIM}, "%s %u bytes at 0x%" PRIx64,
-               moment == &scene->now ? "will move" : "has just moved", moment->element_count * first->size,
+               stop == &scene->now ? "will move" : "has just moved", stop->element_count * first->size,
                first->address);
 
-    Diagram diagram = {.members = find_members(moment), .type = scene->type};
+    Diagram diagram = {.members = find_members(stop), .type = scene->type};
     if (diagram.type.size != first->size)
         diagram.type = (ValueType){VALUE_UNSIGNED, first->size};
-    unsigned count = moment->element_count, lanes = diagram.members.count * diagram.members.lanes;
+    unsigned count = stop->element_count, lanes = diagram.members.count * diagram.members.lanes;
     diagram.offsets = narrowed(canvas, take_top(&box, canvas->row), count, first->size);
     diagram.memory = narrowed(canvas, take_top(&box, canvas->row + 2), count, first->size);
     diagram.names = narrowed(canvas, take_bottom(&box, canvas->row + 2), lanes, first->size);
@@ -123,6 +124,6 @@ void draw_structures(const Canvas *canvas, const Scene *scene, const Moment *mom
         label.width = 4 * canvas->column;
         if (i % diagram.members.count == 0)
             draw_text(canvas, label, (Pen){COLOUR_FAINT, FONT_SMALL, ALIGN_LEFT}, "+%u", i * first->size);
-        draw_element(canvas, scene, &diagram, moment, i);
+        draw_element(canvas, scene, &diagram, stop, i);
     }
 }

@@ -14,50 +14,50 @@ const ValueType lane_types[LANE_TYPE_COUNT] = {
     {VALUE_UNSIGNED, 4}, {VALUE_SIGNED, 4}, {VALUE_UNSIGNED, 8}, {VALUE_SIGNED, 8},
 };
 
-static void capture(Moment *moment, HalfstepMachine *machine)
+static void capture(StopState *stop, HalfstepMachine *machine)
 {
-    memset(moment, 0, sizeof *moment);
-    moment->steps = halfstep_step_count(machine);
-    moment->isa = halfstep_isa(machine);
-    moment->pc = halfstep_get(machine, HALFSTEP_PC);
-    moment->pstate = (uint32_t)halfstep_get(machine, HALFSTEP_PSTATE);
-    bool a64 = moment->isa == HALFSTEP_A64;
-    moment->fpsr = (uint32_t)halfstep_get(machine, a64 ? HALFSTEP_FPSR : HALFSTEP_FPSCR);
-    moment->fpcr = (uint32_t)halfstep_get(machine, a64 ? HALFSTEP_FPCR : HALFSTEP_FPSCR);
+    memset(stop, 0, sizeof *stop);
+    stop->steps = halfstep_step_count(machine);
+    stop->isa = halfstep_isa(machine);
+    stop->pc = halfstep_get(machine, HALFSTEP_PC);
+    stop->pstate = (uint32_t)halfstep_get(machine, HALFSTEP_PSTATE);
+    bool a64 = stop->isa == HALFSTEP_A64;
+    stop->fpsr = (uint32_t)halfstep_get(machine, a64 ? HALFSTEP_FPSR : HALFSTEP_FPSCR);
+    stop->fpcr = (uint32_t)halfstep_get(machine, a64 ? HALFSTEP_FPCR : HALFSTEP_FPSCR);
     for (int id = 0; id < GENERAL_REGISTERS && halfstep_register_name(machine, id); id++)
-        moment->general[id] = halfstep_get(machine, id);
+        stop->general[id] = halfstep_get(machine, id);
     for (int i = 0; i < (a64 ? 32 : 16); i++)
         halfstep_read_register(machine, (HalfstepRegister){HALFSTEP_V0 + i, 0, 16},
-                               moment->vectors + 16 * (size_t)i);
+                               stop->vectors + 16 * (size_t)i);
 }
 
-static void capture_instruction(Moment *moment, HalfstepMachine *machine)
+static void capture_instruction(StopState *stop, HalfstepMachine *machine)
 {
-    bool names_list = fetch_at_pc(machine, &moment->insn) && strchr(moment->insn.text, '{');
+    bool names_list = fetch_at_pc(machine, &stop->insn) && strchr(stop->insn.text, '{');
     const HalfstepStep *step = names_list ? halfstep_preview(machine) : NULL;
     if (!step || !step->access_count || step->access_count > MAX_ELEMENTS ||
         step->accesses[0].vector_byte < 0)
         return;
-    moment->element_count = step->access_count;
-    memcpy(moment->elements, step->accesses, step->access_count * sizeof *step->accesses);
+    stop->element_count = step->access_count;
+    memcpy(stop->elements, step->accesses, step->access_count * sizeof *step->accesses);
 }
 
 void scene_follow(Scene *scene, HalfstepMachine *machine, HalfstepSymbols *symbols)
 {
-    Moment moment;
-    capture(&moment, machine);
+    StopState stop;
+    capture(&stop, machine);
     /* A second look at the same stop keeps the highlights. */
     if (!scene->machine)
-        scene->before = moment;
-    else if (memcmp(&moment, &scene->now, offsetof(Moment, insn)) != 0)
+        scene->before = stop;
+    else if (memcmp(&stop, &scene->now, offsetof(StopState, insn)) != 0)
         scene->before = scene->now;
-    capture_instruction(&moment, machine);
-    scene->now = moment;
+    capture_instruction(&stop, machine);
+    scene->now = stop;
     scene->machine = machine;
     scene->symbols = symbols;
 }
 
-const Moment *scene_structure_moment(const Scene *scene)
+const StopState *scene_structure_stop(const Scene *scene)
 {
     if (scene->now.element_count)
         return &scene->now;
@@ -77,7 +77,7 @@ static uint64_t start_of_run_up(const Scene *scene, int behind)
 
 int scene_list_code(const Scene *scene, HalfstepInstruction *lines, int count, int behind)
 {
-    const Moment *now = &scene->now;
+    const StopState *now = &scene->now;
     HalfstepInstruction insn = {.isa = now->isa, .address = start_of_run_up(scene, behind)};
     int listed = 0;
     for (; behind && insn.address < now->pc && halfstep_fetch(scene->machine, &insn);
@@ -113,7 +113,7 @@ static void follow_type_of_code(Scene *scene)
 {
     HalfstepInstruction lines[LOOK_AHEAD];
     VectorOperand operands[MAX_VECTOR_OPERANDS];
-    const Moment *structures = scene_structure_moment(scene);
+    const StopState *structures = scene_structure_stop(scene);
     unsigned size = structures ? structures->elements[0].size : 0;
     int count = scene_list_code(scene, lines, LOOK_AHEAD, 0);
     if (size && scene->type.size != size)

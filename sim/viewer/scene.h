@@ -7,7 +7,7 @@
 enum { GENERAL_REGISTERS = HALFSTEP_SP + 1, MAX_ELEMENTS = 64, LANE_TYPE_COUNT = 12 };
 
 /* The machine at one stop. */
-typedef struct Moment {
+typedef struct StopState {
     uint64_t steps, pc, general[GENERAL_REGISTERS];
     uint32_t pstate, fpsr, fpcr;
     HalfstepIsa isa;
@@ -16,12 +16,12 @@ typedef struct Moment {
     /* If that is a structure load or store, what it is about to move. */
     unsigned element_count;
     HalfstepAccess elements[MAX_ELEMENTS];
-} Moment;
+} StopState;
 
 typedef struct Scene {
     HalfstepMachine *machine;
     HalfstepSymbols *symbols;
-    Moment now, before;
+    StopState now, before;
     int chosen_type; /* an index in lane_types, or -1 to follow the code */
     ValueType type;
     bool shows_hex;
@@ -37,8 +37,8 @@ void scene_follow(Scene *scene, HalfstepMachine *machine, HalfstepSymbols *symbo
 void scene_settle(Scene *scene, bool new_stop);
 /* Up to `count` instructions, with as many as `behind` of them before the PC. Returns how many there are. */
 int scene_list_code(const Scene *scene, HalfstepInstruction *lines, int count, int behind);
-/* The moment whose instruction moves structures: this one, or the one just stepped from. Null if neither. */
-const Moment *scene_structure_moment(const Scene *scene);
+/* The stop whose instruction moves structures: this one, or the one just stepped from. Null if neither. */
+const StopState *scene_structure_stop(const Scene *scene);
 
 static inline int scene_register_count(const Scene *scene)
 {

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "sim/frontend/lane_view.h"
-#include "sim/viewer/canvas.h"
+#include "sim/viewer/draw_scene.h"
 
 #define MODULE "halfstep-viewer.so"
 #define QUOTE(name) #name

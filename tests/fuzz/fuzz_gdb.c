@@ -18,8 +18,8 @@ static void receive(void *context, const void *bytes, size_t size)
     for (const uint8_t *byte = bytes; size--; byte++) {
         require(reader->place == BETWEEN_PACKETS ? *byte && strchr("+-$", *byte) : *byte != '$',
                 "the stub sends a stray 0x%02x", *byte);
-        Arrival arrival = packet_read_byte(reader, *byte);
-        require(arrival != ARRIVED_DAMAGED && arrival != ARRIVED_OVERSIZED, "each reply is well-formed");
+        Received received = packet_read_byte(reader, *byte);
+        require(received != RECEIVED_DAMAGED && received != RECEIVED_OVERSIZED, "each reply is well-formed");
     }
     require(reader->place == BETWEEN_PACKETS, "each reply is whole");
 }

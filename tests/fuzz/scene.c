@@ -9,7 +9,7 @@ enum { TABLES = 0x40100000, TABLE_SPACING = 0x10000, GIC = 0x08000000, UART = 0x
 enum { CODE_BYTES = 2 * PAGE_BYTES, VECTOR_SPACING = 0x800, MAX_DESCRIPTORS = 64 };
 #define ALIAS UINT64_C(0x80000000)
 
-typedef struct Scene {
+typedef struct Scenario {
     HalfstepMachine *machine;
     uint64_t *reg; /* the system registers */
     HalfstepIsa isa;
@@ -18,22 +18,22 @@ typedef struct Scene {
     uint64_t random;
     uint64_t descriptors[MAX_DESCRIPTORS]; /* their addresses */
     unsigned descriptor_count, descriptor_bytes;
-} Scene;
+} Scenario;
 
-static uint64_t draw(Scene *scene)
+static uint64_t draw(Scenario *scene)
 {
     scene->random = scene->random * 6364136223846793005 + 1442695040888963407;
     return scene->random ^ scene->random >> 32;
 }
 
-static void put(const Scene *scene, uint64_t physical, const void *bytes, size_t size)
+static void put(const Scenario *scene, uint64_t physical, const void *bytes, size_t size)
 {
     require(memory_write(scene->machine, physical, bytes, size), "the scene lies in RAM");
 }
 
 /* ---- Levels and vectors */
 
-static void enter_level(Scene *scene, Input *input)
+static void enter_level(Scenario *scene, Input *input)
 {
     static const char *const models[] = {"max", "max", "max", "cortex-a53", "cortex-a55+nofp16"};
     static const uint8_t el1_modes[] = {MODE_SVC, MODE_FIQ, MODE_IRQ, MODE_ABT, MODE_UND, MODE_SYS};
@@ -63,7 +63,7 @@ static void enter_level(Scene *scene, Input *input)
 }
 
 /* Each handler goes on after the instruction that faulted, and back in the code if that has been left. */
-static void install_vectors(Scene *scene, unsigned el)
+static void install_vectors(Scenario *scene, unsigned el)
 {
     enum { AARCH32_VECTORS_BYTES = 32, AARCH64_VECTOR_BYTES = 0x80 };
     const uint32_t level = (uint32_t[]){0, 0, 4, 6}[el] << 16;
@@ -100,14 +100,14 @@ static void install_vectors(Scene *scene, unsigned el)
         put(scene, base + AARCH32_VECTORS_BYTES, aarch32, sizeof aarch32);
 }
 
-static void enable_fp(Scene *scene)
+static void enable_fp(Scenario *scene)
 {
     scene->reg[SYS_CPACR_EL1] = 0xf00000;
     scene->reg[SYS_FPEXC32_EL2] = 1 << 30;
     scene->reg[SYS_NSACR] = 0xc00;
 }
 
-static void start_timer(Scene *scene, unsigned ticks)
+static void start_timer(Scenario *scene, unsigned ticks)
 {
     enum {
         GICD_CTLR = 0x08000000,
@@ -126,7 +126,7 @@ static void start_timer(Scene *scene, unsigned ticks)
 
 /* ---- Translation tables */
 
-static void put_descriptor(Scene *scene, uint64_t table, uint64_t index, uint64_t value)
+static void put_descriptor(Scenario *scene, uint64_t table, uint64_t index, uint64_t value)
 {
     uint64_t address = table + index * scene->descriptor_bytes;
     put(scene, address, &value, scene->descriptor_bytes);
@@ -134,7 +134,7 @@ static void put_descriptor(Scene *scene, uint64_t table, uint64_t index, uint64_
         scene->descriptors[scene->descriptor_count++] = address;
 }
 
-static void build_short_tables(Scene *scene)
+static void build_short_tables(Scenario *scene)
 {
     enum { SECTION = 0xc02, TABLE = 1, PAGE = 0x3e };
     scene->descriptor_bytes = 4;
@@ -149,7 +149,7 @@ static void build_short_tables(Scene *scene)
 }
 
 /* For 32-bit addresses. The last entry of the first table leads back to that table. */
-static void build_long_tables(Scene *scene, unsigned granule_bits)
+static void build_long_tables(Scenario *scene, unsigned granule_bits)
 {
     enum { DEVICE_BLOCK = 0x445, TABLE = 3, PAGE = 0x403, OPEN_TO_EL0 = 0x40 };
     unsigned stride = granule_bits - 3, shift = granule_bits + (31 - granule_bits) / stride * stride;
@@ -168,7 +168,7 @@ static void build_long_tables(Scene *scene, unsigned granule_bits)
     }
 }
 
-static void turn_mmu_on(Scene *scene, unsigned format)
+static void turn_mmu_on(Scenario *scene, unsigned format)
 {
     static const unsigned granule_bits[] = {12, 16, 14}; /* by TCR.TG0 */
     unsigned regime = regime_of(&scene->machine->cpu, scene->el), granule = format % COUNT(granule_bits);
@@ -189,7 +189,7 @@ static void turn_mmu_on(Scene *scene, unsigned format)
 
 /* ---- Registers and memory */
 
-static uint64_t draw_value(Scene *scene)
+static uint64_t draw_value(Scenario *scene)
 {
     /* Accesses near the end of a page are the ones that cross it. */
     uint64_t near = draw(scene) % 128 & (draw(scene) % 4 ? -16 : -1), edge = PAGE_BYTES - 64 + near;
@@ -208,7 +208,7 @@ static uint64_t draw_value(Scene *scene)
     }
 }
 
-static void fill_registers_and_data(Scene *scene)
+static void fill_registers_and_data(Scenario *scene)
 {
     uint64_t data[64];
     for (int id = HALFSTEP_X0; id <= HALFSTEP_SP; id++)
@@ -220,7 +220,7 @@ static void fill_registers_and_data(Scene *scene)
     halfstep_set(scene->machine, HALFSTEP_FPCR, draw(scene) % 2 ? 0 : draw(scene));
 }
 
-static void edit_descriptor(Scene *scene, unsigned which, uint64_t kept, uint64_t flipped)
+static void edit_descriptor(Scenario *scene, unsigned which, uint64_t kept, uint64_t flipped)
 {
     if (!scene->descriptor_count)
         return;
@@ -230,7 +230,7 @@ static void edit_descriptor(Scene *scene, unsigned which, uint64_t kept, uint64_
     put(scene, address, &descriptor, scene->descriptor_bytes);
 }
 
-static void make_edit(Scene *scene, Input *input)
+static void make_edit(Scenario *scene, Input *input)
 {
     static const SystemRegisterId controls[] = {
         SYS_SCTLR_EL1, SYS_SCTLR_EL2, SYS_SCTLR_EL3, SYS_TCR_EL1, SYS_TCR_EL2, SYS_TCR_EL3, SYS_HCR_EL2,
@@ -261,7 +261,7 @@ static uint32_t branch_back(HalfstepIsa isa, uint32_t distance)
 
 /* Repeated, so that a short input meets many states and runs across a page boundary. Half of the scenes
  * loop as well, so that blocks are linked, used again and overwritten. */
-static void place_code(Scene *scene, Input code)
+static void place_code(Scenario *scene, Input code)
 {
     uint8_t bytes[CODE_BYTES] = {0};
     size_t size = code.left & (scene->isa == HALFSTEP_T32 ? -2 : -4), first = PAGE_BYTES - 64;
@@ -279,7 +279,7 @@ static void place_code(Scene *scene, Input code)
 
 void set_scene(HalfstepMachine *machine, Input input)
 {
-    Scene scene = {.machine = machine, .reg = machine->cpu.sys.reg, .isa = choose(&input, 3)};
+    Scenario scene = {.machine = machine, .reg = machine->cpu.sys.reg, .isa = choose(&input, 3)};
     scene.random = take(&input, 4);
     halfstep_set_strict(machine, choose(&input, 8) == 7);
     enter_level(&scene, &input);

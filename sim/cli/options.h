@@ -1,20 +1,12 @@
-/* What the commands share: their description, and the reading of their options. */
+/* Reading the command line. */
 #pragma once
 
 #include <getopt.h>
 
+#include "sim/cli/command.h"
 #include "sim/frontend/machine_options.h"
 
-/* Each command lives in sim/cli/command_NAME.c and is listed in main.c. argv[0] is its name. */
-typedef struct CliCommand {
-    const char *name, *summary, *usage;
-    int (*run)(int argc, char **argv);
-} CliCommand;
-
-extern const CliCommand run_command, debug_command, check_command, test_command, eval_command, disasm_command;
-
-/* Prints the usage, which starts with the synopsis after "halfstep ", and the MACHINE options if it has them.
- */
+/* Prints the command's usage, and the MACHINE options if it has them. */
 void cli_show_help(const CliCommand *command);
 
 enum { CLI_DONE = -1, CLI_HELP_SHOWN = -2, CLI_FAILED = -3 };

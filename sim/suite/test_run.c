@@ -1,21 +1,22 @@
-/* Judging one program by its exit status, NAME.out and NAME.tarmac[.gz]. */
+#include "sim/suite/test_run.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "sim/frontend/stop_report.h"
-#include "sim/suite/suite.h"
 #include "sim/trace/record/recorder.h"
 #include "sim/trace/report/report.h"
 
 enum { MAX_OUTPUT_BYTES = 64 << 20, SHOWN_OUTPUT_BYTES = 2048, SHOWN_LINE_BYTES = 200 };
 
-typedef struct Trial {
+typedef struct TestRun {
     const char *program;
     const SuiteOptions *options;
     HalfstepSymbols *symbols;
@@ -23,14 +24,13 @@ typedef struct Trial {
     FILE *console;
     char *output;
     size_t output_size, output_total;
-} Trial;
+} TestRun;
 
 static HalfstepMachine *volatile running_machine;
 
 /* A run can stop and say where it was. Anything else, or a run that is slow to stop, dies by the signal. */
 static void on_timeout(int number)
 {
-
     if (!running_machine)
         raise(number);
     else
@@ -38,31 +38,31 @@ static void on_timeout(int number)
     alarm(5);
 }
 
-__attribute__((format(printf, 3, 4))) static Outcome conclude(Trial *trial, Outcome outcome,
+__attribute__((format(printf, 3, 4))) static Outcome conclude(TestRun *run, Outcome outcome,
                                                               const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(trial->message, MESSAGE_BYTES, format, arguments);
+    vsnprintf(run->message, MESSAGE_BYTES, format, arguments);
     va_end(arguments);
     return outcome;
 }
 
 /* NAME.elf, or NAME, with another ending. Returns whether there is such a file, or a link to none. */
-static bool path_beside(const Trial *trial, const char *ending, char path[PATH_MAX])
+static bool path_beside(const TestRun *run, const char *ending, char path[PATH_MAX])
 {
-    size_t length = strlen(trial->program);
-    if (length > 4 && strcasecmp(trial->program + length - 4, ".elf") == 0)
+    size_t length = strlen(run->program);
+    if (length > 4 && strcasecmp(run->program + length - 4, ".elf") == 0)
         length -= 4;
-    snprintf(path, PATH_MAX, "%.*s%s", (int)length, trial->program, ending);
+    snprintf(path, PATH_MAX, "%.*s%s", (int)length, run->program, ending);
     return faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 static bool collect_output(void *context, const void *bytes, size_t size)
 {
-    Trial *trial = context;
-    trial->output_total += size;
-    return trial->output_total <= MAX_OUTPUT_BYTES && fwrite(bytes, 1, size, trial->console) == size;
+    TestRun *run = context;
+    run->output_total += size;
+    return run->output_total <= MAX_OUTPUT_BYTES && fwrite(bytes, 1, size, run->console) == size;
 }
 
 static ptrdiff_t read_nothing(void *context, void *bytes, size_t size, bool wait)
@@ -80,36 +80,36 @@ static bool note_entry(void *context, HalfstepMachine *machine, const HalfstepSt
     return true;
 }
 
-static Outcome judge_stop(Trial *trial, HalfstepMachine *machine, HalfstepStop stop)
+static Outcome check_stop(TestRun *run, HalfstepMachine *machine, HalfstepStop stop)
 {
     if (stop == HALFSTEP_EXITED && halfstep_exit_status(machine) == 0)
         return OUTCOME_PASSED;
-    size_t shown = trial->output_size < SHOWN_OUTPUT_BYTES ? trial->output_size : SHOWN_OUTPUT_BYTES;
+    size_t shown = run->output_size < SHOWN_OUTPUT_BYTES ? run->output_size : SHOWN_OUTPUT_BYTES;
     if (shown) {
-        fputs(shown < trial->output_size ? "the end of its output:\n" : "its output:\n", stderr);
-        fwrite(trial->output + trial->output_size - shown, 1, shown, stderr);
-        fputs(trial->output[trial->output_size - 1] == '\n' ? "" : "\n", stderr);
+        fputs(shown < run->output_size ? "the end of its output:\n" : "its output:\n", stderr);
+        fwrite(run->output + run->output_size - shown, 1, shown, stderr);
+        fputs(run->output[run->output_size - 1] == '\n' ? "" : "\n", stderr);
     }
-    if (trial->output_total > MAX_OUTPUT_BYTES)
-        return conclude(trial, OUTCOME_FAILED, "its output is over the limit of 64 MiB");
-    report_stop(machine, stop, trial->symbols);
+    if (run->output_total > MAX_OUTPUT_BYTES)
+        return conclude(run, OUTCOME_FAILED, "its output is over the limit of 64 MiB");
+    report_stop(machine, stop, run->symbols);
     switch (stop) {
     case HALFSTEP_EXITED:
-        return conclude(trial, OUTCOME_FAILED, "exit status %d", halfstep_exit_status(machine));
+        return conclude(run, OUTCOME_FAILED, "exit status %d", halfstep_exit_status(machine));
     case HALFSTEP_LIMIT:
-        return conclude(trial, OUTCOME_FAILED, "reached the limit of %" PRIu64 " instructions",
-                        trial->options->machine.max_steps);
+        return conclude(run, OUTCOME_FAILED, "reached the limit of %" PRIu64 " instructions",
+                        run->options->machine.max_steps);
     case HALFSTEP_INTERRUPTED:
-        return conclude(trial, OUTCOME_FAILED, "timed out after %" PRIu64 " s", trial->options->seconds);
+        return conclude(run, OUTCOME_FAILED, "timed out after %" PRIu64 " s", run->options->seconds);
     default:
-        return conclude(trial, stop == HALFSTEP_STUCK ? OUTCOME_FAILED : OUTCOME_ERROR, "%s",
+        return conclude(run, stop == HALFSTEP_STUCK ? OUTCOME_FAILED : OUTCOME_ERROR, "%s",
                         halfstep_error(machine));
     }
 }
 
-static HalfstepStop run_recorded(Trial *trial, HalfstepMachine *machine, const char *path)
+static HalfstepStop run_recorded(TestRun *run, HalfstepMachine *machine, const char *path)
 {
-    const MachineOptions *options = &trial->options->machine;
+    const MachineOptions *options = &run->options->machine;
     char error[RECORDER_ERROR_BYTES];
     HalfstepStop stop = HALFSTEP_LIMIT;
     Recorder *recorder = recorder_open(&(RecorderOptions){path, .cpu = options->cpu, .reset = options->reset},
@@ -117,27 +117,26 @@ static HalfstepStop run_recorded(Trial *trial, HalfstepMachine *machine, const c
     if (recorder)
         stop = recorder_run(recorder, options->max_steps);
     if (!recorder || !recorder_close(recorder, true, error))
-        conclude(trial, OUTCOME_ERROR, "%s", error);
+        conclude(run, OUTCOME_ERROR, "%s", error);
     return stop;
 }
 
 /* Records the run if `trace` is not null. */
-static Outcome run_program(Trial *trial, const char *trace, uint8_t *executed)
+static Outcome run_program(TestRun *run, const char *trace, uint8_t *executed)
 {
-    MachineOptions options = trial->options->machine;
-    options.program = trial->program;
+    MachineOptions options = run->options->machine;
+    options.program = run->program;
     HalfstepMachine *machine = create_machine(&options);
     if (!machine)
-        return conclude(trial, OUTCOME_ERROR, "cannot be loaded");
-    halfstep_set_console(machine, &(HalfstepConsole){trial, collect_output, read_nothing});
+        return conclude(run, OUTCOME_ERROR, "cannot be loaded");
+    halfstep_set_console(machine, &(HalfstepConsole){run, collect_output, read_nothing});
     if (executed)
         halfstep_set_observer(machine, note_entry, executed);
     running_machine = machine;
-    HalfstepStop stop =
-        trace ? run_recorded(trial, machine, trace) : halfstep_run(machine, options.max_steps);
+    HalfstepStop stop = trace ? run_recorded(run, machine, trace) : halfstep_run(machine, options.max_steps);
     running_machine = NULL;
-    fflush(trial->console);
-    Outcome outcome = *trial->message ? OUTCOME_ERROR : judge_stop(trial, machine, stop);
+    fflush(run->console);
+    Outcome outcome = *run->message ? OUTCOME_ERROR : check_stop(run, machine, stop);
     halfstep_destroy(machine);
     return outcome;
 }
@@ -181,10 +180,10 @@ static const char *take_line(const char **text, size_t *size, size_t *length)
     return whole ? line : NULL;
 }
 
-static Outcome compare_texts(Trial *trial, const char *path, const char *expected, size_t expected_size)
+static Outcome compare_texts(TestRun *run, const char *path, const char *expected, size_t expected_size)
 {
-    size_t actual_size = trial->output_size, wanted_length, got_length;
-    const char *actual = skip_byte_order_mark(trial->output, &actual_size);
+    size_t actual_size = run->output_size, wanted_length, got_length;
+    const char *actual = skip_byte_order_mark(run->output, &actual_size);
     expected = skip_byte_order_mark(expected, &expected_size);
     for (size_t number = 1; expected_size || actual_size; number++) {
         const char *wanted = take_line(&expected, &expected_size, &wanted_length),
@@ -196,50 +195,50 @@ static Outcome compare_texts(Trial *trial, const char *path, const char *expecte
             continue;
         show_line("expected: ", wanted, wanted_length, same);
         show_line("     got: ", got, got_length, same);
-        return conclude(trial, OUTCOME_FAILED, "the output differs from %s:%zu", path, number);
+        return conclude(run, OUTCOME_FAILED, "the output differs from %s:%zu", path, number);
     }
     return OUTCOME_PASSED;
 }
 
-static Outcome compare_output(Trial *trial, const char *path)
+static Outcome compare_output(TestRun *run, const char *path)
 {
     FILE *file = fopen(path, "rb");
     char *expected = malloc(2 * MAX_OUTPUT_BYTES); /* CRLF can double it; only what is read costs memory */
     size_t size = file && expected ? fread(expected, 1, 2 * MAX_OUTPUT_BYTES, file) : 0;
     Outcome outcome;
     if (!file || !expected || ferror(file))
-        outcome = conclude(trial, OUTCOME_ERROR, "%s: %s", path, strerror(errno));
+        outcome = conclude(run, OUTCOME_ERROR, "%s: %s", path, strerror(errno));
     else if (size >= 2 && memcmp(expected, "\xff\xfe", 2) == 0 &&
-             (trial->output_size < 2 || memcmp(expected, trial->output, 2) != 0))
-        outcome = conclude(trial, OUTCOME_ERROR, "%s is UTF-16; save it as UTF-8", path);
+             (run->output_size < 2 || memcmp(expected, run->output, 2) != 0))
+        outcome = conclude(run, OUTCOME_ERROR, "%s is UTF-16; save it as UTF-8", path);
     else
-        outcome = compare_texts(trial, path, expected, size);
+        outcome = compare_texts(run, path, expected, size);
     if (file)
         fclose(file);
     free(expected);
     return outcome;
 }
 
-static Outcome compare_trace(Trial *trial, const char *path)
+static Outcome compare_trace(TestRun *run, const char *path)
 {
-    const MachineOptions *machine = &trial->options->machine;
+    const MachineOptions *machine = &run->options->machine;
     CheckOptions options = {.cpu = machine->cpu,
                             .strict = machine->strict,
                             .reset = machine->reset,
                             .max_steps = HALFSTEP_FOREVER,
                             .core = -1,
-                            .program = trial->program,
-                            .symbols = trial->symbols,
-                            .ignore = trial->options->ignore};
+                            .program = run->program,
+                            .symbols = run->symbols,
+                            .ignore = run->options->ignore};
     Check check;
     Verdict verdict = check_file(&check, path, &options);
     Outcome outcome = OUTCOME_PASSED;
     if (verdict == CHECK_UNUSABLE) {
-        outcome = conclude(trial, OUTCOME_ERROR, "%s", check.lines.error);
+        outcome = conclude(run, OUTCOME_ERROR, "%s", check.lines.error);
     } else if (verdict == CHECK_DIFFERED) {
         const Divergence *first = &check.groups[0]->first;
         report_divergence(stderr, &check, first);
-        outcome = conclude(trial, OUTCOME_FAILED, "%s differs from %s:%" PRIu64, first->differences[0].what,
+        outcome = conclude(run, OUTCOME_FAILED, "%s differs from %s:%" PRIu64, first->differences[0].what,
                            path, first->differences[0].line);
     }
     check_free(&check);
@@ -248,26 +247,25 @@ static Outcome compare_trace(Trial *trial, const char *path)
 
 static const char *const trace_endings[] = {".tarmac", ".tarmac.gz"};
 
-static Outcome judge(Trial *trial, uint8_t *executed)
+static Outcome run_and_compare(TestRun *run, uint8_t *executed)
 {
     char path[PATH_MAX];
-    Outcome outcome = run_program(trial, NULL, executed);
-    if (outcome == OUTCOME_PASSED && path_beside(trial, ".out", path))
-        outcome = compare_output(trial, path);
+    Outcome outcome = run_program(run, NULL, executed);
+    if (outcome == OUTCOME_PASSED && path_beside(run, ".out", path))
+        outcome = compare_output(run, path);
     /* A trace says where a run first went wrong, so it is worth reading after a failure too. */
     for (size_t i = 0; i < 2 && outcome != OUTCOME_ERROR; i++) {
-        Outcome traced =
-            path_beside(trial, trace_endings[i], path) ? compare_trace(trial, path) : OUTCOME_PASSED;
+        Outcome traced = path_beside(run, trace_endings[i], path) ? compare_trace(run, path) : OUTCOME_PASSED;
         outcome = traced > outcome ? traced : outcome;
     }
     return outcome;
 }
 
 /* A new file takes the old one's place only when it is whole, and its program has passed. */
-static Outcome replace(Trial *trial, Outcome outcome, const char *draft, const char *path)
+static Outcome replace(TestRun *run, Outcome outcome, const char *draft, const char *path)
 {
     if (outcome == OUTCOME_PASSED && rename(draft, path) != 0)
-        outcome = conclude(trial, OUTCOME_ERROR, "%s: %s", path, strerror(errno));
+        outcome = conclude(run, OUTCOME_ERROR, "%s: %s", path, strerror(errno));
     if (outcome == OUTCOME_PASSED)
         fprintf(stderr, "updated %s\n", path);
     else
@@ -275,45 +273,45 @@ static Outcome replace(Trial *trial, Outcome outcome, const char *draft, const c
     return outcome;
 }
 
-static Outcome update(Trial *trial)
+static Outcome update(TestRun *run)
 {
     char path[PATH_MAX], draft[PATH_MAX];
     bool has_trace = false;
     Outcome outcome = OUTCOME_PASSED;
     for (size_t i = 0; i < 2 && outcome == OUTCOME_PASSED; i++) {
-        if (!path_beside(trial, trace_endings[i], path))
+        if (!path_beside(run, trace_endings[i], path))
             continue;
         has_trace = true;
-        if (fseek(trial->console, 0, SEEK_SET) != 0)
-            return conclude(trial, OUTCOME_ERROR, "%s", strerror(errno));
-        trial->output_total = 0;
-        path_beside(trial, i ? ".draft.tarmac.gz" : ".draft.tarmac", draft);
-        outcome = replace(trial, run_program(trial, draft, NULL), draft, path);
+        if (fseek(run->console, 0, SEEK_SET) != 0)
+            return conclude(run, OUTCOME_ERROR, "%s", strerror(errno));
+        run->output_total = 0;
+        path_beside(run, i ? ".draft.tarmac.gz" : ".draft.tarmac", draft);
+        outcome = replace(run, run_program(run, draft, NULL), draft, path);
     }
     if (!has_trace)
-        outcome = run_program(trial, NULL, NULL);
-    if (outcome != OUTCOME_PASSED || (!path_beside(trial, ".out", path) && has_trace))
+        outcome = run_program(run, NULL, NULL);
+    if (outcome != OUTCOME_PASSED || (!path_beside(run, ".out", path) && has_trace))
         return outcome;
-    path_beside(trial, ".draft.out", draft);
+    path_beside(run, ".draft.out", draft);
     FILE *file = fopen(draft, "wb");
-    bool is_written = file && fwrite(trial->output, 1, trial->output_size, file) == trial->output_size;
+    bool is_written = file && fwrite(run->output, 1, run->output_size, file) == run->output_size;
     if ((file && fclose(file) != 0) || !is_written)
-        outcome = conclude(trial, OUTCOME_ERROR, "%s: %s", draft, strerror(errno));
-    return replace(trial, outcome, draft, path);
+        outcome = conclude(run, OUTCOME_ERROR, "%s: %s", draft, strerror(errno));
+    return replace(run, outcome, draft, path);
 }
 
-Outcome judge_program(const char *program, const SuiteOptions *options, uint8_t *executed,
-                      char message[MESSAGE_BYTES])
+Outcome run_test(const char *program, const SuiteOptions *options, uint8_t *executed,
+                 char message[MESSAGE_BYTES])
 {
-    Trial trial = {.program = program, .options = options, .message = message};
+    TestRun run = {.program = program, .options = options, .message = message};
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_timeout, .sa_flags = SA_RESETHAND}, NULL);
     alarm((unsigned)options->seconds);
-    if (!(trial.console = open_memstream(&trial.output, &trial.output_size)))
-        return conclude(&trial, OUTCOME_ERROR, "out of memory");
-    trial.symbols = halfstep_symbols_open(program);
-    Outcome outcome = options->update ? update(&trial) : judge(&trial, executed);
-    halfstep_symbols_close(trial.symbols);
-    fclose(trial.console);
-    free(trial.output);
+    if (!(run.console = open_memstream(&run.output, &run.output_size)))
+        return conclude(&run, OUTCOME_ERROR, "out of memory");
+    run.symbols = halfstep_symbols_open(program);
+    Outcome outcome = options->update ? update(&run) : run_and_compare(&run, executed);
+    halfstep_symbols_close(run.symbols);
+    fclose(run.console);
+    free(run.output);
     return outcome;
 }

@@ -1,0 +1,13 @@
+/* What the stub needs from the program that it is part of. */
+#pragma once
+
+#include "halfstep.h"
+
+typedef struct GdbHost {
+    HalfstepMachine *machine; /* it should be recording history */
+    uint64_t max_steps;       /* the guest goes no further than this step count */
+    void *context;
+    void (*send)(void *context, const void *bytes, size_t size);
+    /* halfstep_run(), or something around it. After HALFSTEP_INTERRUPTED the guest counts as running. */
+    HalfstepStop (*run)(void *context, uint64_t max_steps);
+} GdbHost;
