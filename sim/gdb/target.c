@@ -61,8 +61,8 @@ static void add_union(const XmlWriter *writer, const char *id, unsigned bytes, c
 {
     for (const UnionMember *member = members; member->name; member++)
         if (member->bytes < bytes)
-            fprintf(writer->xml, "<vector id='%s_%s' type='%s' count='%u'/>\n", id, member->name, member->type,
-                    bytes / member->bytes);
+            fprintf(writer->xml, "<vector id='%s_%s' type='%s' count='%u'/>\n", id, member->name,
+                    member->type, bytes / member->bytes);
     fprintf(writer->xml, "<union id='%s'>\n", id);
     for (const UnionMember *member = members; member->name; member++) {
         if (member->bytes < bytes)
@@ -79,7 +79,8 @@ static void add_flags(const XmlWriter *writer, const char *id, const FlagField *
     fprintf(writer->xml, "<flags id='%s' size='4'>\n", id);
     for (; *lists; lists++)
         for (const FlagField *flag = *lists; flag->name; flag++)
-            fprintf(writer->xml, "<field name='%s' start='%u' end='%u'/>\n", flag->name, flag->first, flag->last);
+            fprintf(writer->xml, "<field name='%s' start='%u' end='%u'/>\n", flag->name, flag->first,
+                    flag->last);
     fputs("</flags>\n", writer->xml);
 }
 
@@ -184,7 +185,7 @@ bool target_describe(TargetDescription *target, HalfstepMachine *machine)
     /* The ids below the system registers outnumber all that GDB has besides them. */
     *target = (TargetDescription){.registers = calloc(halfstep_register_limit(), sizeof(HalfstepRegister))};
     XmlWriter writer = {target, machine,
-                   target->registers ? open_memstream(&target->xml, &target->xml_length) : NULL};
+                        target->registers ? open_memstream(&target->xml, &target->xml_length) : NULL};
     if (!writer.xml)
         return false;
     bool is_64 = halfstep_isa(machine) == HALFSTEP_A64;

@@ -1,5 +1,6 @@
-"""Includes point one way, and the library keeps to its promises."""
+"""Includes point one way, the front ends have no cycles, and the library keeps to its promises."""
 
+import graphlib
 import os
 import re
 
@@ -9,6 +10,8 @@ from harness import BUILD, HALFSTEP, ROOT, assemble, must_run
 
 # From the top down. A folder may include those of the rows below it, but not those beside it.
 FRONT_ENDS = [["sim/cli"], ["sim/debugger", "sim/gdb", "sim/suite"], ["sim/trace", "sim/viewer"], ["sim/frontend"]]
+DEBUGGER = [[f"sim/debugger/{room}" for room in row.split()]
+            for row in ["commands", "session", "console", "display", "control", "inferior", "expr output"]]
 LIBRARY = ["sim/boards", "sim/core", "sim/debuginfo", "sim/loader", "sim/semihosting"]
 BELOW = ["sim/support", "sim/include", "isa", "decoder", "fp"]
 
@@ -27,16 +30,25 @@ MAY_INCLUDE = {
     "sim/devices": ["sim/devices", *BELOW],  # so no device can reach into the machine
     **{part: [*LIBRARY, "sim/devices", *BELOW] for part in LIBRARY},
     **in_order(FRONT_ENDS, ["sim/support", "sim/include"]),
+    **in_order(DEBUGGER, ["sim/trace", "sim/viewer", "sim/frontend", "sim/support", "sim/include"]),
 }
+
+
+def included_by(source):
+    for name in re.findall(r'^#include "(.*)"', source.read_text(), re.M):
+        places = [folder / name for folder in (source.parent, ROOT, ROOT / "sim/include")]
+        yield next(place.resolve() for place in places if place.exists())
+
+
+def symbols_of(path, *options):
+    return set(must_run("nm", *options, "--format=just-symbols", path).stdout.split())
 
 
 @pytest.mark.parametrize("layer", MAY_INCLUDE)
 def test_includes_point_one_way(layer):
     for source in (ROOT / layer).rglob("*.[ch]"):
-        for name in re.findall(r'^#include "(.*)"', source.read_text(), re.M):
-            places = [folder / name for folder in (source.parent, ROOT, ROOT / "sim/include")]
-            found = next(place.resolve() for place in places if place.exists())
-            assert any(found.is_relative_to(ROOT / allowed) for allowed in MAY_INCLUDE[layer]), f"{source}: {name}"
+        for header in included_by(source):
+            assert any(header.is_relative_to(ROOT / allowed) for allowed in MAY_INCLUDE[layer]), f"{source}: {header}"
 
 
 def test_every_folder_of_sim_has_a_layer():
@@ -44,8 +56,28 @@ def test_every_folder_of_sim_has_a_layer():
         assert any(source.is_relative_to(ROOT / layer) for layer in MAY_INCLUDE), source
 
 
-def symbols_of(path, *options):
-    return set(must_run("nm", *options, "--format=just-symbols", path).stdout.split())
+def test_every_folder_of_the_debugger_has_a_layer():
+    folders = {f"sim/debugger/{path.name}" for path in (ROOT / "sim/debugger").iterdir() if path.is_dir()}
+    assert folders == set(sum(DEBUGGER, []))
+
+
+def test_front_ends_have_no_cycle():
+    """A .c and its .h are one module. What the objects link to counts too, since a shared header can hide a cycle."""
+    def module(path):
+        return str(path.relative_to(ROOT).with_suffix(""))
+
+    folders = set(sum(FRONT_ENDS, [])) - {"sim/trace"}  # the checker's files share one header and call each other
+    sources = [source for folder in folders for source in (ROOT / folder).rglob("*.[ch]")]
+    uses = {module(source): set() for source in sources}
+    for source in sources:
+        uses[module(source)] |= {module(header) for header in included_by(source)}
+    objects = {module(source): BUILD / f"{module(source)}.o" for source in sources
+               if source.suffix == ".c" and source.parent.name != "sdl"}  # the SDL2 module may not have been built
+    homes = {symbol: name for name, path in objects.items() for symbol in symbols_of(path, "--defined-only", "-g")}
+    for name, path in objects.items():
+        uses[name] |= {homes[symbol] for symbol in symbols_of(path, "--undefined-only") if symbol in homes}
+    assert "sim/debugger/commands/help" in uses["sim/debugger/debugger"]  # which only the objects show
+    graphlib.TopologicalSorter({name: used - {name} for name, used in uses.items()}).prepare()
 
 
 def test_program_runs_on_the_exports_of_the_shared_library(tmp_path):

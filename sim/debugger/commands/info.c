@@ -1,4 +1,4 @@
-/* The small members of the info family. */
+/* The members of the info family that describe variables, displays, lines, symbols and history. */
 #include <inttypes.h>
 #include <stdio.h>
 

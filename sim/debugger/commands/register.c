@@ -1,4 +1,4 @@
-/* info registers */
+/* The commands that show registers. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
