@@ -10,7 +10,8 @@
 #define CP15_WIDE(op1, crm) (ENCODING_COPROCESSOR_WIDE | SYSTEM_ENCODING(3, 0, op1, crm, 0))
 #define BANKED(is_spsr, sysm) (ENCODING_BANKED | (is_spsr) << 5 | (sysm))
 #define VFP(number) (ENCODING_VFP | (number))
-#define UNENCODED(number) (ENCODING_NONE | (number))
+#define UNENCODED_A64(number) (ENCODING_NONE_A64 | (number))
+#define UNENCODED_AARCH32(number) (ENCODING_NONE_AARCH32 | (number))
 
 #define ACCESS(read, write) .read_level = (read), .write_level = (write)
 #define RW(level) ACCESS(level, level)
@@ -38,7 +39,7 @@ SystemRegisterId find_system_register(uint32_t encoding)
 }
 
 #define DOES(what, control) .action = (what), .check = (control)
-#define TRANSLATES(how) .action = ACTION_TRANSLATE, .translation = (how), .has_operand = true
+#define TRANSLATES(flags) .action = ACTION_TRANSLATE, .translation = (flags), .has_operand = true
 #define OPERAND .has_operand = true
 #define OPERATION(text, code, lowest, ...)                                                                 \
     case code: {                                                                                           \

@@ -12,6 +12,12 @@ typedef enum SystemRegisterId {
     SYS_COUNT
 } SystemRegisterId;
 
+/* For code that counts from one identifier to the next. A longer run takes several of these, which overlap.
+ */
+#define ASSERT_CONSECUTIVE(a, b, c)                  \
+    _Static_assert((b) == (a) + 1 && (c) == (b) + 1, \
+                   #a ", " #b " and " #c " must be consecutive rows of system_registers.def")
+
 /* An encoding is a space, above the 16 bits op0:op1:CRn:CRm:op2 of an MRS. The coprocessor spaces put the
  * low two bits of the coprocessor's number in the place of op0. */
 enum {
@@ -20,7 +26,8 @@ enum {
     ENCODING_COPROCESSOR_WIDE = 2 << 16,
     ENCODING_BANKED = 3 << 16,
     ENCODING_VFP = 4 << 16,
-    ENCODING_NONE = 5 << 16,
+    ENCODING_NONE_A64 = 5 << 16, /* these two are for registers that no instruction names */
+    ENCODING_NONE_AARCH32 = 6 << 16,
     ENCODING_SPACE = 7 << 16,
 };
 
@@ -52,9 +59,20 @@ typedef enum AccessCheck {
     CHECK_WFE,
 } AccessCheck;
 
+/* What a write does besides storing its value. */
+typedef enum WriteEffect {
+    WRITE_ENDS_BLOCK, /* the default, which is always safe */
+    /* Nothing that a block depends on, so blocks may hold the write. This is worth it for what a handler
+     * saves and restores, and what a scheduler switches. */
+    WRITE_JOINS_BLOCK,
+    WRITE_CHANGES_CONTROLS,    /* cpu_refresh() derives something from it */
+    WRITE_CHANGES_TRANSLATION, /* a new value makes every cached translation stale */
+} WriteEffect;
+
 enum { NO_LEVEL = 4 };
 
-/* A view shares the state, access check, features and `unspecified` of the register that it looks at. */
+/* A view shares the state, access check, write effect, features and `unspecified` of the register that it
+ * looks at. */
 typedef struct SystemRegister {
     const char *name;
     uint32_t encoding;
@@ -62,7 +80,8 @@ typedef struct SystemRegister {
     uint16_t view_of;                /* a SystemRegisterId */
     uint64_t writable;               /* 0 if every bit is */
     uint32_t features;
-    uint8_t check;
+    uint8_t check, write_effect;
+    bool in_pstate;   /* it is a way to some bits of PSTATE */
     bool upper;       /* it views bits 63:32 */
     bool banked;      /* it has a Secure and a Non-secure copy when EL3 uses AArch32 */
     bool unspecified; /* the architecture does not say what it reads as */

@@ -93,13 +93,13 @@ static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind k
 }
 
 /* The part of an access that lies in one page. */
-typedef struct Stretch {
+typedef struct PagePart {
     uint64_t address, physical;
     unsigned count;
-} Stretch;
+} PagePart;
 
-static Stretch translate_stretch(Cpu *cpu, uint64_t address, unsigned count, unsigned size, bool unaligned,
-                                 AccessKind kind, Form f)
+static PagePart translate_part(Cpu *cpu, uint64_t address, unsigned count, unsigned size, bool unaligned,
+                               AccessKind kind, Form f)
 {
     unsigned room = PAGE_BYTES - address % PAGE_BYTES;
     if (unaligned)
@@ -107,21 +107,21 @@ static Stretch translate_stretch(Cpu *cpu, uint64_t address, unsigned count, uns
     Translation where = translate(cpu, address, kind, f.unprivileged);
     if (unaligned)
         check_unaligned_access(cpu, address, 1u << size, kind, where);
-    return (Stretch){address, where.physical, count < room ? count : room};
+    return (PagePart){address, where.physical, count < room ? count : room};
 }
 
-/* `phase` is how far into an element the stretch starts. */
-static void move_stretch(Cpu *cpu, Stretch stretch, uint8_t *bytes, unsigned element, unsigned phase,
-                         AccessKind kind)
+/* `phase` is how far into an element the part starts. */
+static void move_part(Cpu *cpu, PagePart part, uint8_t *bytes, unsigned element, unsigned phase,
+                      AccessKind kind)
 {
     StepEffects *effects = &cpu->effects;
-    for (unsigned done = 0, width; done < stretch.count; done += width) {
+    for (unsigned done = 0, width; done < part.count; done += width) {
         /* An element that two pages share goes a byte at a time, but is recorded as one access. */
         bool starts_element = ((done + phase) & (element - 1)) == 0;
-        width = starts_element && done + element <= stretch.count ? element : 1;
+        width = starts_element && done + element <= part.count ? element : 1;
         Access *access = &effects->accesses[effects->access_count];
-        *access = (Access){.address = stretch.address + done,
-                           .physical = stretch.physical + done,
+        *access = (Access){.address = part.address + done,
+                           .physical = part.physical + done,
                            .size = width,
                            .is_write = kind == ACCESS_WRITE,
                            .vector_byte = -1};
@@ -143,14 +143,14 @@ static void move_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned count, 
 {
     address = wrap_address(address, f);
     bool unaligned = (address & ones(size)) != 0;
-    Stretch parts[2] = {translate_stretch(cpu, address, count, size, unaligned, kind, f)};
+    PagePart parts[2] = {translate_part(cpu, address, count, size, unaligned, kind, f)};
     if (parts[0].count < count) {
         uint64_t rest = wrap_address(address + parts[0].count, f);
-        parts[1] = translate_stretch(cpu, rest, count - parts[0].count, size, unaligned, kind, f);
+        parts[1] = translate_part(cpu, rest, count - parts[0].count, size, unaligned, kind, f);
     }
     unsigned element = size > 3 ? 8 : 1u << size;
     for (unsigned i = 0, done = 0; done < count; done += parts[i++].count) {
-        move_stretch(cpu, parts[i], (uint8_t *)bytes + done, element, done & (element - 1), kind);
+        move_part(cpu, parts[i], (uint8_t *)bytes + done, element, done & (element - 1), kind);
         if (!f.unprivileged && !cpu->sys.big_endian)
             tlb_fill(cpu, parts[i].address, parts[i].physical, kind);
     }

@@ -29,7 +29,7 @@ void print_system_register(Text *out, unsigned encoding, bool is_write)
         describe_system_encoding(encoding, name, sizeof name);
     else
         name_system_encoding(encoding, name, sizeof name);
-    if (id >= SYS_SPSR_IRQ && id <= SYS_SPSR_FIQ)
+    if (id == SYS_SPSR_IRQ || id == SYS_SPSR_ABT || id == SYS_SPSR_UND || id == SYS_SPSR_FIQ)
         print_format(out, "SPSR%s", row->name + 4);
     else
         print_string(out, id == SYS_SPSEL ? "SPSel" : id == SYS_CURRENTEL && !is_write ? "CurrentEL" : name);

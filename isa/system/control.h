@@ -153,15 +153,16 @@ INLINE unsigned regime_of(const Cpu *cpu, unsigned el)
     return el == 0 || (el == 3 && cpu->sys.highest_is_aarch32) ? 1 : el;
 }
 
-/* The copy that `el`, 1 to 3, has of an EL1 register. */
-INLINE SystemRegisterId at_level(SystemRegisterId el1_register, unsigned el)
-{
-    return el1_register + el - 1;
-}
+/* The copy of a register that level `el`, 1 to 3, has: REGISTER_AT(VBAR, 2) is SYS_VBAR_EL2. */
+#define REGISTER_AT(name, el)                                                     \
+    ({                                                                            \
+        ASSERT_CONSECUTIVE(SYS_##name##_EL1, SYS_##name##_EL2, SYS_##name##_EL3); \
+        (SystemRegisterId)(SYS_##name##_EL1 + (el) - 1);                          \
+    })
 
 INLINE uint64_t sctlr_for(const Cpu *cpu, unsigned el)
 {
-    return cpu->sys.reg[at_level(SYS_SCTLR_EL1, regime_of(cpu, el))];
+    return cpu->sys.reg[REGISTER_AT(SCTLR, regime_of(cpu, el))];
 }
 
 INLINE bool has_mmu(const Cpu *cpu)
@@ -173,43 +174,3 @@ INLINE bool mmu_is_on(const Cpu *cpu, unsigned el)
 {
     return bit(sctlr_for(cpu, el), SCTLR_M) && has_mmu(cpu) && !(el < 2 && hcr_bit(cpu, HCR_TGE));
 }
-
-/* ---- pstate.c */
-
-/* For `el` from 1 to 3. */
-bool level_uses_aarch32(const Cpu *cpu, unsigned el);
-/* The exception level of a value of PSTATE.M, or -1 if this processor has no such mode. */
-int level_of_mode(const Cpu *cpu, unsigned mode);
-/* Sets the mode, masks and controls from an SPSR-like value, and switches the banked registers. */
-void set_pstate_controls(Cpu *cpu, uint32_t value);
-/* The same, and also the flags, instruction set and IT state. */
-void set_whole_pstate(Cpu *cpu, uint32_t value);
-/* Which register r8 to r14 is in a mode. */
-SystemRegisterId banked_register(unsigned mode, unsigned number);
-/* SYS_NONE if the mode has no SPSR. */
-SystemRegisterId spsr_of_mode(unsigned mode);
-/* The slot of Registers.x that holds a banked register or stack pointer just now, or -1. */
-int live_slot(const Cpu *cpu, SystemRegisterId id);
-/* Forgets every cached translation, of code and data. */
-void forget_translations(Cpu *cpu);
-/* Whether the guest has itself asked for SP alignment faults, and can take them. */
-bool guest_checks_sp(const Cpu *cpu);
-
-/* ---- registers.c. These do not check whether the access is allowed. */
-
-uint64_t read_system_register(Cpu *cpu, SystemRegisterId id);
-/* Records the write among the step's effects. Halts if the value asks for what is not simulated. */
-void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value);
-/* The register at the end of a chain of views. */
-SystemRegisterId underlying_register(SystemRegisterId id);
-
-/* ---- registers/cpu_models.c */
-
-void set_id_registers(Cpu *cpu);
-uint64_t selected_cache_geometry(const Cpu *cpu);
-unsigned physical_address_bits(const Cpu *cpu);
-
-/* ---- registers/pmu.c */
-
-uint64_t read_monitor(Cpu *cpu, SystemRegisterId id);
-void write_monitor(Cpu *cpu, SystemRegisterId id, uint64_t value);

@@ -1,20 +1,14 @@
 #include "isa/system/in_blocks.h"
 
 #include "isa/system/control.h"
+#include "isa/system/registers/registers.h"
 
 extern const Operation operation_move_from_system, operation_move_to_system, operation_read_spsr,
     operation_system_operation;
 
-/* What a handler saves and restores, and what a scheduler switches. */
 static bool write_can_join_block(SystemRegisterId id)
 {
-    switch (underlying_register(id)) {
-    case SYS_DAIF:
-    case SYS_SP_EL0 ... SYS_FAR_EL3:
-    case SYS_TPIDR_EL0 ... SYS_TPIDRRO_EL0:
-    case SYS_CONTEXTIDR_EL1: return true;
-    default: return false;
-    }
+    return system_registers[underlying_register(id)].write_effect == WRITE_JOINS_BLOCK;
 }
 
 static bool is_cache_operation(const SystemOperation *operation)

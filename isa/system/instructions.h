@@ -4,6 +4,7 @@
 
 #include "isa/memory.h"
 #include "isa/system/control.h"
+#include "isa/system/registers/registers.h"
 
 /* ---- Hints and barriers */
 

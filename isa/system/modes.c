@@ -1,6 +1,8 @@
 /* The AArch32 instructions that change mode, or reach another mode's registers. */
 #include "isa/system/exceptions/exceptions.h"
 #include "isa/system/instructions.h"
+#include "isa/system/pstate.h"
+#include "isa/system/registers/registers.h"
 
 static SystemRegisterId current_spsr(Cpu *cpu)
 {

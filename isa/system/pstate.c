@@ -1,9 +1,12 @@
 /* Reset, PSTATE, and the registers that are banked by mode. */
+#include "isa/system/pstate.h"
+
 #include <string.h>
 
 #include "isa/memory.h"
 #include "isa/system/control.h"
 #include "isa/system/exceptions/traps.h"
+#include "isa/system/registers/cpu_models.h"
 #include "isa/system/registers/timer.h"
 #include "isa/tlb_privilege.h"
 
@@ -39,6 +42,20 @@ int level_of_mode(const Cpu *cpu, unsigned mode)
     }
     return el <= cpu->sys.highest_el ? el : -1;
 }
+
+/* AArch64 sees the first 23 of these as X8 to X30. */
+ASSERT_CONSECUTIVE(SYS_R8_USR, SYS_R9_USR, SYS_R10_USR);
+ASSERT_CONSECUTIVE(SYS_R10_USR, SYS_R11_USR, SYS_R12_USR);
+ASSERT_CONSECUTIVE(SYS_R12_USR, SYS_SP_USR, SYS_LR_USR);
+ASSERT_CONSECUTIVE(SYS_LR_USR, SYS_SP_HYP, SYS_LR_IRQ);
+ASSERT_CONSECUTIVE(SYS_LR_IRQ, SYS_SP_IRQ, SYS_LR_SVC);
+ASSERT_CONSECUTIVE(SYS_LR_SVC, SYS_SP_SVC, SYS_LR_ABT);
+ASSERT_CONSECUTIVE(SYS_LR_ABT, SYS_SP_ABT, SYS_LR_UND);
+ASSERT_CONSECUTIVE(SYS_LR_UND, SYS_SP_UND, SYS_R8_FIQ);
+ASSERT_CONSECUTIVE(SYS_R8_FIQ, SYS_R9_FIQ, SYS_R10_FIQ);
+ASSERT_CONSECUTIVE(SYS_R10_FIQ, SYS_R11_FIQ, SYS_R12_FIQ);
+ASSERT_CONSECUTIVE(SYS_R12_FIQ, SYS_SP_FIQ, SYS_LR_FIQ);
+ASSERT_CONSECUTIVE(SYS_LR_FIQ, SYS_LR_MON, SYS_SP_MON);
 
 SystemRegisterId banked_register(unsigned mode, unsigned number)
 {
@@ -89,7 +106,7 @@ static unsigned last_slot(unsigned mode)
 
 int live_slot(const Cpu *cpu, SystemRegisterId id)
 {
-    if ((id < SYS_SP_EL0 || id > SYS_SP_EL3) && (id < SYS_R8_USR || id > SYS_SP_MON))
+    if (!is_stack_pointer(id) && (id < SYS_R8_USR || id > SYS_SP_MON))
         return -1;
     unsigned mode = current_mode(cpu);
     for (unsigned slot = 8; slot <= last_slot(mode); slot++)
@@ -113,15 +130,13 @@ static void switch_banks(Cpu *cpu, unsigned from, unsigned to)
 
 static void swap_security_banks(SystemState *sys)
 {
-    SystemRegisterId previous = SYS_NONE;
     for (SystemRegisterId id = 1; id < SYS_COUNT; id++) {
         SystemRegisterId state = system_registers[id].view_of;
-        if (!system_registers[id].banked || state == previous) /* the halves of a register are neighbours */
+        if (!system_registers[id].banked || system_registers[id].upper) /* which goes with its lower half */
             continue;
         uint64_t held = sys->reg[state];
         sys->reg[state] = sys->other_bank[state];
         sys->other_bank[state] = held;
-        previous = state;
     }
     sys->secure_bank = !sys->secure_bank;
 }
@@ -170,7 +185,7 @@ static bool sp_check_is_enabled(const Cpu *cpu)
 
 bool guest_checks_sp(const Cpu *cpu)
 {
-    SystemRegisterId vbar = at_level(SYS_VBAR_EL1, regime_of(cpu, cpu->sys.el));
+    SystemRegisterId vbar = REGISTER_AT(VBAR, regime_of(cpu, cpu->sys.el));
     return cpu->sys.sctlr_was_written && (cpu->board->traits.takes_every_exception || cpu->sys.reg[vbar]);
 }
 
@@ -307,7 +322,7 @@ void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm)
     sys->model = model;
     sys->highest_el = sys->reset_el = el;
     sys->highest_is_aarch32 = aarch32;
-    sys->monitors_step = cpu->steps;
+    sys->pmu_step = cpu->steps;
     reset_system_registers(cpu, warm);
     if (cpu->board->traits.has_every_level)
         open_all_levels(cpu, el);

@@ -48,7 +48,7 @@ typedef struct SystemState {
     uint64_t other_bank[SYS_COUNT];
 
     uint64_t skipped_ticks;      /* of the system counter, while waiting for interrupts */
-    uint64_t monitors_step;      /* when the performance counters were last brought up to date */
+    uint64_t pmu_step;           /* when the performance counters were last brought up to date */
     uint64_t wait_pc, wait_step; /* the last WFI or WFE */
     const char *why_illegal;     /* what set PSTATE.IL */
     TakenException latest, earlier;

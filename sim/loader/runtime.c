@@ -11,51 +11,51 @@
 enum { PROBE_STEPS = 128, MAX_PROBED_BYTES = 16 << 20 };
 
 /* The symbols that linker scripts define. Each is 0 if the program lacks it. */
-typedef struct Landmarks {
+typedef struct LinkerSymbols {
     bool is_stripped;
     uint64_t stack_top, heap_start, heap_end, thread_storage;
     uint64_t open_heap; /* where a heap starts that has no end of its own */
     /* newlib's aprofile start-up code copies its vectors here, which may well be address 0. */
     bool copies_vectors;
     uint64_t vectors;
-} Landmarks;
+} LinkerSymbols;
 
-static uint64_t *landmark_named(Landmarks *marks, const char *name)
+static uint64_t *linker_symbol_named(LinkerSymbols *linked, const char *name)
 {
     static const char *const stack_names[] = {"__stack",    "__stack_top", "_stack_top", "stack_top",
                                               "__StackTop", "_estack",     "_stack"};
     for (size_t i = 0; i < sizeof stack_names / sizeof *stack_names; i++)
         if (!strcmp(name, stack_names[i]))
-            return &marks->stack_top;
+            return &linked->stack_top;
     if (!strcmp(name, "__heap_start"))
-        return &marks->heap_start;
+        return &linked->heap_start;
     if (!strcmp(name, "__heap_end"))
-        return &marks->heap_end;
+        return &linked->heap_end;
     if (!strcmp(name, "end"))
-        return &marks->open_heap;
+        return &linked->open_heap;
     if (!strcmp(name, "_rdimon_vector_base"))
-        return &marks->vectors;
-    return strcmp(name, "__tls_base") ? NULL : &marks->thread_storage;
+        return &linked->vectors;
+    return strcmp(name, "__tls_base") ? NULL : &linked->thread_storage;
 }
 
-static Landmarks find_landmarks(const ElfFile *file)
+static LinkerSymbols find_linker_symbols(const ElfFile *file)
 {
     GElf_Shdr header;
     Elf_Data *table = elf_getdata(elf_file_section(file, SHT_SYMTAB, &header), NULL);
-    Landmarks marks = {.is_stripped = !table};
+    LinkerSymbols linked = {.is_stripped = !table};
     GElf_Sym symbol;
     for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
         if (GELF_ST_TYPE(symbol.st_info) != STT_NOTYPE || GELF_ST_BIND(symbol.st_info) == STB_LOCAL)
             continue;
         const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-        uint64_t *mark = name ? landmark_named(&marks, name) : NULL;
+        uint64_t *slot = name ? linker_symbol_named(&linked, name) : NULL;
         /* GNU ld's built-in script defines _stack whether or not anything uses it. */
-        bool is_default = mark && !strcmp(name, "_stack") && symbol.st_value == 0x80000;
-        if (mark && !is_default)
-            *mark = symbol.st_value;
-        marks.copies_vectors |= mark == &marks.vectors;
+        bool is_default = slot && !strcmp(name, "_stack") && symbol.st_value == 0x80000;
+        if (slot && !is_default)
+            *slot = symbol.st_value;
+        linked.copies_vectors |= slot == &linked.vectors;
     }
-    return marks;
+    return linked;
 }
 
 static bool is_ram(const HalfstepMachine *machine, uint64_t address)
@@ -140,26 +140,26 @@ static bool add_open_heap(HalfstepMachine *machine, const Program *program, uint
     return end == start || loader_add_ram(machine, &program->file, "heap", start, end - start);
 }
 
-static bool add_heap(HalfstepMachine *machine, const Program *program, const Landmarks *marks)
+static bool add_heap(HalfstepMachine *machine, const Program *program, const LinkerSymbols *linked)
 {
     for (unsigned i = 0; i < program->segment_count; i++) {
         const GElf_Phdr *segment = &program->segments[i];
         semihosting_reserve(&machine->semihosting, segment->p_paddr, segment->p_memsz);
         semihosting_reserve(&machine->semihosting, segment->p_vaddr, segment->p_memsz);
     }
-    if (marks->heap_start < marks->heap_end && is_ram(machine, marks->heap_start - 1))
-        return loader_add_ram(machine, &program->file, "heap", marks->heap_start,
-                              marks->heap_end - marks->heap_start);
-    if (marks->is_stripped)
+    if (linked->heap_start < linked->heap_end && is_ram(machine, linked->heap_start - 1))
+        return loader_add_ram(machine, &program->file, "heap", linked->heap_start,
+                              linked->heap_end - linked->heap_start);
+    if (linked->is_stripped)
         return add_open_heap(machine, program, program_end_below(program, UINT64_MAX));
-    return !marks->open_heap || add_open_heap(machine, program, marks->open_heap);
+    return !linked->open_heap || add_open_heap(machine, program, linked->open_heap);
 }
 
 /* picolibc's AArch32 libraries find errno through TPIDRURO, which its start-up code never writes. */
-static void set_thread_pointer(Cpu *cpu, const Program *program, const Landmarks *marks)
+static void set_thread_pointer(Cpu *cpu, const Program *program, const LinkerSymbols *linked)
 {
     const GElf_Phdr *storage = &program->thread_storage;
-    uint64_t base = marks->thread_storage ? marks->thread_storage : storage->p_memsz ? storage->p_vaddr : 0;
+    uint64_t base = linked->thread_storage ? linked->thread_storage : storage->p_memsz ? storage->p_vaddr : 0;
     uint64_t control_block_size = storage->p_align > 8 ? storage->p_align : 8;
     for (int i = 0; base && i < system_register_count(); i++) {
         const char *name = system_register_name(cpu, i);
@@ -170,15 +170,15 @@ static void set_thread_pointer(Cpu *cpu, const Program *program, const Landmarks
 
 bool loader_prepare_runtime(HalfstepMachine *machine, const Program *program)
 {
-    Landmarks marks = find_landmarks(&program->file);
+    LinkerSymbols linked = find_linker_symbols(&program->file);
     if (program->isa != HALFSTEP_A64 && machine->reset != HALFSTEP_RESET_COLD)
-        set_thread_pointer(&machine->cpu, program, &marks);
+        set_thread_pointer(&machine->cpu, program, &linked);
     if (machine->memory.appears_on_demand)
         return true;
-    if (marks.copies_vectors &&
-        !loader_add_ram(machine, &program->file, "vectors", marks.vectors, PAGE_BYTES))
+    if (linked.copies_vectors &&
+        !loader_add_ram(machine, &program->file, "vectors", linked.vectors, PAGE_BYTES))
         return false;
-    bool has_stack =
-        marks.stack_top ? add_stack(machine, program, marks.stack_top) : add_probed_stacks(machine, program);
-    return has_stack && add_heap(machine, program, &marks);
+    bool has_stack = linked.stack_top ? add_stack(machine, program, linked.stack_top)
+                                      : add_probed_stacks(machine, program);
+    return has_stack && add_heap(machine, program, &linked);
 }

@@ -1,6 +1,8 @@
 #include "tests/fuzz/scene.h"
 
 #include "isa/system/control.h"
+#include "isa/system/pstate.h"
+#include "isa/system/registers/registers.h"
 #include "sim/core/machine.h"
 
 /* Parts with different permissions are a 64 KiB granule apart. ALIAS maps them all a second time. */
@@ -89,7 +91,7 @@ static void install_vectors(Scenario *scene, unsigned el)
         0xe160006e, /* eret */
     };
     uint64_t base = VECTORS + el * VECTOR_SPACING;
-    scene->reg[at_level(SYS_VBAR_EL1, el)] = base;
+    scene->reg[REGISTER_AT(VBAR, el)] = base;
     /* AArch32's vectors are left as zeros, which do nothing and so lead on to the handler. */
     if (el >= scene->aarch32_levels)
         for (unsigned offset = 0; offset < VECTOR_SPACING; offset += AARCH64_VECTOR_BYTES)
@@ -172,7 +174,7 @@ static void turn_mmu_on(Scenario *scene, unsigned format)
 {
     static const unsigned granule_bits[] = {12, 16, 14}; /* by TCR.TG0 */
     unsigned regime = regime_of(&scene->machine->cpu, scene->el), granule = format % COUNT(granule_bits);
-    uint64_t *tcr = &scene->reg[at_level(SYS_TCR_EL1, regime)];
+    uint64_t *tcr = &scene->reg[REGISTER_AT(TCR, regime)];
     if (!level_uses_aarch32(&scene->machine->cpu, regime)) {
         *tcr = granule << 14 | 32;
         build_long_tables(scene, granule_bits[granule]);
@@ -182,9 +184,9 @@ static void turn_mmu_on(Scenario *scene, unsigned format)
     } else {
         build_short_tables(scene);
     }
-    scene->reg[at_level(SYS_TTBR0_EL1, regime)] = scene->reg[SYS_TTBR1_EL1] = TABLES;
-    scene->reg[at_level(SYS_MAIR_EL1, regime)] = 0x04ff;
-    scene->reg[at_level(SYS_SCTLR_EL1, regime)] |= 1;
+    scene->reg[REGISTER_AT(TTBR0, regime)] = scene->reg[SYS_TTBR1_EL1] = TABLES;
+    scene->reg[REGISTER_AT(MAIR, regime)] = 0x04ff;
+    scene->reg[REGISTER_AT(SCTLR, regime)] |= 1;
 }
 
 /* ---- Registers and memory */

@@ -9,6 +9,8 @@
 
 #include "isa/board.h"
 #include "isa/system/control.h"
+#include "isa/system/pstate.h"
+#include "isa/system/registers/registers.h"
 
 /* The name of each kind, and how AArch32 takes it unless it goes to Hyp or Monitor mode. */
 static const struct {
@@ -63,7 +65,7 @@ static bool has_fault_address(HalfstepException kind)
 
 static ExceptionEntry aarch64_entry(const Cpu *cpu, HalfstepException kind, unsigned el)
 {
-    ExceptionEntry entry = {.el = el, .mode = el << 2 | PSTATE_SP, .vbar = at_level(SYS_VBAR_EL1, el)};
+    ExceptionEntry entry = {.el = el, .mode = el << 2 | PSTATE_SP, .vbar = REGISTER_AT(VBAR, el)};
     entry.base = cpu->sys.reg[entry.vbar] & ~UINT64_C(0x7ff);
     unsigned offset = cpu->sys.pstate & PSTATE_SP ? SAME_LEVEL_VECTOR : 0;
     if (el > cpu->sys.el) {
@@ -232,12 +234,12 @@ static void enter_aarch64(Cpu *cpu, const Exception *exception, const ExceptionE
     uint32_t saved = cpu_pstate(cpu), esr = syndrome_register(cpu, exception, entry);
     uint32_t ssbs = bit(sctlr_for(cpu, el), SCTLR_DSSBS) ? PSTATE_SSBS : 0;
     set_whole_pstate(cpu, (saved & 0xf0000000) | pan_on_entry(cpu, entry) | ssbs | PSTATE_DAIF | entry->mode);
-    write_system_register(cpu, at_level(SYS_SPSR_EL1, el), saved);
-    write_system_register(cpu, at_level(SYS_ELR_EL1, el), resume);
+    write_system_register(cpu, REGISTER_AT(SPSR, el), saved);
+    write_system_register(cpu, REGISTER_AT(ELR, el), resume);
     if (!is_interrupt(exception->kind))
-        write_system_register(cpu, at_level(SYS_ESR_EL1, el), esr);
+        write_system_register(cpu, REGISTER_AT(ESR, el), esr);
     if (has_fault_address(exception->kind))
-        write_system_register(cpu, at_level(SYS_FAR_EL1, el), exception->address);
+        write_system_register(cpu, REGISTER_AT(FAR, el), exception->address);
 }
 
 static void report_aarch32_abort(Cpu *cpu, const Exception *exception, bool to_hyp)

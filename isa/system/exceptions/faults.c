@@ -3,6 +3,8 @@
 
 #include "isa/system/control.h"
 #include "isa/system/exceptions/exceptions.h"
+#include "isa/system/pstate.h"
+#include "isa/system/registers/registers.h"
 
 static const char *const verbs[] = {
     [ACCESS_READ] = "load from",

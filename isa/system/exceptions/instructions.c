@@ -120,7 +120,7 @@ void exception_return(Cpu *cpu, const Op *op, Form f)
     else if (el == 0)
         raise_undefined(cpu, "ERET is not allowed at EL0");
     else
-        return_from_exception(cpu, reg[at_level(SYS_ELR_EL1, el)], reg[at_level(SYS_SPSR_EL1, el)]);
+        return_from_exception(cpu, reg[REGISTER_AT(ELR, el)], reg[REGISTER_AT(SPSR, el)]);
 }
 
 static bool decode_at(Cpu *cpu, uint64_t address, Insn *insn)

@@ -1,6 +1,7 @@
 #include "isa/system/exceptions/traps.h"
 
 #include "isa/system/control.h"
+#include "isa/system/pstate.h"
 
 static const Trap allowed = {0};
 
@@ -55,16 +56,16 @@ void check_fp_enabled(Cpu *cpu)
 }
 
 /* An access check traps levels below `el` if any of the bits is set, or, for an enable, if none is. */
-typedef struct Control {
+typedef struct TrapControl {
     uint8_t check, el;
     uint16_t id;
     bool is_enable;
     uint32_t bits;
     const char *why;
-} Control;
+} TrapControl;
 
 /* In order of priority. */
-static const Control controls[] = {
+static const TrapControl controls[] = {
     {CHECK_MASKS, 1, SYS_SCTLR_EL1, true, 1 << SCTLR_UMA, "SCTLR_EL1.UMA is 0"},
     {CHECK_CACHE_TYPE, 1, SYS_SCTLR_EL1, true, 1 << SCTLR_UCT, "SCTLR_EL1.UCT is 0"},
     {CHECK_COHERENCY, 1, SYS_SCTLR_EL1, true, 1 << SCTLR_UCI, "SCTLR_EL1.UCI is 0"},
@@ -111,7 +112,7 @@ Trap access_trap(const Cpu *cpu, AccessCheck check, bool is_write)
         return (Trap){"the processor is in Non-secure state", 0};
     if (check == CHECK_MEMORY_CONTROL && el == 1 && hcr_bit(cpu, is_write ? HCR_TVM : HCR_TRVM))
         return (Trap){is_write ? "HCR.TVM is 1" : "HCR.TRVM is 1", 2};
-    for (const Control *control = controls; control < controls + COUNT(controls); control++) {
+    for (const TrapControl *control = controls; control < controls + COUNT(controls); control++) {
         if (control->check != check || el >= control->el || control->el > cpu->sys.highest_el ||
             (control->el == 2 && !el2_is_enabled(cpu)))
             continue;

@@ -1,6 +1,8 @@
 /* The 64-bit descriptors of AArch64 and of AArch32's Large Physical Address Extension. */
 #include "isa/system/control.h"
 #include "isa/system/mmu/mmu.h"
+#include "isa/system/registers/cpu_models.h"
+#include "isa/system/registers/registers.h"
 
 /* The tables that translate one range of addresses. */
 typedef struct Range {
@@ -16,7 +18,7 @@ static Range aarch64_range(const Cpu *cpu, unsigned regime, uint64_t address, Wa
 {
     static const uint8_t granules[2][4] = {{12, 16, 14, 12}, {12, 14, 12, 16}};
     static const uint8_t output_sizes[8] = {32, 36, 40, 42, 44, 48, 48, 48};
-    uint64_t tcr = cpu->sys.reg[at_level(SYS_TCR_EL1, regime)];
+    uint64_t tcr = cpu->sys.reg[REGISTER_AT(TCR, regime)];
     bool upper = regime == 1 && bit(address, 55);
     uint64_t half = upper ? tcr >> 16 : tcr;
     unsigned size = bits(half, 5, 0),
@@ -35,14 +37,14 @@ static Range aarch64_range(const Cpu *cpu, unsigned regime, uint64_t address, Wa
         range.sets_dirty = range.sets_access_flag && bit(tcr, regime == 1 ? 40 : 22);
     }
     range.is_outside = (upper ? ~address : address) >> range.input_bits;
-    walk->root = upper ? SYS_TTBR1_EL1 : at_level(SYS_TTBR0_EL1, regime);
+    walk->root = upper ? SYS_TTBR1_EL1 : REGISTER_AT(TTBR0, regime);
     walk->granule_bits = granules[upper][bits(half, 15, 14)];
     return range;
 }
 
 static Range aarch32_range(const Cpu *cpu, unsigned regime, uint32_t address, Walk *walk)
 {
-    uint64_t tcr = cpu->sys.reg[at_level(SYS_TCR_EL1, regime)];
+    uint64_t tcr = cpu->sys.reg[REGISTER_AT(TCR, regime)];
     unsigned size0 = bits(tcr, 2, 0), size1 = bits(tcr, 18, 16);
     bool in_lower = (uint64_t)address >> (32 - size0) == 0;
     bool upper = regime == 1 && (size1 ? ~address >> (32 - size1) == 0 : !in_lower);
@@ -78,7 +80,7 @@ static void set_attributes(const Cpu *cpu, unsigned regime, uint64_t descriptor,
     if (regime == 1)
         walk->user =
             (bit(descriptor, AP_USER) && !bit(inherited, TABLE_NO_USER) ? data : 0) | (xn ? 0 : MAY_FETCH);
-    walk->attributes = cpu->sys.reg[at_level(SYS_MAIR_EL1, regime)] >> 8 * bits(descriptor, 4, 2);
+    walk->attributes = cpu->sys.reg[REGISTER_AT(MAIR, regime)] >> 8 * bits(descriptor, 4, 2);
     walk->shareability = bits(descriptor, 9, 8);
     walk->is_global = regime != 1 || !bit(descriptor, NOT_GLOBAL);
     if (!bit(descriptor, ACCESS_FLAG))

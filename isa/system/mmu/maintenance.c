@@ -2,6 +2,8 @@
  * fault, and any TLB operation forgets everything. */
 #include "isa/system/exceptions/exceptions.h"
 #include "isa/system/instructions.h"
+#include "isa/system/pstate.h"
+#include "isa/system/registers/registers.h"
 
 static void check_maintained_address(Cpu *cpu, uint64_t address, AccessKind kind)
 {
@@ -38,17 +40,17 @@ static uint64_t short_par(const Walk *walk, Fault fault)
     return walk->physical & ~ones(12);
 }
 
-static void translate_into_par(Cpu *cpu, unsigned how, uint64_t address)
+static void translate_into_par(Cpu *cpu, unsigned flags, uint64_t address)
 {
     enum { NON_SECURE = 1 << 9 };
-    unsigned el = how & AT_LEVEL;
-    if (cpu->sys.secure_bank && el < 2 && (how & AT_BOTH_STAGES || scr_bit(cpu, SCR_NS)))
+    unsigned el = flags & AT_LEVEL;
+    if (cpu->sys.secure_bank && el < 2 && (flags & AT_BOTH_STAGES || scr_bit(cpu, SCR_NS)))
         cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED,
                  "translating a Non-secure address from AArch32's Secure state is not simulated");
     Walk walk;
     walk_tables(cpu, el, address, &walk);
-    bool pan = how & AT_PAN && cpu->sys.pstate & PSTATE_PAN;
-    Fault fault = access_fault(cpu, &walk, how & AT_WRITE ? ACCESS_WRITE : ACCESS_READ, el, pan);
+    bool pan = flags & AT_PAN && cpu->sys.pstate & PSTATE_PAN;
+    Fault fault = access_fault(cpu, &walk, flags & AT_WRITE ? ACCESS_WRITE : ACCESS_READ, el, pan);
     bool is_long =
         !in_aarch32(cpu) || cpu->sys.el == 2 || el == 2 || bit(cpu->sys.reg[SYS_TCR_EL1], TTBCR_EAE);
     uint64_t par = is_long ? long_par(&walk, fault) : short_par(&walk, fault);

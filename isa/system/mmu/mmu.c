@@ -5,6 +5,8 @@
 #include "isa/board.h"
 #include "isa/system/control.h"
 #include "isa/system/exceptions/exceptions.h"
+#include "isa/system/pstate.h"
+#include "isa/system/registers/cpu_models.h"
 
 void fail_walk(Walk *walk, FaultType type, const char *why)
 {
@@ -31,7 +33,7 @@ Lookup *read_descriptor(Cpu *cpu, Walk *walk, unsigned level, uint64_t table, ui
 uint64_t strip_tag(const Cpu *cpu, unsigned el, uint64_t address)
 {
     unsigned regime = regime_of(cpu, el);
-    uint64_t tcr = cpu->sys.reg[at_level(SYS_TCR_EL1, regime)];
+    uint64_t tcr = cpu->sys.reg[REGISTER_AT(TCR, regime)];
     if (regime == 1)
         return bit(tcr, 37 + bit(address, 55)) ? (uint64_t)sign_extend(address, 56) : address;
     return bit(tcr, 20) ? address & ones(56) : address;

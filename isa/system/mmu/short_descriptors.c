@@ -1,6 +1,7 @@
 /* AArch32's 32-bit descriptors. */
 #include "isa/system/control.h"
 #include "isa/system/mmu/mmu.h"
+#include "isa/system/registers/registers.h"
 
 /* The fields of a section or page descriptor, wherever it keeps them. */
 typedef struct Leaf {

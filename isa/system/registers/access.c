@@ -4,32 +4,34 @@
 
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/instructions.h"
+#include "isa/system/pstate.h"
+#include "isa/system/registers/registers.h"
 
 /* An attempt to reach a system register or operation. */
-typedef struct Request {
+typedef struct RegisterAccess {
     uint32_t encoding;
     bool is_write;
     unsigned first, second; /* the slots of the general registers */
-} Request;
+} RegisterAccess;
 
-static bool is_wide(Request request)
+static bool is_wide(RegisterAccess access)
 {
-    return (request.encoding & ENCODING_SPACE) == ENCODING_COPROCESSOR_WIDE;
+    return (access.encoding & ENCODING_SPACE) == ENCODING_COPROCESSOR_WIDE;
 }
 
-static _Noreturn void refuse(Cpu *cpu, Request request, const char *problem, const char *detail)
+static _Noreturn void refuse(Cpu *cpu, RegisterAccess access, const char *problem, const char *detail)
 {
     char name[32], why[160];
-    name_system_encoding(request.encoding, name, sizeof name);
+    name_system_encoding(access.encoding, name, sizeof name);
     snprintf(why, sizeof why, "%s %s%s", name, problem, detail);
     raise_undefined(cpu, why);
 }
 
-static _Noreturn void refuse_unknown(Cpu *cpu, Request request)
+static _Noreturn void refuse_unknown(Cpu *cpu, RegisterAccess access)
 {
     AbsentRegister absent;
-    if (!find_absent_register(request.encoding, &absent))
-        refuse(cpu, request, "is an unknown system register or operation", "");
+    if (!find_absent_register(access.encoding, &absent))
+        refuse(cpu, access, "is an unknown system register or operation", "");
     char why[160];
     snprintf(why, sizeof why, "%s belongs to %s, which halfstep does not simulate", absent.name, absent.part);
     raise_undefined(cpu, why);
@@ -45,18 +47,18 @@ static unsigned reported_register(const Cpu *cpu, unsigned slot, unsigned el)
     return slot == REG_PC32 ? 31 : banked_register(current_mode(cpu), slot) - SYS_R8_USR + 8;
 }
 
-static void apply_access_check(Cpu *cpu, Request request, AccessCheck check)
+static void apply_access_check(Cpu *cpu, RegisterAccess access, AccessCheck check)
 {
-    Trap trap = access_trap(cpu, check, request.is_write);
+    Trap trap = access_trap(cpu, check, access.is_write);
     if (!trap.why)
         return;
-    uint32_t code = request.encoding, op0 = bits(code, 15, 14), crn = bits(code, 10, 7);
+    uint32_t code = access.encoding, op0 = bits(code, 15, 14), crn = bits(code, 10, 7);
     uint32_t syndrome =
-        reported_register(cpu, request.first, trap.el) << 5 | bits(code, 6, 3) << 1 | !request.is_write;
-    ExceptionClass class = !in_aarch32(cpu) ? CLASS_SYSTEM : is_wide(request) ? CLASS_CP15_WIDE : CLASS_CP15;
+        reported_register(cpu, access.first, trap.el) << 5 | bits(code, 6, 3) << 1 | !access.is_write;
+    ExceptionClass class = !in_aarch32(cpu) ? CLASS_SYSTEM : is_wide(access) ? CLASS_CP15_WIDE : CLASS_CP15;
     syndrome |= in_aarch32(cpu) ? SYNDROME_ALWAYS : op0 << 20;
-    if (is_wide(request))
-        syndrome |= crn << 16 | reported_register(cpu, request.second, trap.el) << 10;
+    if (is_wide(access))
+        syndrome |= crn << 16 | reported_register(cpu, access.second, trap.el) << 10;
     else
         syndrome |= bits(code, 2, 0) << 17 | bits(code, 13, 11) << 14 | crn << 10;
     char name[32];
@@ -64,59 +66,59 @@ static void apply_access_check(Cpu *cpu, Request request, AccessCheck check)
     raise_trap(cpu, trap, class, syndrome, name);
 }
 
-static void check_level(Cpu *cpu, Request request, unsigned level, uint32_t features)
+static void check_level(Cpu *cpu, RegisterAccess access, unsigned level, uint32_t features)
 {
     static const char *const levels[] = {"", "EL1", "EL2", "EL3"};
     static const char *const options[] = {"", "", "EL2, which --reset el2 provides",
                                           "EL3, which --reset el3 provides"};
     const SystemState *sys = &cpu->sys;
     if (features & ~cpu->features)
-        refuse(cpu, request,
+        refuse(cpu, access,
                "needs a feature that this CPU lacks: ", feature_name(lowest_bit(features & ~cpu->features)));
     if (level == NO_LEVEL)
-        refuse(cpu, request, request.is_write ? "is read-only" : "is write-only", "");
+        refuse(cpu, access, access.is_write ? "is read-only" : "is write-only", "");
     if (level > sys->highest_el)
-        refuse(cpu, request, "needs ", options[level]);
+        refuse(cpu, access, "needs ", options[level]);
     cpu->effects.unspecified |= level == 3 && may_be_secure(cpu);
     if (level > sys->el && !(level == 3 && may_be_secure(cpu)))
-        refuse(cpu, request, "is not accessible below ", levels[level]);
+        refuse(cpu, access, "is not accessible below ", levels[level]);
 }
 
 /* The unallocated ID registers read as zero, so that software can ask about later extensions. */
-static bool is_reserved_id(Request request)
+static bool is_reserved_id(RegisterAccess access)
 {
-    uint32_t code = request.encoding & ~ENCODING_COPROCESSOR;
-    return !request.is_write && code >= SYSTEM_ENCODING(3, 0, 0, 1, 0) &&
+    uint32_t code = access.encoding & ~ENCODING_COPROCESSOR;
+    return !access.is_write && code >= SYSTEM_ENCODING(3, 0, 0, 1, 0) &&
            code <= SYSTEM_ENCODING(3, 0, 0, 7, 7);
 }
 
 /* Returns SYS_NONE for a register that reads as zero and ignores writes. */
-static SystemRegisterId reach(Cpu *cpu, Request request)
+static SystemRegisterId reach(Cpu *cpu, RegisterAccess access)
 {
-    SystemRegisterId id = find_system_register(request.encoding);
+    SystemRegisterId id = find_system_register(access.encoding);
     if (id == SYS_NONE) {
-        if (!request.is_write && find_system_operation(request.encoding))
-            refuse(cpu, request, "is write-only", "");
-        if (is_reserved_id(request))
-            check_level(cpu, request, 1, 0);
+        if (!access.is_write && find_system_operation(access.encoding))
+            refuse(cpu, access, "is write-only", "");
+        if (is_reserved_id(access))
+            check_level(cpu, access, 1, 0);
         else if (!cpu->board->traits.ignores_what_is_not_simulated)
-            refuse_unknown(cpu, request);
+            refuse_unknown(cpu, access);
         cpu->effects.unspecified = true;
         return SYS_NONE;
     }
     const SystemRegister *row = &system_registers[id], *state = &system_registers[underlying_register(id)];
-    unsigned level = request.is_write ? row->write_level : row->read_level;
-    if (state == &system_registers[SYS_CNTFRQ_EL0] && request.is_write) {
+    unsigned level = access.is_write ? row->write_level : row->read_level;
+    if (state == &system_registers[SYS_CNTFRQ_EL0] && access.is_write) {
         /* Only the highest level may write it. */
         if (cpu->board->traits.has_every_level)
             cpu->effects.unspecified = true;
         else
             level = cpu->sys.highest_el;
     }
-    check_level(cpu, request, level, state->features);
+    check_level(cpu, access, level, state->features);
     if (live_slot(cpu, id) >= 0)
-        refuse(cpu, request, "is the current stack pointer", "");
-    apply_access_check(cpu, request, row->check ? row->check : state->check);
+        refuse(cpu, access, "is the current stack pointer", "");
+    apply_access_check(cpu, access, row->check ? row->check : state->check);
     cpu->effects.unspecified |= state->unspecified;
     return id;
 }
@@ -134,32 +136,32 @@ static uint64_t read_on_time(Cpu *cpu, const Op *op, SystemRegisterId id)
 
 void move_from_system(Cpu *cpu, const Op *op, Form f)
 {
-    Request request = {op->imm, false, op->d, op->e};
-    SystemRegisterId id = reach(cpu, request);
+    RegisterAccess access = {op->imm, false, op->d, op->e};
+    SystemRegisterId id = reach(cpu, access);
     uint64_t value = id == SYS_NONE ? 0 : read_on_time(cpu, op, id);
     if (f.aarch32 && op->d == REG_PC32)
         write_flags(cpu, unpack_flags(value >> 28), f);
     else
         write_reg(cpu, op->d, value, f);
-    if (is_wide(request))
+    if (is_wide(access))
         write_reg(cpu, op->e, value >> 32, f);
 }
 
-static void check_operation(Cpu *cpu, Request request, const SystemOperation *operation)
+static void check_operation(Cpu *cpu, RegisterAccess access, const SystemOperation *operation)
 {
-    check_level(cpu, request, operation->level, operation->features);
-    apply_access_check(cpu, request, operation->check);
+    check_level(cpu, access, operation->level, operation->features);
+    apply_access_check(cpu, access, operation->check);
 }
 
 void system_operation(Cpu *cpu, const Op *op, Form f)
 {
-    Request request = {op->imm, true, op->n, 0};
+    RegisterAccess access = {op->imm, true, op->n, 0};
     const SystemOperation *operation = find_system_operation(op->imm);
     if (!operation) {
-        reach(cpu, request);
+        reach(cpu, access);
         return;
     }
-    check_operation(cpu, request, operation);
+    check_operation(cpu, access, operation);
     perform_system_operation(cpu, operation, read_reg(cpu, op->n, f));
 }
 
@@ -167,17 +169,17 @@ void move_to_system(Cpu *cpu, const Op *op, Form f)
 {
     if (find_system_register(op->imm) == SYS_NONE)
         return system_operation(cpu, op, f);
-    Request request = {op->imm, true, op->n, op->m};
-    SystemRegisterId id = reach(cpu, request);
+    RegisterAccess access = {op->imm, true, op->n, op->m};
+    SystemRegisterId id = reach(cpu, access);
     if (id == SYS_DAIF && cpu->chain.running && interrupt_may_be_waiting(cpu))
         cpu_exit_to_slow_path(cpu, op);
-    uint64_t high = is_wide(request) ? read_reg(cpu, op->m, f) << 32 : 0;
+    uint64_t high = is_wide(access) ? read_reg(cpu, op->m, f) << 32 : 0;
     write_system_register(cpu, id, high | read_reg(cpu, op->n, f));
 }
 
 void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)
 {
-    apply_access_check(cpu, (Request){SYSTEM_ENCODING(1, 3, 7, 4, 1), true, op->n, 0}, CHECK_ZERO);
+    apply_access_check(cpu, (RegisterAccess){SYSTEM_ENCODING(1, 3, 7, 4, 1), true, op->n, 0}, CHECK_ZERO);
     if (translate(cpu, address, ACCESS_WRITE, false).is_device_memory && cpu->strict)
         cpu_halt(cpu, HALFSTEP_STUCK_FAULTS_ON_HARDWARE,
                  "DC ZVA of 0x%" PRIx64 " %s, which faults on hardware", address,
@@ -186,22 +188,24 @@ void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)
 
 void check_mask_change(Cpu *cpu, const Op *op, bool clear)
 {
-    apply_access_check(cpu, (Request){SYSTEM_ENCODING(0, 3, 4, op->imm, 6 + clear), true, REG_ZERO, 0},
+    apply_access_check(cpu, (RegisterAccess){SYSTEM_ENCODING(0, 3, 4, op->imm, 6 + clear), true, REG_ZERO, 0},
                        CHECK_MASKS);
 }
 
 void set_pstate_field(Cpu *cpu, const Op *op, Form f, PstateField field)
 {
-    SystemRegisterId id = SYS_SPSEL + field;
+    static const SystemRegisterId registers[] = {
+        [FIELD_SPSEL] = SYS_SPSEL, [FIELD_PAN] = SYS_PAN, [FIELD_UAO] = SYS_UAO, [FIELD_SSBS] = SYS_SSBS};
+    SystemRegisterId id = registers[field];
     (void)f;
-    reach(cpu, (Request){.encoding = system_registers[id].encoding, .is_write = true});
+    reach(cpu, (RegisterAccess){.encoding = system_registers[id].encoding, .is_write = true});
     write_system_register(cpu, id, op->imm & 1 ? UINT64_MAX : 0);
 }
 
 static SystemRegisterId reach_fp_register(Cpu *cpu, const Op *op)
 {
     SystemRegisterId id = find_system_register(ENCODING_VFP | op->imm);
-    check_level(cpu, (Request){.encoding = ENCODING_VFP | op->imm}, 1, 0);
+    check_level(cpu, (RegisterAccess){.encoding = ENCODING_VFP | op->imm}, 1, 0);
     check_fp_access(cpu, false);
     return id;
 }

@@ -1,4 +1,6 @@
 /* The processors that --cpu names, and the ID registers that describe them. */
+#include "isa/system/registers/cpu_models.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>

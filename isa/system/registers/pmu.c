@@ -1,9 +1,17 @@
-/* The performance monitors. A step is both one cycle and one instruction, and no other event is counted. */
+#include "isa/system/registers/pmu.h"
+
 #include "isa/system/control.h"
 
 enum { EVENT_COUNTERS = 6, CYCLE_COUNTER = 31 };
 enum { PMCR_E = 0, PMCR_P = 1, PMCR_C = 2, PMCR_D = 3, PMCR_LC = 6, PMCR_KEPT = 0x79 };
 enum { EVENT_SW_INCR = 0x00, EVENT_INST_RETIRED = 0x08, EVENT_CPU_CYCLES = 0x11 };
+
+ASSERT_CONSECUTIVE(SYS_PMEVCNTR0_EL0, SYS_PMEVCNTR1_EL0, SYS_PMEVCNTR2_EL0);
+ASSERT_CONSECUTIVE(SYS_PMEVCNTR2_EL0, SYS_PMEVCNTR3_EL0, SYS_PMEVCNTR4_EL0);
+ASSERT_CONSECUTIVE(SYS_PMEVCNTR3_EL0, SYS_PMEVCNTR4_EL0, SYS_PMEVCNTR5_EL0);
+ASSERT_CONSECUTIVE(SYS_PMEVTYPER0_EL0, SYS_PMEVTYPER1_EL0, SYS_PMEVTYPER2_EL0);
+ASSERT_CONSECUTIVE(SYS_PMEVTYPER2_EL0, SYS_PMEVTYPER3_EL0, SYS_PMEVTYPER4_EL0);
+ASSERT_CONSECUTIVE(SYS_PMEVTYPER3_EL0, SYS_PMEVTYPER4_EL0, SYS_PMEVTYPER5_EL0);
 
 #define ALL_COUNTERS (1u << CYCLE_COUNTER | ((1u << EVENT_COUNTERS) - 1))
 
@@ -27,8 +35,8 @@ static void count_events(uint64_t *reg, unsigned counter, uint64_t events)
 
 static void catch_up(Cpu *cpu)
 {
-    uint64_t *reg = cpu->sys.reg, then = cpu->sys.monitors_step, now = cpu->steps;
-    cpu->sys.monitors_step = now;
+    uint64_t *reg = cpu->sys.reg, then = cpu->sys.pmu_step, now = cpu->steps;
+    cpu->sys.pmu_step = now;
     for (unsigned i = 0; i < EVENT_COUNTERS; i++)
         if (is_counting(reg, i) &&
             (event_of(reg, i) == EVENT_INST_RETIRED || event_of(reg, i) == EVENT_CPU_CYCLES))
@@ -59,7 +67,7 @@ static SystemRegisterId state_behind(const uint64_t *reg, SystemRegisterId id)
     }
 }
 
-uint64_t read_monitor(Cpu *cpu, SystemRegisterId id)
+uint64_t pmu_read(Cpu *cpu, SystemRegisterId id)
 {
     const uint64_t *reg = cpu->sys.reg;
     catch_up(cpu);
@@ -70,7 +78,7 @@ uint64_t read_monitor(Cpu *cpu, SystemRegisterId id)
     return reg[state_behind(reg, id)];
 }
 
-void write_monitor(Cpu *cpu, SystemRegisterId id, uint64_t value)
+void pmu_write(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     uint64_t *reg = cpu->sys.reg;
     SystemRegisterId state = state_behind(reg, id);

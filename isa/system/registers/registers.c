@@ -1,6 +1,11 @@
 /* What reading and writing each system register does. */
+#include "isa/system/registers/registers.h"
+
 #include "isa/system/control.h"
 #include "isa/system/exceptions/traps.h"
+#include "isa/system/pstate.h"
+#include "isa/system/registers/cpu_models.h"
+#include "isa/system/registers/pmu.h"
 #include "isa/system/registers/timer.h"
 
 SystemRegisterId underlying_register(SystemRegisterId id)
@@ -10,19 +15,10 @@ SystemRegisterId underlying_register(SystemRegisterId id)
     return id;
 }
 
-static bool is_part_of_pstate(SystemRegisterId id)
-{
-    return id >= SYS_DAIF && id <= SYS_SSBS;
-}
-
-static bool is_timer(SystemRegisterId id)
-{
-    return id >= SYS_CNTP_TVAL_EL0 && id <= SYS_CNTPS_CVAL_EL1;
-}
-
 static bool belongs_to_aarch64(SystemRegisterId id)
 {
-    return id < SYS_R8_USR;
+    uint32_t space = system_registers[id].encoding & ENCODING_SPACE;
+    return space == ENCODING_A64 || space == ENCODING_NONE_A64;
 }
 
 static uint64_t width_mask(SystemRegisterId id)
@@ -40,9 +36,14 @@ static bool reaches_other_bank(const Cpu *cpu, const SystemRegister *row)
 static SystemRegisterId viewed_register(const Cpu *cpu, const SystemRegister *row)
 {
     SystemRegisterId id = row->view_of;
-    if (id >= SYS_CNTP_TVAL_EL0 && id <= SYS_CNTP_CVAL_EL0 && cpu->sys.secure_bank && !scr_bit(cpu, SCR_NS))
-        return id - SYS_CNTP_TVAL_EL0 + SYS_CNTPS_TVAL_EL1;
-    return id;
+    if (!cpu->sys.secure_bank || scr_bit(cpu, SCR_NS))
+        return id;
+    switch (id) {
+    case SYS_CNTP_TVAL_EL0: return SYS_CNTPS_TVAL_EL1;
+    case SYS_CNTP_CTL_EL0: return SYS_CNTPS_CTL_EL1;
+    case SYS_CNTP_CVAL_EL0: return SYS_CNTPS_CVAL_EL1;
+    default: return id;
+    }
 }
 
 static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
@@ -65,10 +66,10 @@ static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
     case SYS_CNTVCT_EL0: return timer_count(cpu, TIMER_VIRTUAL);
     default: break;
     }
-    if (is_timer(id))
+    if (is_timer_register(id))
         return timer_read(cpu, id);
     if (system_registers[id].check == CHECK_PMU)
-        return read_monitor(cpu, id);
+        return pmu_read(cpu, id);
     int slot = live_slot(cpu, id);
     return slot < 0 ? sys->reg[id] : cpu->regs.x[slot];
 }
@@ -91,10 +92,10 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     SystemState *sys = &cpu->sys;
     uint64_t old = sys->reg[id];
     int slot = live_slot(cpu, id);
-    if (is_timer(id))
+    if (is_timer_register(id))
         timer_write(cpu, id, value);
     else if (system_registers[id].check == CHECK_PMU)
-        write_monitor(cpu, id, value);
+        pmu_write(cpu, id, value);
     else if (slot >= 0)
         cpu->regs.x[slot] = value;
     else
@@ -108,21 +109,18 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     case SYS_SSBS: set_pstate_controls(cpu, (sys->pstate & ~system_registers[id].writable) | value); break;
     case SYS_CNTVOFF_EL2: cpu->next_event = 0; break;
     case SYS_OSLAR_EL1: sys->reg[SYS_OSLSR_EL1] = 8 | (value & 1) << 1; break;
-    case SYS_SCTLR_EL1 ... SYS_SCTLR_EL3:
+    case SYS_SCTLR_EL1:
+    case SYS_SCTLR_EL2:
+    case SYS_SCTLR_EL3:
         sys->sctlr_was_written = true;
         cpu_refresh(cpu);
-        __attribute__((fallthrough));
-    case SYS_TTBR0_EL1 ... SYS_MAIR_EL3:
-    case SYS_DACR32_EL2:
-        if (value != old)
-            forget_translations(cpu);
         break;
-    case SYS_VBAR_EL1 ... SYS_VBAR_EL3:
-    case SYS_CPACR_EL1 ... SYS_SCR_EL3:
-    case SYS_FPEXC32_EL2:
-    case SYS_NSACR: cpu_refresh(cpu); break;
     default: break;
     }
+    if (system_registers[id].write_effect == WRITE_CHANGES_CONTROLS)
+        cpu_refresh(cpu);
+    else if (system_registers[id].write_effect == WRITE_CHANGES_TRANSLATION && value != old)
+        forget_translations(cpu);
 }
 
 static void store(Cpu *cpu, SystemRegisterId id, uint64_t value)
@@ -162,7 +160,7 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
     int slot = live_slot(cpu, id);
     if (slot >= 0)
         effects->general_written |= UINT64_C(1) << slot;
-    else if (!is_part_of_pstate(id) && effects->system_write_count < MAX_SYSTEM_WRITES)
+    else if (!row->in_pstate && effects->system_write_count < MAX_SYSTEM_WRITES)
         effects->system_writes[effects->system_write_count++] = row->name ? id : row->view_of;
 }
 
@@ -177,7 +175,7 @@ const char *system_register_name(const Cpu *cpu, int index)
         return NULL;
     const SystemRegister *row = &system_registers[index];
     unsigned level = row->read_level < row->write_level ? row->read_level : row->write_level;
-    if (index >= SYS_SP_EL0 && index <= SYS_SP_EL3)
+    if (is_stack_pointer(index))
         level = index - SYS_SP_EL0;
     else if (index == SYS_SP_HYP || index == SYS_SPSR_HYP)
         level = 2;

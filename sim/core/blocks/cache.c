@@ -9,7 +9,7 @@
 
 /* Reaching any of these flushes the cache. Together they hold some 6 MB of guest code. */
 enum { MAX_OPS = 1 << 21, MAX_BLOCKS = 1 << 19, MAX_CODE_PAGES = 1 << 14, BUCKETS = 1 << 19 };
-/* Each execution state has its own contexts. */
+/* There is one for each combination of block flags, in each execution state. */
 enum { JUMP_CACHES = 2 * BLOCK_FLAG_COMBINATIONS };
 
 typedef struct BlockKey {

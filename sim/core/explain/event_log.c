@@ -27,12 +27,12 @@ static HalfstepFpOperation summarise(const FpCall *call, const FpEnv *env, uint6
     if (gives_float(call->operation))
         summary.result_size = fp_width(call->result_format) / 8;
     if (call->operation == FP_OP_MUL_ADD) {
-        FpEnv unheard = *env;
-        unheard.hook = NULL;
+        FpEnv unhooked = *env;
+        unhooked.hook = NULL;
         summary.is_multiply_add = true;
         summary.is_fused = !(call->mac_flags & FP_MAC_CHAINED);
         summary.other_form = fp_mul_add(call->format, call->operands[0], call->operands[1], call->operands[2],
-                                        call->mac_flags ^ FP_MAC_CHAINED, &unheard);
+                                        call->mac_flags ^ FP_MAC_CHAINED, &unhooked);
     }
     return summary;
 }
@@ -43,7 +43,7 @@ static bool is_infinity_or_nan(const FpCall *call, uint64_t result)
            fp_abs(call->result_format, result) >= fp_infinity(call->result_format, false);
 }
 
-static void note_origin(const Calculation *calculation, HalfstepFpOperation *summary)
+static void note_if_made_here(const Calculation *calculation, HalfstepFpOperation *summary)
 {
     FpFormat format = calculation->call.result_format;
     if (!is_infinity_or_nan(&calculation->call, summary->result) || is_alternative_half(calculation, format))
@@ -79,7 +79,7 @@ static void on_event(FpHook *hook, const FpEvent *event)
     } else if (event->kind == FP_EVENT_END) {
         HalfstepFpOperation *summary = &event_log->summaries[event_log->count++];
         *summary = summarise(event->call, event->env, event->end.result);
-        note_origin(calculation, summary);
+        note_if_made_here(calculation, summary);
     } else if (calculation->event_count < MAX_FP_EVENTS) {
         calculation->events[calculation->event_count++] = *event;
     }

@@ -219,9 +219,16 @@ static void print_par(FILE *out, uint64_t par)
 static void print_system_register(FILE *out, SystemRegisterId id, uint64_t value)
 {
     switch (id) {
-    case SYS_SPSR_EL1 ... SYS_SPSR_EL3:
-    case SYS_SPSR_IRQ ... SYS_SPSR_FIQ: return print_pstate(out, value);
-    case SYS_ESR_EL1 ... SYS_ESR_EL3: return print_syndrome(out, value);
+    case SYS_SPSR_EL1:
+    case SYS_SPSR_EL2:
+    case SYS_SPSR_EL3:
+    case SYS_SPSR_IRQ:
+    case SYS_SPSR_ABT:
+    case SYS_SPSR_UND:
+    case SYS_SPSR_FIQ: return print_pstate(out, value);
+    case SYS_ESR_EL1:
+    case SYS_ESR_EL2:
+    case SYS_ESR_EL3: return print_syndrome(out, value);
     case SYS_DFSR:
     case SYS_IFSR32_EL2: return print_fsr(out, value, id == SYS_DFSR);
     case SYS_PAR_EL1: return print_par(out, value);

@@ -5,6 +5,7 @@
 #include "halfstep/system.h"
 #include "isa/system/control.h"
 #include "isa/system/mmu/mmu.h"
+#include "isa/system/registers/registers.h"
 #include "sim/core/machine.h"
 #include "sim/core/text_stream.h"
 

@@ -18,7 +18,7 @@ static void rewind_semihosting(HalfstepMachine *machine)
 {
     const History *history = machine->history;
     bool handle_is_rewound[SEMIHOSTING_MAX_HANDLES] = {0}, errno_is_rewound = false;
-    const Event *event;
+    const ReplayEvent *event;
     for (uint64_t position = history->cursor; (event = log_event_at(&history->log, position));
          position += event_length(event->size)) {
         if (event->kind == EVENT_OLD_HANDLE && !handle_is_rewound[event->detail]) {
@@ -44,7 +44,7 @@ static void discard_future(HalfstepMachine *machine)
     }
 }
 
-static void insert(HalfstepMachine *machine, uint64_t position, const Event *event, const void *bytes)
+static void insert(HalfstepMachine *machine, uint64_t position, const ReplayEvent *event, const void *bytes)
 {
     History *history = machine->history;
     if (checkpoints_make_room(history, event_length(event->size)) &&
@@ -54,7 +54,7 @@ static void insert(HalfstepMachine *machine, uint64_t position, const Event *eve
         checkpoints_forget_all(history);
 }
 
-static void record(HalfstepMachine *machine, Event event, const void *bytes, size_t size)
+static void record(HalfstepMachine *machine, ReplayEvent event, const void *bytes, size_t size)
 {
     discard_future(machine);
     event.step = machine->cpu.steps;
@@ -67,20 +67,20 @@ static void record(HalfstepMachine *machine, Event event, const void *bytes, siz
 }
 
 /* The next event, if it belongs to the current step count. */
-static const Event *event_due(const HalfstepMachine *machine)
+static const ReplayEvent *event_due(const HalfstepMachine *machine)
 {
-    const Event *event = log_event_at(&machine->history->log, machine->history->cursor);
+    const ReplayEvent *event = log_event_at(&machine->history->log, machine->history->cursor);
     return event && event->step == machine->cpu.steps ? event : NULL;
 }
 
-static void pass(History *history, const Event *event)
+static void pass(History *history, const ReplayEvent *event)
 {
     history->cursor += event_length(event->size);
 }
 
 /* ---- Changes that the host makes */
 
-static void note_change(HalfstepMachine *machine, Event event, const void *bytes, size_t size)
+static void note_change(HalfstepMachine *machine, ReplayEvent event, const void *bytes, size_t size)
 {
     const History *history = machine->history;
     if (history && !history->catching_up && !(history->within_step && history_is_replaying(machine)))
@@ -89,27 +89,27 @@ static void note_change(HalfstepMachine *machine, Event event, const void *bytes
 
 void history_note_register(HalfstepMachine *machine, int id, uint64_t value)
 {
-    note_change(machine, (Event){.kind = EVENT_REGISTER, .detail = id, .value = value}, NULL, 0);
+    note_change(machine, (ReplayEvent){.kind = EVENT_REGISTER, .detail = id, .value = value}, NULL, 0);
 }
 
 void history_note_vector(HalfstepMachine *machine, HalfstepRegister reg, const void *bytes)
 {
-    note_change(machine, (Event){.kind = EVENT_VECTOR, .detail = reg.id, .value = reg.offset}, bytes,
+    note_change(machine, (ReplayEvent){.kind = EVENT_VECTOR, .detail = reg.id, .value = reg.offset}, bytes,
                 reg.size);
 }
 
 void history_note_memory(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size)
 {
-    note_change(machine, (Event){.kind = EVENT_MEMORY, .value = address}, bytes, size);
+    note_change(machine, (ReplayEvent){.kind = EVENT_MEMORY, .value = address}, bytes, size);
 }
 
 void history_note_interrupt_line(HalfstepMachine *machine, unsigned id, bool level)
 {
-    note_change(machine, (Event){.kind = EVENT_INTERRUPT_LINE, .detail = id, .value = level}, NULL, 0);
+    note_change(machine, (ReplayEvent){.kind = EVENT_INTERRUPT_LINE, .detail = id, .value = level}, NULL, 0);
 }
 
 /* A write can make history forget, which moves the log, so the bytes go by way of a copy. */
-static void repeat_memory_write(HalfstepMachine *machine, Event event)
+static void repeat_memory_write(HalfstepMachine *machine, ReplayEvent event)
 {
     const History *history = machine->history;
     uint8_t chunk[PAGE_BYTES];
@@ -121,9 +121,9 @@ static void repeat_memory_write(HalfstepMachine *machine, Event event)
 }
 
 /* Makes the change that the next event describes, if it is one, and moves past it. */
-static void repeat_change(HalfstepMachine *machine, const Event *next)
+static void repeat_change(HalfstepMachine *machine, const ReplayEvent *next)
 {
-    Event event = *next;
+    ReplayEvent event = *next;
     if (event.kind == EVENT_REGISTER)
         halfstep_set(machine, event.detail, event.value);
     else if (event.kind == EVENT_VECTOR)
@@ -138,7 +138,7 @@ static void repeat_change(HalfstepMachine *machine, const Event *next)
 
 /* ---- Steps */
 
-static StepRequest request_of(const Event *event, bool describe)
+static StepRequest request_of(const ReplayEvent *event, bool describe)
 {
     return (StepRequest){.kind = event->detail, .opcode = event->value, .describe = describe};
 }
@@ -156,8 +156,8 @@ void history_catch_up(HalfstepMachine *machine)
 {
     History *history = machine->history;
     history->catching_up = true;
-    for (const Event *event;
-         (event = event_due(machine)) && !event->within_step && event->kind != EVENT_IMPOSED_STEP;) {
+    for (const ReplayEvent *event;
+         (event = event_due(machine)) && !event->within_step && event->kind != EVENT_INJECTED_STEP;) {
         if (event->kind == EVENT_FAILED_STEP) {
             StepEffects effects = machine->cpu.effects; /* watchpoints have yet to see the step before */
             pass(history, event);
@@ -173,8 +173,8 @@ void history_catch_up(HalfstepMachine *machine)
 static HalfstepStop replay_step(HalfstepMachine *machine, StepRequest request)
 {
     History *history = machine->history;
-    const Event *event = event_due(machine);
-    if (event && event->kind == EVENT_IMPOSED_STEP) {
+    const ReplayEvent *event = event_due(machine);
+    if (event && event->kind == EVENT_INJECTED_STEP) {
         request = request_of(event, request.describe);
         pass(history, event);
     }
@@ -197,10 +197,10 @@ static HalfstepStop record_step(HalfstepMachine *machine, StepRequest request)
     bool failed = machine->cpu.steps == steps;
     if (failed || request.kind != STEP_FETCH) {
         /* Replay needs to know of such a step before it meets the events within it. */
-        Event event = {.step = steps,
-                       .kind = failed ? EVENT_FAILED_STEP : EVENT_IMPOSED_STEP,
-                       .detail = request.kind,
-                       .value = request.opcode};
+        ReplayEvent event = {.step = steps,
+                             .kind = failed ? EVENT_FAILED_STEP : EVENT_INJECTED_STEP,
+                             .detail = request.kind,
+                             .value = request.opcode};
         insert(machine, position, &event, NULL);
     }
     return stop;
@@ -222,7 +222,7 @@ uint64_t history_horizon(const HalfstepMachine *machine, uint64_t end)
     if (!history)
         return end;
     /* Catching up follows slow-path steps only. A step that calls the host is one of those anyway. */
-    const Event *event = log_event_at(&history->log, history->cursor);
+    const ReplayEvent *event = log_event_at(&history->log, history->cursor);
     if (event && !event->within_step && event->step <= end)
         end = event->step ? event->step - 1 : 0;
     return history->review_at < end ? history->review_at : end;
@@ -231,12 +231,12 @@ uint64_t history_horizon(const HalfstepMachine *machine, uint64_t end)
 /* ---- Calls to the host */
 
 /* Repeats what a call did, and returns its answer. Null means that the host must be asked. */
-static const Event *recorded_answer(HalfstepMachine *machine, EventKind kind)
+static const ReplayEvent *recorded_answer(HalfstepMachine *machine, ReplayEventKind kind)
 {
     History *history = machine->history;
     if (!history_is_replaying(machine))
         return NULL;
-    for (const Event *event; (event = event_due(machine)) && event->within_step;) {
+    for (const ReplayEvent *event; (event = event_due(machine)) && event->within_step;) {
         if (event->kind == kind) {
             pass(history, event);
             return event;
@@ -259,12 +259,12 @@ static uint64_t record_semihosting_call(HalfstepMachine *machine, Cpu *cpu)
     machine->history->within_call = false;
 
     if (memcmp(&host->used_before, &host->handles[host->used], sizeof(Handle)) != 0)
-        record(machine, (Event){.kind = EVENT_OLD_HANDLE, .detail = host->used}, &host->used_before,
+        record(machine, (ReplayEvent){.kind = EVENT_OLD_HANDLE, .detail = host->used}, &host->used_before,
                sizeof(Handle));
     if (error != host->error)
-        record(machine, (Event){.kind = EVENT_OLD_ERRNO, .value = error}, NULL, 0);
+        record(machine, (ReplayEvent){.kind = EVENT_OLD_ERRNO, .value = error}, NULL, 0);
     unsigned ending = machine->state.exited ? 1 + machine->state.exit_status : 0;
-    record(machine, (Event){.kind = EVENT_SEMIHOSTING, .value = result, .detail = ending}, NULL, 0);
+    record(machine, (ReplayEvent){.kind = EVENT_SEMIHOSTING, .value = result, .detail = ending}, NULL, 0);
     return result;
 }
 
@@ -272,7 +272,7 @@ uint64_t history_semihosting_call(HalfstepMachine *machine, Cpu *cpu)
 {
     if (!machine->history)
         return semihosting_call(machine, cpu);
-    const Event *answer = recorded_answer(machine, EVENT_SEMIHOSTING);
+    const ReplayEvent *answer = recorded_answer(machine, EVENT_SEMIHOSTING);
     if (!answer)
         return record_semihosting_call(machine, cpu);
     if (answer->detail)
@@ -284,11 +284,11 @@ ptrdiff_t history_read_console(HalfstepMachine *machine, void *bytes, size_t siz
 {
     /* A guest may poll for ever, so finding nothing is not logged. */
     if (!wait && history_is_replaying(machine)) {
-        const Event *event = event_due(machine);
+        const ReplayEvent *event = event_due(machine);
         if (!event || event->kind != EVENT_INPUT || event->detail)
             return -1;
     }
-    const Event *answer = recorded_answer(machine, EVENT_INPUT);
+    const ReplayEvent *answer = recorded_answer(machine, EVENT_INPUT);
     if (answer) {
         size_t count = answer->size < size ? answer->size : size;
         memcpy(bytes, event_bytes(answer), count);
@@ -299,13 +299,13 @@ ptrdiff_t history_read_console(HalfstepMachine *machine, void *bytes, size_t siz
     ptrdiff_t count = console->read ? console->read(console->context, bytes, size, wait) : 0;
     machine->is_calling_console = false;
     if (count >= 0 && machine->history && !machine->history->within_call)
-        record(machine, (Event){.kind = EVENT_INPUT, .detail = wait}, bytes, count);
+        record(machine, (ReplayEvent){.kind = EVENT_INPUT, .detail = wait}, bytes, count);
     return count;
 }
 
 bool history_access_device(HalfstepMachine *machine, HalfstepDevice device, uint64_t offset, Access *access)
 {
-    const Event *answer = recorded_answer(machine, EVENT_DEVICE);
+    const ReplayEvent *answer = recorded_answer(machine, EVENT_DEVICE);
     if (answer) {
         access->value = answer->value;
         return answer->detail;
@@ -314,7 +314,8 @@ bool history_access_device(HalfstepMachine *machine, HalfstepDevice device, uint
                         ? device.write && device.write(device.context, offset, access->size, access->value)
                         : device.read && device.read(device.context, offset, access->size, &access->value);
     if (machine->history)
-        record(machine, (Event){.kind = EVENT_DEVICE, .value = access->value, .detail = answered}, NULL, 0);
+        record(machine, (ReplayEvent){.kind = EVENT_DEVICE, .value = access->value, .detail = answered}, NULL,
+               0);
     return answered;
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool resize(EventLog *log, size_t capacity)
+static bool resize(ReplayLog *log, size_t capacity)
 {
     uint8_t *bytes = realloc(log->bytes, capacity);
     if (bytes) {
@@ -13,7 +13,7 @@ static bool resize(EventLog *log, size_t capacity)
     return bytes != NULL;
 }
 
-bool log_insert(EventLog *log, uint64_t position, const Event *event, const void *bytes)
+bool log_insert(ReplayLog *log, uint64_t position, const ReplayEvent *event, const void *bytes)
 {
     size_t length = event_length(event->size), needed = log->end - log->start + length;
     if (needed > log->capacity && !resize(log, needed + needed / 4))
@@ -27,7 +27,7 @@ bool log_insert(EventLog *log, uint64_t position, const Event *event, const void
     return true;
 }
 
-void log_keep(EventLog *log, uint64_t start, uint64_t end)
+void log_keep(ReplayLog *log, uint64_t start, uint64_t end)
 {
     if (start == log->start && end == log->end)
         return;
@@ -35,5 +35,5 @@ void log_keep(EventLog *log, uint64_t start, uint64_t end)
         memmove(log->bytes, log->bytes + (start - log->start), end - start);
     log->start = start;
     log->end = end;
-    resize(log, end - start + sizeof(Event)); /* gives the rest back to the host */
+    resize(log, end - start + sizeof(ReplayEvent)); /* gives the rest back to the host */
 }

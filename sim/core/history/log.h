@@ -3,14 +3,14 @@
 
 #include "fp/base.h"
 
-typedef enum EventKind {
+typedef enum ReplayEventKind {
     /* Changes made by the host, between two steps or during a call to it. */
     EVENT_REGISTER,       /* `detail` is the id */
     EVENT_VECTOR,         /* `detail` is the id, `value` the offset of the bytes */
     EVENT_MEMORY,         /* `value` is the virtual address of the bytes */
     EVENT_INTERRUPT_LINE, /* `detail` is the interrupt ID, `value` the level */
     /* Steps that replay would not take by itself. `detail` is the StepKind, `value` the opcode. */
-    EVENT_IMPOSED_STEP,
+    EVENT_INJECTED_STEP,
     EVENT_FAILED_STEP, /* the count stayed where it was, but part of the step may have happened */
     /* The host's answers. */
     EVENT_SEMIHOSTING, /* `value` is the result; `detail` is 0, or 1 + the exit status */
@@ -19,41 +19,42 @@ typedef enum EventKind {
     /* What semihosting had before a call, in case the call is discarded. */
     EVENT_OLD_HANDLE, /* `detail` is its number, the bytes are the Handle */
     EVENT_OLD_ERRNO,
-} EventKind;
+} ReplayEventKind;
 
-typedef struct Event {
+typedef struct ReplayEvent {
     uint64_t step; /* the step count when it happened */
     uint64_t value;
     uint32_t size; /* of the bytes that follow it in the log */
     uint16_t detail;
     uint8_t kind;
     bool within_step;
-} Event;
+} ReplayEvent;
 
 /* Positions count bytes from the start of the recording, so they outlive the dropping of old events. */
-typedef struct EventLog {
+typedef struct ReplayLog {
     uint8_t *bytes;
     size_t capacity;
     uint64_t start, end;
-} EventLog;
+} ReplayLog;
 
 INLINE size_t event_length(size_t size)
 {
-    return sizeof(Event) + (size + _Alignof(Event) - 1) / _Alignof(Event) * _Alignof(Event);
+    return sizeof(ReplayEvent) +
+           (size + _Alignof(ReplayEvent) - 1) / _Alignof(ReplayEvent) * _Alignof(ReplayEvent);
 }
 
-INLINE const uint8_t *event_bytes(const Event *event)
+INLINE const uint8_t *event_bytes(const ReplayEvent *event)
 {
     return (const uint8_t *)(event + 1);
 }
 
 /* Null at the end. Valid until the log changes. */
-INLINE const Event *log_event_at(const EventLog *log, uint64_t position)
+INLINE const ReplayEvent *log_event_at(const ReplayLog *log, uint64_t position)
 {
-    return position < log->end ? (const Event *)(log->bytes + (position - log->start)) : NULL;
+    return position < log->end ? (const ReplayEvent *)(log->bytes + (position - log->start)) : NULL;
 }
 
 /* False if the host is out of memory. */
-bool log_insert(EventLog *log, uint64_t position, const Event *event, const void *bytes);
+bool log_insert(ReplayLog *log, uint64_t position, const ReplayEvent *event, const void *bytes);
 /* Drops what is before `start` and from `end` on. */
-void log_keep(EventLog *log, uint64_t start, uint64_t end);
+void log_keep(ReplayLog *log, uint64_t start, uint64_t end);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "isa/system/control.h"
+#include "isa/system/pstate.h"
 #include "sim/core/history/history.h"
 
 typedef struct SavedPage {

@@ -34,7 +34,7 @@ typedef struct History {
     size_t checkpoint_bytes;
     uint64_t review_at; /* the step count at which to consider another checkpoint */
 
-    EventLog log;
+    ReplayLog log;
     uint64_t cursor;   /* the position in the log of the next event to happen */
     uint64_t frontier; /* steps that start below this count have been taken before */
 

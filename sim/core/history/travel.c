@@ -21,7 +21,7 @@ uint64_t halfstep_history_start(const HalfstepMachine *machine)
 }
 
 /* Runs to a step count, with nothing watching. A replay is not interrupted, but the request stands. */
-static HalfstepStop run_unseen(HalfstepMachine *machine, uint64_t goal)
+static HalfstepStop run_unobserved(HalfstepMachine *machine, uint64_t goal)
 {
     Breakpoints *points = &machine->breakpoints;
     unsigned count = points->count, watch_count = points->watch_count, passed = 0;
@@ -64,7 +64,7 @@ static bool fail_short_of(HalfstepMachine *machine, uint64_t goal, HalfstepStop 
 
 static bool go_forward(HalfstepMachine *machine, uint64_t goal)
 {
-    HalfstepStop stop = run_unseen(machine, goal);
+    HalfstepStop stop = run_unobserved(machine, goal);
     return machine->cpu.steps == goal || fail_short_of(machine, goal, stop);
 }
 

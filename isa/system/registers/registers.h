@@ -1,0 +1,10 @@
+/* Reading and writing system registers. These do not check whether the access is allowed. */
+#pragma once
+
+#include "isa/cpu.h"
+
+uint64_t read_system_register(Cpu *cpu, SystemRegisterId id);
+/* Records the write among the step's effects. Halts if the value asks for what is not simulated. */
+void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value);
+/* The register at the end of a chain of views. */
+SystemRegisterId underlying_register(SystemRegisterId id);
