@@ -14,7 +14,7 @@ typedef struct {
     unsigned lane_bytes, bytes;
 } Form;
 
-typedef enum { ZERO, MINUS_ZERO, TINY, MINUS_ONE, MINUS_INF, QNAN, SNAN, QUIETED, DEFAULT_NAN } Value;
+typedef enum { ZERO, MINUS_ZERO, TINY, MINUS_ONE, MINUS_INF, QNAN, SNAN, QUIETED, DEFAULT_NAN } Special;
 
 /* In half, single and double precision. */
 static const uint64_t encodings[][3] = {
@@ -31,7 +31,7 @@ static const uint64_t encodings[][3] = {
 
 typedef struct {
     const char *why;
-    Value a, b, results[4]; /* by Operation */
+    Special a, b, results[4]; /* by Operation */
     unsigned control, flags;
 } Case;
 
@@ -56,7 +56,7 @@ static void check_case(const Form *form, const Case *row)
 {
     unsigned size = form->lane_bytes, format = size / 4;
     uint64_t a = encodings[row->a][format], b = encodings[row->b][format];
-    Value result = row->results[form->operation];
+    Special result = row->results[form->operation];
     test.why = row->why;
     test.control = row->control;
     test.flags = size == 2 ? row->flags & ~IDC : row->flags; /* FZ16 flushes silently */

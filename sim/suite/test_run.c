@@ -16,7 +16,7 @@
 
 enum { MAX_OUTPUT_BYTES = 64 << 20, SHOWN_OUTPUT_BYTES = 2048, SHOWN_LINE_BYTES = 200 };
 
-typedef struct TestRun {
+typedef struct ProgramRun {
     const char *program;
     const SuiteOptions *options;
     HalfstepSymbols *symbols;
@@ -24,7 +24,7 @@ typedef struct TestRun {
     FILE *console;
     char *output;
     size_t output_size, output_total;
-} TestRun;
+} ProgramRun;
 
 static HalfstepMachine *volatile running_machine;
 
@@ -38,7 +38,7 @@ static void on_timeout(int number)
     alarm(5);
 }
 
-__attribute__((format(printf, 3, 4))) static Outcome conclude(TestRun *run, Outcome outcome,
+__attribute__((format(printf, 3, 4))) static Outcome conclude(ProgramRun *run, Outcome outcome,
                                                               const char *format, ...)
 {
     va_list arguments;
@@ -49,7 +49,7 @@ __attribute__((format(printf, 3, 4))) static Outcome conclude(TestRun *run, Outc
 }
 
 /* NAME.elf, or NAME, with another ending. Returns whether there is such a file, or a link to none. */
-static bool path_beside(const TestRun *run, const char *ending, char path[PATH_MAX])
+static bool path_beside(const ProgramRun *run, const char *ending, char path[PATH_MAX])
 {
     size_t length = strlen(run->program);
     if (length > 4 && strcasecmp(run->program + length - 4, ".elf") == 0)
@@ -60,7 +60,7 @@ static bool path_beside(const TestRun *run, const char *ending, char path[PATH_M
 
 static bool collect_output(void *context, const void *bytes, size_t size)
 {
-    TestRun *run = context;
+    ProgramRun *run = context;
     run->output_total += size;
     return run->output_total <= MAX_OUTPUT_BYTES && fwrite(bytes, 1, size, run->console) == size;
 }
@@ -80,7 +80,7 @@ static bool note_entry(void *context, HalfstepMachine *machine, const HalfstepSt
     return true;
 }
 
-static Outcome check_stop(TestRun *run, HalfstepMachine *machine, HalfstepStop stop)
+static Outcome check_stop(ProgramRun *run, HalfstepMachine *machine, HalfstepStop stop)
 {
     if (stop == HALFSTEP_EXITED && halfstep_exit_status(machine) == 0)
         return OUTCOME_PASSED;
@@ -107,7 +107,7 @@ static Outcome check_stop(TestRun *run, HalfstepMachine *machine, HalfstepStop s
     }
 }
 
-static HalfstepStop run_recorded(TestRun *run, HalfstepMachine *machine, const char *path)
+static HalfstepStop run_recorded(ProgramRun *run, HalfstepMachine *machine, const char *path)
 {
     const MachineOptions *options = &run->options->machine;
     char error[RECORDER_ERROR_BYTES];
@@ -122,7 +122,7 @@ static HalfstepStop run_recorded(TestRun *run, HalfstepMachine *machine, const c
 }
 
 /* Records the run if `trace` is not null. */
-static Outcome run_program(TestRun *run, const char *trace, uint8_t *executed)
+static Outcome run_program(ProgramRun *run, const char *trace, uint8_t *executed)
 {
     MachineOptions options = run->options->machine;
     options.program = run->program;
@@ -180,7 +180,7 @@ static const char *take_line(const char **text, size_t *size, size_t *length)
     return whole ? line : NULL;
 }
 
-static Outcome compare_texts(TestRun *run, const char *path, const char *expected, size_t expected_size)
+static Outcome compare_texts(ProgramRun *run, const char *path, const char *expected, size_t expected_size)
 {
     size_t actual_size = run->output_size, wanted_length, got_length;
     const char *actual = skip_byte_order_mark(run->output, &actual_size);
@@ -200,7 +200,7 @@ static Outcome compare_texts(TestRun *run, const char *path, const char *expecte
     return OUTCOME_PASSED;
 }
 
-static Outcome compare_output(TestRun *run, const char *path)
+static Outcome compare_output(ProgramRun *run, const char *path)
 {
     FILE *file = fopen(path, "rb");
     char *expected = malloc(2 * MAX_OUTPUT_BYTES); /* CRLF can double it; only what is read costs memory */
@@ -219,7 +219,7 @@ static Outcome compare_output(TestRun *run, const char *path)
     return outcome;
 }
 
-static Outcome compare_trace(TestRun *run, const char *path)
+static Outcome compare_trace(ProgramRun *run, const char *path)
 {
     const MachineOptions *machine = &run->options->machine;
     CheckOptions options = {.cpu = machine->cpu,
@@ -247,7 +247,7 @@ static Outcome compare_trace(TestRun *run, const char *path)
 
 static const char *const trace_endings[] = {".tarmac", ".tarmac.gz"};
 
-static Outcome run_and_compare(TestRun *run, uint8_t *executed)
+static Outcome run_and_compare(ProgramRun *run, uint8_t *executed)
 {
     char path[PATH_MAX];
     Outcome outcome = run_program(run, NULL, executed);
@@ -262,7 +262,7 @@ static Outcome run_and_compare(TestRun *run, uint8_t *executed)
 }
 
 /* A new file takes the old one's place only when it is whole, and its program has passed. */
-static Outcome replace(TestRun *run, Outcome outcome, const char *draft, const char *path)
+static Outcome replace(ProgramRun *run, Outcome outcome, const char *draft, const char *path)
 {
     if (outcome == OUTCOME_PASSED && rename(draft, path) != 0)
         outcome = conclude(run, OUTCOME_ERROR, "%s: %s", path, strerror(errno));
@@ -273,7 +273,7 @@ static Outcome replace(TestRun *run, Outcome outcome, const char *draft, const c
     return outcome;
 }
 
-static Outcome update(TestRun *run)
+static Outcome update(ProgramRun *run)
 {
     char path[PATH_MAX], draft[PATH_MAX];
     bool has_trace = false;
@@ -303,7 +303,7 @@ static Outcome update(TestRun *run)
 Outcome run_test(const char *program, const SuiteOptions *options, uint8_t *executed,
                  char message[MESSAGE_BYTES])
 {
-    TestRun run = {.program = program, .options = options, .message = message};
+    ProgramRun run = {.program = program, .options = options, .message = message};
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_timeout, .sa_flags = SA_RESETHAND}, NULL);
     alarm((unsigned)options->seconds);
     if (!(run.console = open_memstream(&run.output, &run.output_size)))

@@ -12,11 +12,11 @@
 #include "sim/debugger/expr/saved_values.h"
 #include "sim/frontend/text.h"
 
-typedef struct Parser {
+typedef struct ExprParser {
     Scope *scope;
     const char *at;
     unsigned depth;
-} Parser;
+} ExprParser;
 
 typedef struct Operator {
     const char *text;
@@ -47,10 +47,10 @@ static const Operator operators[] = {
     {NULL, 0, 0},
 };
 
-static bool parse_expression(Parser *parser, Value *result);
-static bool parse_unary(Parser *parser, Value *result);
+static bool parse_expression(ExprParser *parser, Value *result);
+static bool parse_unary(ExprParser *parser, Value *result);
 
-static bool accept(Parser *parser, const char *token)
+static bool accept(ExprParser *parser, const char *token)
 {
     parser->at = after_blanks(parser->at);
     bool found = strncmp(parser->at, token, strlen(token)) == 0;
@@ -58,18 +58,18 @@ static bool accept(Parser *parser, const char *token)
     return found;
 }
 
-static bool missing(Parser *parser, const char *what)
+static bool missing(ExprParser *parser, const char *what)
 {
     return *parser->at ? scope_fail(parser->scope, "expected %s before '%.40s'", what, parser->at)
                        : scope_fail(parser->scope, "expected %s at the end of the expression", what);
 }
 
-static bool expect(Parser *parser, char token)
+static bool expect(ExprParser *parser, char token)
 {
     return accept(parser, (char[]){token, 0}) || missing(parser, (char[]){'\'', token, '\'', 0});
 }
 
-static bool take_name(Parser *parser, size_t length, char name[MAX_NAME_SIZE])
+static bool take_name(ExprParser *parser, size_t length, char name[MAX_NAME_SIZE])
 {
     if (length >= MAX_NAME_SIZE)
         return scope_fail(parser->scope, "a name can have at most %d characters", MAX_NAME_SIZE - 1);
@@ -87,7 +87,7 @@ static Value constant(uint64_t bits)
     return value;
 }
 
-static bool parse_number(Parser *parser, Value *result)
+static bool parse_number(ExprParser *parser, Value *result)
 {
     const char *start = parser->at;
     bool is_binary = strncasecmp(start, "0b", 2) == 0 && isdigit((unsigned char)start[2]);
@@ -111,7 +111,7 @@ static bool parse_number(Parser *parser, Value *result)
 }
 
 /* A character, or a name that is not to be taken for a register. */
-static bool parse_quoted(Parser *parser, Value *result)
+static bool parse_quoted(ExprParser *parser, Value *result)
 {
     static const char escapes[] = "ntr0\\", escaped[] = "\n\t\r\0\\";
     char name[MAX_NAME_SIZE] = "";
@@ -125,7 +125,7 @@ static bool parse_quoted(Parser *parser, Value *result)
     return true;
 }
 
-static bool parse_dollar(Parser *parser, Value *result)
+static bool parse_dollar(ExprParser *parser, Value *result)
 {
     char name[MAX_NAME_SIZE];
     if (!take_name(parser, *parser->at == '$' ? 1 : name_length(parser->at), name))
@@ -138,7 +138,7 @@ static bool parse_dollar(Parser *parser, Value *result)
     return variable || register_value(parser->scope, name, &parser->at, result);
 }
 
-static bool parse_name(Parser *parser, Value *result)
+static bool parse_name(ExprParser *parser, Value *result)
 {
     Scope *scope = parser->scope;
     char name[MAX_NAME_SIZE] = "";
@@ -158,7 +158,7 @@ static bool parse_name(Parser *parser, Value *result)
     return is_numbered && register_value(scope, name, &parser->at, result);
 }
 
-static bool parse_primary(Parser *parser, Value *result)
+static bool parse_primary(ExprParser *parser, Value *result)
 {
     if (accept(parser, "("))
         return parse_expression(parser, result) && expect(parser, ')');
@@ -171,7 +171,7 @@ static bool parse_primary(Parser *parser, Value *result)
     return name_length(parser->at) ? parse_name(parser, result) : missing(parser, "a value");
 }
 
-static bool parse_postfix(Parser *parser, Value *result)
+static bool parse_postfix(ExprParser *parser, Value *result)
 {
     bool ok = parse_primary(parser, result);
     while (ok) {
@@ -191,7 +191,7 @@ static bool parse_postfix(Parser *parser, Value *result)
 }
 
 /* A type between `open` and `close`. Nothing is consumed unless all three are there. */
-static bool accept_type(Parser *parser, const char *open, const char *close, HalfstepType *type)
+static bool accept_type(ExprParser *parser, const char *open, const char *close, HalfstepType *type)
 {
     const char *start = parser->at;
     bool found = accept(parser, open) && scan_type(parser->scope, &parser->at, type) && accept(parser, close);
@@ -199,7 +199,7 @@ static bool accept_type(Parser *parser, const char *open, const char *close, Hal
     return found;
 }
 
-static bool parse_size(Parser *parser, Value *result)
+static bool parse_size(ExprParser *parser, Value *result)
 {
     bool checked_only = parser->scope->checks_only;
     parser->scope->checks_only = true;
@@ -210,7 +210,7 @@ static bool parse_size(Parser *parser, Value *result)
     return ok;
 }
 
-static bool parse_prefixed(Parser *parser, Value *result)
+static bool parse_prefixed(ExprParser *parser, Value *result)
 {
     Scope *scope = parser->scope;
     HalfstepType type;
@@ -230,7 +230,7 @@ static bool parse_prefixed(Parser *parser, Value *result)
 }
 
 /* Every recursion passes through here. */
-static bool parse_nested(Parser *parser, bool (*parse)(Parser *, Value *), Value *result)
+static bool parse_nested(ExprParser *parser, bool (*parse)(ExprParser *, Value *), Value *result)
 {
     if (parser->depth == MAX_EXPRESSION_DEPTH)
         return scope_fail(parser->scope, "the expression is nested more than %d deep", MAX_EXPRESSION_DEPTH);
@@ -240,14 +240,14 @@ static bool parse_nested(Parser *parser, bool (*parse)(Parser *, Value *), Value
     return ok;
 }
 
-static bool parse_unary(Parser *parser, Value *result)
+static bool parse_unary(ExprParser *parser, Value *result)
 {
     return parse_nested(parser, parse_prefixed, result);
 }
 
-static bool parse_binary(Parser *parser, int lowest, Value *result);
+static bool parse_binary(ExprParser *parser, int lowest, Value *result);
 
-static bool parse_logical(Parser *parser, const Operator *op, Value *left)
+static bool parse_logical(ExprParser *parser, const Operator *op, Value *left)
 {
     Scope *scope = parser->scope;
     Value right;
@@ -262,7 +262,7 @@ static bool parse_logical(Parser *parser, const Operator *op, Value *left)
     return ok;
 }
 
-static bool parse_binary(Parser *parser, int lowest, Value *result)
+static bool parse_binary(ExprParser *parser, int lowest, Value *result)
 {
     bool ok = parse_unary(parser, result);
     while (ok) {
@@ -284,7 +284,7 @@ static bool parse_binary(Parser *parser, int lowest, Value *result)
     return false;
 }
 
-static bool parse_choices(Parser *parser, Value *result)
+static bool parse_choices(ExprParser *parser, Value *result)
 {
     Scope *scope = parser->scope;
     Value other;
@@ -299,7 +299,7 @@ static bool parse_choices(Parser *parser, Value *result)
     return ok;
 }
 
-static bool parse_expression(Parser *parser, Value *result)
+static bool parse_expression(ExprParser *parser, Value *result)
 {
     return parse_binary(parser, 1, result) &&
            (!accept(parser, "?") || parse_nested(parser, parse_choices, result));
@@ -307,7 +307,7 @@ static bool parse_expression(Parser *parser, Value *result)
 
 bool expression_evaluate_start(Scope *scope, const char **text, Value *result)
 {
-    Parser parser = {scope, *text, 0};
+    ExprParser parser = {scope, *text, 0};
     bool ok = parse_expression(&parser, result);
     *text = after_blanks(parser.at);
     return ok;
