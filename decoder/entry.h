@@ -1,7 +1,7 @@
 /* The shape of what is generated from decoder/tables. */
 #pragma once
 
-#include "decoder/decoder.h"
+#include "decoder/description.h"
 
 typedef enum Match { NOT_THIS_ENTRY, UNALLOCATED, MATCHED } Match;
 
@@ -9,6 +9,7 @@ typedef struct Entry {
     uint32_t mask, value;
     Match (*decode)(Insn *insn, uint32_t word);
     void (*print)(Text *out, const Insn *insn, uint32_t word);
+    void (*describe)(Signature *signature, const Insn *insn, uint32_t word);
     const char *name;
 } Entry;
 

@@ -24,5 +24,10 @@ typedef enum Feature {
     FEATURE_COUNT,
 } Feature;
 
+/* In Cpu.features. Every FP and SIMD instruction is then undefined, so the tables do not name it. */
+enum { WITHOUT_FP = 1 << 30 };
+_Static_assert(1ull << FEATURE_COUNT <= WITHOUT_FP,
+               "there are more features than a 32-bit mask of them holds");
+
 /* As it is written after "+" in --cpu. */
 const char *feature_name(Feature feature);

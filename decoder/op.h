@@ -32,10 +32,46 @@ struct Op {
     int64_t imm;
     uint8_t d, e;    /* registers written (and perhaps read) */
     uint8_t n, m, a; /* registers read */
-    uint8_t amount;  /* of a shift, or any other small number */
-    uint8_t index;   /* of a lane, a condition code, or any other small number */
+    /* Two bytes hold the small immediates. An operation's signature takes at most one name for each. */
+    union {
+        uint8_t amount;         /* of a shift */
+        uint8_t rotation;       /* in bits, to the right */
+        uint8_t n_rotation;     /* the same, of n where m is rotated too */
+        uint8_t nzcv;           /* the flags to set if a condition fails */
+        uint8_t increment;      /* added to the value that a condition selects */
+        int8_t start_offset;    /* from the base to the lowest address of a transfer */
+        uint8_t register_count; /* in a list */
+        uint8_t alignment;      /* in bytes, that an address must have */
+        uint8_t from_index;     /* the lane that is copied */
+        uint8_t position;       /* the first byte that is extracted */
+        uint8_t position_xor;   /* takes each byte to its place in a reversal */
+        uint8_t fraction_bits;  /* of a fixed-point number */
+        uint8_t quarter_turns;  /* by which a complex number is rotated */
+        uint8_t relation;       /* an FpRelation */
+        bool mulx;              /* zero times infinity is 2 */
+        bool prefer_number;     /* to a quiet NaN, in a minimum or maximum */
+        bool signal_nans;       /* a comparison with a quiet NaN is invalid too */
+        bool exact;             /* rounding to an integral value raises Inexact */
+        uint8_t masks;          /* PSTATE's A, I and F */
+        uint8_t guarded_ops;    /* how many a failed condition skips */
+    };
+    union {
+        uint8_t index;           /* of a lane */
+        uint8_t right_amount;    /* of a shift that follows one to the left */
+        uint8_t m_rotation;      /* in bits, to the right */
+        uint8_t option;          /* how a register is extended, as A64 encodes it */
+        uint8_t saturate_to;     /* a width in bits */
+        int8_t writeback_offset; /* added to the base after a transfer */
+        uint8_t writeback_words; /* from the lowest address of a transfer to the new base */
+        uint8_t condition;       /* a Condition */
+        uint8_t rounding;        /* an FpRounding, or FP_AS_CONTROLLED */
+        uint8_t byte_mask;       /* a bit for each byte of a status register that is written */
+    };
     uint8_t retired; /* instructions of the block up to and including this one */
 };
+
+/* The registers of an Op. */
+typedef enum Slot { SLOT_D, SLOT_E, SLOT_N, SLOT_M, SLOT_A, SLOT_COUNT } Slot;
 
 /* What the accessors need to know. Like an operation's own parameters, it is constant in a fast handler. */
 typedef struct Form {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void print_string(Text *out, const char *string)
 {
@@ -19,6 +20,31 @@ void print_format(Text *out, const char *format, ...)
     vsnprintf(piece, sizeof piece, format, arguments);
     va_end(arguments);
     print_string(out, piece);
+}
+
+void print_register_name(Text *out, unsigned place, unsigned size, const char *format, ...)
+{
+    PrintedRegister reg = {.slot = out->slot, .place = place, .size = size, .index = -1};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reg.name, sizeof reg.name, format, arguments);
+    va_end(arguments);
+    print_string(out, reg.name);
+    if (out->printed && out->printed->count < MAX_PRINTED_REGISTERS)
+        out->printed->registers[out->printed->count++] = reg;
+}
+
+void print_lane(Text *out, unsigned index)
+{
+    print_format(out, "[%u]", index);
+    for (unsigned i = 0; out->printed && i < out->printed->count; i++) {
+        PrintedRegister *reg = &out->printed->registers[i];
+        size_t length = strlen(reg->name);
+        if (reg->slot == out->slot && reg->index < 0) {
+            reg->index = (int)index;
+            snprintf(reg->name + length, sizeof reg->name - length, "[%u]", index);
+        }
+    }
 }
 
 void print_decimal(Text *out, int64_t value)

@@ -19,6 +19,8 @@ typedef enum Unpredictable {
     UNPREDICTABLE_COUNT,
 } Unpredictable;
 
+_Static_assert(UNPREDICTABLE_COUNT <= 32, "there are more kinds than a 32-bit mask of them holds");
+
 INLINE bool unpredictable_is_undefined(uint32_t kinds)
 {
     return (kinds & ones(UNPREDICTABLE_SHOULD_BE)) != 0;

@@ -5,13 +5,13 @@ void print_reg(Text *out, unsigned reg, bool sf)
     if (reg == 31)
         print_string(out, sf ? "xzr" : "wzr");
     else
-        print_format(out, "%c%u", sf ? 'x' : 'w', reg);
+        print_register_name(out, reg, 4u << sf, "%c%u", sf ? 'x' : 'w', reg);
 }
 
 void print_reg_sp(Text *out, unsigned reg, bool sf)
 {
     if (reg == 31)
-        print_string(out, sf ? "sp" : "wsp");
+        print_register_name(out, REG_SP, 4u << sf, sf ? "sp" : "wsp");
     else
         print_reg(out, reg, sf);
 }

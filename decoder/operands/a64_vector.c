@@ -8,17 +8,19 @@ static char size_letter(unsigned size)
 void print_vec(Text *out, unsigned reg, unsigned size, unsigned lanes)
 {
     /* A precision of 0 prints no digits for 0. */
-    print_format(out, "v%u.%.0u%c", reg, lanes, size_letter(size));
+    print_register_name(out, 16 * reg, lanes ? lanes << size : 16, "v%u.%.0u%c", reg, lanes,
+                        size_letter(size));
 }
 
 void print_scalar(Text *out, unsigned reg, unsigned size)
 {
-    print_format(out, "%c%u", size_letter(size), reg);
+    print_register_name(out, 16 * reg, 1u << size, "%c%u", size_letter(size), reg);
 }
 
 void print_element(Text *out, unsigned reg, unsigned size, unsigned index)
 {
-    print_format(out, "v%u.%c[%u]", reg, size_letter(size), index);
+    print_vec(out, reg, size, 0);
+    print_lane(out, index);
 }
 
 void print_vec_list(Text *out, unsigned reg, unsigned count, unsigned size, unsigned lanes)

@@ -10,9 +10,9 @@ void print_r(Text *out, unsigned reg)
 {
     static const char *const named[] = {"sp", "lr", "pc"};
     if (reg >= REG_SP32 && reg <= REG_PC32)
-        print_string(out, named[reg - REG_SP32]);
+        print_register_name(out, reg, 4, "%s", named[reg - REG_SP32]);
     else
-        print_format(out, "r%u", reg);
+        print_register_name(out, reg, 4, "r%u", reg);
 }
 
 void print_r_list(Text *out, unsigned mask)
@@ -28,7 +28,12 @@ void print_r_list(Text *out, unsigned mask)
 
 void print_dq(Text *out, unsigned reg, bool q)
 {
-    print_format(out, "%c%u", q ? 'q' : 'd', reg >> q);
+    print_register_name(out, 8 * reg, 8u << q, "%c%u", q ? 'q' : 'd', reg >> q);
+}
+
+void print_s(Text *out, unsigned reg)
+{
+    print_register_name(out, 4 * reg, 4, "s%u", reg);
 }
 
 void print_sd(Text *out, unsigned reg, unsigned size)
@@ -36,5 +41,5 @@ void print_sd(Text *out, unsigned reg, unsigned size)
     if (size == 3)
         print_dq(out, reg, false);
     else
-        print_format(out, "s%u", slot_sd(reg, size));
+        print_s(out, slot_sd(reg, size));
 }

@@ -25,6 +25,9 @@ INLINE unsigned slot_dq(unsigned reg)
     return 2 * reg;
 }
 
+/* An S register, by its number. */
+void print_s(Text *out, unsigned reg);
+
 /* A floating-point register from the same field: dN if `size` is 3, and otherwise the S register Vd:D. */
 void print_sd(Text *out, unsigned reg, unsigned size);
 INLINE unsigned slot_sd(unsigned reg, unsigned size)

@@ -52,7 +52,12 @@ void print_fp_list(Text *out, unsigned reg, unsigned size, unsigned count)
 {
     unsigned first = size == 3 ? reg : slot_sd(reg, size);
     print_string(out, "{");
-    for (unsigned i = 0; i < count && first + i < 32; i++)
-        print_format(out, "%s%c%u", i ? ", " : "", size == 3 ? 'd' : 's', first + i);
+    for (unsigned i = 0; i < count && first + i < 32; i++) {
+        print_string(out, i ? ", " : "");
+        if (size == 3)
+            print_dq(out, first + i, false);
+        else
+            print_s(out, first + i);
+    }
     print_string(out, "}");
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "decoder/operands/aarch32.h"
+
 void print_simd(Text *out, unsigned reg, unsigned size, bool q, bool s)
 {
     if (s)
@@ -17,8 +19,10 @@ void print_lane_type(Text *out, unsigned size, bool u)
 
 void print_d_table(Text *out, unsigned reg, unsigned count)
 {
-    for (unsigned i = 0; i < count; i++)
-        print_format(out, "%sd%u", i ? ", " : "{", reg + i);
+    for (unsigned i = 0; i < count; i++) {
+        print_string(out, i ? ", " : "{");
+        print_dq(out, reg + i, false);
+    }
     print_string(out, "}");
 }
 

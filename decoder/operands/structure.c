@@ -8,18 +8,16 @@ void print_structure_list(Text *out, unsigned reg, unsigned listed, unsigned ste
         if (lane == ALL_LANES)
             print_string(out, "[]");
         else if (lane != WHOLE_REGISTERS)
-            print_format(out, "[%u]", lane);
+            print_lane(out, lane);
     }
     print_string(out, "}");
 }
 
-void print_structure_address(Text *out, unsigned reg, unsigned amount, unsigned r)
+void print_structure_address(Text *out, unsigned reg, unsigned alignment, unsigned r)
 {
     print_string(out, "[");
     print_r(out, reg);
-    if (amount > 1)
-        print_format(out, ":%u", 8 * amount);
-    print_string(out, r == REG_SP32 ? "]!" : r == REG_PC32 ? "]" : "], ");
-    if (r != REG_SP32 && r != REG_PC32)
-        print_r(out, r);
+    if (alignment > 1)
+        print_format(out, ":%u", 8 * alignment);
+    print_string(out, r == REG_SP32 ? "]!" : "]");
 }

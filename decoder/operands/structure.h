@@ -12,8 +12,8 @@ INLINE unsigned slot_structure_list(unsigned reg)
     return slot_dq(reg);
 }
 
-/* [r0:64], r2, where `amount` is the alignment in bytes. */
-void print_structure_address(Text *out, unsigned reg, unsigned amount, unsigned r);
+/* [r0:64] or [r0]!, where `alignment` is in bytes and `r` is the field that says how the base advances. */
+void print_structure_address(Text *out, unsigned reg, unsigned alignment, unsigned r);
 INLINE unsigned slot_structure_address(unsigned reg)
 {
     return reg;

@@ -4,6 +4,12 @@
 #include "decoder/decoder.h"
 #include "decoder/system_registers.h"
 
+/* SYSTEM_ENCODING, for the expressions of tables and signatures. */
+INLINE unsigned system_encoding(unsigned op0, unsigned op1, unsigned crn, unsigned crm, unsigned op2)
+{
+    return SYSTEM_ENCODING(op0, op1, crn, crm, op2);
+}
+
 void print_hex_digit(Text *out, unsigned digit);
 /* "ishst" and the like, or a number. */
 void print_barrier(Text *out, unsigned option, bool aarch32);

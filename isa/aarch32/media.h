@@ -19,19 +19,19 @@ OPERATION void saturating_word_sum(Cpu *cpu, const Op *op, Form f, bool subtract
     write_reg(cpu, op->d, saturate_setting_q(cpu, subtract ? x - y : x + y, 32, f), f);
 }
 
-/* SSAT and USAT: the operand is saturated to `index` bits. */
+/* SSAT and USAT: the operand is saturated to `saturate_to` bits. */
 OPERATION void saturate_word(Cpu *cpu, const Op *op, Form f, Source source)
 {
     int32_t value = read_operand(cpu, op, source, f).value;
-    write_reg(cpu, op->d, saturate_setting_q(cpu, value, op->index, f), f);
+    write_reg(cpu, op->d, saturate_setting_q(cpu, value, op->saturate_to, f), f);
 }
 
 /* SSAT16 and USAT16 */
 OPERATION void saturate_halfwords(Cpu *cpu, const Op *op, Form f)
 {
     uint32_t value = read_reg(cpu, op->m, f);
-    uint32_t low = saturate_setting_q(cpu, (int16_t)value, op->index, f),
-             high = saturate_setting_q(cpu, (int16_t)(value >> 16), op->index, f);
+    uint32_t low = saturate_setting_q(cpu, (int16_t)value, op->saturate_to, f),
+             high = saturate_setting_q(cpu, (int16_t)(value >> 16), op->saturate_to, f);
     write_reg(cpu, op->d, as_word_part(low, 0, 16) | as_word_part(high, 1, 16), f);
 }
 
@@ -92,11 +92,11 @@ OPERATION void sum_byte_differences(Cpu *cpu, const Op *op, Form f)
     write_reg(cpu, op->d, sum, f);
 }
 
-/* m is rotated right by `amount`, and its low byte or halfword is extended and added to n. With `dual`,
+/* m is rotated right by `rotation`, and its low byte or halfword is extended and added to n. With `dual`,
  * each half does that with its own low byte. */
 OPERATION void extend_and_add(Cpu *cpu, const Op *op, Form f, bool dual)
 {
-    uint32_t x = read_reg(cpu, op->n, f), y = rotate_right(read_reg(cpu, op->m, f), op->amount, f);
+    uint32_t x = read_reg(cpu, op->n, f), y = rotate_right(read_reg(cpu, op->m, f), op->rotation, f);
     uint32_t sum = x + word_part(y, 0, f.size ? 16 : 8, f);
     if (dual)
         sum = as_word_part(sum, 0, 16) | as_word_part((x >> 16) + word_part(y, 2, 8, f), 1, 16);

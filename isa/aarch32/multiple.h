@@ -1,5 +1,5 @@
 /* LDM, STM, PUSH and POP. imm holds the numbers of the `count` registers, four bits each. The lowest address
- * is n plus `amount`, and e receives n plus `index`; both are signed. */
+ * is n plus `start_offset`, and e receives n plus `writeback_offset`. */
 #pragma once
 
 #include "isa/memory.h"
@@ -14,7 +14,7 @@ INLINE unsigned listed_register(uint64_t numbers, unsigned position)
 /* If the base is both written back and loaded, the loaded value wins. */
 OPERATION void load_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
 {
-    uint32_t base = read_reg(cpu, op->n, f), address = base + (int8_t)op->amount;
+    uint32_t base = read_reg(cpu, op->n, f), address = base + op->start_offset;
     uint32_t buffer[MAX_LISTED_REGISTERS];
     uint64_t numbers = op->imm;
     require_alignment(cpu, op, address, 4, ACCESS_READ, f);
@@ -22,7 +22,7 @@ OPERATION void load_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
         f.slow_path ? buffer : host_memory(cpu, op, address, 4 * count, 2, ACCESS_READ, f);
     if (f.slow_path)
         load_bytes(cpu, op, address, buffer, 4 * count, 2, f);
-    write_reg(cpu, op->e, base + (int8_t)op->index, f);
+    write_reg(cpu, op->e, base + op->writeback_offset, f);
 #pragma GCC unroll 16
     for (unsigned i = 0; i < count; i++)
         write_x(cpu, listed_register(numbers, i), words[i], f);
@@ -31,7 +31,7 @@ OPERATION void load_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
 /* If the base is both written back and stored, its old value is stored. */
 OPERATION void store_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
 {
-    uint32_t base = read_reg(cpu, op->n, f), address = base + (int8_t)op->amount;
+    uint32_t base = read_reg(cpu, op->n, f), address = base + op->start_offset;
     uint32_t buffer[MAX_LISTED_REGISTERS];
     uint64_t numbers = op->imm;
     require_alignment(cpu, op, address, 4, ACCESS_WRITE, f);
@@ -43,5 +43,5 @@ OPERATION void store_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
         words[i] = read_reg(cpu, listed_register(numbers, i), f);
     if (f.slow_path)
         store_bytes(cpu, op, address, buffer, 4 * count, 2, f);
-    write_reg(cpu, op->e, base + (int8_t)op->index, f);
+    write_reg(cpu, op->e, base + op->writeback_offset, f);
 }

@@ -59,12 +59,12 @@ typedef enum HalfProduct {
     PRODUCT_DUAL_DIFFERENCE,
 } HalfProduct;
 
-/* The signed halfword multiplications. Rotating n by `amount` and m by `index` chooses the halves. The
+/* The signed halfword multiplications. Rotating n and m chooses the halves. The
  * product is added to e:d if `wide`, and otherwise to a, where overflow sets Q. */
 OPERATION void multiply_halfwords(Cpu *cpu, const Op *op, Form f, HalfProduct kind, bool wide)
 {
-    int32_t x = rotate_right(read_reg(cpu, op->n, f), kind == PRODUCT_OF_HALVES ? op->amount : 0, f),
-            y = rotate_right(read_reg(cpu, op->m, f), op->index, f);
+    int32_t x = rotate_right(read_reg(cpu, op->n, f), kind == PRODUCT_OF_HALVES ? op->n_rotation : 0, f),
+            y = rotate_right(read_reg(cpu, op->m, f), op->m_rotation, f);
     int64_t low = (int16_t)x * (int16_t)y, high = (x >> 16) * (y >> 16);
     int64_t product = kind == PRODUCT_OF_HALVES          ? low
                       : kind == PRODUCT_OF_WORD_AND_HALF ? (int64_t)x * (int16_t)y >> 16

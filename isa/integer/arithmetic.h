@@ -103,21 +103,21 @@ OPERATION void logical(Cpu *cpu, const Op *op, Form f, Source source, Logic logi
         write_reg(cpu, op->d, result, f);
 }
 
-/* CCMP and CCMN. `amount` holds the flags to set when the condition fails. */
+/* CCMP and CCMN. `nzcv` holds the flags to set when the condition fails. */
 OPERATION void conditional_compare(Cpu *cpu, const Op *op, Form f, Source source, bool subtract,
                                    Condition condition)
 {
     uint64_t a = read_reg(cpu, op->n, f), b = read_operand(cpu, op, source, f).value;
     if (!condition_holds(cpu, condition))
-        write_flags(cpu, unpack_flags(op->amount), f);
+        write_flags(cpu, unpack_flags(op->nzcv), f);
     else
         write_flags(cpu, subtract ? compare_values(a, b, f) : add_or_subtract(a, b, false, f).flags, f);
 }
 
-/* CSEL, CSINC, CSINV and CSNEG: m is XORed with imm, and `amount` is added. */
+/* CSEL, CSINC, CSINV and CSNEG: m is XORed with imm, and `increment` is added. */
 OPERATION void conditional_select(Cpu *cpu, const Op *op, Form f, Condition condition)
 {
-    uint64_t chosen = read_reg(cpu, op->n, f), other = (read_reg(cpu, op->m, f) ^ op->imm) + op->amount;
+    uint64_t chosen = read_reg(cpu, op->n, f), other = (read_reg(cpu, op->m, f) ^ op->imm) + op->increment;
     /* Programs select where a branch would be unpredictable, so the host must not branch either. */
     uint64_t mask = -(uint64_t)condition_holds(cpu, condition);
     write_reg(cpu, op->d, other ^ ((chosen ^ other) & mask), f);

@@ -3,22 +3,22 @@
 
 #include "isa/integer/operand.h"
 
-/* n is rotated right by `amount` as 64 bits and masked by imm; `insert` keeps the rest of d. This is every
+/* n is rotated right by `rotation` as 64 bits and masked by imm; `insert` keeps the rest of d. This is every
  * unsigned extract, insert, extend and shift by a constant. */
 OPERATION void move_bits(Cpu *cpu, const Op *op, Form f, bool insert)
 {
-    uint64_t field = rotate_right(read_x(cpu, op->n, f), op->amount, (Form){.sf = true}) & op->imm;
+    uint64_t field = rotate_right(read_x(cpu, op->n, f), op->rotation, (Form){.sf = true}) & op->imm;
     if (insert)
         write_reg(cpu, op->d, field | (read_x(cpu, op->d, f) & ~op->imm), f);
     else
         write_x(cpu, op->d, field, f);
 }
 
-/* As 64 bits, n is shifted left by `amount` and arithmetically right by `index`; with `raise_field`, left by
- * imm. */
+/* As 64 bits, n is shifted left by `amount` and arithmetically right by `right_amount`; with `raise_field`,
+ * left by imm. */
 OPERATION void move_signed_bits(Cpu *cpu, const Op *op, Form f, bool raise_field)
 {
-    uint64_t field = (int64_t)(read_x(cpu, op->n, f) << op->amount) >> op->index;
+    uint64_t field = (int64_t)(read_x(cpu, op->n, f) << op->amount) >> op->right_amount;
     write_reg(cpu, op->d, raise_field ? field << op->imm : field, f);
 }
 

@@ -96,11 +96,11 @@ OPERATION void nothing(Cpu *cpu, const Op *op, Form f)
 
 /* The rest are not instructions: the block builder adds them. */
 
-/* Guards the `amount` ops of a conditional AArch32 instruction. */
+/* Guards the ops of a conditional AArch32 instruction. */
 BRANCH const Op *skip_unless(Cpu *cpu, const Op *op, Form f, Condition condition)
 {
     (void)f;
-    return condition_holds(cpu, condition) ? op + 1 : op + 1 + op->amount;
+    return condition_holds(cpu, condition) ? op + 1 : op + 1 + op->guarded_ops;
 }
 
 OPERATION void check_sp_alignment(Cpu *cpu, const Op *op, Form f)

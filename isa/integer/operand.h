@@ -21,7 +21,7 @@ typedef enum Source {
     /* A64: register m extended, and then shifted left by `amount`. */
     SOURCE_UXTW,
     SOURCE_SXTW,
-    SOURCE_EXTENDED, /* as the option field in `index` says */
+    SOURCE_EXTENDED, /* as `option` says */
 } Source;
 
 /* Only AArch32's logical instructions use the carry; elsewhere the compiler drops it. */
@@ -69,8 +69,8 @@ INLINE ShiftedOperand read_operand(Cpu *cpu, const Op *op, Source source, Form f
         return (ShiftedOperand){(uint64_t)carry << 31 | value >> 1, value & 1};
     if (source == SOURCE_REGISTER)
         return (ShiftedOperand){value, carry};
-    unsigned width = source == SOURCE_EXTENDED ? 8u << (op->index & 3) : 32;
-    bool sign = source == SOURCE_EXTENDED ? bit(op->index, 2) : source == SOURCE_SXTW;
+    unsigned width = source == SOURCE_EXTENDED ? 8u << (op->option & 3) : 32;
+    bool sign = source == SOURCE_EXTENDED ? bit(op->option, 2) : source == SOURCE_SXTW;
     value = sign ? (uint64_t)sign_extend(value, width) : value & ones(width);
     return (ShiftedOperand){to_reg_width(value << op->amount, f), carry};
 }

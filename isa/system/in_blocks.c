@@ -1,10 +1,8 @@
 #include "isa/system/in_blocks.h"
 
+#include "isa/parameters.h"
 #include "isa/system/control.h"
 #include "isa/system/registers/registers.h"
-
-extern const Operation operation_move_from_system, operation_move_to_system, operation_read_spsr,
-    operation_system_operation;
 
 static bool write_can_join_block(SystemRegisterId id)
 {

@@ -139,7 +139,6 @@ OPERATION void read_cpsr(Cpu *cpu, const Op *op, Form f)
 }
 
 SYSTEM void read_spsr(Cpu *cpu, const Op *op, Form f);
-/* op->index has a bit for each byte that is written. */
 SYSTEM void write_status(Cpu *cpu, const Op *op, Form f, bool spsr, bool is_immediate);
 SYSTEM void change_state(Cpu *cpu, const Op *op, Form f, bool disable, bool changes_mode);
 SYSTEM void set_endianness(Cpu *cpu, const Op *op, Form f);

@@ -52,7 +52,7 @@ void write_status(Cpu *cpu, const Op *op, Form f, bool spsr, bool is_immediate)
 {
     uint32_t value = is_immediate ? (uint64_t)op->imm : read_reg(cpu, op->n, f), mask = 0;
     for (unsigned byte = 0; byte < 4; byte++)
-        mask |= bit(op->index, byte) ? 0xffu << 8 * byte : 0;
+        mask |= bit(op->byte_mask, byte) ? 0xffu << 8 * byte : 0;
     if (spsr && ignores_spsr(cpu))
         return;
     if (spsr) {
@@ -60,11 +60,11 @@ void write_status(Cpu *cpu, const Op *op, Form f, bool spsr, bool is_immediate)
         write_system_register(cpu, id, (read_system_register(cpu, id) & ~mask) | (value & mask));
         return;
     }
-    if (bit(op->index, 3)) {
+    if (bit(op->byte_mask, 3)) {
         cpu->regs.flags = unpack_flags(value >> 28);
         cpu->regs.q = bit(value, 27);
     }
-    if (bit(op->index, 2))
+    if (bit(op->byte_mask, 2))
         cpu->regs.ge = bits(value, 19, 16);
     mask &= CPSR_SSBS | CPSR_E | (cpu->sys.el ? PSTATE_PAN | PSTATE_AIF | PSTATE_MODE : 0);
     write_controls(cpu, (cpu->sys.pstate & ~mask) | (value & mask));
@@ -72,7 +72,7 @@ void write_status(Cpu *cpu, const Op *op, Form f, bool spsr, bool is_immediate)
 
 void change_state(Cpu *cpu, const Op *op, Form f, bool disable, bool changes_mode)
 {
-    uint32_t masks = op->amount << 6, value = disable ? cpu->sys.pstate | masks : cpu->sys.pstate & ~masks;
+    uint32_t masks = op->masks << 6, value = disable ? cpu->sys.pstate | masks : cpu->sys.pstate & ~masks;
     (void)f;
     if (cpu->sys.el)
         write_controls(cpu, changes_mode ? (value & ~PSTATE_MODE) | op->imm : value);

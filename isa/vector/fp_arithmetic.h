@@ -7,11 +7,11 @@
 typedef enum FpBinary {
     FP_SUM,
     FP_DIFFERENCE,
-    FP_PRODUCT, /* with op->amount set, FMULX: zero times infinity is 2 */
+    FP_PRODUCT, /* with op->mulx, FMULX */
     FP_QUOTIENT,
     FP_NEGATED_PRODUCT,
     FP_ABSOLUTE_DIFFERENCE,
-    FP_MAXIMUM, /* with op->amount set, these two prefer a number to a quiet NaN */
+    FP_MAXIMUM, /* with op->prefer_number, FMAXNM and FMINNM */
     FP_MINIMUM,
     FP_RECIPROCAL_STEP,
     FP_RECIPROCAL_ROOT_STEP,
@@ -31,11 +31,11 @@ INLINE uint64_t combine_fp(const Op *op, FpBinary kind, uint64_t x, uint64_t y, 
     case FP_SUM: return fp_add(f.size, x, y, env);
     case FP_DIFFERENCE: return fp_sub(f.size, x, y, env);
     case FP_ABSOLUTE_DIFFERENCE: return fp_abs(f.size, fp_sub(f.size, x, y, env));
-    case FP_PRODUCT: return (op->amount ? fp_mulx : fp_mul)(f.size, x, y, env);
+    case FP_PRODUCT: return (op->mulx ? fp_mulx : fp_mul)(f.size, x, y, env);
     case FP_NEGATED_PRODUCT: return fp_negate(f.size, fp_mul(f.size, x, y, env));
     case FP_QUOTIENT: return fp_div(f.size, x, y, env);
-    case FP_MAXIMUM: return fp_extremum(f.size, x, y, op->amount ? FP_MAX_NUMBER : FP_MAX, env);
-    case FP_MINIMUM: return fp_extremum(f.size, x, y, op->amount ? FP_MIN_NUMBER : FP_MIN, env);
+    case FP_MAXIMUM: return fp_extremum(f.size, x, y, op->prefer_number ? FP_MAX_NUMBER : FP_MAX, env);
+    case FP_MINIMUM: return fp_extremum(f.size, x, y, op->prefer_number ? FP_MIN_NUMBER : FP_MIN, env);
     case FP_RECIPROCAL_STEP: return fp_reciprocal_step(f.size, x, y, !f.aarch32, env);
     default: return fp_reciprocal_sqrt_step(f.size, x, y, !f.aarch32, env);
     }

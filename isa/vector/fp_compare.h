@@ -15,18 +15,17 @@ INLINE void write_fp_flags(Cpu *cpu, unsigned nzcv, Form f)
         cpu->effects.wrote_fpsr = true;
 }
 
-/* With op->amount set, a quiet NaN is invalid too. */
 OPERATION void fp_compare_to_flags(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
     FpOperands in = read_fp_operands(cpu, op, pairing, f);
     write_fp_flags(
-        cpu, fp_compare(f.size, lane(&in.x, 0, f), lane(&in.y, 0, f), op->amount, fp_env(cpu, 0, f)), f);
+        cpu, fp_compare(f.size, lane(&in.x, 0, f), lane(&in.y, 0, f), op->signal_nans, fp_env(cpu, 0, f)), f);
 }
 
-/* If the condition in op->index fails, the flags are imm and nothing is raised. */
+/* If the condition fails, the flags are imm and nothing is raised. */
 OPERATION void fp_conditional_compare(Cpu *cpu, const Op *op, Form f)
 {
-    if (condition_holds(cpu, op->index))
+    if (condition_holds(cpu, op->condition))
         fp_compare_to_flags(cpu, op, f, FP_LANEWISE);
     else
         write_fp_flags(cpu, op->imm, f);
@@ -41,11 +40,11 @@ OPERATION void fp_select(Cpu *cpu, const Op *op, Form f, Condition condition)
 
 typedef enum FpRelation { FP_IS_EQUAL, FP_IS_AT_LEAST, FP_IS_GREATER } FpRelation;
 
-/* A lane becomes all ones where the FpRelation in op->amount holds. Only equality is a quiet comparison. */
+/* A lane becomes all ones where op->relation holds. Only equality is a quiet comparison. */
 UNSPECIALISED void fp_compare_to_lanes(Cpu *cpu, const Op *op, Form f, FpPairing pairing, bool absolute)
 {
     FpOperands in = read_fp_operands(cpu, op, pairing, f);
-    FpRelation relation = op->amount;
+    FpRelation relation = op->relation;
     uint64_t kept = ones(lane_bits(f) - absolute);
     Vec result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {

@@ -3,14 +3,13 @@
 
 #include "isa/vector/fp_compare.h"
 
-/* With op->amount set, a changed value raises Inexact. */
 UNSPECIALISED void fp_round_lanes(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {
         FpEnv *env = fp_env(cpu, i, f);
         FpRounding rounding = chosen_rounding(op, env);
-        set_lane(&result, i, fp_round_to_integral(f.size, lane(&x, i, f), rounding, op->amount, env), f);
+        set_lane(&result, i, fp_round_to_integral(f.size, lane(&x, i, f), rounding, op->exact, env), f);
     }
     write_vec(cpu, op->d, result, f);
 }
@@ -39,10 +38,10 @@ UNSPECIALISED void fp_change_format(Cpu *cpu, const Op *op, Form f, FpFormat to,
 }
 
 /* In what follows f describes the floating-point side, but f.sign is the integer's. That has
- * 1 << integer_size bytes and op->amount fraction bits, and lies in lanes or in a `general` register. */
+ * 1 << integer_size bytes and op->fraction_bits, and lies in lanes or in a `general` register. */
 INLINE FpFixed fixed_format(const Op *op, unsigned integer_size, Form f)
 {
-    return (FpFixed){.width = 8 << integer_size, .fraction_bits = op->amount, .is_signed = f.sign};
+    return (FpFixed){.width = 8 << integer_size, .fraction_bits = op->fraction_bits, .is_signed = f.sign};
 }
 
 INLINE Vec lanes_to_fixed(Cpu *cpu, const Op *op, unsigned integer_size, Form f)

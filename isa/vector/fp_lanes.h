@@ -51,10 +51,10 @@ INLINE uint64_t fp_lane(const Vec *vec, unsigned i, Form f)
     return lane(vec, i, f);
 }
 
-/* An operation that names a rounding mode has it in op->index: an FpRounding, or this for the current one. */
+/* In op->rounding, this stands for the rounding mode that FPCR gives. */
 enum { FP_AS_CONTROLLED = 7 };
 
 INLINE FpRounding chosen_rounding(const Op *op, const FpEnv *env)
 {
-    return op->index == FP_AS_CONTROLLED ? env->rounding : op->index;
+    return op->rounding == FP_AS_CONTROLLED ? env->rounding : op->rounding;
 }

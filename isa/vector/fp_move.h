@@ -86,17 +86,18 @@ OPERATION void fp_store(Cpu *cpu, const Op *op, Form f)
 
 enum { MAX_FP_TRANSFER_BYTES = 128 };
 
-/* The base ends op->index words above where the transfer started. */
+/* The base ends op->writeback_words above where the transfer started. */
 INLINE void update_fp_base(Cpu *cpu, const Op *op, uint64_t address, Form f)
 {
-    write_base(cpu, op->n, address + 4 * op->index, f);
+    write_base(cpu, op->n, address + 4 * op->writeback_words, f);
 }
 
-/* These two move op->amount registers, each arranged as f. Compilers step through arrays with `only_one`. */
+/* These two move op->register_count registers, each arranged as f. Compilers step through arrays with
+ * `only_one`. */
 OPERATION void fp_load_multiple(Cpu *cpu, const Op *op, Form f, bool writeback, bool only_one)
 {
     uint64_t address = fp_transfer_address(cpu, op, ACCESS_READ, f);
-    unsigned count = only_one ? 1 : op->amount, width = vec_bytes(f);
+    unsigned count = only_one ? 1 : op->register_count, width = vec_bytes(f);
     uint8_t buffer[MAX_FP_TRANSFER_BYTES];
     const uint8_t *bytes =
         f.slow_path ? buffer : host_memory(cpu, op, address, count * width, 2, ACCESS_READ, f);
@@ -114,7 +115,7 @@ OPERATION void fp_load_multiple(Cpu *cpu, const Op *op, Form f, bool writeback, 
 OPERATION void fp_store_multiple(Cpu *cpu, const Op *op, Form f, bool writeback, bool only_one)
 {
     uint64_t address = fp_transfer_address(cpu, op, ACCESS_WRITE, f);
-    unsigned count = only_one ? 1 : op->amount, width = vec_bytes(f);
+    unsigned count = only_one ? 1 : op->register_count, width = vec_bytes(f);
     uint8_t buffer[MAX_FP_TRANSFER_BYTES];
     uint8_t *bytes = f.slow_path ? buffer : host_memory(cpu, op, address, count * width, 2, ACCESS_WRITE, f);
     for (unsigned i = 0, slot = op->a; i < count; i++, slot += f.lanes) {

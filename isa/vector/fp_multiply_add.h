@@ -82,14 +82,14 @@ UNSPECIALISED void bfloat_matrix_multiply(Cpu *cpu, const Op *op, Form f)
 }
 
 /* A complex number is a pair of lanes, real part first. This is m, or its pair number `index`, turned by
- * op->amount right angles. */
+ * op->quarter_turns. */
 INLINE Vec read_rotated(Cpu *cpu, const Op *op, FpPairing pairing, Form f)
 {
     Vec result = {0};
     for (unsigned i = 0; i < f.lanes; i++) {
         unsigned source = pairing == FP_BY_ELEMENT ? 2 * op->index + i % 2 : i;
-        uint64_t part = read_lane(cpu, op->m, source ^ (op->amount & 1), f);
-        bool negated = bit(op->amount + 1 - i % 2, 1);
+        uint64_t part = read_lane(cpu, op->m, source ^ (op->quarter_turns & 1), f);
+        bool negated = bit(op->quarter_turns + 1 - i % 2, 1);
         set_lane(&result, i, negated ? fp_negate(f.size, part) : part, f);
     }
     return result;
@@ -101,7 +101,7 @@ UNSPECIALISED void fp_complex_multiply_add(Cpu *cpu, const Op *op, Form f, FpPai
     Vec n = read_vec(cpu, op->n, f);
     FpOperands in = {.y = read_rotated(cpu, op, pairing, f)};
     for (unsigned i = 0; i < f.lanes; i++)
-        set_lane(&in.x, i, lane(&n, (i & ~1u) | (op->amount & 1), f), f);
+        set_lane(&in.x, i, lane(&n, (i & ~1u) | (op->quarter_turns & 1), f), f);
     accumulate_products(cpu, op, in, 0, f);
 }
 

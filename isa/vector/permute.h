@@ -15,10 +15,10 @@ OPERATION void vector_duplicate(Cpu *cpu, const Op *op, Form f, bool from_genera
     write_vec(cpu, op->d, repeat_lane(read_copied_lane(cpu, op, op->index, from_general, f), f), f);
 }
 
-/* Accumulate lane `index`, from a general register or from lane `amount`. */
+/* Accumulate lane `index`, from a general register or from lane `from_index`. */
 OPERATION void vector_insert(Cpu *cpu, const Op *op, Form f, bool from_general)
 {
-    write_lane(cpu, op->d, op->index, read_copied_lane(cpu, op, op->amount, from_general, f), f);
+    write_lane(cpu, op->d, op->index, read_copied_lane(cpu, op, op->from_index, from_general, f), f);
 }
 
 OPERATION void vector_lane_to_general(Cpu *cpu, const Op *op, Form f)
@@ -61,22 +61,21 @@ UNSPECIALISED void vector_permute_both(Cpu *cpu, const Op *op, Form f, Permute p
     write_vec(cpu, op->d, permute_lanes(&x, &y, permute, 0, f), f);
 }
 
-/* The bytes of n from `amount` on, followed by those of m. */
+/* The bytes of n from `position` on, followed by those of m. */
 OPERATION void vector_extract(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), y = read_vec(cpu, op->m, f), result = {0};
-    for (unsigned i = 0, from = op->amount; i < vec_bytes(f); i++, from++)
+    for (unsigned i = 0, from = op->position; i < vec_bytes(f); i++, from++)
         result.u8[i] = from < vec_bytes(f) ? x.u8[from] : y.u8[from - vec_bytes(f)];
     write_vec(cpu, op->d, result, f);
 }
 
-/* To reverse the lanes in each container is to invert some bits of each byte's position: those in `amount`.
- */
+/* To reverse the lanes in each container is to invert some bits of each byte's position. */
 UNSPECIALISED void vector_reverse_lanes(Cpu *cpu, const Op *op, Form f)
 {
     Vec x = read_vec(cpu, op->n, f), result = {0};
     for (unsigned i = 0; i < vec_bytes(f); i++)
-        result.u8[i] = x.u8[i ^ op->amount];
+        result.u8[i] = x.u8[i ^ op->position_xor];
     write_vec(cpu, op->d, result, f);
 }
 

@@ -1,7 +1,7 @@
 /* LD1 to LD4, ST1 to ST4, and their AArch32 counterparts.
  *
  * The list is `count` registers from d, `stride` words apart, wrapping past the last. The base n must be a
- * multiple of `amount`, and e receives it plus m plus imm: without writeback, e is REG_DISCARD. */
+ * multiple of `alignment`, and e receives it plus m plus imm: without writeback, e is REG_DISCARD. */
 #pragma once
 
 #include "isa/memory.h"
@@ -18,7 +18,7 @@ INLINE uint64_t structure_address(Cpu *cpu, const Op *op, bool is_load, Form f)
 {
     uint64_t address = read_x(cpu, op->n, f);
     if (f.aarch32)
-        require_alignment(cpu, op, address, op->amount, is_load ? ACCESS_READ : ACCESS_WRITE, f);
+        require_alignment(cpu, op, address, op->alignment, is_load ? ACCESS_READ : ACCESS_WRITE, f);
     return address;
 }
 

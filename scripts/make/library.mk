@@ -4,7 +4,8 @@
 FUSION ?= yes
 
 TABLEGEN = PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=scripts $(PYTHON) -m tablegen
-TABLEGEN_INPUTS := $(shell find decoder/tables isa/fast_paths) $(shell find fp decoder isa -name '*.h') \
+TABLEGEN_INPUTS := $(shell find decoder/tables isa/fast_paths) \
+	$(shell find fp decoder isa -name '*.h' -o -name '*signatures') sim/include/halfstep/instruction.h \
 	$(wildcard scripts/tablegen/*.py)
 
 $(BUILD)/generated/sources.mk: $(TABLEGEN_INPUTS)

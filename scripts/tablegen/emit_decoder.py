@@ -3,15 +3,14 @@
 import ast
 import json
 
-from .entries import NUMBER_SLOTS, REGISTER_SLOTS, TRAITS, Entry
+from .emit_operations import DESCRIBE_PARAMETERS, UNUSED, describe_prototype
+from .entries import TRAITS, Entry
 from .expressions import Expr, TableError
 from .listing import entry_name
+from .source import errors_at
 from .syntax import Choice, Printer, Syntax, printers
-from .tables import errors_at
 from .tree import SPACES, Branch, build_tree, in_priority_order
 from .variants import variant_expressions
-
-UNUSED = "__attribute__((unused))"
 
 
 def table_symbol(table: str) -> str:
@@ -23,24 +22,14 @@ class EntryWriter:
         self.entry = entry
         self.includes = includes
 
-    def include(self, function: str) -> tuple[str, ...]:
-        declared = self.entry.headers.decoder_functions.get(function)
-        if declared is None:
-            raise TableError(f"no header under decoder/ declares {function}()")
-        self.includes.add(declared.header)
-        return declared.parameters
-
     def c(self, value: ast.expr | Expr) -> str:
-        expression = value if isinstance(value, Expr) else self.entry.expression(value)
-        for function in expression.functions:
-            self.include(function)
-        return expression.c
+        return self.entry.headers.c(value if isinstance(value, Expr) else self.entry.expression(value), self.includes)
 
     def call(self, function: str, given: list[ast.expr], supplied: dict[str, str]) -> str:
         """Parameters that are neither supplied nor given take the value of their own name."""
         pending = list(given)
         arguments = [supplied.get(name) or self.c(pending.pop(0) if pending else ast.Name(name))
-                     for name in self.include(function)]
+                     for name in self.entry.headers.include(function, self.includes).parameters]
         if pending:
             raise TableError(f"too many arguments for {function}()")
         return f"{function}({', '.join(arguments)})"
@@ -56,7 +45,7 @@ class EntryWriter:
             return self.c(given)
         for printer in printers(self.entry.syntax):
             name = f"slot_{printer.name}"
-            if name in functions and printer.arguments and ast.unparse(printer.arguments[0]) == slot:
+            if name in functions and printer.slot == slot:
                 wanted = [parameter for parameter in functions[name].parameters if parameter not in supplied]
                 return self.call(name, printer.arguments[:len(wanted)], supplied)
         if slot in self.entry.pattern.fields:
@@ -85,15 +74,27 @@ class EntryWriter:
         members = [f"variant.form.{name}" for name in entry.headers.form_members]
         members += [f"variant.parameters[{i}]" for i in range(len(entry.operation.parameters))]
         values |= {member: self.c(e) for member, e in zip(members, variant_expressions(entry)) if e.python != "0"}
-        values |= {f"op.{slot}": number for slot in REGISTER_SLOTS if (number := self.register(slot))}
-        for slot in NUMBER_SLOTS:
-            if slot in attributes.arguments or slot in attributes.lets or slot in entry.pattern.fields:
-                values[f"op.{slot}"] = self.c(attributes.arguments.get(slot, ast.Name(slot)))
+        values |= {f"op.{slot}": number for slot in entry.signature.slots if (number := self.register(slot))}
+        for name in entry.signature.immediates:
+            if name in attributes.arguments or name in attributes.lets or name in entry.pattern.fields:
+                values[f"op.{name}"] = self.c(attributes.arguments.get(name, ast.Name(name)))
         values |= {name: self.c(attributes.arguments[name]) for name in TRAITS if name in attributes.arguments}
         if "target" in values:
             values["has_target"] = "1"
         # The casts keep compilers quiet about products used as booleans and constants that are cut short.
         return [f"insn->{member} = (__typeof__(insn->{member}))({value});" for member, value in values.items()]
+
+    def choice_of_slot(self, printer: Printer) -> list[str]:
+        """Tells the printers which slot the next register stands for, so that it can be listed as an operand."""
+        entry = self.entry
+        if not printer.slot:
+            if f"slot_{printer.name}" in entry.headers.decoder_functions:
+                raise TableError(f"say which register of the operation {{{printer.name} ...}} prints, as in 'as d'")
+            return []
+        if printer.slot not in entry.signature.slots and not any(printer.slot in fact.slots_with_roles
+                                                                 for fact in entry.attributes.facts):
+            raise TableError(f"the signature of {entry.operation.name} neither reads nor writes '{printer.slot}'")
+        return [f"out->slot = SLOT_{printer.slot.upper()};"]
 
     def printing(self, syntax: Syntax) -> str:
         code = []
@@ -102,10 +103,17 @@ class EntryWriter:
                 cases = (f"case {i}: {self.printing(option)} break;" for i, option in enumerate(part.options))
                 code.append(f"switch ({self.c(part.selector)}) {{ {' '.join(cases)} }}")
             elif isinstance(part, Printer):
+                code += self.choice_of_slot(part)
                 code.append(self.call(f"print_{part.name}", part.arguments, {"out": "out", "insn": "insn"}) + ";")
             else:
                 code.append(f"print_string(out, {json.dumps(part)});")
         return " ".join(code)
+
+    def description(self, number: int) -> list[str]:
+        """Most entries add nothing to the signature of their operation, and need no function."""
+        facts = [fact.c(self.c) for fact in self.entry.attributes.facts]
+        return [f"static void describe_{number}{DESCRIBE_PARAMETERS}", "{", *self.fields(),
+                f"describe_{self.entry.operation.name}(signature, insn, word);", *facts, "}"] if facts else []
 
     def functions(self, number: int) -> list[str]:
         aliases = [f"if ({self.c(test)} != 0) {{ {self.printing(syntax)} return; }}"
@@ -115,7 +123,7 @@ class EntryWriter:
             f"static Match decode_{number}(Insn *insn, {UNUSED} uint32_t word)",
             "{", *self.fields(), *self.checks(), *self.assignments(), "return MATCHED;", "}",
             f"static void print_{number}(Text *out, {UNUSED} const Insn *insn, {UNUSED} uint32_t word)",
-            "{", *self.fields(), *aliases, self.printing(self.entry.syntax), "}", "",
+            "{", *self.fields(), *aliases, self.printing(self.entry.syntax), "}", *self.description(number), "",
         ]
 
 
@@ -126,11 +134,12 @@ def table_source(entries: list[Entry]) -> str:
         with errors_at(entry.place):
             functions += EntryWriter(entry, includes).functions(number)
             rows.append(f"{{{entry.pattern.mask:#x}, {entry.pattern.value:#x}, decode_{number}, print_{number}, "
+                        f"describe_{number if entry.attributes.facts else entry.operation.name}, "
                         f"{json.dumps(entry_name(entry))}}},")
     operations = sorted({entry.operation.name for entry in entries})
     return "\n".join([
         *(f'#include "{header}"' for header in sorted(includes)),
-        *(f"extern const Operation operation_{name};" for name in operations),
+        *(f"extern const Operation operation_{name};\n{describe_prototype(name)};" for name in operations),
         *functions, f"const Entry {table_symbol(entries[0].table)}[] = {{", *rows, "};", "",
     ])
 

@@ -96,7 +96,8 @@ def fused_body(sequence: Sequence, headers: Headers) -> str:
     steps = []
     for position, (name, variant) in enumerate(sequence, 1):
         function = best_function(name, headers)
-        step = advance_on_host(name, variant, headers) if name in headers.host_simd else advance(function, variant, headers)
+        on_host = name in headers.host_simd
+        step = advance_on_host(name, variant, headers) if on_host else advance(function, variant, headers)
         if function.kind == "BRANCH" and position < len(sequence):
             step = f"{{ const Op *next = op + 1; {step} if (op != next) {{ dispatch(cpu, op); return; }} }}"
         steps.append(step)

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Callable
 
-from .expressions import Expr, TableError, constant, evaluate_source, translate, variable
+from .expressions import Expr, TableError, evaluate_source, translate, variable
+from .facts import Fact
 from .headers import Function, Headers
+from .signatures import Signature
 from .syntax import Syntax
 
 # What an expression may know besides the instruction's bits: its C form, and the values to specialise for.
@@ -19,10 +21,12 @@ CONTEXT: dict[str, tuple[str, range]] = {
     "mid_it": ("((int64_t)in_it_block_not_last(insn))", range(2)),
     "cond": ("((int64_t)insn->cond)", range(15)),
 }
-REGISTER_SLOTS = ("d", "e", "n", "m", "a")
-NUMBER_SLOTS = ("imm", "amount", "index")
 # Members of Insn that an entry may set.
 TRAITS = ("target", "exchanges", "calls", "unguarded", "reads_pc", "writes_pc", "returns", "next_it_state")
+
+
+def accepted_arguments(signature: Signature) -> tuple[str, ...]:
+    return (*signature.headers.variant_names(signature.operation), *signature.slots, *signature.immediates, *TRAITS)
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,16 @@ def parse_pattern(text: str) -> Pattern:
     return pattern
 
 
+@dataclass(frozen=True)
+class Definition:
+    """A name that `let` or `with` gives a value."""
+
+    place: str
+    keyword: str
+    name: str
+    value: ast.expr
+
+
 @dataclass
 class Attributes:
     """The indented lines under a group or an entry."""
@@ -98,6 +112,8 @@ class Attributes:
     unpredictable: list[tuple[str, ast.expr]] = field(default_factory=list)
     needs: list[tuple[str, ast.expr]] = field(default_factory=list)
     aliases: list[tuple[ast.expr, Syntax]] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    definitions: list[Definition] = field(default_factory=list)
     uses_fp: bool = False
     special: bool = False
 
@@ -109,10 +125,17 @@ class Entry:
     group: str
     pattern: Pattern
     syntax: Syntax
-    operation: Function
+    signature: Signature
     attributes: Attributes
-    headers: Headers
     expanded: dict[str, Expr | None] = field(default_factory=dict)
+
+    @property
+    def operation(self) -> Function:
+        return self.signature.operation
+
+    @property
+    def headers(self) -> Headers:
+        return self.signature.headers
 
     @property
     def place(self) -> str:
@@ -137,11 +160,9 @@ class Entry:
         definition = self.attributes.lets.get(name)
         if definition is None and name in CONTEXT:
             return variable(name, CONTEXT[name][0])
-        if definition is None and name in self.headers.constants:
-            return constant(self.headers.constants[name])
         definition = definition or self.attributes.arguments.get(name)
         if definition is None:
-            raise TableError(f"nothing is called '{name}'")
+            return self.headers.constant(name)
         if name not in self.expanded:
             self.expanded[name] = None
             self.expanded[name] = self.expression(definition)
@@ -152,6 +173,13 @@ class Entry:
 
     def expression(self, node: ast.expr) -> Expr:
         return translate(node, self.lookup)
+
+    def uses(self, definition: Definition) -> bool:
+        """Whether it has any effect here. A `let` counts as used once an expression has been translated with it."""
+        if definition.keyword == "let":
+            return self.attributes.lets[definition.name] is definition.value and definition.name in self.expanded
+        is_current = self.attributes.arguments[definition.name] is definition.value
+        return is_current and definition.name in accepted_arguments(self.signature)
 
     def word_function(self, expression: Expr) -> Callable[[int], int]:
         """An expression as a function of the word, for an instruction outside any IT block."""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from .expressions import TableError, evaluate_source
 from .headers import Headers
-from .tables import errors_at, logical_lines, parse_call
-from .variants import Variant, variant_names
+from .source import errors_at, logical_lines
+from .tables import check_arguments, parse_call
+from .variants import Variant
 
 Specialisation = tuple[str, Variant]
 Sequence = tuple[Specialisation, ...]
@@ -23,11 +24,12 @@ class FastPaths:
 def expand(text: str, headers: Headers) -> list[Specialisation]:
     """Each argument is a value, or a tuple or range of values."""
     operation, arguments = parse_call(text, headers)
+    check_arguments(operation, arguments, headers.variant_names(operation))
     try:
         given = {name: evaluate_source(ast.unparse(node), headers.constants) for name, node in arguments.items()}
     except NameError as error:
         raise TableError(f"nothing is called '{error.name}'") from None
-    values = [given.get(name, 0) for name in variant_names(operation, headers)]
+    values = [given.get(name, 0) for name in headers.variant_names(operation)]
     return [(operation.name, variant) for variant in product(*([v] if isinstance(v, int) else v for v in values))]
 
 

@@ -4,8 +4,8 @@ import re
 from itertools import groupby
 
 from .entries import Entry
+from .source import errors_at
 from .syntax import Choice, Syntax
-from .tables import errors_at
 from .variants import possible_values
 
 TITLES = {"a64": "A64", "a32": "A32", "t32": "T32", "aarch32_simd": "A32 and T32 floating point and SIMD"}

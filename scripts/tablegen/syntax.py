@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from typing import Union
 
 from .expressions import TableError, parse
+from .facts import parse_slots
+from .headers import REGISTER_SLOTS
 
 
 @dataclass(frozen=True)
 class Printer:
-    """{name arguments}"""
+    """{name arguments}, or {name arguments as slot}"""
 
     name: str
     arguments: list[ast.expr]
+    slot: str = ""  # the register of the Op that it prints, if any
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,11 @@ def parse_placeholder(text: str) -> Syntax:
     if text[:1] in ("#", "="):
         return [text[0].replace("=", ""), Printer("decimal", [parse(text[1:])])]
     name, _, arguments = text.partition(" ")
+    arguments, _, slot = arguments.partition(" as ")
     listed = parse(f"[{arguments}]")
     assert isinstance(listed, ast.List)
-    return [Printer(name, listed.elts)]
+    first = ast.unparse(listed.elts[0]) if listed.elts else ""
+    return [Printer(name, listed.elts, parse_slots(slot)[0] if slot else first if first in REGISTER_SLOTS else "")]
 
 
 def parse_syntax(text: str) -> Syntax:

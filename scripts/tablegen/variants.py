@@ -7,19 +7,14 @@ from typing import Iterable, Sequence
 
 from .entries import CONTEXT, Entry
 from .expressions import Expr, TableError, constant, evaluate_source
-from .headers import Function, Headers
 
 Variant = tuple[int, ...]  # the members of Form, then the operation's parameters
 MAX_COMBINATIONS = 1 << 15
 
 
-def variant_names(operation: Function, headers: Headers) -> tuple[str, ...]:
-    return headers.form_members + operation.parameters
-
-
 def variant_expressions(entry: Entry) -> list[Expr]:
     arguments = entry.attributes.arguments
-    names = variant_names(entry.operation, entry.headers)
+    names = entry.headers.variant_names(entry.operation)
     return [entry.expression(arguments[name]) if name in arguments else constant(0) for name in names]
 
 

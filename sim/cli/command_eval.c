@@ -12,15 +12,14 @@
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
-#include "sim/support/operands.h"
+#include "sim/support/vector_operands.h"
 
 enum { CODE_ADDRESS = 0x40000000, MAX_RANGE = 4096 };
 
 typedef struct EvalCommand {
     HalfstepMachine *machine;
     HalfstepInstruction insn;
-    unsigned operand_count;
-    VectorOperand operands[MAX_VECTOR_OPERANDS];
+    VectorOperands operands;
 } EvalCommand;
 
 /* The last is chosen because sources come after the destination. */
@@ -28,8 +27,8 @@ static const VectorOperand *operand_within(const EvalCommand *command, HalfstepR
 {
     int first = 16 * (reg.id - HALFSTEP_V0) + (int)reg.offset;
     bool is_a64 = command->insn.isa == HALFSTEP_A64;
-    for (unsigned i = command->operand_count; i--;) {
-        const VectorOperand *operand = &command->operands[i];
+    for (unsigned i = command->operands.count; i--;) {
+        const VectorOperand *operand = &command->operands.at[i];
         if (is_a64 ? (int)operand->first / 16 == reg.id - HALFSTEP_V0
                    : (int)operand->first < first + (int)reg.size &&
                          first < (int)(operand->first + operand->size))
@@ -222,7 +221,7 @@ static int evaluate(EvalCommand *command, const char *cpu, char **words, int cou
     }
     if (!read_instruction(text, &command->insn))
         return EXIT_UNUSABLE;
-    command->operand_count = vector_operands(&command->insn, command->operands);
+    command->operands = vector_operands(&command->insn);
     if (!assign_all(command, words + 1, count - 1) || !place_instruction(command))
         return EXIT_UNUSABLE;
     char *explanation = halfstep_explain(machine);

@@ -1,34 +1,80 @@
 #include "sim/debuginfo/prologue.h"
 
-#include "fp/base.h"
+#include "decoder/description.h"
+#include "isa/integer/transfer.h"
+#include "isa/parameters.h"
 
 enum { MAX_PROLOGUE_BYTES = 1 << 14, MAX_FUNCTION_BYTES = 1 << 16, MAX_FORKS = 128 };
 
-/* How far an instruction lowers the stack pointer. */
-static uint64_t growth_by(uint32_t opcode)
+enum { FRAME_POINTER = 29, FIRST_PRESERVED_GENERAL = 19, FIRST_PRESERVED_DOUBLE = 8 };
+
+static bool read_instruction(HalfstepMachine *machine, uint64_t address, Insn *insn)
 {
-    const uint32_t add_sp_sp = 0x910003ff, immediate = 0x1fff << 10, subtracts = 1 << 30;
-    uint64_t amount = bits(opcode, 21, 10) << 12 * bit(opcode, 22);
-    if ((opcode & ~(immediate | subtracts)) == add_sp_sp)
-        return opcode & subtracts ? amount : -amount;
-    if ((opcode & 0x3a8003e0) == 0x288003e0) /* LDP or STP that writes back to SP */
-        return -sign_extend(opcode >> 15, 7) * 8;
-    if ((opcode & 0xfb2007e0) == 0xf80007e0) /* LDR or STR that does */
-        return -sign_extend(opcode >> 12, 9);
-    return 0;
+    uint32_t opcode;
+    if (!halfstep_read_memory(machine, address, &opcode, sizeof opcode))
+        return false;
+    decode(insn, ISA_A64, address, opcode, 0);
+    return true;
+}
+
+static bool has_class(const Insn *insn, HalfstepClass wanted)
+{
+    return insn->entry >= 0 && halfstep_has_class(classify(insn), wanted);
+}
+
+/* Whether the instruction sets register `d` to SP plus a constant, and what that constant is. */
+static bool adds_to_sp(const Insn *insn, unsigned d, int64_t *addend)
+{
+    Parameters is = parameters_of(&insn->variant);
+    *addend = is.add_sub.subtract ? -insn->op.imm : insn->op.imm;
+    return insn->operation == &operation_add_sub && is.add_sub.source == SOURCE_IMMEDIATE &&
+           insn->variant.form.sf && insn->op.d == d && insn->op.n == REG_SP;
+}
+
+/* A load or store of one or two registers at a constant offset from SP. */
+typedef struct StackTransfer {
+    unsigned count; /* 0 if the instruction is something else */
+    unsigned slots[2];
+    bool is_load;
+    Source source;
+    Indexing indexing;
+} StackTransfer;
+
+static StackTransfer stack_transfer(const Insn *insn)
+{
+    const Op *op = &insn->op;
+    Parameters is = parameters_of(&insn->variant);
+    StackTransfer transfer = {0};
+    if (insn->operation == &operation_load_register)
+        transfer = (StackTransfer){1, {op->d}, true, is.load_register.source, is.load_register.indexing};
+    else if (insn->operation == &operation_store_register)
+        transfer = (StackTransfer){1, {op->a}, false, is.store_register.source, is.store_register.indexing};
+    else if (insn->operation == &operation_load_pair)
+        transfer = (StackTransfer){2, {op->d, op->e}, true, is.load_pair.source, is.load_pair.indexing};
+    else if (insn->operation == &operation_store_pair)
+        transfer = (StackTransfer){2, {op->a, op->e}, false, is.store_pair.source, is.store_pair.indexing};
+    return op->n == REG_SP && transfer.source == SOURCE_IMMEDIATE ? transfer : (StackTransfer){0};
+}
+
+/* How far an instruction lowers the stack pointer. */
+static uint64_t growth_by(const Insn *insn)
+{
+    int64_t addend;
+    if (adds_to_sp(insn, REG_SP, &addend))
+        return -addend;
+    return stack_transfer(insn).indexing != INDEX_OFFSET ? -insn->op.imm : 0;
 }
 
 Prologue read_prologue(HalfstepMachine *machine, uint64_t start, uint64_t pc)
 {
-    const uint32_t add_x29_sp = 0x910003fd, ret = 0xd65f03c0, immediate = 0x1fff << 10;
     uint64_t depth = 0, deepest = 0;
-    uint32_t opcode;
+    int64_t addend;
+    Insn insn;
     for (uint64_t at = start;
-         at < pc && at - start < MAX_PROLOGUE_BYTES && halfstep_read_memory(machine, at, &opcode, 4);
-         at += 4) {
-        if ((opcode & ~immediate) == add_x29_sp)
-            return (Prologue){true, depth - (bits(opcode, 21, 10) << 12 * bit(opcode, 22))};
-        depth = opcode == ret ? deepest : depth + growth_by(opcode);
+         at < pc && at - start < MAX_PROLOGUE_BYTES && read_instruction(machine, at, &insn); at += 4) {
+        if (adds_to_sp(&insn, FRAME_POINTER, &addend))
+            return (Prologue){true, depth - addend};
+        depth = has_class(&insn, HALFSTEP_CLASS_RETURN) ? deepest : depth + growth_by(&insn);
         deepest = depth > deepest ? depth : deepest;
     }
     return (Prologue){false, depth};
@@ -40,44 +86,27 @@ typedef struct Path {
     uint32_t depths[HALFSTEP_PRESERVED];
 } Path;
 
-/* How many X or D registers an instruction moves to or from the stack, and at what offset from SP. */
-static unsigned stack_transfer(uint32_t opcode, uint64_t *offset)
+/* Its place in Path.depths, or -1 if calls do not preserve it. */
+static int preserved_index(unsigned slot, bool is_double)
 {
-    if ((opcode & 0xfe0003e0) == 0xa80003e0 || (opcode & 0xfe0003e0) == 0x6c0003e0) { /* LDP, STP */
-        *offset = bit(opcode, 24) ? sign_extend(opcode >> 15, 7) * 8 : 0;
-        return 2;
-    }
-    if ((opcode & 0xfb8003e0) == 0xf90003e0) { /* LDR, STR */
-        *offset = bits(opcode, 21, 10) * 8;
-        return 1;
-    }
-    *offset = bit(opcode, 11) ? sign_extend(opcode >> 12, 9) : 0;
-    return (opcode & 0xfba007e0) == 0xf80007e0; /* the same, writing back */
+    unsigned index = is_double ? slot / 4 - FIRST_PRESERVED_DOUBLE : slot - FIRST_PRESERVED_GENERAL;
+    if (is_double)
+        return index < HALFSTEP_PRESERVED - HALFSTEP_PRESERVED_GENERAL
+                   ? HALFSTEP_PRESERVED_GENERAL + (int)index
+                   : -1;
+    return index < HALFSTEP_PRESERVED_GENERAL ? (int)index : -1;
 }
 
-static void follow_stack(Path *path, uint32_t opcode)
+static void follow_stack(Path *path, const Insn *insn)
 {
-    uint64_t offset;
-    unsigned count = stack_transfer(opcode, &offset);
-    bool is_double = bit(opcode, 26), is_load = bit(opcode, 22);
-    for (unsigned i = 0; i < count; i++, offset += 8) {
-        unsigned index = (opcode >> 10 * i & 31) - (is_double ? 8 : 19);
-        if (index >=
-            (is_double ? HALFSTEP_PRESERVED - HALFSTEP_PRESERVED_GENERAL : HALFSTEP_PRESERVED_GENERAL))
-            continue;
-        uint32_t *saved = &path->depths[is_double ? HALFSTEP_PRESERVED_GENERAL + index : index];
-        if (*saved == (is_load ? path->depth - offset : 0))
-            *saved = is_load ? 0 : path->depth - offset;
+    StackTransfer transfer = stack_transfer(insn);
+    uint64_t offset = transfer.indexing == INDEX_POST ? 0 : insn->op.imm;
+    for (unsigned i = 0; i < transfer.count && insn->variant.form.size == 3; i++, offset += 8) {
+        int index = preserved_index(transfer.slots[i], insn->variant.form.lanes != 0);
+        if (index >= 0 && path->depths[index] == (transfer.is_load ? path->depth - offset : 0))
+            path->depths[index] = transfer.is_load ? 0 : path->depth - offset;
     }
-    path->depth += growth_by(opcode);
-}
-
-/* How far a conditional branch goes; 0 for anything else. */
-static int64_t fork_distance(uint32_t opcode)
-{
-    if ((opcode & 0xff000000) == 0x54000000 || (opcode & 0x7e000000) == 0x34000000) /* B.cond, CBZ, CBNZ */
-        return sign_extend(opcode >> 5, 19) * 4;
-    return (opcode & 0x7e000000) == 0x36000000 ? sign_extend(opcode >> 5, 14) * 4 : 0; /* TBZ, TBNZ */
+    path->depth += growth_by(insn);
 }
 
 /* Compilers save a register only on the paths that need it, but all paths to one place agree. */
@@ -89,22 +118,23 @@ static bool find_path(HalfstepMachine *machine, HalfstepSymbol function, uint64_
     *path = (Path){.at = function.address};
     while (path->at != pc) {
         uint64_t offset = path->at - function.address;
-        uint32_t opcode;
+        Insn insn;
         if (offset >= function.size || offset >= MAX_FUNCTION_BYTES ||
-            bit(seen[offset / 32], offset / 4 % 8) || !halfstep_read_memory(machine, path->at, &opcode, 4) ||
-            (opcode & 0xffbf0000) == 0xd61f0000 /* BR, RET */) {
+            bit(seen[offset / 32], offset / 4 % 8) || !read_instruction(machine, path->at, &insn) ||
+            (has_class(&insn, HALFSTEP_CLASS_INDIRECT) && !insn.calls)) {
             if (fork_count == 0)
                 return false;
             *path = forks[--fork_count];
             continue;
         }
         seen[offset / 32] |= 1 << offset / 4 % 8;
-        follow_stack(path, opcode);
-        if (fork_distance(opcode) && fork_count < MAX_FORKS) {
+        follow_stack(path, &insn);
+        bool jumps = insn.has_target && !insn.calls, is_fork = has_class(&insn, HALFSTEP_CLASS_CONDITIONAL);
+        if (is_fork && fork_count < MAX_FORKS) {
             forks[fork_count] = *path;
-            forks[fork_count++].at += fork_distance(opcode);
+            forks[fork_count++].at = insn.target;
         }
-        path->at += bits(opcode, 31, 26) == 5 ? sign_extend(opcode, 26) * 4 : 4; /* B */
+        path->at = jumps && !is_fork ? insn.target : path->at + 4;
     }
     return true;
 }

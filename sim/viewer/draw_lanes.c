@@ -125,10 +125,9 @@ static void scroll(Scene *scene, int visible)
 
 static void draw_register_name(const Canvas *canvas, const Scene *scene, Box box, unsigned number)
 {
-    VectorOperand operands[MAX_VECTOR_OPERANDS];
-    bool is_used = false;
-    for (unsigned i = vector_operands(&scene->now.insn, operands); i--;)
-        is_used |= operands[i].first / 16 == number;
+    VectorOperands operands = vector_operands(&scene->now.insn);
+    bool is_used =
+        find_vector_operand(&operands, HALFSTEP_V0 + (int)number, HALFSTEP_ROLE_READ | HALFSTEP_ROLE_WRITE);
     draw_text(canvas, box, (Pen){.colour = is_used ? COLOUR_ACCENT : COLOUR_DIM}, "%s",
               halfstep_register_name(scene->machine, HALFSTEP_V0 + (int)number));
     if (scene->now.isa != HALFSTEP_A64)

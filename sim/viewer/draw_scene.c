@@ -50,12 +50,12 @@ static int count_lines(const char *text)
 /* Where the rows for the selected lane start, or else `text`. */
 static const char *find_selected_lane(const Scene *scene, const char *text)
 {
-    VectorOperand operands[MAX_VECTOR_OPERANDS];
-    if (!vector_operands(&scene->now.insn, operands))
+    VectorOperands operands = vector_operands(&scene->now.insn);
+    if (!operands.count)
         return text;
-    unsigned size = operands[0].type.size,
-             lane =
-                 scene->selected % (operands[0].size > 8 || scene->now.isa == HALFSTEP_A64 ? 16 : 8) / size;
+    unsigned size = operands.at[0].type.size,
+             lane = scene->selected % (operands.at[0].size > 8 || scene->now.isa == HALFSTEP_A64 ? 16 : 8) /
+                    size;
     const char *found = text;
     for (const char *line = text; *line; line = next_line(line))
         if (strncmp(line, "lane", 4) == 0 && strtoul(line + strcspn(line, " "), NULL, 10) <= lane)

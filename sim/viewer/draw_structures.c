@@ -26,12 +26,13 @@ static unsigned position_in(const Members *members, const HalfstepAccess *elemen
 
 static Members find_members(const StopState *stop)
 {
-    VectorOperand operands[MAX_VECTOR_OPERANDS];
-    const char *text = stop->insn.text;
+    VectorOperands operands = vector_operands(&stop->insn);
     bool a64 = stop->isa == HALFSTEP_A64;
-    Members members = {.size = a64 ? 16 : 8, .replicates = a64 ? text[3] == 'r' : strstr(text, "[]") != NULL};
-    bool is_whole = vector_operands(&stop->insn, operands) && !operands[0].is_element;
-    members.lanes = (is_whole ? operands[0].size : members.size) / stop->elements[0].size;
+    Members members = {.size = a64 ? 16 : 8,
+                       .replicates =
+                           halfstep_has_class(halfstep_classify(&stop->insn), HALFSTEP_CLASS_REPLICATE)};
+    bool is_whole = operands.count && !operand_is_element(operands.at);
+    members.lanes = (is_whole ? operands.at[0].size : members.size) / stop->elements[0].size;
     for (unsigned i = 0; i < stop->element_count; i++)
         if (position_in(&members, &stop->elements[i]) == members.count && members.count < MAX_MEMBERS)
             members.numbers[members.count++] = stop->elements[i].vector_byte / members.size;

@@ -33,8 +33,9 @@ static void capture(StopState *stop, HalfstepMachine *machine)
 
 static void capture_instruction(StopState *stop, HalfstepMachine *machine)
 {
-    bool names_list = fetch_at_pc(machine, &stop->insn) && strchr(stop->insn.text, '{');
-    const HalfstepStep *step = names_list ? halfstep_preview(machine) : NULL;
+    bool is_structure = fetch_at_pc(machine, &stop->insn) &&
+                        halfstep_has_class(halfstep_classify(&stop->insn), HALFSTEP_CLASS_STRUCTURE);
+    const HalfstepStep *step = is_structure ? halfstep_preview(machine) : NULL;
     if (!step || !step->access_count || step->access_count > MAX_ELEMENTS ||
         step->accesses[0].vector_byte < 0)
         return;
@@ -97,22 +98,10 @@ int scene_list_code(const Scene *scene, HalfstepInstruction *lines, int count, i
     return listed;
 }
 
-/* Loads, stores and moves give lanes a size but no meaning. */
-static bool only_moves_lanes(const HalfstepInstruction *insn)
-{
-    static const char *const movers[] = {"ld", "st", "mov", "dup", "push", "pop"};
-    const char *mnemonic = insn->text + (insn->text[0] == 'v');
-    for (size_t i = 0; i < sizeof movers / sizeof *movers; i++)
-        if (strncmp(mnemonic, movers[i], strlen(movers[i])) == 0)
-            return true;
-    return false;
-}
-
 /* That of the next instruction that computes with lanes, if it can see the structures that are moved. */
 static void follow_type_of_code(Scene *scene)
 {
     HalfstepInstruction lines[LOOK_AHEAD];
-    VectorOperand operands[MAX_VECTOR_OPERANDS];
     const StopState *structures = scene_structure_stop(scene);
     unsigned size = structures ? structures->elements[0].size : 0;
     int count = scene_list_code(scene, lines, LOOK_AHEAD, 0);
@@ -122,9 +111,10 @@ static void follow_type_of_code(Scene *scene)
     bool stepped = scene->before.steps + 1 == scene->now.steps;
     for (int i = -stepped; i < count; i++) {
         const HalfstepInstruction *insn = i < 0 ? &scene->before.insn : &lines[i];
-        if (vector_operands(insn, operands) && !only_moves_lanes(insn) &&
-            (!size || operands[0].type.size == size)) {
-            scene->type = operands[0].type;
+        VectorOperands operands = vector_operands(insn);
+        if (operands.count && !halfstep_has_class(halfstep_classify(insn), HALFSTEP_CLASS_MOVES_ONLY) &&
+            (!size || operands.at[0].type.size == size)) {
+            scene->type = operands.at[0].type;
             return;
         }
     }
@@ -132,13 +122,12 @@ static void follow_type_of_code(Scene *scene)
 
 static void select_what_matters(Scene *scene)
 {
-    VectorOperand operands[MAX_VECTOR_OPERANDS];
+    VectorOperands operands = vector_operands(&scene->now.insn);
     unsigned changed = 0;
     while (changed < VECTOR_FILE_BYTES && scene->now.vectors[changed] == scene->before.vectors[changed])
         changed++;
-    if (vector_operands(&scene->now.insn, operands) &&
-        (changed == VECTOR_FILE_BYTES || scene->before.steps + 1 != scene->now.steps))
-        scene->selected = operands[0].first;
+    if (operands.count && (changed == VECTOR_FILE_BYTES || scene->before.steps + 1 != scene->now.steps))
+        scene->selected = operands.at[0].first;
     else if (changed < VECTOR_FILE_BYTES)
         scene->selected = changed;
     scene->reveals_selection = true;

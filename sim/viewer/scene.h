@@ -2,9 +2,9 @@
 #pragma once
 
 #include "halfstep/symbols.h"
-#include "sim/support/operands.h"
+#include "sim/support/vector_operands.h"
 
-enum { GENERAL_REGISTERS = HALFSTEP_SP + 1, MAX_ELEMENTS = 64, LANE_TYPE_COUNT = 12 };
+enum { GENERAL_REGISTERS = HALFSTEP_SP + 1, MAX_ELEMENTS = 64, LANE_TYPE_COUNT = 12, OPERAND_NAME_SIZE = 24 };
 
 /* The machine at one stop. */
 typedef struct StopState {

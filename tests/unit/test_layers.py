@@ -23,10 +23,10 @@ def in_order(rows, base):
 
 MAY_INCLUDE = {
     "fp": ["fp"],
-    "decoder": ["decoder", "fp/base.h"],
-    "isa": ["isa", "decoder", "fp", "sim/include/halfstep/causes.h"],
+    "decoder": ["decoder", "fp/base.h", "sim/include/halfstep/instruction.h"],
+    "isa": ["isa", "decoder", "fp", BUILD / "generated", "sim/include/halfstep/causes.h"],
     "sim/include": ["sim/include"],
-    "sim/support": ["sim/support", "sim/include/halfstep.h"],  # operands.h takes a HalfstepInstruction
+    "sim/support": ["sim/support", "sim/include"],
     "sim/devices": ["sim/devices", *BELOW],  # so no device can reach into the machine
     **{part: [*LIBRARY, "sim/devices", *BELOW] for part in LIBRARY},
     **in_order(FRONT_ENDS, ["sim/support", "sim/include"]),
@@ -36,7 +36,7 @@ MAY_INCLUDE = {
 
 def included_by(source):
     for name in re.findall(r'^#include "(.*)"', source.read_text(), re.M):
-        places = [folder / name for folder in (source.parent, ROOT, ROOT / "sim/include")]
+        places = [folder / name for folder in (source.parent, ROOT, ROOT / "sim/include", BUILD)]
         yield next(place.resolve() for place in places if place.exists())
 
 

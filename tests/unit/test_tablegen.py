@@ -1,6 +1,7 @@
 """The generator names the place and the cause of each mistake in a table."""
 
 import os
+import re
 import sys
 
 import pytest
@@ -12,7 +13,10 @@ from tablegen.headers import read_headers
 from tablegen.tables import read_tables
 
 HEADERS = {
-    "decoder/op.h": "typedef struct Form { bool sf; } Form;\nenum { FEATURE_CRC, UNPREDICTABLE_WRITEBACK };\n",
+    "decoder/op.h": "typedef struct Form { bool sf; } Form;\nenum { FEATURE_CRC, UNPREDICTABLE_WRITEBACK };\n"
+                    "struct Op {\n union { uint8_t amount; uint8_t rotation; };\n};\n",
+    "sim/include/halfstep/instruction.h": "enum { HALFSTEP_CLASS_LOAD, HALFSTEP_LANE_FLOAT };\n",
+    "isa/signatures": "add\n    takes imm, amount\n    reads a\n    writes d\n",
     "decoder/text.h": "void print_reg(Text *out, unsigned reg);\nunsigned slot_reg(unsigned reg);\n"
                       "int scramble(int value);\n",
     "isa/add.h": "OPERATION void add(Cpu *cpu, const Op *op, Form f, bool carry) {}\n",
@@ -45,7 +49,20 @@ def test_each_variant_gets_a_handler(tmp_path):
     ("0000000000000000 | add | add()", 2, "the pattern has 16 bits"),
     (GOOD.replace("i:16", "i;16"), 2, "'i;16' is not bits or a field"),
     (GOOD.replace("i:16", "i[7:0] i[11:4]"), 2, "the pieces of 'i' overlap"),
-    (GOOD.replace("add(sf)", "sub(sf)"), 2, "'sub(sf)' does not call an operation"),
+    (GOOD.replace("add(sf)", "sub(sf)"), 2, "no header under isa/ declares an operation called 'sub'"),
+    (GOOD.replace("add(sf)", "add"), 2, "'add' does not call an operation"),
+    (GOOD.replace("(sf)", "(rotation=1)"), 2, "add has no parameter 'rotation'"),
+    (GOOD.replace("(sf)", "(n=1)"), 2, "add has no parameter 'n'"),
+    (GOOD.replace("(sf)", "(carry=1, carry=0)"), 2, "'carry' is given twice"),
+    (f"{GOOD}\n    with cary=1", 3, "'with cary' has no effect"),
+    (f"    with cary=1\n{GOOD}", 2, "'with cary' has no effect"),
+    (f"    with sf=1\n{GOOD}", 2, "'with sf' has no effect"),
+    (f"    with rotation=1\n{GOOD}", 2, "'with rotation' has no effect"),
+    (f"{GOOD}\n    let amuont=3", 3, "'let amuont' has no effect"),
+    (f"    let i=3\n{GOOD}\n    when i", 2, "'let i' has no effect"),
+    (GOOD.replace("{reg d}", "{reg d}, {reg i}"), 2, "say which register of the operation {reg ...} prints"),
+    (GOOD.replace("{reg d}", "{reg d}, {reg i as n}"), 2, "the signature of add neither reads nor writes 'n'"),
+    (f"{GOOD}\n    class LAOD", 3, "there is no HALFSTEP_CLASS_LAOD"),
     (GOOD.replace("(sf)", "(borrow=1)"), 2, "add has no parameter 'borrow'"),
     (GOOD.replace("(sf)", "(carry=c)"), 2, "nothing is called 'c'"),
     (GOOD.replace("(sf)", "(carry=i +)"), 2, "cannot parse 'i +'"),
@@ -84,11 +101,38 @@ def test_declared_overlap_is_accepted(tmp_path, resolution):
      "isa/add_avx2.h: add_avx2 has no operation with the same parameters"),
     ("isa/fast_paths", "fuse these then those", "isa/fast_paths:1: expected 'set NAME'"),
     ("isa/fast_paths", "set sums\n    add(borrow=1)", "isa/fast_paths:2: add has no parameter 'borrow'"),
+    ("isa/fast_paths", "set sums\n    add(amount=1)", "isa/fast_paths:2: add has no parameter 'amount'"),
+    ("isa/signatures", "", "decoder/tables/a64/test:2: add has no signature"),
+    ("isa/signatures", "add sub", "isa/signatures:1: no header under isa/ declares an operation called 'sub'"),
+    ("isa/signatures", "add\n    wirtes d", "isa/signatures:2: expected the names of operations, or under them takes"),
+    ("isa/signatures", "add\n    writes x", "isa/signatures:2: 'x' is not one of the registers"),
+    ("isa/signatures", "add\n    writes d if cary", "isa/signatures:2: nothing is called 'cary'"),
+    ("isa/signatures", "add\n    lanes d: FLOAT, sise=1", "isa/signatures:2: lanes have no 'sise'"),
+    ("isa/signatures", "add\n    takes width", "isa/signatures:2: Op has no immediate called 'width'"),
+    ("isa/signatures", "add\n    takes amount, rotation", "isa/signatures:2: add cannot take both 'amount' and"),
 ])
 def test_mistake_elsewhere(tmp_path, file, text, message):
     with pytest.raises(TableError) as error:
         generate_from(tmp_path, GOOD, {file: text})
     assert str(error.value).startswith(message)
+
+
+def test_a_groups_argument_need_suit_only_one_of_its_entries(tmp_path):
+    table = f"    with carry=1\n{GOOD}\n    when i\n{GOOD.replace('(sf)', '(carry=0)')}\n    when not i"
+    assert "run_add__1_1" in generate_from(tmp_path, table)["isa_add.c"]
+
+
+def test_parameters_are_exported_by_name_in_the_order_of_the_declaration(tmp_path):
+    header = {"isa/add.h": HEADERS["isa/add.h"].replace("bool carry", "bool borrow, bool carry")}
+    assert "struct { uint8_t borrow, carry, unused_2," in generate_from(tmp_path, GOOD, header)["operations.h"]
+
+
+@pytest.mark.parametrize("count, fits", [(30, True), (31, False)])
+def test_more_features_than_the_mask_holds_do_not_compile(count, fits):
+    header = (ROOT / "decoder/features.h").read_text()
+    extra = "".join(f"FEATURE_{i}, " for i in range(len(re.findall(r"FEATURE_\w+,", header)) - 1, count))
+    result = run("cc", "-fsyntax-only", "-xc", "-", input=header.replace("FEATURE_COUNT,", extra + "FEATURE_COUNT,"))
+    assert (result.returncode == 0, "more features than" in result.stderr) == (fits, not fits)
 
 
 def test_a_mistake_fails_the_command_and_writes_nothing(tmp_path):

@@ -3,6 +3,7 @@
 
 #include "decoder/decoder.h"
 #include "isa/board.h"
+#include "isa/parameters.h"
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/instructions.h"
 
@@ -137,7 +138,6 @@ static bool decode_at(Cpu *cpu, uint64_t address, Insn *insn)
 /* Whether `count` steps after this one would meet only hints, barriers and plain branches. */
 static bool nothing_happens_in(Cpu *cpu, uint64_t count)
 {
-    extern const Operation operation_branch, operation_nothing;
     Insn insn;
     for (uint64_t address = cpu->next_pc; count > 0; count--) {
         if (!decode_at(cpu, address, &insn))

@@ -1,15 +1,13 @@
 /* The controls by which one exception level denies something to those below it. */
 #pragma once
 
+#include "decoder/features.h"
 #include "isa/system/exceptions/exceptions.h"
 
 typedef struct Trap {
     const char *why; /* the control that denies it, or null if it is allowed */
     uint8_t el;      /* the level that is trapped to, or 0 if the instruction is just undefined */
 } Trap;
-
-/* In Cpu.features. Every FP and SIMD instruction is then undefined, so the tables do not name it. */
-enum { WITHOUT_FP = 1 << 30 };
 
 /* FPEXC.EN does not guard FPEXC itself or the FP identification registers. */
 Trap fp_trap(const Cpu *cpu, bool obeys_fpexc);

@@ -19,7 +19,7 @@ HOST_SIMD bool fp_compare_to_flags_avx2(Cpu *cpu, const Op *op, Form f, FpPairin
 
 HOST_SIMD bool fp_conditional_compare_avx2(Cpu *cpu, const Op *op, Form f)
 {
-    if (condition_holds(cpu, op->index))
+    if (condition_holds(cpu, op->condition))
         return fp_compare_to_flags_avx2(cpu, op, f, FP_LANEWISE);
     write_fp_flags(cpu, op->imm, f);
     return true;
@@ -30,9 +30,9 @@ HOST_SIMD bool fp_compare_to_lanes_avx2(Cpu *cpu, const Op *op, Form f, FpPairin
     FpHostOperands in = read_host_operands(cpu, op, pairing, f);
     if (absolute)
         in = (FpHostOperands){fp_host_abs(f.size, in.x), fp_host_abs(f.size, in.y)};
-    FpHostRelation relation = op->amount == FP_IS_EQUAL     ? FP_HOST_EQUAL
-                              : op->amount == FP_IS_GREATER ? FP_HOST_GREATER
-                                                            : FP_HOST_GREATER_OR_EQUAL;
+    FpHostRelation relation = op->relation == FP_IS_EQUAL     ? FP_HOST_EQUAL
+                              : op->relation == FP_IS_GREATER ? FP_HOST_GREATER
+                                                              : FP_HOST_GREATER_OR_EQUAL;
     __m128i result;
     bool computed =
         fp_host_compare_lanes(f.size, f.lanes, in.x, in.y, relation, &result, host_fp_env(cpu, f));

@@ -9,13 +9,13 @@ HOST_SIMD bool fp_round_lanes_avx2(Cpu *cpu, const Op *op, Form f)
     FpEnv *env = host_fp_env(cpu, f);
     __m128i x = read_host_vec(cpu, op->n, f), result;
     bool computed =
-        fp_host_round_to_integral(f.size, f.lanes, x, chosen_rounding(op, env), op->amount, &result, env);
+        fp_host_round_to_integral(f.size, f.lanes, x, chosen_rounding(op, env), op->exact, &result, env);
     return deliver_host_result(cpu, op, computed, &result, f);
 }
 
 HOST_SIMD bool fp_change_format_avx2(Cpu *cpu, const Op *op, Form f, FpFormat to, FpPart part)
 {
-    if (op->index != FP_AS_CONTROLLED)
+    if (op->rounding != FP_AS_CONTROLLED)
         return false;
     bool widens = to > f.size, top = part == FP_TOP;
     __m128i x = read_host_vec(cpu, op->n + (widens && top ? vec_bytes(f) / 4 : 0), f), result;

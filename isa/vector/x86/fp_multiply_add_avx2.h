@@ -63,16 +63,17 @@ INLINE __m128i read_host_rotated(Cpu *cpu, const Op *op, FpPairing pairing, Form
     __m128i m = pairing == FP_BY_ELEMENT
                     ? broadcast_host_lane(cpu, op->m, op->index, arranged(f, f.size + 1, 1))
                     : read_host_vec(cpu, op->m, f);
-    uint64_t real = fp_zero(f.size, bit(op->amount + 1, 1)), imaginary = fp_zero(f.size, bit(op->amount, 1));
+    uint64_t real = fp_zero(f.size, bit(op->quarter_turns + 1, 1)),
+             imaginary = fp_zero(f.size, bit(op->quarter_turns, 1));
     __m128i signs = f.size == FP_HALF     ? _mm_set1_epi32(real | imaginary << 16)
                     : f.size == FP_SINGLE ? _mm_set1_epi64x(real | imaginary << 32)
                                           : _mm_set_epi64x(imaginary, real);
-    return pick_host_parts(m, ~0, op->amount & 1, f) ^ signs;
+    return pick_host_parts(m, ~0, op->quarter_turns & 1, f) ^ signs;
 }
 
 HOST_SIMD bool fp_complex_multiply_add_avx2(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
-    __m128i scale = pick_host_parts(read_host_vec(cpu, op->n, f), ~1, op->amount & 1, f);
+    __m128i scale = pick_host_parts(read_host_vec(cpu, op->n, f), ~1, op->quarter_turns & 1, f);
     return accumulate_host_products(cpu, op, (FpHostOperands){scale, read_host_rotated(cpu, op, pairing, f)},
                                     0, f);
 }

@@ -31,7 +31,7 @@ HOST_SIMD bool vector_insert_avx2(Cpu *cpu, const Op *op, Form f, bool from_gene
 {
     __m128i numbers = lanes_shift_in_zeros(positions_from(0), f.size, arranged(f, 0, 16));
     __m128i chosen = _mm_cmpeq_epi8(numbers, _mm_set1_epi8((char)op->index));
-    __m128i value = broadcast_copied_lane(cpu, op, op->amount, from_general, f);
+    __m128i value = broadcast_copied_lane(cpu, op, op->from_index, from_general, f);
     return finish_with(cpu, op->d, lanes_choose(chosen, value, read_host_vec(cpu, op->d, f)), f);
 }
 
@@ -75,7 +75,7 @@ HOST_SIMD bool vector_permute_both_avx2(Cpu *cpu, const Op *op, Form f, Permute 
 HOST_SIMD bool vector_extract_avx2(Cpu *cpu, const Op *op, Form f)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_vec(cpu, op->m, f);
-    __m128i down = positions_from(op->amount), up = positions_from((ptrdiff_t)op->amount - 16);
+    __m128i down = positions_from(op->position), up = positions_from((ptrdiff_t)op->position - 16);
     if (vec_bytes(f) == 8)
         return finish_with(cpu, op->d, _mm_shuffle_epi8(_mm_unpacklo_epi64(x, y), down), f);
     return finish_with(cpu, op->d, _mm_shuffle_epi8(x, down) | _mm_shuffle_epi8(y, up), f);
@@ -83,7 +83,7 @@ HOST_SIMD bool vector_extract_avx2(Cpu *cpu, const Op *op, Form f)
 
 HOST_SIMD bool vector_reverse_lanes_avx2(Cpu *cpu, const Op *op, Form f)
 {
-    __m128i positions = positions_from(0) ^ _mm_set1_epi8((char)op->amount);
+    __m128i positions = positions_from(0) ^ _mm_set1_epi8((char)op->position_xor);
     return finish_with(cpu, op->d, _mm_shuffle_epi8(read_host_vec(cpu, op->n, f), positions), f);
 }
 

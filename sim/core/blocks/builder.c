@@ -4,13 +4,10 @@
 
 #include "decoder/decoder.h"
 #include "isa/integer/arithmetic.h"
+#include "isa/parameters.h"
 #include "isa/system/in_blocks.h"
 #include "sim/core/blocks/simplify.h"
 #include "sim/core/machine.h"
-
-extern const Operation operation_add_sub, operation_branch_if, operation_branch_on_bits,
-    operation_branch_register, operation_check_sp_alignment, operation_conditional_select,
-    operation_continue_in_next_block, operation_logical, operation_nothing, operation_skip_unless;
 
 static bool can_join_block(const BlockBuilder *builder, const Insn *insn)
 {
@@ -48,22 +45,22 @@ static Op *append(BlockBuilder *builder, const Insn *insn, unsigned retired, con
 static bool append_as_selection(BlockBuilder *builder, const Insn *insn, unsigned retired)
 {
     const Operation *operation = insn->operation;
-    const uint8_t *parameters = insn->variant.parameters;
+    Parameters is = parameters_of(&insn->variant);
     if ((operation != &operation_add_sub && operation != &operation_logical) ||
-        parameters[operation->set_flags] || insn->reads_pc || insn->writes_pc)
+        is.by_position[operation->set_flags] || insn->reads_pc || insn->writes_pc)
         return false;
     Op select = {.d = insn->op.d, .n = insn->op.d, .m = REG_DISCARD};
-    bool moves = operation == &operation_logical && parameters[1] == LOGIC_MOVE && !parameters[2];
-    if (moves && parameters[0] == SOURCE_REGISTER) {
+    bool moves = operation == &operation_logical && is.logical.logic == LOGIC_MOVE && !is.logical.invert;
+    if (moves && is.logical.source == SOURCE_REGISTER) {
         select.m = insn->op.m;
-    } else if (moves && parameters[0] == SOURCE_IMMEDIATE) {
+    } else if (moves && is.logical.source == SOURCE_IMMEDIATE) {
         select.m = REG_ZERO;
         select.imm = insn->op.imm;
     } else {
         append(builder, insn, retired, operation, insn->variant, insn->op)->d = REG_DISCARD;
     }
-    append(builder, insn, retired, &operation_conditional_select, (Variant){.parameters = {insn->cond ^ 1}},
-           select);
+    Parameters unless = {.conditional_select.condition = insn->cond ^ 1};
+    append(builder, insn, retired, &operation_conditional_select, make_variant((Form){0}, unless), select);
     return true;
 }
 
@@ -78,12 +75,12 @@ static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned
         return true;
     Op *guard = NULL;
     if (is_conditional)
-        guard = append(builder, insn, retired, &operation_skip_unless, (Variant){.parameters = {insn->cond}},
-                       (Op){0});
+        guard = append(builder, insn, retired, &operation_skip_unless,
+                       make_variant((Form){0}, (Parameters){.skip_unless.condition = insn->cond}), (Op){0});
     if (insn->reads_pc) {
         Op set_pc = {.d = REG_PC32, .imm = (int64_t)insn->address + (insn->isa == ISA_A32 ? 8 : 4)};
-        append(builder, insn, retired, &operation_logical,
-               (Variant){.parameters = {SOURCE_IMMEDIATE, LOGIC_MOVE}}, set_pc);
+        Parameters move = {.logical = {.source = SOURCE_IMMEDIATE, .logic = LOGIC_MOVE}};
+        append(builder, insn, retired, &operation_logical, make_variant((Form){0}, move), set_pc);
     }
     if (insn->has_sp_base && (builder->flags & BLOCK_CHECKS_SP))
         append(builder, insn, retired, &operation_check_sp_alignment, (Variant){0}, (Op){0});
@@ -92,7 +89,7 @@ static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned
         last = append(builder, insn, retired, &operation_branch_register, (Variant){.form.aarch32 = true},
                       (Op){.n = REG_PC32});
     if (guard)
-        guard->amount = last - guard;
+        guard->guarded_ops = last - guard;
     bool always_branches =
         insn->writes_pc || (operation->kind == KIND_BRANCH && operation != &operation_branch_if &&
                             operation != &operation_branch_on_bits);

@@ -1,15 +1,21 @@
 #include "sim/core/blocks/simplify.h"
 
 #include "isa/integer/arithmetic.h"
-
-extern const Operation operation_add_sub, operation_insert_halfword, operation_logical, operation_move_bits,
-    operation_move_signed_bits, operation_multiply_add;
-
-/* The positions of the parameters of add_sub() and logical(). */
-enum { SOURCE, ADD_SUBTRACT, ADD_SET_FLAGS, ADD_COMPARE, ADD_REVERSE };
-enum { LOGICAL_LOGIC = 1, LOGICAL_INVERT, LOGICAL_SET_FLAGS, LOGICAL_COMPARE };
+#include "isa/parameters.h"
 
 enum { FLAGS_NZ = 1, FLAGS_C = 2, FLAGS_V = 4, FLAGS_ALL = 7 };
+
+/* For an op that is add_sub() or logical(). */
+static Source source_of(const OpInfo *info)
+{
+    Parameters is = parameters_of(&info->variant);
+    return info->operation == &operation_add_sub ? is.add_sub.source : is.logical.source;
+}
+
+static bool is_immediate(Source source)
+{
+    return source == SOURCE_IMMEDIATE || source == SOURCE_ROTATED_IMMEDIATE;
+}
 
 /* Whether an op neither reads the flags nor can end the block, so that no one sees them while it runs. */
 static bool hides_flags(const OpInfo *info)
@@ -18,15 +24,15 @@ static bool hides_flags(const OpInfo *info)
     if (operation != &operation_add_sub && operation != &operation_logical)
         return operation == &operation_move_bits || operation == &operation_move_signed_bits ||
                operation == &operation_insert_halfword || operation == &operation_multiply_add;
-    Source source = info->variant.parameters[SOURCE];
+    Source source = source_of(info);
     return source < SOURCE_LSL_BY_REGISTER || source > SOURCE_RRX;
 }
 
 static unsigned flags_set_by(const OpInfo *info)
 {
-    Source source = info->variant.parameters[SOURCE];
     if (info->operation != &operation_logical || !info->variant.form.aarch32)
         return FLAGS_ALL;
+    Source source = source_of(info);
     return source == SOURCE_IMMEDIATE || source == SOURCE_REGISTER ? FLAGS_NZ : FLAGS_NZ | FLAGS_C;
 }
 
@@ -55,23 +61,24 @@ static void become_add_immediate(Op *op, OpInfo *info, unsigned n, uint64_t imm)
     op->n = n;
     op->imm = (int64_t)imm;
     info->operation = &operation_add_sub;
-    info->variant = (Variant){.form.sf = info->variant.form.sf, .parameters[SOURCE] = SOURCE_IMMEDIATE};
+    info->variant =
+        make_variant((Form){.sf = info->variant.form.sf}, (Parameters){.add_sub.source = SOURCE_IMMEDIATE});
 }
 
 /* Moves and subtractions of a constant are additions of one. The fewer kinds of op, the more are fused. */
 static void prefer_add_immediate(Op *op, OpInfo *info)
 {
-    const uint8_t *is = info->variant.parameters;
-    bool immediate = is[SOURCE] == SOURCE_IMMEDIATE || is[SOURCE] == SOURCE_ROTATED_IMMEDIATE;
+    Parameters is = parameters_of(&info->variant);
     uint64_t imm = op->imm;
     if (info->operation == &operation_add_sub) {
-        if (immediate && !is[ADD_SET_FLAGS] && !is[ADD_COMPARE] && !is[ADD_REVERSE])
-            become_add_immediate(op, info, op->n, is[ADD_SUBTRACT] ? -imm : imm);
-    } else if (info->operation == &operation_logical && is[LOGICAL_LOGIC] == LOGIC_MOVE &&
-               !is[LOGICAL_SET_FLAGS]) {
-        if (immediate)
-            become_add_immediate(op, info, REG_ZERO, is[LOGICAL_INVERT] ? ~imm : imm);
-        else if (is[SOURCE] == SOURCE_REGISTER && !is[LOGICAL_INVERT])
+        if (is_immediate(is.add_sub.source) && !is.add_sub.set_flags && !is.add_sub.compare &&
+            !is.add_sub.reverse)
+            become_add_immediate(op, info, op->n, is.add_sub.subtract ? -imm : imm);
+    } else if (info->operation == &operation_logical && is.logical.logic == LOGIC_MOVE &&
+               !is.logical.set_flags) {
+        if (is_immediate(is.logical.source))
+            become_add_immediate(op, info, REG_ZERO, is.logical.invert ? ~imm : imm);
+        else if (is.logical.source == SOURCE_REGISTER && !is.logical.invert)
             become_add_immediate(op, info, op->m, 0);
     }
 }
@@ -79,28 +86,27 @@ static void prefer_add_immediate(Op *op, OpInfo *info)
 /* Likewise, masking by a constant and AArch32's logical shifts by one are moves of a bit field. */
 static void prefer_move_bits(Op *op, OpInfo *info)
 {
-    const uint8_t *is = info->variant.parameters;
+    Parameters is = parameters_of(&info->variant);
     Form f = info->variant.form;
-    if (info->operation != &operation_logical || is[LOGICAL_SET_FLAGS] || is[LOGICAL_COMPARE])
+    if (info->operation != &operation_logical || is.logical.set_flags || is.logical.compare)
         return;
-    bool plain_move = is[LOGICAL_LOGIC] == LOGIC_MOVE && !is[LOGICAL_INVERT];
+    bool plain_move = is.logical.logic == LOGIC_MOVE && !is.logical.invert;
     uint64_t all = ones(reg_bits(f));
-    if (is[LOGICAL_LOGIC] == LOGIC_AND &&
-        (is[SOURCE] == SOURCE_IMMEDIATE || is[SOURCE] == SOURCE_ROTATED_IMMEDIATE))
+    if (is.logical.logic == LOGIC_AND && is_immediate(is.logical.source))
         *op = (Op){.d = op->d,
                    .n = op->n,
-                   .imm = (int64_t)((is[LOGICAL_INVERT] ? ~op->imm : op->imm) & all),
+                   .imm = (int64_t)((is.logical.invert ? ~op->imm : op->imm) & all),
                    .retired = op->retired};
-    else if (plain_move && is[SOURCE] == SOURCE_LSL)
+    else if (plain_move && is.logical.source == SOURCE_LSL)
         *op = (Op){.d = op->d,
                    .n = op->m,
-                   .amount = -op->amount & 63,
+                   .rotation = -op->amount & 63,
                    .imm = (int64_t)(all << op->amount & all),
                    .retired = op->retired};
-    else if (plain_move && is[SOURCE] == SOURCE_LSR)
+    else if (plain_move && is.logical.source == SOURCE_LSR)
         *op = (Op){.d = op->d,
                    .n = op->m,
-                   .amount = op->amount,
+                   .rotation = op->amount,
                    .imm = (int64_t)(all >> op->amount),
                    .retired = op->retired};
     else

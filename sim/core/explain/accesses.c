@@ -47,7 +47,7 @@ bool explain_structures(const Explanation *explanation)
         print_access_value(out, access);
         fprintf(out, " %s %c%u", access->is_write ? "<-" : "->", size == 16 ? 'v' : 'd',
                 access->vector_byte / size);
-        if (is_operation(explanation, "load_replicated"))
+        if (has_class(explanation, HALFSTEP_CLASS_REPLICATE))
             fputs("[all]", out);
         else
             fprintf(out, "[%u]", access->vector_byte % size / access->size);

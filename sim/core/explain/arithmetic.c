@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "isa/parameters.h"
 #include "isa/vector/fp_arithmetic.h"
 #include "sim/core/explain/explanation.h"
 
@@ -165,8 +166,9 @@ static void operand_row(Rows *rows, const FpOperand *operand)
     bool is_packed = call->operation == FP_OP_BFLOAT_DOT_ADD;
     uint64_t given = is_packed ? operand->bits : call->operands[operand->position];
     /* These two negate or clear a sign before they call the arithmetic. */
-    if (source.is_lane && (is_operation(rows->explanation, "fp_multiply_add_long") ||
-                           is_operation(rows->explanation, "fp_compare_to_lanes")))
+    const Operation *operation = rows->explanation->insn.operation;
+    if (source.is_lane &&
+        (operation == &operation_fp_multiply_add_long || operation == &operation_fp_compare_to_lanes))
         given = source.bits;
     float_row(rows, source.name, operand->format, given);
     if (fp_sign(operand->format, given ^ operand->bits))
@@ -223,8 +225,9 @@ static void result_row(Rows *rows, const HalfstepFpOperation *summary)
     }
     remark_on_outcome(rows);
     remark_on_flags(rows->out, summary->raised, &rows->remarks);
+    const Insn *insn = &rows->explanation->insn;
     FpBinary kind =
-        is_operation(rows->explanation, "fp_binary") ? rows->explanation->insn.variant.parameters[0] : FP_SUM;
+        insn->operation == &operation_fp_binary ? parameters_of(&insn->variant).fp_binary.kind : FP_SUM;
     if (kind == FP_NEGATED_PRODUCT || kind == FP_ABSOLUTE_DIFFERENCE)
         add_remark(rows->out, &rows->remarks,
                    kind == FP_NEGATED_PRODUCT ? "then negated" : "then made positive");

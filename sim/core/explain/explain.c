@@ -10,7 +10,7 @@ static void explain_skip(const Explanation *explanation)
 {
     explain_reads(explanation, false);
     fprintf(explanation->out, "skipped\tits condition fails, so %s\n",
-            explanation->assembly.has_target ? "it does not branch" : "it does nothing");
+            has_class(explanation, HALFSTEP_CLASS_BRANCH) ? "it does not branch" : "it does nothing");
 }
 
 /* True if it is one of the calls that a dry run leaves out. */
@@ -86,11 +86,15 @@ static void identify_instruction(Explanation *explanation)
     explanation->assembly = (HalfstepInstruction){
         .isa = step->isa, .address = step->address, .opcode = step->opcode, .it_state = it_state};
     halfstep_disassemble(&explanation->assembly, true);
-    explanation->operand_count = vector_operands(&explanation->assembly, explanation->operands);
+    explanation->classes = halfstep_classify(&explanation->assembly);
+    explanation->operands->struct_size = sizeof(HalfstepOperand);
+    explanation->operand_count =
+        halfstep_list_operands(&explanation->assembly, explanation->operands, HALFSTEP_MAX_OPERANDS);
+    explanation->vectors = vector_operands(&explanation->assembly);
     /* Shown as an IEEE half, a large result would look like a NaN. */
     const Calculation *first = explanation->event_log->calculations;
     if (explanation->event_log->count && is_alternative_half(first, first->call.result_format))
-        explanation->operands[0].type.kind = VALUE_UNSIGNED;
+        explanation->vectors.at[0].type.kind = VALUE_UNSIGNED;
 }
 
 static char *explain(HalfstepMachine *machine)

@@ -6,7 +6,7 @@
 #include "sim/core/explain/dry_run.h"
 #include "sim/core/explain/event_log.h"
 #include "sim/core/registers.h"
-#include "sim/support/operands.h"
+#include "sim/support/vector_operands.h"
 
 typedef struct Explanation {
     FILE *out;
@@ -15,9 +15,16 @@ typedef struct Explanation {
     const EventLog *event_log;
     Insn insn;
     HalfstepInstruction assembly;
-    unsigned operand_count;
-    VectorOperand operands[MAX_VECTOR_OPERANDS];
+    HalfstepClassSet classes;
+    size_t operand_count;
+    HalfstepOperand operands[HALFSTEP_MAX_OPERANDS];
+    VectorOperands vectors; /* those of the operands that are vector registers */
 } Explanation;
+
+INLINE bool has_class(const Explanation *explanation, HalfstepClass wanted)
+{
+    return halfstep_has_class(explanation->classes, wanted);
+}
 
 enum { LABEL_SIZE = 40, DECIMAL_SIZE = 48 };
 
@@ -29,9 +36,6 @@ typedef struct LaneSource {
 } LaneSource;
 
 /* ---- sources.c */
-bool is_operation(const Explanation *explanation, const char *name);
-/* Whether the lanes of one register are folded into one value. */
-bool is_reduction(const Explanation *explanation);
 uint64_t operand_lane(const Cpu *cpu, const VectorOperand *operand, unsigned lane);
 /* Where operand `position` of calculation `index` comes from, out of `count` operands. */
 LaneSource source_of(const Explanation *explanation, unsigned index, unsigned position, unsigned count);

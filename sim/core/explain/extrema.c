@@ -1,4 +1,5 @@
 /* Minima and maxima: a row for each choice, with the rule that decided it. */
+#include "isa/parameters.h"
 #include "isa/vector/reduce.h"
 #include "sim/core/explain/explanation.h"
 
@@ -13,8 +14,8 @@ static void print_value(FILE *out, const char *name, ValueType type, uint64_t bi
 static void print_title(const Explanation *explanation, unsigned index, unsigned count)
 {
     if (count > 1)
-        fprintf(explanation->out, is_reduction(explanation) ? "step %u" : "lane %u",
-                index + is_reduction(explanation));
+        fprintf(explanation->out, has_class(explanation, HALFSTEP_CLASS_REDUCTION) ? "step %u" : "lane %u",
+                index + has_class(explanation, HALFSTEP_CLASS_REDUCTION));
 }
 
 /* After flushing. The two operands are the first events of an extremum. */
@@ -80,7 +81,7 @@ void explain_fp_extrema(const Explanation *explanation)
 
 static void explain_integer_choice(const Explanation *explanation, unsigned lane, Reduce reduce)
 {
-    const VectorOperand *destination = &explanation->operands[0];
+    const VectorOperand *destination = &explanation->vectors.at[0];
     ValueType type = destination->type;
     uint64_t result = operand_lane(explanation->after, destination, lane);
     LaneSource x = source_of(explanation, lane, 0, 2), y = source_of(explanation, lane, 1, 2);
@@ -102,8 +103,8 @@ static void explain_integer_choice(const Explanation *explanation, unsigned lane
 
 static void explain_integer_reduction(const Explanation *explanation, Reduce reduce)
 {
-    const VectorOperand *source = &explanation->operands[1];
-    uint64_t result = operand_lane(explanation->after, &explanation->operands[0], 0);
+    const VectorOperand *source = &explanation->vectors.at[1];
+    uint64_t result = operand_lane(explanation->after, &explanation->vectors.at[0], 0);
     for (unsigned lane = 0; lane < operand_lane_count(source); lane++) {
         uint64_t bits = operand_lane(explanation->before, source, lane);
         print_value(explanation->out, source_of(explanation, lane / 2, lane % 2, 2).name, source->type, bits);
@@ -114,19 +115,27 @@ static void explain_integer_reduction(const Explanation *explanation, Reduce red
     }
 }
 
+/* REDUCE_SUM stands for every instruction that takes no minimum or maximum of integers. */
+static Reduce integer_reduction_of(const Insn *insn)
+{
+    Parameters is = parameters_of(&insn->variant);
+    return insn->operation == &operation_vector_across     ? is.vector_across.reduce
+           : insn->operation == &operation_vector_min_max  ? is.vector_min_max.reduce
+           : insn->operation == &operation_vector_pairwise ? is.vector_pairwise.reduce
+                                                           : REDUCE_SUM;
+}
+
 bool explain_integer_extrema(const Explanation *explanation)
 {
-    bool is_across = is_operation(explanation, "vector_across");
-    Reduce reduce = explanation->insn.variant.parameters[0];
-    if (!(is_across || is_operation(explanation, "vector_min_max") ||
-          is_operation(explanation, "vector_pairwise")) ||
-        reduce == REDUCE_SUM)
+    bool is_across = has_class(explanation, HALFSTEP_CLASS_REDUCTION);
+    Reduce reduce = integer_reduction_of(&explanation->insn);
+    if (reduce == REDUCE_SUM)
         return false;
     fprintf(explanation->out, "form\tlanes are compared as %s integers\n\n",
             explanation->insn.variant.form.sign ? "signed" : "unsigned");
     if (is_across)
         explain_integer_reduction(explanation, reduce);
-    for (unsigned lane = 0; !is_across && lane < operand_lane_count(&explanation->operands[0]); lane++)
+    for (unsigned lane = 0; !is_across && lane < operand_lane_count(&explanation->vectors.at[0]); lane++)
         explain_integer_choice(explanation, lane, reduce);
     return true;
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "isa/parameters.h"
 #include "sim/core/explain/explanation.h"
 
 typedef struct RegisterRows {
@@ -17,12 +18,16 @@ static FILE *start_entry(RegisterRows *rows, const char *name)
     return rows->explanation->out;
 }
 
-static bool mentions(const char *text, const char *name)
+/* The widest operand that names a general register, or null. */
+static const HalfstepOperand *find_general(const Explanation *explanation, int id)
 {
-    for (const char *at = text; (at = strstr(at, name)); at++)
-        if (strchr(",]", at[strlen(name)]))
-            return true;
-    return false;
+    const HalfstepOperand *widest = NULL;
+    for (size_t i = 0; i < explanation->operand_count; i++) {
+        const HalfstepOperand *operand = &explanation->operands[i];
+        if (operand->reg.id == id && (!widest || operand->reg.size > widest->reg.size))
+            widest = operand;
+    }
+    return widest;
 }
 
 static void list_general(RegisterRows *rows, uint32_t ids)
@@ -32,13 +37,13 @@ static void list_general(RegisterRows *rows, uint32_t ids)
         const char *whole = register_name(rows->cpu, id);
         if (!whole)
             continue;
-        char narrow[8], text[VALUE_TEXT_SIZE];
-        snprintf(narrow, sizeof narrow, "w%d", id);
-        const char *assembly = rows->explanation->assembly.text;
-        bool is_narrow = mentions(assembly, narrow) && !mentions(assembly, whole);
-        ValueType type = {VALUE_SIGNED, is_narrow || rows->cpu->regs.isa != ISA_A64 ? 4 : 8};
+        char text[VALUE_TEXT_SIZE];
+        const HalfstepOperand *operand = find_general(rows->explanation, id);
+        bool is_a64 = rows->cpu->regs.isa == ISA_A64;
+        bool is_w = rows->explanation->step->isa == HALFSTEP_A64 && operand && operand->reg.size == 4;
+        ValueType type = {VALUE_SIGNED, is_a64 && !is_w ? 8 : 4};
         uint64_t value = register_value(rows->cpu, id);
-        FILE *out = start_entry(rows, is_narrow ? narrow : whole);
+        FILE *out = start_entry(rows, is_w ? operand->name : whole);
         print_bits(out, value, type.size);
         fprintf(out, "  %s\n", value_format(type, value, text));
     }
@@ -49,8 +54,8 @@ static int lane_width(const Explanation *explanation, unsigned size, unsigned la
 {
     size_t width = 2 + 2 * size;
     char text[VALUE_TEXT_SIZE];
-    for (unsigned i = 0; i < 2 * explanation->operand_count; i++) {
-        const VectorOperand *operand = &explanation->operands[i / 2];
+    for (unsigned i = 0; i < 2 * explanation->vectors.count; i++) {
+        const VectorOperand *operand = &explanation->vectors.at[i / 2];
         if (operand->type.size != size || lane >= operand_lane_count(operand))
             continue;
         uint64_t bits = operand_lane(i % 2 ? explanation->after : explanation->before, operand, lane);
@@ -62,7 +67,7 @@ static int lane_width(const Explanation *explanation, unsigned size, unsigned la
 
 static void list_vector(RegisterRows *rows, const VectorOperand *operand)
 {
-    FILE *out = start_entry(rows, operand->name);
+    FILE *out = start_entry(rows, operand->described.name);
     unsigned count = operand_lane_count(operand), size = operand->type.size;
     char text[VALUE_TEXT_SIZE];
     if (count == 1) {
@@ -103,37 +108,27 @@ static void list_condition_flags(RegisterRows *rows, const char *name, unsigned 
             nzcv & 1);
 }
 
-static bool overlaps_later_operand(const Explanation *explanation)
+static bool overlaps_later_operand(const VectorOperands *vectors)
 {
-    for (unsigned i = 1; i < explanation->operand_count; i++)
-        if (words_of(&explanation->operands[0]) & words_of(&explanation->operands[i]))
+    for (unsigned i = 1; i < vectors->count; i++)
+        if (words_of(&vectors->at[0]) & words_of(&vectors->at[i]))
             return true;
     return false;
-}
-
-static bool reads_flags(const Explanation *explanation)
-{
-    const HalfstepStep *step = explanation->step;
-    if (explanation->insn.entry < 0)
-        return false;
-    const char *name = explanation->insn.operation->name;
-    return explanation->insn.cond < COND_AL || (step->skipped && !step->general_read) ||
-           strstr(name, "condition") || strstr(name, "carry") || is_operation(explanation, "fp_select");
 }
 
 void explain_reads(const Explanation *explanation, bool with_vectors)
 {
     RegisterRows rows = {explanation, explanation->before, "reads"};
-    if (reads_flags(explanation))
+    if (has_class(explanation, HALFSTEP_CLASS_READS_FLAGS))
         list_condition_flags(&rows, "flags", pack_flags(explanation->before->regs.flags));
     list_general(&rows, explanation->step->general_read);
     uint128 unlisted = with_vectors ? joined(explanation->step->vector_read) : 0;
     /* A register that is both source and destination is shown as the source. */
-    for (unsigned i = overlaps_later_operand(explanation); i < explanation->operand_count; i++) {
-        const VectorOperand *operand = &explanation->operands[i];
+    for (unsigned i = overlaps_later_operand(&explanation->vectors); i < explanation->vectors.count; i++) {
+        const VectorOperand *operand = &explanation->vectors.at[i];
         if (unlisted & words_of(operand))
             list_vector(&rows, operand);
-        unlisted &= operand->is_element ? unlisted : ~words_of(operand);
+        unlisted &= operand_is_element(operand) ? unlisted : ~words_of(operand);
     }
 }
 
@@ -159,7 +154,8 @@ static void list_fp_status(RegisterRows *rows)
     fputs(step->fp_raised ? "  raises " : after->qc > before->qc ? "  QC: a lane saturated" : "", out);
     print_fp_flags(out, step->fp_raised);
     fputc('\n', out);
-    if (!a64 && (after->fp_nzcv != before->fp_nzcv || is_operation(explanation, "fp_compare_to_flags")))
+    if (!a64 &&
+        (after->fp_nzcv != before->fp_nzcv || explanation->insn.operation == &operation_fp_compare_to_flags))
         list_condition_flags(rows, "", after->fp_nzcv);
 }
 
@@ -168,13 +164,13 @@ void explain_writes(const Explanation *explanation)
     const HalfstepStep *step = explanation->step;
     RegisterRows rows = {explanation, explanation->after, "writes"};
     uint128 unlisted = joined(step->vector_written);
-    for (unsigned i = 0; i < explanation->operand_count; i++) {
-        if (unlisted & words_of(&explanation->operands[i]))
-            list_vector(&rows, &explanation->operands[i]);
-        unlisted &= ~words_of(&explanation->operands[0]) & ~words_of(&explanation->operands[i]);
+    for (unsigned i = 0; i < explanation->vectors.count; i++) {
+        if (unlisted & words_of(&explanation->vectors.at[i]))
+            list_vector(&rows, &explanation->vectors.at[i]);
+        unlisted &= ~words_of(&explanation->vectors.at[0]) & ~words_of(&explanation->vectors.at[i]);
         /* A64 clears the rest of the destination, which a source may name. */
         if (explanation->insn.isa == ISA_A64)
-            unlisted &= ~((uint128)0xf << explanation->operands[i].first / 16 * 4);
+            unlisted &= ~((uint128)0xf << explanation->vectors.at[i].first / 16 * 4);
     }
     list_general(&rows, step->general_written);
     for (unsigned i = 0; i < step->system_write_count; i++)

@@ -1,19 +1,9 @@
 /* Which lanes of which registers meet in each calculation of an instruction. */
 #include <string.h>
 
+#include "isa/parameters.h"
 #include "isa/vector/fp_lanes.h"
 #include "sim/core/explain/explanation.h"
-
-bool is_operation(const Explanation *explanation, const char *name)
-{
-    return explanation->insn.entry >= 0 && strcmp(explanation->insn.operation->name, name) == 0;
-}
-
-bool is_reduction(const Explanation *explanation)
-{
-    return is_operation(explanation, "fp_min_max_across") || is_operation(explanation, "fp_add_pair") ||
-           is_operation(explanation, "vector_across");
-}
 
 uint64_t operand_lane(const Cpu *cpu, const VectorOperand *operand, unsigned lane)
 {
@@ -23,82 +13,74 @@ uint64_t operand_lane(const Cpu *cpu, const VectorOperand *operand, unsigned lan
     return bits;
 }
 
+/* `lane` counts from the first that the instruction uses. An element serves every lane. */
 static LaneSource lane_source(const Explanation *explanation, const VectorOperand *operand, unsigned lane)
 {
+    const HalfstepOperand *described = &operand->described;
     bool is_single = operand_lane_count(operand) == 1;
-    LaneSource source = {.is_lane = true,
-                         .bits = operand_lane(explanation->before, operand, is_single ? 0 : lane)};
-    if (!is_single)
-        snprintf(source.name, sizeof source.name, "%s[%u]", operand->base, lane);
+    unsigned number = is_single ? 0 : described->first_lane + lane;
+    LaneSource source = {.is_lane = true, .bits = operand_lane(explanation->before, operand, number)};
+    int length = (int)strcspn(described->name, ".["); /* "v0", of "v0.8h" */
+    if (is_single && !operand_is_element(operand))
+        snprintf(source.name, sizeof source.name, "%.*s", length, described->name);
     else
-        snprintf(source.name, sizeof source.name, "%s%s", operand->base,
-                 operand->is_element ? strchr(operand->name, '[') : "");
+        snprintf(source.name, sizeof source.name, "%.*s[%u]", length, described->name,
+                 is_single ? described->first_lane : number);
     return source;
 }
 
-static char last_letter_of_mnemonic(const Explanation *explanation)
-{
-    return explanation->assembly.text[strcspn(explanation->assembly.text, " .") - 1];
-}
-
-static bool is_pairwise(const Explanation *explanation)
-{
-    return explanation->operand_count == 3 &&
-           (explanation->insn.isa == ISA_A64 ? last_letter_of_mnemonic(explanation) == 'p'
-                                             : explanation->assembly.text[1] == 'p');
-}
-
+/* Complex numbers and BFloat16 values come in pairs, so lane i of the result is not made from lane i. */
 static bool takes_lanes_out_of_order(const Explanation *explanation)
 {
-    const char *name = explanation->insn.operation->name;
-    return strstr(name, "complex") || strstr(name, "bfloat");
+    const Operation *operation = explanation->insn.operation;
+    const VectorOperands *vectors = &explanation->vectors;
+    return operation == &operation_fp_complex_add || operation == &operation_fp_complex_multiply_add ||
+           vectors->at[vectors->count - 1].described.lane_kind == HALFSTEP_LANE_BFLOAT;
 }
 
-/* FMLAL2, FCVTL2 and VCVTT take their narrow lanes from above the usual ones. */
-static bool takes_upper_lanes(const Explanation *explanation, const VectorOperand *operand)
+/* "Less than zero" is computed as "zero is greater". */
+static bool has_zero_first(const Insn *insn)
 {
-    return operand->type.size < explanation->operands[0].type.size &&
-           (last_letter_of_mnemonic(explanation) == '2' ||
-            strncmp(explanation->assembly.text, "vcvtt", 5) == 0);
+    return insn->operation == &operation_fp_compare_to_lanes &&
+           parameters_of(&insn->variant).fp_compare_to_lanes.pairing == FP_ZERO_AGAINST;
 }
 
-/* Null if the operand is no vector register, as the zero of a comparison is not. */
+/* Null if the operand is no vector register, as the zero of a comparison is not. A calculation with three
+ * operands starts with the addend, which the syntax has last unless it is the destination. */
 static const VectorOperand *operand_at(const Explanation *explanation, unsigned position, unsigned count)
 {
-    const HalfstepStep *step = explanation->step;
-    unsigned named = explanation->operand_count;
-    bool has_destination = step->vector_written[0] || step->vector_written[1];
-    unsigned index = count < 3 ? has_destination + position : position == 0 && named == 4 ? 3 : position;
-    /* "Less than zero" is computed as "zero is greater". */
-    if (count == 2 && named == 2 && has_destination &&
-        explanation->insn.variant.parameters[0] == FP_ZERO_AGAINST)
-        index = position ? 1 : named;
-    return index < named ? &explanation->operands[index] : NULL;
+    const VectorOperands *vectors = &explanation->vectors;
+    bool has_destination = vectors->count && vectors->at[0].described.roles & HALFSTEP_ROLE_WRITE;
+    unsigned index = count < 3                              ? has_destination + position
+                     : position == 0 && vectors->count == 4 ? 3
+                                                            : position;
+    if (has_zero_first(&explanation->insn))
+        index = position ? 1 : vectors->count;
+    return index < vectors->count ? &vectors->at[index] : NULL;
 }
 
 LaneSource source_of(const Explanation *explanation, unsigned index, unsigned position, unsigned count)
 {
-    const VectorOperand *first = &explanation->operands[1];
     LaneSource source = {0};
-    if (is_reduction(explanation) || is_pairwise(explanation)) {
+    bool is_pairwise = has_class(explanation, HALFSTEP_CLASS_PAIRWISE);
+    if (is_pairwise || has_class(explanation, HALFSTEP_CLASS_REDUCTION)) {
+        const VectorOperand *first = &explanation->vectors.at[1];
         unsigned lanes = operand_lane_count(first), place = 2 * index + position;
-        if (place < lanes || is_pairwise(explanation))
+        if (place < lanes || is_pairwise)
             return lane_source(explanation, first + place / lanes, place % lanes);
         snprintf(source.name, sizeof source.name, "step %u", place - lanes + 1);
         return source;
     }
     const VectorOperand *operand = operand_at(explanation, position, count);
     if (operand && !takes_lanes_out_of_order(explanation))
-        return lane_source(explanation, operand,
-                           index +
-                               (takes_upper_lanes(explanation, operand) ? explanation->event_log->count : 0));
-    if (count == 1 && explanation->step->general_read &&
-        sscanf(explanation->assembly.text, "%*[^,], %8[^,]", source.name) == 1)
-        return source;
+        return lane_source(explanation, operand, index);
     if (count == 2 && !operand)
         return (LaneSource){.name = "#0"};
     static const char *const roles[][3] = {
         {"operand"}, {"first", "second"}, {"addend", "factor 1", "factor 2"}};
-    snprintf(source.name, sizeof source.name, "%s", roles[count - 1][position]);
+    /* A conversion from a general register has that as its second operand, unless it is the zero register. */
+    bool is_general = count == 1 && !operand && explanation->operand_count > 1;
+    snprintf(source.name, sizeof source.name, "%s",
+             is_general ? explanation->operands[1].name : roles[count - 1][position]);
     return source;
 }

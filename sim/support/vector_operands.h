@@ -1,0 +1,41 @@
+/* The vector registers that an instruction names, and the lanes to show them in. `explain`, `eval`, the
+ * debugger, the viewer and `check` all take an instruction's lanes from here, so they cannot disagree. */
+#pragma once
+
+#include "halfstep/instruction.h"
+#include "sim/support/values.h"
+
+enum { VECTOR_FILE_BYTES = 32 * 16 };
+
+typedef struct VectorOperand {
+    HalfstepOperand described;
+    /* The bytes to show, counted from the start of V0: an element or a scalar alone, and otherwise all that
+     * the name covers. */
+    unsigned first, size;
+    ValueType type; /* unsigned where the instruction gives its lanes no sign or meaning */
+} VectorOperand;
+
+typedef struct VectorOperands {
+    unsigned count;
+    VectorOperand at[HALFSTEP_MAX_OPERANDS]; /* in the order of the assembly text */
+} VectorOperands;
+
+VectorOperands vector_operands(const HalfstepInstruction *insn);
+/* The first that lies in register `id` and has one of the roles, or null. */
+const VectorOperand *find_vector_operand(const VectorOperands *operands, int id, unsigned roles);
+
+static inline unsigned operand_lane_count(const VectorOperand *operand)
+{
+    return operand->size / operand->type.size;
+}
+
+static inline bool operand_is_element(const VectorOperand *operand)
+{
+    return operand->described.index >= 0;
+}
+
+/* Whether it is one number in a B, H, S or D register. */
+static inline bool operand_is_scalar(const VectorOperand *operand)
+{
+    return !operand_is_element(operand) && operand_lane_count(operand) == 1;
+}
