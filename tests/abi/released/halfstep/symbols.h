@@ -1,0 +1,83 @@
+/* A program's symbols, source lines and call frames. Every look-up accepts null and then finds nothing. */
+#ifndef HALFSTEP_SYMBOLS_H
+#define HALFSTEP_SYMBOLS_H
+
+#include "../halfstep.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct HalfstepSymbols HalfstepSymbols;
+
+/* Null if `path` is null or not a readable ELF file. Strings last until the symbols are closed. */
+HalfstepSymbols *halfstep_symbols_open(const char *path);
+/* The same, but says why not. Object files are accepted; their sections follow one another from address 0. */
+HalfstepSymbols *halfstep_symbols_try_open(const char *path, char *error, size_t error_size);
+void halfstep_symbols_close(HalfstepSymbols *symbols);
+
+typedef struct HalfstepSymbol {
+    const char *name;
+    uint64_t address, size; /* without the Thumb bit */
+    bool is_code;
+} HalfstepSymbol;
+
+bool halfstep_symbol_named(HalfstepSymbols *symbols, const char *name, HalfstepSymbol *found);
+bool halfstep_symbol_at(HalfstepSymbols *symbols, uint64_t address, HalfstepSymbol *found);
+/* Lists them in order of address: false once `index` is past the last. */
+bool halfstep_symbol_by_index(HalfstepSymbols *symbols, size_t index, HalfstepSymbol *found);
+
+typedef struct HalfstepLine {
+    const char *file;   /* as the compiler was given it */
+    const char *folder; /* where it was compiled, or null */
+    int line;
+    bool starts_here; /* the address is the first of a statement */
+} HalfstepLine;
+
+bool halfstep_line_at(HalfstepSymbols *symbols, uint64_t address, HalfstepLine *found);
+/* The first address of `line`, or of the next line that has code. `file` may leave out folders. */
+bool halfstep_line_address(HalfstepSymbols *symbols, const char *file, int line, uint64_t *address);
+
+/* Writes "0x40000124 <main+0x14> at demo.c:12", or as much of it as is known. */
+void halfstep_describe_address(HalfstepSymbols *symbols, uint64_t address, char *text, size_t size);
+
+/* What the mapping symbols say is at an address: false for data. `isa` is left alone where none applies. */
+bool halfstep_code_at(HalfstepSymbols *symbols, uint64_t address, HalfstepIsa *isa);
+
+typedef struct HalfstepSection {
+    const char *name;
+    uint64_t address, size;
+    const uint8_t *bytes;
+    HalfstepIsa isa; /* where no mapping symbol says otherwise */
+} HalfstepSection;
+
+/* Lists the sections that hold code, or the segments if there are none: false once `index` is past the last.
+ */
+bool halfstep_code_section(HalfstepSymbols *symbols, size_t index, HalfstepSection *found);
+/* In an object file, the symbol that the linker has yet to put in at an address; otherwise null. */
+const char *halfstep_relocation_at(HalfstepSymbols *symbols, uint64_t address);
+
+/* A call preserves x19 to x29, or r4 to r11; and d8 to d15. */
+enum { HALFSTEP_PRESERVED_GENERAL = 11, HALFSTEP_PRESERVED = HALFSTEP_PRESERVED_GENERAL + 8 };
+#define HALFSTEP_LOST UINT64_MAX
+
+typedef struct HalfstepFrame {
+    uint64_t pc;  /* in a caller, the return address */
+    uint64_t cfa; /* the stack pointer at the frame's entry, or 0 if unknown */
+    bool is_caller;
+    uint64_t sp; /* of a caller, or 0 if unknown */
+    /* Where a callee has saved each preserved register: 0 if none has, or HALFSTEP_LOST if that is unknown.
+     */
+    uint64_t saved_at[HALFSTEP_PRESERVED];
+} HalfstepFrame;
+
+/* Unwinds with DWARF call-frame information, innermost first. Returns the count, at least 1. */
+size_t halfstep_backtrace(HalfstepMachine *machine, HalfstepSymbols *symbols, HalfstepFrame *frames,
+                          size_t max);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

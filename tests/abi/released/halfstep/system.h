@@ -1,0 +1,38 @@
+/* The system level, explained as text: address translation, control registers and exceptions.
+ *
+ * Text is written as a terminated string, cut short if need be; HALFSTEP_TEXT_SIZE is always enough. */
+#ifndef HALFSTEP_SYSTEM_H
+#define HALFSTEP_SYSTEM_H
+
+#include "../halfstep.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+enum { HALFSTEP_TEXT_SIZE = 2048 };
+
+/* Gives the bare board a working MMU, or takes it away. Its RAM is then at physical addresses. */
+void halfstep_set_translation(HalfstepMachine *machine, bool translates);
+/* Whether the PC is misaligned, or the MMU would refuse to fetch the instruction there. */
+bool halfstep_fetch_would_abort(HalfstepMachine *machine);
+
+/* Translates as the current exception level would, but ignoring permissions. False if nothing is mapped. */
+bool halfstep_translate(HalfstepMachine *machine, uint64_t address, uint64_t *physical);
+/* The walk behind that: a line for each lookup, then the outcome. Every line ends in a newline. */
+void halfstep_describe_translation(HalfstepMachine *machine, uint64_t address, char *text, size_t size);
+
+/* The fields that `value` has in the register with this id, on one line with no newline: for PSTATE, FPCR,
+ * FPSR, FPSCR, and ESR, SPSR, SCTLR, TCR and the other control registers. False if it has no fields. */
+bool halfstep_describe_register(HalfstepMachine *machine, int id, uint64_t value, char *text, size_t size);
+
+/* The cause, in plain words, of the latest exception, and the address at which it was taken. Null if there
+ * has been none, or an exception return has followed it. Valid until the machine next runs. */
+const char *halfstep_exception_cause(const HalfstepMachine *machine, uint64_t *address);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
