@@ -302,9 +302,15 @@ bool memory_access(void *state, Cpu *cpu, Access *access)
 bool memory_peek(void *state, uint64_t physical, void *bytes, unsigned size)
 {
     HalfstepMachine *machine = state;
-    const uint8_t *host = ram_at(machine, physical);
-    if (!host || size > PAGE_BYTES - physical % PAGE_BYTES)
+    MemoryRegion *ram = &machine->memory.last_peeked;
+    if (size > PAGE_BYTES - physical % PAGE_BYTES)
         return memory_read(machine, physical, bytes, size);
-    memcpy(bytes, host, size);
+    if (physical - ram->base >= ram->size) {
+        const MemoryRegion *region = region_for_access(machine, physical);
+        if (!region || !region->host)
+            return false;
+        *ram = *region;
+    }
+    memcpy(bytes, ram->host + (physical - ram->base), size);
     return true;
 }

@@ -24,6 +24,7 @@ typedef struct MemoryRegion {
 typedef struct Memory {
     MemoryRegion *regions; /* in order of address */
     unsigned count;
+    MemoryRegion last_peeked; /* a copy, since the next fetch is likely to be from the same RAM */
     uint64_t ram_bytes;
     bool appears_on_demand; /* zeroed RAM is added wherever an access finds nothing */
     /* Starts at 1. Whoever advances it must flush the TLB, so that each page's next write is seen. */

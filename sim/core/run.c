@@ -98,12 +98,11 @@ static HalfstepStop step_and_watch(HalfstepMachine *machine, StepRequest request
 static HalfstepStop observed_step(HalfstepMachine *machine)
 {
     const Observer *observer = &machine->observers.active.observer;
-    if (!observer->function)
-        return step_and_watch(machine, (StepRequest){0});
+    bool is_observed = observer->function != NULL;
     uint64_t before = machine->cpu.steps;
-    HalfstepStop stop = step_and_watch(machine, (StepRequest){.describe = true});
-    /* A device's callback may have removed it. */
-    bool go_on = !observer->function || machine->cpu.steps == before ||
+    HalfstepStop stop = step_and_watch(machine, (StepRequest){.describe = is_observed});
+    /* A device's callback may have added the first observer, or removed the last. */
+    bool go_on = !is_observed || !observer->function || machine->cpu.steps == before ||
                  observer->function(observer->context, machine, &machine->stepper.last_step);
     return stop == HALFSTEP_LIMIT && !go_on ? HALFSTEP_INTERRUPTED : stop;
 }
