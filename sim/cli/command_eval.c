@@ -65,7 +65,7 @@ static bool find_flag(Scope *scope, const char *name, Value *flag)
     char base[MAX_NAME_SIZE];
     const char *suffix = strchrnul(name, '.');
     snprintf(base, sizeof base, "%.*s", (int)(suffix - name), name);
-    return register_value(scope, base, &suffix, flag) && flag->bit_size && !*suffix;
+    return value_of_register(scope, base, &suffix, flag) && flag->bit_size && !*suffix;
 }
 
 static bool assign_register(const EvalCommand *command, const char *name, const char *value)

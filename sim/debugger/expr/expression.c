@@ -119,7 +119,7 @@ static bool parse_quoted(ExprParser *parser, Value *result)
         return false;
     const char *escape = strlen(name) == 2 && name[0] == '\\' ? strchr(escapes, name[1]) : NULL;
     if (!escape && strlen(name) != 1)
-        return program_value(parser->scope, name, result);
+        return value_of_variable(parser->scope, name, result);
     *result = value_from_bits((HalfstepType){.kind = HALFSTEP_TYPE_CHAR, .size = 1},
                               (uint8_t)(escape ? escaped[escape - escapes] : name[0]));
     return true;
@@ -131,11 +131,11 @@ static bool parse_dollar(ExprParser *parser, Value *result)
     if (!take_name(parser, *parser->at == '$' ? 1 : name_length(parser->at), name))
         return false;
     if (!name[strspn(name, "$0123456789")] || !strcmp(name, "steps"))
-        return history_value(parser->scope, name, result);
+        return value_of_history(parser->scope, name, result);
     const ConvenienceVariable *variable = find_convenience_variable(parser->scope, name);
     if (variable)
         *result = variable->value;
-    return variable || register_value(parser->scope, name, &parser->at, result);
+    return variable || value_of_register(parser->scope, name, &parser->at, result);
 }
 
 static bool parse_name(ExprParser *parser, Value *result)
@@ -146,8 +146,8 @@ static bool parse_name(ExprParser *parser, Value *result)
     if (!take_name(parser, name_length(parser->at), name))
         return false;
     if (halfstep_find_register(scope->machine, name, &reg))
-        return register_value(scope, name, &parser->at, result);
-    if (program_value(scope, name, result))
+        return value_of_register(scope, name, &parser->at, result);
+    if (value_of_variable(scope, name, result))
         return true;
     if (!strcasecmp(name, "inf") || !strcasecmp(name, "nan")) {
         *result = value_from_double(strtod(name, NULL));
@@ -155,7 +155,7 @@ static bool parse_name(ExprParser *parser, Value *result)
     }
     /* It may be a register of the other execution state, and that message says so. */
     bool is_numbered = name[1] && !name[1 + strspn(name + 1, "0123456789")];
-    return is_numbered && register_value(scope, name, &parser->at, result);
+    return is_numbered && value_of_register(scope, name, &parser->at, result);
 }
 
 static bool parse_primary(ExprParser *parser, Value *result)

@@ -43,7 +43,7 @@ static void give_usual_type(Scope *scope, Value *value)
         value->is_bits = !is_vector_id(id) || value->reg.size == MAX_VIEW_BYTES;
 }
 
-bool register_value(Scope *scope, const char *name, const char **suffix, Value *value)
+bool value_of_register(Scope *scope, const char *name, const char **suffix, Value *value)
 {
     const char *end = *suffix;
     HalfstepRegister reg;
@@ -69,7 +69,7 @@ bool register_value(Scope *scope, const char *name, const char **suffix, Value *
     return true;
 }
 
-static Value symbol_value(Scope *scope, HalfstepSymbol symbol)
+static Value value_of_symbol(Scope *scope, HalfstepSymbol symbol)
 {
     HalfstepType type = {.kind = symbol.is_code ? HALFSTEP_TYPE_CODE : HALFSTEP_TYPE_VOID, .size = 1};
     if (!symbol.is_code && symbol.size && symbol.size <= INT32_MAX) {
@@ -83,7 +83,7 @@ static Value symbol_value(Scope *scope, HalfstepSymbol symbol)
     return value;
 }
 
-bool program_value(Scope *scope, const char *name, Value *value)
+bool value_of_variable(Scope *scope, const char *name, Value *value)
 {
     HalfstepVariable variable;
     HalfstepSymbol symbol;
@@ -91,7 +91,7 @@ bool program_value(Scope *scope, const char *name, Value *value)
         *value = value_from_variable(&variable);
         scope->has_used_frame |= variable.is_automatic;
     } else if (halfstep_symbol_named(scope->symbols, name, &symbol)) {
-        *value = symbol_value(scope, symbol);
+        *value = value_of_symbol(scope, symbol);
     } else {
         return scope_fail(scope, "no symbol or register is called '%.100s' here", name);
     }
@@ -165,7 +165,7 @@ static bool scan_program_type(Scope *scope, const char **text, HalfstepType *typ
     snprintf(name, sizeof name, "%.*s%s%.*s", is_tagged ? (int)name_length(*text) : 0, *text,
              is_tagged ? " " : "", (int)name_length(word), word);
     uint64_t pc = scope->frame ? scope->frame->pc : halfstep_get(scope->machine, HALFSTEP_PC);
-    if (halfstep_find_register(scope->machine, name, &reg) || program_value(&copy, name, &value) ||
+    if (halfstep_find_register(scope->machine, name, &reg) || value_of_variable(&copy, name, &value) ||
         !halfstep_type_named(scope->symbols, pc, name, type))
         return false;
     *text = after;

@@ -7,8 +7,8 @@ enum { MAX_NAME_SIZE = 512 };
 
 /* A register, with a lane view or a flag if `suffix` starts with one: ".8h", ".h[3]", ".ufc". Moves `*suffix`
  * past what it uses. */
-bool register_value(Scope *scope, const char *name, const char **suffix, Value *value);
+bool value_of_register(Scope *scope, const char *name, const char **suffix, Value *value);
 /* A variable, or else a symbol. */
-bool program_value(Scope *scope, const char *name, Value *value);
+bool value_of_variable(Scope *scope, const char *name, Value *value);
 /* Reads a type such as "f16" or "unsigned long *", moving `*text` past it. False if there is none. */
 bool scan_type(Scope *scope, const char **text, HalfstepType *type);

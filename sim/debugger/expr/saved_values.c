@@ -9,7 +9,7 @@ void saved_values_free(SavedValues *saved)
     free(saved->history);
 }
 
-bool history_value(Scope *scope, const char *name, Value *value)
+bool value_of_history(Scope *scope, const char *name, Value *value)
 {
     if (!strcmp(name, "steps")) {
         *value = value_from_bits(type_of_number((ValueType){VALUE_SIGNED, 8}),

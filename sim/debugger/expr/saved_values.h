@@ -23,6 +23,6 @@ void saved_values_free(SavedValues *saved);
 /* Adds a value to the history. A small one is read now, so that it keeps what it has. */
 bool history_append(Scope *scope, Value *value);
 /* "$", "$$", "$3" or "$steps", less the first "$". */
-bool history_value(Scope *scope, const char *name, Value *value);
+bool value_of_history(Scope *scope, const char *name, Value *value);
 /* By its name less the "$". Null if it has not been set. */
 ConvenienceVariable *find_convenience_variable(const Scope *scope, const char *name);
