@@ -18,3 +18,8 @@ HalfstepInstruction instruction_of_step(const HalfstepStep *step)
         halfstep_disassemble(&insn, true);
     return insn;
 }
+
+bool instruction_is(const HalfstepInstruction *insn, HalfstepClass wanted)
+{
+    return halfstep_has_class(halfstep_classify(insn), wanted);
+}

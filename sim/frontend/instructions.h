@@ -1,9 +1,10 @@
 /* Instructions, disassembled in the instruction set and IT state that the machine runs them in. */
 #pragma once
 
-#include "halfstep.h"
+#include "halfstep/instruction.h"
 
 /* False if the instruction cannot be read. Its instruction set and address are filled in all the same. */
 bool fetch_at_pc(HalfstepMachine *machine, HalfstepInstruction *insn);
 /* Its size is 0 and it has no text if the step was an interrupt or a failed fetch. */
 HalfstepInstruction instruction_of_step(const HalfstepStep *step);
+bool instruction_is(const HalfstepInstruction *insn, HalfstepClass wanted);

@@ -53,6 +53,13 @@ static void show_position(HalfstepMachine *machine, HalfstepSymbols *symbols)
         fputs("  and more callers\n", stderr);
 }
 
+/* Whether it is an SVC, HVC or SMC of this class with an immediate of 0. */
+static bool is_call_number_0(const HalfstepInstruction *insn, HalfstepClass class)
+{
+    HalfstepOperand number = {.struct_size = sizeof number};
+    return instruction_is(insn, class) && halfstep_list_operands(insn, &number, 1) && number.immediate == 0;
+}
+
 /* Some ways of getting stuck come from how the program was built rather than from what it does. */
 static const char *hint_for(HalfstepMachine *machine, HalfstepSymbols *symbols)
 {
@@ -60,17 +67,18 @@ static const char *hint_for(HalfstepMachine *machine, HalfstepSymbols *symbols)
     HalfstepSymbol function;
     if (!halfstep_fetch(machine, &insn))
         return NULL;
-    if (!strcmp(insn.text, "svc #0") || !strcmp(insn.text, "svc #0x0"))
+    if (is_call_number_0(&insn, HALFSTEP_CLASS_SUPERVISOR_CALL))
         return "This looks like a Linux system call; halfstep runs bare-metal programs.";
-    bool calls_firmware = !strcmp(insn.text, "hvc #0") || !strcmp(insn.text, "smc #0");
-    if (calls_firmware && strstr(halfstep_error(machine), "was executed"))
+    const HalfstepStuck *stuck = halfstep_why_stuck(machine);
+    if ((stuck->exception == HALFSTEP_EXCEPTION_HVC &&
+         is_call_number_0(&insn, HALFSTEP_CLASS_HYPERVISOR_CALL)) ||
+        (stuck->exception == HALFSTEP_EXCEPTION_SMC && is_call_number_0(&insn, HALFSTEP_CLASS_MONITOR_CALL)))
         return "If that was meant for PSCI: it answers HVC by default, SMC after --reset el2, and nothing "
                "after --reset el3.";
     if (!halfstep_symbol_at(symbols, insn.address, &function))
-        return strstr(halfstep_error(machine), "where there is no memory")
-                   ? "If the program expects RAM there, add it with --ram BASE:SIZE."
-                   : NULL;
-    if (!insn.has_target || insn.target != insn.address)
+        return stuck->found_no_memory ? "If the program expects RAM there, add it with --ram BASE:SIZE."
+                                      : NULL;
+    if (stuck->reason != HALFSTEP_STUCK_BRANCH_TO_ITSELF)
         return NULL;
     if (!strcmp(function.name, "_cstart"))
         return "main has returned, and picolibc's default start-up code never exits; link with "
@@ -92,7 +100,7 @@ int report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols *sy
     case HALFSTEP_HOST_ERROR: return report_error("%s", halfstep_error(machine));
     case HALFSTEP_STUCK:
         report_error("the guest cannot go on: %s", halfstep_error(machine));
-        const char *hint = hint_for(machine, symbols); /* before a failed read replaces the error */
+        const char *hint = hint_for(machine, symbols);
         show_position(machine, symbols);
         fprintf(stderr, "  %-12s %" PRIu64 " instruction%s\n", "after", steps, plural);
         if (hint)

@@ -57,23 +57,22 @@ static void report_fatal_stop(Execution *execution, HalfstepStop stop, Signal si
 }
 
 /* What an operating system would send a process for the exception that the guest has no handler for. */
-static Signal signal_for(const char *exception)
+static Signal signal_for(HalfstepException exception)
 {
-    static const struct {
-        const char *exception;
-        Signal signal;
-    } signals[] = {
-        {"Undefined", SIGNAL_ILL},    {"Trap", SIGNAL_ILL},
-        {"DataAbort", SIGNAL_SEGV},   {"PrefetchAbort", SIGNAL_SEGV},
-        {"SPAlignment", SIGNAL_BUS},  {"PCAlignment", SIGNAL_BUS},
-        {"Breakpoint", SIGNAL_TRAP},  {"SVC", SIGNAL_SYS},
-        {"HVC", SIGNAL_SYS},          {"SMC", SIGNAL_SYS},
-        {"IllegalState", SIGNAL_ILL},
-    };
-    for (size_t i = 0; exception && i < sizeof signals / sizeof *signals; i++)
-        if (strcmp(exception, signals[i].exception) == 0)
-            return signals[i].signal;
-    return SIGNAL_ABRT;
+    switch (exception) {
+    case HALFSTEP_EXCEPTION_UNDEFINED:
+    case HALFSTEP_EXCEPTION_TRAP:
+    case HALFSTEP_EXCEPTION_ILLEGAL_STATE: return SIGNAL_ILL;
+    case HALFSTEP_EXCEPTION_DATA_ABORT:
+    case HALFSTEP_EXCEPTION_PREFETCH_ABORT: return SIGNAL_SEGV;
+    case HALFSTEP_EXCEPTION_SP_ALIGNMENT:
+    case HALFSTEP_EXCEPTION_PC_ALIGNMENT: return SIGNAL_BUS;
+    case HALFSTEP_EXCEPTION_BREAKPOINT: return SIGNAL_TRAP;
+    case HALFSTEP_EXCEPTION_SVC:
+    case HALFSTEP_EXCEPTION_HVC:
+    case HALFSTEP_EXCEPTION_SMC: return SIGNAL_SYS;
+    default: return SIGNAL_ABRT;
+    }
 }
 
 static void report_exit(Execution *execution)
@@ -98,7 +97,7 @@ static void report(Execution *execution, HalfstepStop stop)
         break;
     case HALFSTEP_STUCK:
         report_fatal_stop(execution, stop,
-                          signal_for(halfstep_last_step(execution->host->machine)->exception),
+                          signal_for(halfstep_step_exception(halfstep_last_step(execution->host->machine))),
                           "the guest cannot go on: ", halfstep_error(execution->host->machine));
         break;
     }

@@ -74,7 +74,7 @@ static ptrdiff_t read_nothing(void *context, void *bytes, size_t size, bool wait
 static bool note_entry(void *context, HalfstepMachine *machine, const HalfstepStep *step)
 {
     (void)machine;
-    bool is_refused = step->exception && strcmp(step->exception, "Undefined") == 0;
+    bool is_refused = step->exception && halfstep_step_exception(step) == HALFSTEP_EXCEPTION_UNDEFINED;
     if (step->entry >= 0 && !is_refused && !step->skipped)
         ((uint8_t *)context)[step->entry] = 1;
     return true;

@@ -1,8 +1,10 @@
 #include "sim/viewer/draw_structures.h"
+#include "sim/frontend/instructions.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/frontend/instructions.h"
 #include "sim/viewer/draw_lanes.h"
 
 enum { MAX_MEMBERS = 4 };
@@ -29,8 +31,7 @@ static Members find_members(const StopState *stop)
     VectorOperands operands = vector_operands(&stop->insn);
     bool a64 = stop->isa == HALFSTEP_A64;
     Members members = {.size = a64 ? 16 : 8,
-                       .replicates =
-                           halfstep_has_class(halfstep_classify(&stop->insn), HALFSTEP_CLASS_REPLICATE)};
+                       .replicates = instruction_is(&stop->insn, HALFSTEP_CLASS_REPLICATE)};
     bool is_whole = operands.count && !operand_is_element(operands.at);
     members.lanes = (is_whole ? operands.at[0].size : members.size) / stop->elements[0].size;
     for (unsigned i = 0; i < stop->element_count; i++)

@@ -33,8 +33,8 @@ static void capture(StopState *stop, HalfstepMachine *machine)
 
 static void capture_instruction(StopState *stop, HalfstepMachine *machine)
 {
-    bool is_structure = fetch_at_pc(machine, &stop->insn) &&
-                        halfstep_has_class(halfstep_classify(&stop->insn), HALFSTEP_CLASS_STRUCTURE);
+    bool is_structure =
+        fetch_at_pc(machine, &stop->insn) && instruction_is(&stop->insn, HALFSTEP_CLASS_STRUCTURE);
     const HalfstepStep *step = is_structure ? halfstep_preview(machine) : NULL;
     if (!step || !step->access_count || step->access_count > MAX_ELEMENTS ||
         step->accesses[0].vector_byte < 0)
@@ -98,6 +98,13 @@ int scene_list_code(const Scene *scene, HalfstepInstruction *lines, int count, i
     return listed;
 }
 
+/* Loads, stores and copies give lanes a size that has little to do with what they hold. */
+static bool only_copies_lanes(const HalfstepInstruction *insn, const VectorOperand *operand)
+{
+    return instruction_is(insn, HALFSTEP_CLASS_MOVES_ONLY) && !instruction_is(insn, HALFSTEP_CLASS_PERMUTE) &&
+           operand->described.lane_kind == HALFSTEP_LANE_BITS;
+}
+
 /* That of the next instruction that computes with lanes, if it can see the structures that are moved. */
 static void follow_type_of_code(Scene *scene)
 {
@@ -112,7 +119,7 @@ static void follow_type_of_code(Scene *scene)
     for (int i = -stepped; i < count; i++) {
         const HalfstepInstruction *insn = i < 0 ? &scene->before.insn : &lines[i];
         VectorOperands operands = vector_operands(insn);
-        if (operands.count && !halfstep_has_class(halfstep_classify(insn), HALFSTEP_CLASS_MOVES_ONLY) &&
+        if (operands.count && !only_copies_lanes(insn, operands.at) &&
             (!size || operands.at[0].type.size == size)) {
             scene->type = operands.at[0].type;
             return;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halfstep/instruction.h"
 #include "tests/differential/cases.h"
 #include "tests/differential/operands.h"
 
@@ -105,21 +106,22 @@ static bool make_comparable(Preparer *p, State *state)
     return !first.left_compared_memory;
 }
 
-static LaneHint guess_lanes(Preparer *p, uint64_t pc)
+/* The lanes of one of the instruction's vector sources, for which to draw hard values. */
+static LaneHint choose_lanes(Preparer *p)
 {
     HalfstepInstruction insn = {.isa = p->isa, .opcode = p->opcodes[p->opcode_count - 1]};
-    halfstep_disassemble(&insn, false);
-    State state;
-    random_state(&p->random, p->isa, 0, (LaneHint){.bits = 64}, &state);
-    state.pc = pc;
-    unsigned size = probe(p, &state).lane_size;
-    bool is_bfloat = !strncmp(insn.text, "bf", 2) || strstr(insn.text, ".bf");
-    bool is_float = is_bfloat || insn.text[0] == 'f' || strstr(insn.text, ".f");
-    if (is_bfloat && random_chance(&p->random, 50))
-        size = 2;
-    if (size == 0 || size > 8)
-        size = 2u << random_below(&p->random, 3);
-    return (LaneHint){8 * size, is_float, is_bfloat};
+    HalfstepOperand operands[HALFSTEP_MAX_OPERANDS] = {{.struct_size = sizeof *operands}};
+    size_t count = halfstep_list_operands(&insn, operands, HALFSTEP_MAX_OPERANDS);
+    LaneHint hint = {.bits = 16u << random_below(&p->random, 3)};
+    unsigned sources = 0;
+    for (const HalfstepOperand *operand = operands; operand < operands + count; operand++) {
+        bool is_bfloat = operand->lane_kind == HALFSTEP_LANE_BFLOAT;
+        if (operand->kind == HALFSTEP_OPERAND_VECTOR && operand->roles & HALFSTEP_ROLE_READ &&
+            operand->lane_bits <= 64 && random_below(&p->random, ++sources) == 0)
+            hint = (LaneHint){operand->lane_bits, is_bfloat || operand->lane_kind == HALFSTEP_LANE_FLOAT,
+                              is_bfloat};
+    }
+    return hint;
 }
 
 /* Puts the instructions in their slot, and returns a case that lacks only operands. */
@@ -137,7 +139,7 @@ static Case place_code(Preparer *p, Batch *batch, unsigned line)
 
 static void add_cases(Preparer *p, Batch *batch, Case blank, unsigned repeats)
 {
-    LaneHint hint = guess_lanes(p, blank.state.pc);
+    LaneHint hint = choose_lanes(p);
     for (unsigned made = 0, failures = 0; made < repeats && failures < ATTEMPTS;) {
         Case *next = &batch->cases[batch->count];
         *next = blank;

@@ -1,14 +1,11 @@
 #include "sim/debugger/control/changes.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "halfstep/explain.h"
 #include "sim/frontend/instructions.h"
-#include "sim/frontend/text.h"
-#include "sim/trace/check/lanes.h"
 
-enum { LOOK_AHEAD = 32 };
+enum { LOOK_AHEAD = 32, S_REGISTER_BYTES = 32 * 4 };
 
 void changes_begin(Changes *changes, HalfstepMachine *machine)
 {
@@ -16,65 +13,55 @@ void changes_begin(Changes *changes, HalfstepMachine *machine)
     core_state_read(&changes->before, machine);
 }
 
-static bool only_moves(const char *text)
-{
-    static const char *const prefixes[] = {"ld",  "mov", "dup", "ins", "ext", "zip",  "uzp",
-                                           "trn", "rev", "tb",  "pop", "swp", "fmov", NULL};
-    for (const char *const *prefix = prefixes; *prefix; prefix++)
-        if (starts_with(text + (*text == 'v'), *prefix))
-            return true;
-    return false;
-}
-
 /* "ldr q0" says nothing of lanes, but an instruction that soon uses v0 does. 0 if there is none. */
-static unsigned lane_size_ahead(HalfstepMachine *machine, uint64_t address, int number)
+static unsigned lane_size_ahead(HalfstepMachine *machine, const HalfstepInstruction *from, int id)
 {
-    char name[16];
-    snprintf(name, sizeof name, " v%d.", number);
-    HalfstepInstruction insn = {.isa = HALFSTEP_A64, .address = address};
-    for (int i = 0; i < LOOK_AHEAD && halfstep_fetch(machine, &insn); i++, insn.address += 4)
-        if (strstr(insn.text, name))
-            return input_lane_type(&insn, HALFSTEP_V0 + number).size;
+    HalfstepInstruction insn = *from;
+    for (int i = 0; i < LOOK_AHEAD && halfstep_fetch(machine, &insn); i++) {
+        VectorOperands operands = vector_operands(&insn);
+        const VectorOperand *use =
+            find_vector_operand(&operands, id, HALFSTEP_ROLE_READ | HALFSTEP_ROLE_WRITE);
+        if (use && use->described.lane_bits < 8 * use->described.reg.size)
+            return use->type.size;
+        insn.address += insn.size;
+        insn.it_state = insn.next_it_state;
+    }
     return 0;
 }
 
-static Arrangement arrangement_of(HalfstepMachine *machine, const HalfstepStep *step, int number,
-                                  unsigned last_size)
+static Arrangement arrangement_of(HalfstepMachine *machine, const HalfstepInstruction *insn,
+                                  const VectorOperand *operand, unsigned last_size)
 {
-    HalfstepInstruction insn = instruction_of_step(step);
-    LaneType lanes = result_lane_type(&insn);
-    const char *text = insn.text, *operand = text + strcspn(text, " ");
-    operand += strspn(operand, " {");
-    bool is_unsigned =
-        text[0] == 'u' || strstr(text, ".u") || (lanes.size == 1 && text[0] != 's' && !strstr(text, ".s"));
-    Arrangement arrangement = {.is_scalar = lanes.is_scalar, .only_moves = only_moves(text)};
-    if (step->isa == HALFSTEP_A64) {
-        if (*operand == 'q' && !(lanes.size = lane_size_ahead(machine, step->address, number)))
-            lanes.size = last_size ? last_size : 4;
-        unsigned used = step->lane_size * step->lane_count;
-        arrangement.bytes = used == 8 && step->lane_size == lanes.size ? 8 : 16;
-    } else {
-        const char *list = strchr(text, '{');
-        char letter = list && starts_with(text, "vld") ? list[1] : *operand;
-        /* A single lane of a D register is best known by the S register that it is in. */
-        const char *lane = strpbrk(list ? list : operand, "[,");
-        if (lane && lane[0] == '[' && is_digit(lane[1]) && lanes.size > 1 &&
-            (uint32_t)step->vector_written[0])
-            letter = 's';
-        arrangement.bytes = letter == 's' ? 4 : letter == 'd' ? 8 : 16;
-        if (!memchr(text, '.', operand - text) && letter == 'd')
-            lanes.size = 8;
-        arrangement.is_scalar = letter == 's' || lanes.size == arrangement.bytes;
+    const HalfstepOperand *described = &operand->described;
+    Arrangement arrangement = {operand->type, described->reg.size, operand_is_scalar(operand),
+                               described->lane_kind, instruction_is(insn, HALFSTEP_CLASS_MOVES_ONLY)};
+    if (described->lane_kind == HALFSTEP_LANE_BITS && described->lane_bits == 128) {
+        unsigned ahead = lane_size_ahead(machine, insn, described->reg.id);
+        arrangement.lane.size = ahead ? ahead : last_size ? last_size : operand->type.size;
     }
-    bool is_float = lanes.is_float || (arrangement.is_scalar && arrangement.only_moves && lanes.size > 1);
-    ValueKind kind = is_float ? VALUE_FLOAT : is_unsigned ? VALUE_UNSIGNED : VALUE_SIGNED;
-    /* Only conversions give BFloat16. The arithmetic accumulates in single precision. */
-    if (starts_with(text, "bf") || strstr(text, ".bf16")) {
-        kind = strstr(text, "cvt") ? VALUE_BFLOAT : VALUE_FLOAT;
-        lanes.size = kind == VALUE_BFLOAT ? 2 : 4;
+    /* A single lane of a D register is best known by the S register that it is in. */
+    if (insn->isa != HALFSTEP_A64 && operand_is_element(operand) && operand->type.size > 1 &&
+        operand->first < S_REGISTER_BYTES) {
+        arrangement.bytes = 4;
+        arrangement.is_scalar = operand->first % 4 == 0;
     }
-    arrangement.lane = (ValueType){kind, lanes.size};
+    if (described->lane_kind == HALFSTEP_LANE_BITS && arrangement.only_moves && operand->type.size > 1 &&
+        (arrangement.is_scalar || arrangement.bytes == 4))
+        arrangement.lane.kind = VALUE_FLOAT;
     return arrangement;
+}
+
+static void note_vectors(Changes *changes, HalfstepMachine *machine, const HalfstepStep *step)
+{
+    if (!step->vector_written[0] && !step->vector_written[1])
+        return;
+    HalfstepInstruction insn = instruction_of_step(step);
+    VectorOperands operands = vector_operands(&insn);
+    for (const VectorOperand *operand = operands.at; operand < operands.at + operands.count; operand++) {
+        Arrangement *arrangement = &changes->arrangements[operand->described.reg.id - HALFSTEP_V0];
+        if (operand->described.roles & HALFSTEP_ROLE_WRITE)
+            *arrangement = arrangement_of(machine, &insn, operand, arrangement->lane.size);
+    }
 }
 
 static void note_fp(Changes *changes, HalfstepMachine *machine, const HalfstepStep *step)
@@ -97,9 +84,7 @@ void changes_note_step(Changes *changes, HalfstepMachine *machine, const Halfste
     changes->general_written = step->general_written;
     memcpy(changes->vector_written, step->vector_written, sizeof changes->vector_written);
     note_fp(changes, machine, step);
-    for (int i = 0; i < VECTOR_COUNT; i++)
-        if (vector_words(step->vector_written, HALFSTEP_V0 + i))
-            changes->arrangements[i] = arrangement_of(machine, step, i, changes->arrangements[i].lane.size);
+    note_vectors(changes, machine, step);
     for (unsigned i = 0; i < step->system_write_count; i++)
         if (changes->system_write_count < MAX_NOTED_SYSTEM_WRITES)
             changes->system_writes[changes->system_write_count++] = step->system_writes[i];

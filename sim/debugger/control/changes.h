@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/frontend/registers.h"
-#include "sim/support/values.h"
+#include "sim/support/vector_operands.h"
 
 enum { MAX_NOTED_WRITES = 128, MAX_NOTED_SYSTEM_WRITES = 16 };
 
@@ -11,7 +11,8 @@ typedef struct Arrangement {
     ValueType lane; /* its size is 0 if no such instruction was seen */
     unsigned bytes; /* of each register that it names: an S register has 4 */
     bool is_scalar;
-    bool only_moves; /* so that the lanes may well be of another type */
+    HalfstepLaneKind kind; /* the meaning that it gave them, which may be less than `lane` says */
+    bool only_moves;       /* so that the lanes may well be of another type */
 } Arrangement;
 
 typedef struct Changes {

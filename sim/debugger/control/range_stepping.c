@@ -1,10 +1,7 @@
 #include "sim/debugger/control/range_stepping.h"
 
-#include <string.h>
-
 #include "sim/debugger/inferior/functions.h"
 #include "sim/frontend/instructions.h"
-#include "sim/frontend/text.h"
 
 /* Setting breakpoints costs about as much as this many single steps. */
 enum { FIRST_THRESHOLD = 64 };
@@ -52,16 +49,13 @@ static void add_breakpoint(RangeBoundary *boundary, uint64_t address)
 
 static bool jumps_indirectly(const HalfstepInstruction *insn)
 {
-    static const char *const prefixes[] = {"br ", "bx", "ret", "eret", "rfe", "tbb", "tbh", NULL};
-    for (const char *const *prefix = prefixes; *prefix; prefix++)
-        if (starts_with(insn->text, *prefix))
-            return true;
-    return strstr(insn->text, " pc,") || strstr(insn->text, "pc}");
+    return instruction_is(insn, HALFSTEP_CLASS_INDIRECT) && !insn->is_call;
 }
 
 static bool jumps_directly(const HalfstepInstruction *insn)
 {
-    return insn->has_target && !insn->is_call && strchr("bct", *insn->text);
+    return instruction_is(insn, HALFSTEP_CLASS_BRANCH) && !instruction_is(insn, HALFSTEP_CLASS_INDIRECT) &&
+           !insn->is_call;
 }
 
 static void note_exits(RangeBoundary *boundary, const HalfstepInstruction *insn)

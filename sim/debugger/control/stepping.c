@@ -1,14 +1,13 @@
 #include "sim/debugger/control/stepping.h"
 
-#include <string.h>
-
 #include "sim/debugger/control/range_stepping.h"
 #include "sim/debugger/inferior/functions.h"
 #include "sim/frontend/instructions.h"
 
 static bool is_interrupt(const HalfstepStep *step)
 {
-    return step->exception && (!strcmp(step->exception, "IRQ") || !strcmp(step->exception, "FIQ"));
+    HalfstepException taken = halfstep_step_exception(step);
+    return taken == HALFSTEP_EXCEPTION_IRQ || taken == HALFSTEP_EXCEPTION_FIQ;
 }
 
 /* One instruction, and then the rest of a call or an interrupt that is not to be entered. */
@@ -19,7 +18,8 @@ static StopReason step_instruction(RunControl *control, StepOver step_over, Chan
     HalfstepMachine *machine = inferior->machine;
     HalfstepInstruction insn;
     HalfstepLine line;
-    bool is_call = fetch_at_pc(machine, &insn) && (insn.is_call || !strncmp(insn.text, "svc", 3));
+    bool is_call = fetch_at_pc(machine, &insn) &&
+                   (insn.is_call || instruction_is(&insn, HALFSTEP_CLASS_SUPERVISOR_CALL));
     StopPoint return_point = {.address = insn.address, .lowest_sp = halfstep_get(machine, HALFSTEP_SP)};
     StopReason reason;
     *has_entered = false;

@@ -100,23 +100,35 @@ typedef struct LaneRow {
     char cells[MAX_VIEW_BYTES][VALUE_TEXT_SIZE];
 } LaneRow;
 
-/* A column for each lane, lane 0 first. The last row has the old values of the lanes that changed. */
+static bool has_top_bit_set(Arrangement arrangement, Bits value)
+{
+    for (unsigned end = arrangement.lane.size; end <= arrangement.bytes; end += arrangement.lane.size)
+        if (value >> (8 * end - 1) & 1)
+            return true;
+    return false;
+}
+
+/* A column for each lane, lane 0 first. Lanes that the instruction gives no meaning, or no sign, get a row
+ * for their other likely reading. The last row has the old values of the lanes that changed. */
 static void show_lanes(const ChangePrinter *printer, const char *name, Arrangement arrangement, Bits old,
                        Bits new)
 {
-    ValueType type = arrangement.lane, as_float = {VALUE_FLOAT, type.size};
+    ValueType type = arrangement.lane, reading = {VALUE_FLOAT, type.size};
     bool adds_float = arrangement.only_moves && !value_is_float(type) && (type.size == 2 || type.size == 4);
+    bool adds_signed = arrangement.kind == HALFSTEP_LANE_INTEGER && has_top_bit_set(arrangement, new);
+    if (adds_signed)
+        reading.kind = VALUE_SIGNED;
     LaneRow rows[4] = {
-        {.label = "hex"}, {.label = value_type_name(type)}, {.label = value_type_name(as_float)}};
-    LaneRow *was = &rows[2 + adds_float];
+        {.label = "hex"}, {.label = value_type_name(type)}, {.label = value_type_name(reading)}};
+    LaneRow *was = &rows[2 + (adds_float || adds_signed)];
     unsigned count = arrangement.bytes / type.size;
     was->label = "was";
     for (unsigned i = 0; i < count; i++) {
         uint64_t before = lane_get(&old, type.size, i), after = lane_get(&new, type.size, i);
         snprintf(rows[0].cells[i], VALUE_TEXT_SIZE, "0x%0*" PRIx64, 2 * type.size, after);
         value_describe(type, after, rows[1].cells[i]);
-        if (adds_float)
-            value_format(as_float, after, rows[2].cells[i]);
+        if (adds_float || adds_signed)
+            value_format(reading, after, rows[2].cells[i]);
         if (before == after)
             strcpy(was->cells[i], ".");
         else if (adds_float)
@@ -160,10 +172,6 @@ static void show_part(const ChangePrinter *printer, Arrangement arrangement, uns
     if (!printer->is_a64 && arrangement.bytes == 4 && arrangement.only_moves &&
         looks_like_half(new ? new : old))
         type = (ValueType){VALUE_FLOAT, 2};
-    /* VINS and VCVTT write the upper half of an S register. */
-    if (!printer->is_a64 && type.size == 2 && arrangement.bytes == 4 && (uint16_t)old == (uint16_t)new &&
-        new >> 16)
-        arrangement.is_scalar = false;
     if (!printer->is_a64)
         snprintf(name, sizeof name, "%c%u.%s", "sd?q"[arrangement.bytes / 4 - 1], number,
                  value_type_name(type));

@@ -51,6 +51,7 @@ typedef enum HalfstepClass {
 
     /* It loads, stores, copies or permutes vector lanes, or sets them to a constant, and computes nothing. */
     HALFSTEP_CLASS_MOVES_ONLY,
+    HALFSTEP_CLASS_PERMUTE,   /* it changes the order of lanes, as ZIP, EXT, REV and TBL do */
     HALFSTEP_CLASS_PAIRWISE,  /* it combines neighbouring lanes */
     HALFSTEP_CLASS_REDUCTION, /* it combines all the lanes of a register into one */
 
