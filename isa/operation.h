@@ -5,12 +5,12 @@
 
 /* Each marks a function of (Cpu *cpu, const Op *op, Form f, up to eight small parameters).
  *
- * OPERATION  is compiled once for each variant that the tables use, and once as the slow path.
- * BRANCH     is the same, and returns the op to run next.
- * UNSPECIALISED    has only the slow path, which blocks call too. For rare instructions that cannot fault.
- * SYSTEM     is a step of its own, with the PC and the clock up to date (but see system/in_blocks.h).
- * HOST_SIMD       NAME_avx2 is NAME in the host's SIMD instructions, in a file named *_avx2.h. It returns
- *            false, having changed nothing, to leave a case to NAME.
+ * OPERATION      is compiled once for each variant that the tables use, and once as the slow path.
+ * BRANCH         is the same, and returns the op to run next.
+ * UNSPECIALISED  has only the slow path, which blocks call too. For rare instructions that cannot fault.
+ * SYSTEM         is a step of its own, with the PC and the clock up to date (but see system/in_blocks.h).
+ * HOST_SIMD      NAME_avx2 is NAME in the host's SIMD instructions, in vector/x86. It returns false, having
+ *                changed nothing, to leave a case to NAME.
  *
  * An operation makes all its memory accesses before it writes any register: it may be abandoned at any
  * access, for an abort or to be run again on the slow path. */

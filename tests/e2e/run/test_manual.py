@@ -37,6 +37,15 @@ def test_instruction_list_is_current():
     assert listed == (ROOT / "docs/instructions.md").read_text(), "run `make instruction-list`"
 
 
-def test_example_entry_is_the_real_one():
-    example = re.search(r"```\n(.*?)```", (ROOT / "docs/adding-an-instruction.md").read_text(), re.S)[1]
-    assert example in (ROOT / "decoder/tables/a64/bits").read_text()
+def test_quoted_source_is_the_real_one():
+    quotations = [found for page in PAGES
+                  for found in re.findall(r"<!-- from (\S+) -->\n```\w*\n(.*?)```", page.read_text(), re.S)]
+    assert len(quotations) >= 6
+    for path, text in quotations:
+        assert text in (ROOT / path).read_text(), f"{path} no longer holds:\n{text}"
+
+
+def test_paths_in_the_pages_exist():
+    for page in PAGES:
+        for path in re.findall(r"`((?:decoder|firmware|fp|isa|scripts|sim|tests)/[\w/.-]+)`", page.read_text()):
+            assert (ROOT / path).exists(), f"{page.name} names {path}"
