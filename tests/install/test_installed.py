@@ -63,14 +63,16 @@ def test_the_manuals_first_program_links_beside_names_that_the_library_uses(pref
     assert must_run(tmp_path / "first", env=environment_for(prefix)).stdout == output
 
 
-def test_the_manuals_device_interrupts_its_guest(prefix, tmp_path):
-    section = MANUAL.split("## Your own devices")[1]
-    guest, host, session = re.findall(r"```c?\n(.*?)```", section, re.S)[:3]
-    (tmp_path / "waiter.c").write_text(guest)
-    (tmp_path / "button.c").write_text(host)
+@pytest.mark.parametrize("heading, files", [("Your own devices", ["waiter.c", "button.c"]),
+                                            ("Classes and operands", ["operands.c"])])
+def test_the_manuals_programs_print_what_it_shows(prefix, tmp_path, heading, files):
+    section = MANUAL.split(f"## {heading}")[1].split("\n## ")[0]
+    *sources, session = re.findall(r"```c?\n(.*?)```", section, re.S)
+    for name, source in zip(files, sources, strict=True):
+        (tmp_path / name).write_text(source)
     commands = "".join(re.findall(r"^\$ (.*\n)", session, re.M))
     output = must_run("sh", "-ec", commands, cwd=tmp_path, env=environment_for(prefix)).stdout
-    assert output == session.split("$ ./button\n")[1]
+    assert output == re.sub(r"^\$ .*\n", "", session, flags=re.M)
 
 
 def test_the_installed_program_finds_its_viewer(prefix, tmp_path):
