@@ -35,14 +35,6 @@ static inline bool starts_with(const char *text, const char *prefix)
     return !*prefix;
 }
 
-/* The list ends with null. */
-static inline bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    while (*prefixes && !starts_with(text, *prefixes))
-        prefixes++;
-    return *prefixes;
-}
-
 /* How many letters, digits and underscores the text starts with. */
 size_t name_length(const char *text);
 /* These two skip spaces and tabs, and everything but those. */

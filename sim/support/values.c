@@ -102,7 +102,7 @@ bool float_distance(ValueType type, uint64_t x, uint64_t y, uint64_t *distance)
 {
     uint64_t a = x & (sign_bit(type) - 1), b = y & (sign_bit(type) - 1);
     *distance = (x ^ y) & sign_bit(type) ? a + b : a > b ? a - b : b - a;
-    return a < infinity_bits(type) && b < infinity_bits(type);
+    return a <= infinity_bits(type) && b <= infinity_bits(type);
 }
 
 uint64_t float_from_double(ValueType type, double value)

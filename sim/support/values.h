@@ -43,7 +43,8 @@ const char *value_type_name(ValueType type);
 unsigned float_fraction_bits(ValueType type);
 FloatClass float_class(ValueType type, uint64_t bits);
 double float_to_double(ValueType type, uint64_t bits);
-/* How many representable values apart two numbers are. False unless both are finite. */
+/* How many representable values apart two numbers are, counting infinity as the one after the largest.
+ * False if either is a NaN. */
 bool float_distance(ValueType type, uint64_t x, uint64_t y, uint64_t *distance);
 /* Rounds to nearest, ties to even. */
 uint64_t float_from_double(ValueType type, double value);

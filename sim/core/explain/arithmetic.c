@@ -236,12 +236,14 @@ static void result_row(Rows *rows, const HalfstepFpOperation *summary)
 static void other_form_row(Rows *rows, const HalfstepFpOperation *summary)
 {
     FpFormat format = rows->calculation->call.format;
+    ValueType type = type_of_format(format);
+    bool is_finite = float_class(type, summary->result) < FLOAT_INFINITY &&
+                     float_class(type, summary->other_form) < FLOAT_INFINITY;
     uint64_t distance;
     float_row(rows, summary->is_fused ? "if chained" : "if fused", format, summary->other_form);
     if (summary->other_form == summary->result)
         add_remark(rows->out, &rows->remarks, "the same");
-    else if (float_distance(type_of_format(format), summary->result, summary->other_form, &distance) &&
-             distance)
+    else if (is_finite && float_distance(type, summary->result, summary->other_form, &distance) && distance)
         add_remark(rows->out, &rows->remarks, "DIFFERS by %" PRIu64 " ulp%s", distance,
                    distance == 1 ? "" : "s");
     else

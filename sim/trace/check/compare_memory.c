@@ -72,7 +72,7 @@ static Knowledge recall_opcode(Lockstep *lockstep, const TraceInstruction *instr
     Knowledge knowledge = recall_halfword(lockstep, instruction->physical, &first);
     bool is_thumb = instruction->isa == HALFSTEP_T32;
     *opcode = first;
-    if (is_thumb && first < 0xe800)
+    if (is_thumb && !starts_wide_t32(first))
         return knowledge;
     Knowledge rest = recall_halfword(
         lockstep, physical_byte(lockstep, instruction->address, instruction->physical, 2), &second);
@@ -373,7 +373,7 @@ static bool is_in_trace(const Lockstep *lockstep, const HalfstepAccess *store)
 SELDOM static void report_unseen_store(Lockstep *lockstep, const HalfstepAccess *store)
 {
     bool is_omitted = lockstep->dialect == DIALECT_QEMU ||
-                      (is_dc_zva(lockstep->step) && lockstep->dialect != DIALECT_HALFSTEP);
+                      (is_dc_zva(lockstep->decoded) && lockstep->dialect != DIALECT_HALFSTEP);
     bool is_sure = is_omitted && !has_unknown_inputs(lockstep);
     for (unsigned i = 0; i < store->size; i++)
         known_memory_set(&lockstep->memory, physical_byte(lockstep, store->address, store->physical, i),
@@ -420,15 +420,21 @@ static bool accesses_correspond(Lockstep *lockstep)
     return true;
 }
 
+static bool is_ldp(const Lockstep *lockstep)
+{
+    const DecodedOpcode *decoded = lockstep->decoded;
+    return lockstep->step->isa == HALFSTEP_A64 && step_has_class(lockstep, HALFSTEP_CLASS_PAIR) &&
+           !has_class(decoded, HALFSTEP_CLASS_STORE) && !has_class(decoded, HALFSTEP_CLASS_EXCLUSIVE);
+}
+
 void compare_stores(Lockstep *lockstep)
 {
     if (accesses_correspond(lockstep))
         return;
     const HalfstepStep *step = lockstep->step;
     TraceStep *trace = &lockstep->trace;
-    bool loads_pair = step->isa == HALFSTEP_A64 && (step->opcode & 0x3a400000) == 0x28400000;
     for (TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count; access++) {
-        if (access->is_write && loads_pair && lockstep->dialect == DIALECT_GEM5)
+        if (access->is_write && lockstep->dialect == DIALECT_GEM5 && is_ldp(lockstep))
             access->accessed = access->given = 0; /* it logs LDP as a store */
         else if (access->is_write)
             compare_store(lockstep, access);

@@ -5,7 +5,7 @@
 #define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
 #define PAR_ATTRIBUTES UINT64_C(0xffff000000000ffe) /* which are the device's choice */
 
-enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8, THUMB_IT = 0xbf };
+enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8 };
 
 static const char unwritten_by_trace[] = "halfstep writes it, and the trace does not";
 
@@ -114,7 +114,7 @@ static bool is_banked_name(const char *name)
 /* Where QEMU is known to give other bits than the architecture or halfstep's processors do. */
 static Bits qemu_quirks(const Lockstep *lockstep, int id)
 {
-    enum { SPSR_BTYPE = 0xc00, DFSR_DOMAIN = 0xf0 };
+    enum { SPSR_BTYPE = 0xc00, IFSR_DOMAIN = 0xf0 };
     const HalfstepStep *step = lockstep->step;
     if (lockstep->dialect != DIALECT_QEMU)
         return 0;
@@ -122,9 +122,8 @@ static Bits qemu_quirks(const Lockstep *lockstep, int id)
         return step->exception && mode_now(lockstep) < PSTATE_AARCH32 ? PSTATE_NZCV : 0;
     if (!written_bits(step, id))
         return 0;
-    if (step->isa == HALFSTEP_A64)
-        return (step->opcode & 0xfff8ffe0) == 0xd5384000 ? SPSR_BTYPE : 0; /* MRS of an SPSR */
-    return (step->opcode & 0x0fff0fff) == 0x0e150f30 ? DFSR_DOMAIN : 0;    /* MRC of IFSR */
+    SystemRegisterKind read = step->size ? system_register_read(lockstep->decoded) : SYSTEM_REGISTER_NONE;
+    return read == SYSTEM_REGISTER_SPSR ? SPSR_BTYPE : read == SYSTEM_REGISTER_IFSR ? IFSR_DOMAIN : 0;
 }
 
 /* A QEMU log shows a syndrome only when the handler reads it. A table that is not there reads here as
@@ -132,8 +131,9 @@ static Bits qemu_quirks(const Lockstep *lockstep, int id)
 static bool reads_abort_on_walk(Lockstep *lockstep, int id, Bits wrong)
 {
     const HalfstepStep *step = lockstep->step;
-    bool reads_syndrome = step->isa == HALFSTEP_A64 ? (step->opcode & 0xfff8ffe0) == 0xd5385200
-                                                    : (step->opcode & 0x0fff0fdf) == 0x0e150f10;
+    SystemRegisterKind read = step->size ? system_register_read(lockstep->decoded) : SYSTEM_REGISTER_NONE;
+    bool reads_syndrome =
+        read == SYSTEM_REGISTER_ESR || read == SYSTEM_REGISTER_DFSR || read == SYSTEM_REGISTER_IFSR;
     if (lockstep->dialect != DIALECT_QEMU || !lockstep->translates || !reads_syndrome ||
         !written_bits(step, id))
         return false;
@@ -303,12 +303,17 @@ static void report_unseen(Lockstep *lockstep, int id, Bits mask, bool is_omitted
     }
 }
 
-/* Producers differ over flags that stay as they were, but not after these instructions. */
+/* Producers differ over flags that stay as they were, but not after a comparison, or an addition or
+ * subtraction without carry. */
 static bool always_logs_flags(const Lockstep *lockstep)
 {
-    static const char *const mnemonics[] = {"cmp", "cmn", "tst", "teq", "ccm", "adds", "subs", "ands", NULL};
-    HalfstepInstruction insn = disassemble_executed(&lockstep->executed, false);
-    return lockstep->dialect != DIALECT_RTL && starts_with_any(insn.text, mnemonics);
+    const DecodedOpcode *decoded = lockstep->decoded;
+    bool adds = has_class(decoded, HALFSTEP_CLASS_ADD);
+    if (lockstep->dialect == DIALECT_RTL || !has_class(decoded, HALFSTEP_CLASS_WRITES_FLAGS) ||
+        !(adds || has_class(decoded, HALFSTEP_CLASS_LOGICAL)))
+        return false;
+    bool only_compares = !lockstep->step->general_written && !lockstep->step->branched;
+    return only_compares || (adds && !has_class(decoded, HALFSTEP_CLASS_READS_FLAGS));
 }
 
 static bool trace_writes(Lockstep *lockstep, int id, unsigned mode)
@@ -439,8 +444,9 @@ void remember_registers(Lockstep *lockstep)
     const HalfstepStep *step = lockstep->step;
     Bits *values = lockstep->before.values;
     unsigned mode = mode_before(lockstep);
-    if (step->wrote_pstate || (step->isa != HALFSTEP_A64 &&
-                               (step->branched || step->pstate & PSTATE_IT || step->opcode >> 8 == THUMB_IT)))
+    if (step->wrote_pstate ||
+        (step->isa != HALFSTEP_A64 && (step->branched || step->pstate & PSTATE_IT ||
+                                       has_class(lockstep->decoded, HALFSTEP_CLASS_IF_THEN))))
         values[HALFSTEP_PSTATE] = halfstep_get(machine, HALFSTEP_PSTATE);
     if (lockstep->must_adopt || lockstep->is_open || mode != mode_before(lockstep)) {
         core_state_read(&lockstep->before, machine);

@@ -1,9 +1,8 @@
 #include "sim/trace/check/diagnose.h"
 
-#include <string.h>
-
 #include "halfstep/mistakes.h"
-#include "sim/trace/check/lanes.h"
+#include "sim/frontend/instructions.h"
+#include "sim/trace/check/operand_lanes.h"
 
 enum {
     FPCR_FZ16 = 1 << 19,
@@ -98,17 +97,15 @@ static bool reproduces(const Divergence *divergence, HalfstepMachine *machine, b
     return any;
 }
 
-static bool has_it_on(const Divergence *divergence, const char *text, HalfstepMistake mistake)
+static bool has_it_on(const Divergence *divergence, const HalfstepInstruction *insn, HalfstepMistake mistake)
 {
     bool aarch32 = divergence->executed.isa != HALFSTEP_A64;
     uint32_t controls = (uint32_t)divergence->before.values[aarch32 ? HALFSTEP_FPSCR : HALFSTEP_FPCR];
-    uint32_t opcode = divergence->executed.opcode;
-    if (aarch32 &&
-        (divergence->executed.isa == HALFSTEP_A32 ? opcode >> 25 == 0x79 : (opcode >> 24 & 0xef) == 0xef))
-        controls |= FPCR_FZ | FPCR_DN; /* Advanced SIMD */
+    if (instruction_is(insn, HALFSTEP_CLASS_STANDARD_FPSCR))
+        controls |= FPCR_FZ | FPCR_DN;
     switch (mistake) {
-    case HALFSTEP_SWAP_FUSED_AND_CHAINED: return !aarch32 || text[1] == 'f' || text[1] == 'c';
-    case HALFSTEP_SWAP_MIN_AND_MINNM: return strstr(text, "nm");
+    case HALFSTEP_SWAP_FUSED_AND_CHAINED: return !instruction_is(insn, HALFSTEP_CLASS_CHAINED);
+    case HALFSTEP_SWAP_MIN_AND_MINNM: return instruction_is(insn, HALFSTEP_CLASS_PREFERS_NUMBER);
     case HALFSTEP_INVERT_FZ: return controls & FPCR_FZ;
     case HALFSTEP_INVERT_FZ16: return controls & FPCR_FZ16;
     case HALFSTEP_INVERT_DN: return controls & FPCR_DN;
@@ -117,7 +114,8 @@ static bool has_it_on(const Divergence *divergence, const char *text, HalfstepMi
     }
 }
 
-static void try_suspects(Divergence *divergence, HalfstepMachine *scratch, const char *text, bool with_status)
+static void try_suspects(Divergence *divergence, HalfstepMachine *scratch, const HalfstepInstruction *insn,
+                         bool with_status)
 {
     const Executed *executed = &divergence->executed;
     for (const Suspect *suspect = suspects; suspect < suspects + sizeof suspects / sizeof *suspects;
@@ -125,7 +123,7 @@ static void try_suspects(Divergence *divergence, HalfstepMachine *scratch, const
         core_state_load(&divergence->before, scratch, executed->isa, executed->address);
         halfstep_evaluate_mistakenly(scratch, executed->opcode, suspect->mistake);
         if (reproduces(divergence, scratch, with_status))
-            conclude(divergence, suspect->readings[has_it_on(divergence, text, suspect->mistake)]);
+            conclude(divergence, suspect->readings[has_it_on(divergence, insn, suspect->mistake)]);
     }
 }
 
@@ -144,11 +142,22 @@ static bool is_permutation(Bits a, Bits b, unsigned size, unsigned lane_size)
     return true;
 }
 
+/* How many bytes of the register the instruction's destination names: 4 for "w0", 8 for "v0.4h". It is 0 if
+ * the register is no destination. */
+static unsigned result_size(const HalfstepInstruction *insn, int id)
+{
+    HalfstepOperand operands[HALFSTEP_MAX_OPERANDS] = {{.struct_size = sizeof *operands}};
+    size_t count = halfstep_list_operands(insn, operands, HALFSTEP_MAX_OPERANDS);
+    for (size_t i = 0; i < count; i++)
+        if (operands[i].reg.id == id && operands[i].roles & HALFSTEP_ROLE_WRITE)
+            return operands[i].reg.size;
+    return 0;
+}
+
 /* Mistakes that show in the value itself. */
 static void inspect(Divergence *divergence, const Difference *d, const HalfstepInstruction *insn)
 {
     Bits wrong = d->expected ^ d->actual, before = divergence->before.values[d->id];
-    LaneType type = result_lane_type(insn);
     if (is_fp_status(d->id)) {
         if (!(wrong & ~(before & d->actual & FPSR_CUMULATIVE)) && !(wrong & divergence->step.fp_raised))
             conclude(
@@ -159,19 +168,17 @@ static void inspect(Divergence *divergence, const Difference *d, const HalfstepI
     }
     if (!wrong || d->id == HALFSTEP_PSTATE || d->is_unwritten)
         return;
-    if (is_vector_id(d->id) && type.size < d->size &&
-        is_permutation(d->expected >> 8 * d->offset, d->actual >> 8 * d->offset, d->size, type.size))
+    unsigned lane_size = is_vector_id(d->id) ? differing_lane_type(insn, d).size : d->size;
+    if (lane_size < d->size &&
+        is_permutation(d->expected >> 8 * d->offset, d->actual >> 8 * d->offset, d->size, lane_size))
         conclude(divergence, (Diagnosis){"swapped-lanes", "the trace has the right values in swapped lanes"});
     if (!((d->expected ^ before) & d->mask)) {
         conclude(divergence,
                  (Diagnosis){"not-written", "in the trace the register keeps the value that it had before"});
         return;
     }
-    unsigned width = !is_vector_id(d->id) ? 4 : type.is_scalar ? type.size : 8;
-    bool is_narrow = is_vector_id(d->id)
-                         ? type.is_scalar || divergence->step.lane_size * divergence->step.lane_count == 8
-                         : strstr(insn->text, " w") == strchr(insn->text, ' ');
-    if (insn->isa != HALFSTEP_A64 || !is_narrow || wrong & byte_mask(width) || d->actual >> 8 * width)
+    unsigned width = insn->isa == HALFSTEP_A64 ? result_size(insn, d->id) : 0;
+    if (!width || width >= d->size || wrong & byte_mask(width) || d->actual >> 8 * width)
         return;
     Bits above = d->expected >> 8 * width;
     if (above == before >> 8 * width)
@@ -198,10 +205,10 @@ void diagnose(Divergence *divergence, HalfstepMachine *scratch)
         !step->access_count && !step->exception && !step->wrote_fpcr &&
         (step->vector_read[0] | step->vector_read[1] | step->vector_written[0] | step->vector_written[1]);
     if (computes)
-        try_suspects(divergence, scratch, insn.text, true);
+        try_suspects(divergence, scratch, &insn, true);
     /* A device that gets a value wrong need not get the flags wrong to match. */
     if (computes && !divergence->diagnosis_count)
-        try_suspects(divergence, scratch, insn.text, false);
+        try_suspects(divergence, scratch, &insn, false);
     for (unsigned i = 0; i < divergence->difference_count && !divergence->diagnosis_count; i++)
         inspect(divergence, &divergence->differences[i], &insn);
 }

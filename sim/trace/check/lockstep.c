@@ -384,6 +384,8 @@ static bool follow_instruction(Lockstep *lockstep)
     uint8_t it_state = it_state_of(instruction->isa, (uint64_t)lockstep->before.values[HALFSTEP_PSTATE]);
     lockstep->recent[lockstep->recent_count++ % RECENT_RING] = lockstep->executed =
         (Executed){instruction->line, instruction->address, instruction->opcode, instruction->isa, it_state};
+    lockstep->decoded =
+        decode_cached(&lockstep->decode_cache, instruction->isa, instruction->opcode, it_state);
     if (is_fetched && is_beyond_simulation(lockstep)) {
         adopt_step(lockstep);
         return true;
@@ -470,6 +472,7 @@ void check_lockstep(Check *check, bool is_qemu)
     } else {
         lockstep->check = check;
         lockstep->reader = reader;
+        lockstep->decoded = lockstep->decode_cache.entries; /* which describes nothing yet */
         lockstep->ignore = &check->options->ignore;
         bool goes_on = start(lockstep);
         while (goes_on && !lockstep->memory.overflowed && reader->read(reader, &lockstep->trace))

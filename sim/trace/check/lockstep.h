@@ -3,10 +3,11 @@
 #pragma once
 
 #include "sim/trace/check/check.h"
+#include "sim/trace/check/decode_cache.h"
 #include "sim/trace/check/known_memory.h"
 #include "sim/trace/check/names.h"
 
-enum { RECENT_RING = 8, MAX_CARRIED = 16, SYSTEM_ENCODINGS = 1 << 16 };
+enum { RECENT_RING = 8, MAX_CARRIED = 16 };
 
 /* Registers, as in a HalfstepStep. */
 typedef struct RegisterSet {
@@ -31,6 +32,7 @@ typedef struct Lockstep {
     TraceStep trace;
     const HalfstepStep *step;
     Executed executed;
+    const DecodedOpcode *decoded; /* of `executed` */
     CoreState before;
     Divergence divergence;
     bool must_adopt; /* some value of the trace is not the simulator's */
@@ -49,12 +51,13 @@ typedef struct Lockstep {
     bool return_is_uncertain; /* QEMU took an exception, and did not say what it saved */
     uint32_t banks_visited;
     Habits habits;
-    uint8_t system_written[SYSTEM_ENCODINGS / 8];
+    uint8_t system_written[SYSTEM_KEY_LIMIT / 8];
     TraceWrite carried[MAX_CARRIED]; /* RTL's records that may belong to the next instruction */
     unsigned carried_count;
     Executed recent[RECENT_RING];
     uint64_t recent_count;
     NameCache names;
+    DecodeCache decode_cache;
     KnownMemory memory;
 } Lockstep;
 
@@ -71,6 +74,19 @@ static inline unsigned mode_before(const Lockstep *lockstep)
 static inline unsigned mode_now(const Lockstep *lockstep)
 {
     return halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & PSTATE_MODE;
+}
+
+/* Whether the simulator's step was an instruction, rather than an interrupt or a failed fetch, of this class.
+ */
+static inline bool step_has_class(const Lockstep *lockstep, HalfstepClass wanted)
+{
+    return lockstep->step->size && has_class(lockstep->decoded, wanted);
+}
+
+static inline bool step_aborted(const HalfstepStep *step)
+{
+    HalfstepException taken = halfstep_step_exception(step);
+    return taken == HALFSTEP_EXCEPTION_DATA_ABORT || taken == HALFSTEP_EXCEPTION_PREFETCH_ABORT;
 }
 
 /* ---- start.c */
@@ -124,11 +140,6 @@ static inline uint64_t physical_byte(Lockstep *lockstep, uint64_t address, uint6
 {
     bool is_in_page = !lockstep->translates || address % KNOWN_PAGE_BYTES + offset < KNOWN_PAGE_BYTES;
     return is_in_page ? physical + offset : physical_address(lockstep, address + offset);
-}
-
-static inline bool is_dc_zva(const HalfstepStep *step)
-{
-    return step->isa == HALFSTEP_A64 && (step->opcode & ~0x1fu) == 0xd50b7420;
 }
 
 /* ---- open_results.c */

@@ -4,45 +4,6 @@
 
 /* ---- System registers */
 
-typedef struct SystemAccess {
-    bool exists, is_read;
-    bool is_devices_own;  /* in the space for IMPLEMENTATION DEFINED registers */
-    bool is_set_by_entry; /* to an exception */
-    bool is_always_known; /* a view of PSTATE or of the FP controls */
-    unsigned key;         /* below SYSTEM_ENCODINGS */
-} SystemAccess;
-
-static SystemAccess decode_system_access(const Executed *executed)
-{
-    uint32_t opcode = executed->opcode;
-    if (executed->isa == HALFSTEP_A64) {
-        if ((opcode & 0xffd00000) != 0xd5100000)
-            return (SystemAccess){0};
-        unsigned crn = opcode >> 12 & 15, crm = opcode >> 8 & 15;
-        return (SystemAccess){true,
-                              opcode >> 21 & 1,
-                              (crn & 11) == 11,
-                              crn >= 4 && crn <= 6,
-                              crn == 4 && crm >= 2,
-                              opcode >> 5 & 0x7fff};
-    }
-    unsigned crn = opcode >> 16 & 15;
-    bool is_read = opcode >> 20 & 1;
-    if ((opcode & 0x0fe00fff) == 0x0ee00a10) /* VMRS and VMSR */
-        return (SystemAccess){true, is_read, false, false, crn == 1, 0xf000 | crn};
-    if ((opcode & 0x0f000e10) == 0x0e000e10) /* MRC and MCR */
-        return (SystemAccess){true,
-                              is_read,
-                              crn == 15 || crn == 11,
-                              crn == 5 || crn == 6,
-                              false,
-                              0x8000 | (opcode >> 21 & 7) << 11 | crn << 7 | (opcode & 15) << 3 |
-                                  (opcode >> 5 & 7)};
-    if ((opcode & 0x0fe00e00) == 0x0c400e00) /* MRRC and MCRR */
-        return (SystemAccess){true, is_read, false, false, false, 0xe000 | (opcode & 0xff)};
-    return (SystemAccess){0};
-}
-
 static bool was_written(const Lockstep *lockstep, unsigned key)
 {
     return lockstep->system_written[key / 8] >> key % 8 & 1;
@@ -51,14 +12,14 @@ static bool was_written(const Lockstep *lockstep, unsigned key)
 /* Reset values are the device's choice. */
 static bool reads_unknown_system_register(const Lockstep *lockstep)
 {
-    SystemAccess access = decode_system_access(&lockstep->executed);
-    if (!access.is_read || lockstep->dialect == DIALECT_HALFSTEP)
+    SystemRegisterKind kind = system_register_read(lockstep->decoded);
+    if (kind == SYSTEM_REGISTER_NONE || lockstep->dialect == DIALECT_HALFSTEP)
         return false;
-    if (access.is_always_known)
+    if (kind == SYSTEM_REGISTER_PSTATE_VIEW)
         return lockstep->unknown.pstate;
-    if (access.is_set_by_entry && lockstep->has_taken_exception)
+    if (kind >= SYSTEM_REGISTER_EXCEPTION_STATE && lockstep->has_taken_exception)
         return lockstep->return_is_uncertain;
-    return !was_written(lockstep, access.key);
+    return !was_written(lockstep, lockstep->decoded->system_key);
 }
 
 /* SCR_EL3.RW and HCR_EL2.RW decide whether a return is legal, and their reset values are the device's choice.
@@ -76,23 +37,13 @@ static bool return_depends_on_reset_values(const Lockstep *lockstep)
     return false;
 }
 
-static bool calls_firmware(const Executed *executed)
-{
-    uint32_t opcode = executed->opcode;
-    switch (executed->isa) { /* HVC and SMC */
-    case HALFSTEP_A64: return (opcode & 0xffe0001e) == 0xd4000002;
-    case HALFSTEP_A32: return (opcode & 0x0ff000f0) == 0x01400070 || (opcode & 0x0ffffff0) == 0x01600070;
-    default: return (opcode & 0xffe0f000) == 0xf7e08000;
-    }
-}
-
 bool is_beyond_simulation(Lockstep *lockstep)
 {
     const TraceStep *trace = &lockstep->trace;
-    if (lockstep->executed.isa == HALFSTEP_A64 && lockstep->executed.opcode >> 25 != 0xd4 >> 1)
-        return false; /* neither an exception-generating instruction nor a system one */
-    bool is_call = calls_firmware(&lockstep->executed);
-    if (!is_call && !decode_system_access(&lockstep->executed).is_devices_own)
+    const DecodedOpcode *decoded = lockstep->decoded;
+    bool is_call =
+        has_class(decoded, HALFSTEP_CLASS_HYPERVISOR_CALL) || has_class(decoded, HALFSTEP_CLASS_MONITOR_CALL);
+    if (!is_call && decoded->system_kind != SYSTEM_REGISTER_IMPLEMENTATION_DEFINED)
         return false;
     if (trace->exception || (trace->next.line && trace->next.address != lockstep->executed.address + 4))
         return false;
@@ -168,11 +119,9 @@ void note_side_effects(Lockstep *lockstep)
         forget_semihosting_buffers(lockstep);
         lockstep->unknown.general |= lockstep->dialect == DIALECT_GEM5 && !lockstep->trace.write_count;
     }
-    if (step->system_write_count) {
-        SystemAccess access = decode_system_access(&lockstep->executed);
-        if (access.exists)
-            lockstep->system_written[access.key / 8] |= 1 << access.key % 8;
-    }
+    unsigned key = lockstep->decoded->system_key;
+    if (step->system_write_count && lockstep->decoded->system_kind != SYSTEM_REGISTER_NONE)
+        lockstep->system_written[key / 8] |= 1 << key % 8;
     for (unsigned i = 0; i < step->system_write_count; i++)
         note_translation_control(lockstep, step->system_writes[i]);
     const HalfstepStep *whole = step_without_abort(lockstep);
@@ -181,7 +130,7 @@ void note_side_effects(Lockstep *lockstep)
             forget_buffer(lockstep, whole->accesses[i].address, whole->accesses[i].size);
     lockstep->has_taken_exception |= step->exception != NULL;
     /* An abort of the simulator's own replaces all that an earlier exception saved. */
-    if (lockstep->translates && step->exception && strstr(step->exception, "Abort") && !lockstep->is_open &&
+    if (lockstep->translates && step_aborted(step) && !lockstep->is_open &&
         halfstep_isa(lockstep->machine) == HALFSTEP_A64)
         lockstep->return_is_uncertain = false;
     /* The exception that QEMU took in its place has saved its state elsewhere. */
@@ -199,11 +148,10 @@ bool has_unknown_inputs(const Lockstep *lockstep)
 {
     const HalfstepStep *step = lockstep->step;
     const RegisterSet *unknown = &lockstep->unknown_before;
-    if (lockstep->return_is_uncertain && step->isa != HALFSTEP_A64) { /* and so is the SPSR */
-        HalfstepInstruction insn = disassemble_executed(&lockstep->executed, false);
-        if (starts_with(insn.text, "srs") || starts_with(insn.text, "mrs"))
-            return true;
-    }
+    if (lockstep->return_is_uncertain && step->isa != HALFSTEP_A64 && /* and so is the SPSR */
+        has_class(lockstep->decoded, HALFSTEP_CLASS_SYSTEM_READ) &&
+        has_class(lockstep->decoded, HALFSTEP_CLASS_STATUS_REGISTER))
+        return true;
     return step->general_read & unknown->general || step->vector_read[0] & unknown->vector[0] ||
            step->vector_read[1] & unknown->vector[1];
 }
@@ -231,12 +179,9 @@ static bool depends_on_flags(Lockstep *lockstep)
 /* A store-exclusive may fail at any time. */
 static bool exclusive_store_failed(const Lockstep *lockstep)
 {
-    if (!lockstep->step->general_written || !lockstep->step->access_count)
-        return false;
-    HalfstepInstruction insn = disassemble_executed(&lockstep->executed, false);
-    const char *text = insn.text;
-    if (!starts_with(text, "stx") && !starts_with(text, "stlx") && !starts_with(text, "strex") &&
-        !starts_with(text, "stlex"))
+    if (!lockstep->step->general_written || !lockstep->step->access_count ||
+        !step_has_class(lockstep, HALFSTEP_CLASS_EXCLUSIVE) ||
+        !step_has_class(lockstep, HALFSTEP_CLASS_STORE))
         return false;
     for (unsigned i = 0; i < lockstep->trace.access_count; i++)
         if (lockstep->trace.accesses[i].is_write)
@@ -278,8 +223,8 @@ const HalfstepStep *step_without_abort(Lockstep *lockstep)
 {
     const HalfstepStep *step = lockstep->step;
     HalfstepMachine *scratch = lockstep->check->scratch;
-    if (!lockstep->translates || lockstep->dialect == DIALECT_HALFSTEP || !step->size || !step->exception ||
-        strcmp(step->exception, "DataAbort") != 0)
+    if (!lockstep->translates || lockstep->dialect == DIALECT_HALFSTEP || !step->size ||
+        halfstep_step_exception(step) != HALFSTEP_EXCEPTION_DATA_ABORT)
         return NULL;
     core_state_load(&lockstep->before, scratch, lockstep->executed.isa, lockstep->executed.address);
     halfstep_evaluate(scratch, lockstep->executed.opcode);

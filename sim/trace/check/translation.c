@@ -159,12 +159,13 @@ bool bus_may_refuse_fetch(Lockstep *lockstep)
 }
 
 /* Hardware faults on these in Device memory, where the simulator lets them pass. */
-static bool needs_normal_memory(const HalfstepStep *step)
+static bool needs_normal_memory(const Lockstep *lockstep)
 {
+    const HalfstepStep *step = lockstep->step;
     unsigned size = 0;
     for (unsigned i = 0; i < step->access_count; i++)
         size += step->accesses[i].size;
-    return is_dc_zva(step) || (size && step->accesses->address % (size & -size));
+    return is_dc_zva(lockstep->decoded) || (size && step->accesses->address % (size & -size));
 }
 
 bool abort_is_left_open(Lockstep *lockstep)
@@ -172,9 +173,9 @@ bool abort_is_left_open(Lockstep *lockstep)
     const HalfstepStep *step = lockstep->step;
     Cause cause = cause_of_abort(&lockstep->trace);
     if (step->exception) /* a table that is not there reads as invalid */
-        return cause == CAUSE_BUS_ON_WALK && strstr(step->exception, "Abort");
+        return cause == CAUSE_BUS_ON_WALK && step_aborted(step);
     if (cause == CAUSE_ALIGNMENT)
-        return lockstep->dialect != DIALECT_HALFSTEP && needs_normal_memory(step);
+        return lockstep->dialect != DIALECT_HALFSTEP && needs_normal_memory(lockstep);
     for (unsigned i = 0; i < step->access_count && (cause == CAUSE_UNTOLD || cause == CAUSE_BUS); i++)
         if (may_be_absent(lockstep, step->accesses[i].address, step->accesses[i].physical))
             return true;

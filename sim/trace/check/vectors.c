@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "sim/trace/check/check.h"
+#include "sim/trace/read/step.h"
 
 enum { MAX_ASSIGNMENTS = 80, CASE_ADDRESS = 0x10000 };
 
@@ -76,9 +77,9 @@ static const char *parse_case(const char *p, Case *test)
         return "the instruction set is not a64, a32 or t32";
     skip_hex_prefix(&p);
     size_t digits = take_hex(&p, &opcode);
-    bool is_narrow = test->isa == HALFSTEP_T32 && opcode < 0xe800;
+    bool is_narrow = test->isa == HALFSTEP_T32 && !starts_wide_t32(opcode);
     if (digits != (is_narrow ? 4 : 8) || !is_separator(*p) ||
-        (test->isa == HALFSTEP_T32 && !is_narrow && opcode < 0xe8000000))
+        (test->isa == HALFSTEP_T32 && !is_narrow && !starts_wide_t32(opcode >> 16)))
         return "the opcode must have 8 hexadecimal digits, or 4 for a 16-bit T32 instruction";
     test->opcode = (uint32_t)opcode;
     test->count = 0;

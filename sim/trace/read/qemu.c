@@ -132,12 +132,12 @@ static bool parse_listing_line(QemuReader *reader, const char *p)
         size_t digits = take_hex(&p, &part);
         if ((digits != 4 && digits != 8) || !is_separator(*p))
             return !is_first || lines_damaged(lines, "the opcode does not have 4 or 8 hexadecimal digits");
-        if (listing->size && (listing->size == 4 || listing->opcode < 0xe800 || digits == 8))
+        if (listing->size && (listing->size == 4 || !starts_wide_t32(listing->opcode) || digits == 8))
             return lines_fail(lines, lines->number,
                               "this block has several instructions; record the log with -singlestep");
         listing->opcode = listing->opcode << 16 | (uint32_t)part;
         listing->size += digits / 2;
-        if (listing->size == 4 || listing->opcode < 0xe800)
+        if (listing->size == 4 || !starts_wide_t32(listing->opcode))
             return true;
     }
 }

@@ -92,6 +92,12 @@ struct TraceReader {
     TraceFacts facts;
 };
 
+/* Whether a halfword is the first of a 32-bit T32 instruction, rather than a whole 16-bit one. */
+static inline bool starts_wide_t32(uint64_t halfword)
+{
+    return halfword >= 0xe800;
+}
+
 /* All but the instruction. */
 static inline void trace_step_clear(TraceStep *step)
 {

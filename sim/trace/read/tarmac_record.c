@@ -55,9 +55,9 @@ static const char *settle_size(TraceInstruction *instruction)
 {
     if (instruction->isa != HALFSTEP_T32 || !instruction->size)
         return instruction->size == 2 ? "only a T32 opcode can have 4 digits" : NULL;
-    if (instruction->opcode < 0xe800)
+    if (!starts_wide_t32(instruction->opcode))
         instruction->size = 2;
-    else if (instruction->opcode < 0xe8000000)
+    else if (!starts_wide_t32(instruction->opcode >> 16))
         return "the opcode's first halfword does not fit its length";
     return NULL;
 }

@@ -116,7 +116,8 @@ static inline bool parse_usual_instruction(const char *p, TraceInstruction *inst
         return digits == 8;
     }
     instruction->isa = HALFSTEP_T32;
-    return p[1] == 'T' && (digits == 4 ? opcode < 0xe800 : digits == 8 && opcode >= 0xe8000000);
+    return p[1] == 'T' &&
+           (digits == 4 ? !starts_wide_t32(opcode) : digits == 8 && starts_wide_t32(opcode >> 16));
 }
 
 /* Adds the line, whose newline is at `end`, to the step. RECORD_OTHER if it is not one of the three. */

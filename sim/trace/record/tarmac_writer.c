@@ -210,10 +210,13 @@ static char *put_exception(char *out, const TarmacWriter *writer, HalfstepMachin
 {
     uint64_t vector =
         halfstep_get(machine, HALFSTEP_PC) % (halfstep_isa(machine) == HALFSTEP_A64 ? 0x800 : 0x20);
-    bool is_interrupt = strcmp(step->exception, "IRQ") == 0 || strcmp(step->exception, "FIQ") == 0;
+    HalfstepException taken = halfstep_step_exception(step);
+    /* A reader knows by this name that no instruction was fetched, even if the cause was a misaligned PC. */
+    if (!step->size && taken != HALFSTEP_EXCEPTION_IRQ && taken != HALFSTEP_EXCEPTION_FIQ)
+        taken = HALFSTEP_EXCEPTION_PREFETCH_ABORT;
     out = put_text(put_address(put_text(put_time(out, writer), "E "), step->address), " ");
     out = put_text(put_hex(out, vector, 4), " CoreEvent_");
-    return put_text(put_text(out, step->size || is_interrupt ? step->exception : "PrefetchAbort"), "\n");
+    return put_text(put_text(out, halfstep_exception_name(taken)), "\n");
 }
 
 static char *put_registers(char *out, TarmacWriter *writer, HalfstepMachine *machine,

@@ -1,7 +1,7 @@
 /* One divergence, for a person to read. */
 #include <inttypes.h>
 
-#include "sim/trace/check/lanes.h"
+#include "sim/trace/check/operand_lanes.h"
 #include "sim/trace/report/report.h"
 
 static Input *add_input(Input *input, char letter, unsigned number, int id, unsigned offset, unsigned size)
@@ -65,49 +65,63 @@ static void print_flags(FILE *out, int id, uint32_t value)
 }
 
 /* How many of a register's bytes are worth showing as lanes: those above are zero. */
-static unsigned bytes_in_use(Bits value, unsigned size, LaneType type)
+static unsigned bytes_in_use(Bits value, unsigned size, ValueType type)
 {
     while (size > type.size && !lane_get(&value, type.size, size / type.size - 1))
         size -= type.size;
     return size;
 }
 
+/* Shows the floating-point lanes of a vector input as numbers. In AArch32 several operands may share it. */
+static void print_input_lanes(FILE *out, const Input *input, Bits whole, const HalfstepInstruction *insn)
+{
+    VectorOperands operands = vector_operands(insn);
+    Bits value = whole >> 8 * input->offset & byte_mask(input->size);
+    bool any = false;
+    for (unsigned at = 0, size; at < input->size && (!any || value >> 8 * at); at += size) {
+        const VectorOperand *operand =
+            operand_holding(&operands, insn->isa, input->id, input->offset + at, HALFSTEP_ROLE_READ);
+        size = operand ? operand->type.size : 1;
+        if (!operand || !value_is_float(operand->type) || at + size > input->size ||
+            (operand_is_scalar(operand) && input->offset + at != operand->first % sizeof whole))
+            continue;
+        char text[VALUE_TEXT_SIZE];
+        fprintf(out, "%s%s", any ? ", " : "  {",
+                value_format(operand->type, (uint64_t)(value >> 8 * at), text));
+        any = true;
+    }
+    fputs(any ? "}" : "", out);
+}
+
 static void print_input(FILE *out, const Input *input, const Divergence *divergence,
                         const HalfstepInstruction *insn)
 {
-    char text[VALUE_TEXT_SIZE];
-    Bits value = divergence->before.values[input->id] >> 8 * input->offset;
-    fprintf(out, "    %-6s %s", input->name, format_hex(text, value, 0, input->size));
-    print_flags(out, input->id, (uint32_t)value);
-    LaneType type = input_lane_type(insn, input->id);
-    if (is_vector_id(input->id) && type.is_float && type.size <= input->size) {
-        unsigned shown = type.is_scalar ? type.size : bytes_in_use(value, input->size, type);
-        for (unsigned at = 0; at < shown; at += type.size)
-            fprintf(out, "%s%s", at ? ", " : "  {",
-                    value_format((ValueType){VALUE_FLOAT, type.size},
-                                 lane_get(&value, type.size, at / type.size), text));
-        fputc('}', out);
-    }
+    char text[HEX_TEXT_BYTES];
+    Bits whole = divergence->before.values[input->id];
+    fprintf(out, "    %-6s %s", input->name, format_hex(text, whole, input->offset, input->size));
+    print_flags(out, input->id, (uint32_t)whole);
+    if (is_vector_id(input->id))
+        print_input_lanes(out, input, whole, insn);
     fputc('\n', out);
 }
 
-static int column_width(LaneType type)
+static int column_width(ValueType type)
 {
-    return type.is_float ? 4 * (int)type.size + 10 : type.size == 8 ? 16 : 8;
+    return value_is_float(type) ? 4 * (int)type.size + 10 : type.size == 8 ? 16 : 8;
 }
 
-static void print_lane(FILE *out, uint64_t bits, LaneType type, bool pad)
+static void print_lane(FILE *out, uint64_t bits, ValueType type, bool pad)
 {
     char number[VALUE_TEXT_SIZE] = "", cell[2 * VALUE_TEXT_SIZE];
-    if (type.is_float)
-        value_format((ValueType){VALUE_FLOAT, type.size}, bits, number);
+    if (value_is_float(type))
+        value_format(type, bits, number);
     snprintf(cell, sizeof cell, "%0*" PRIx64 "%s%s", 2 * (int)type.size, bits, *number ? " " : "", number);
     fprintf(out, "  %-*s", pad ? column_width(type) : 0, cell);
 }
 
-static void print_lanes(FILE *out, const Difference *difference, LaneType type)
+static void print_lanes(FILE *out, const Difference *difference, ValueType type)
 {
-    if (type.size > difference->size || (type.size == difference->size && !type.is_float))
+    if (type.size > difference->size || (type.size == difference->size && !value_is_float(type)))
         return;
     Bits expected_lanes = difference->expected >> 8 * difference->offset;
     Bits actual_lanes = difference->actual >> 8 * difference->offset;
@@ -121,7 +135,7 @@ static void print_lanes(FILE *out, const Difference *difference, LaneType type)
         print_lane(out, actual, type, expected != actual);
         if (expected == actual)
             fputc('\n', out);
-        else if (type.is_float && ulp_distance(expected, actual, type.size, &distance) && distance)
+        else if (value_is_float(type) && float_distance(type, expected, actual, &distance) && distance)
             fprintf(out, "  <- %" PRIu64 " ulp\n", distance);
         else
             fputs("  <- differs\n", out);
@@ -140,7 +154,7 @@ static void print_difference(FILE *out, const Difference *difference, const Half
         fputc('\n', out);
     }
     if (is_vector_id(difference->id) && !difference->is_unwritten)
-        print_lanes(out, difference, result_lane_type(insn));
+        print_lanes(out, difference, differing_lane_type(insn, difference));
 }
 
 static void print_executed(FILE *out, const Executed *executed, bool has_address, char mark)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/frontend/clean_text.h"
-#include "sim/trace/check/lanes.h"
+#include "sim/trace/check/operand_lanes.h"
 #include "sim/trace/report/report.h"
 
 static json_t *text_value(const char *text)
@@ -21,7 +21,7 @@ static json_t *hex_value(Bits value, unsigned offset, unsigned size)
     return json_sprintf("0x%s", format_hex(text, value, offset, size));
 }
 
-static json_t *differing_lanes(const Difference *difference, LaneType type)
+static json_t *differing_lanes(const Difference *difference, ValueType type)
 {
     Bits expected_lanes = difference->expected >> 8 * difference->offset;
     Bits actual_lanes = difference->actual >> 8 * difference->offset;
@@ -34,7 +34,7 @@ static json_t *differing_lanes(const Difference *difference, LaneType type)
         json_t *lane =
             json_pack("{si so so}", "lane", at / type.size, "expected", hex_value(expected, 0, type.size),
                       "actual", hex_value(actual, 0, type.size));
-        if (type.is_float && ulp_distance(expected, actual, type.size, &distance))
+        if (value_is_float(type) && float_distance(type, expected, actual, &distance))
             json_object_set_new(lane, "ulp",
                                 distance >> 53 ? json_real((double)distance)
                                                : json_integer((json_int_t)distance));
@@ -61,7 +61,8 @@ static json_t *difference_value(const Difference *difference, const HalfstepInst
     if (*difference->note)
         json_object_set_new(value, "note", text_value(difference->note));
     if (is_vector_id(difference->id))
-        json_object_set_new(value, "lanes", differing_lanes(difference, result_lane_type(insn)));
+        json_object_set_new(value, "lanes",
+                            differing_lanes(difference, differing_lane_type(insn, difference)));
     return value;
 }
 
