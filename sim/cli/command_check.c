@@ -8,6 +8,7 @@
 #include "sim/debugger/debugger.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
+#include "sim/trace/check/check.h"
 #include "sim/trace/report/report.h"
 
 typedef struct CheckCommand {

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "sim/frontend/stop_report.h"
+#include "sim/trace/check/check.h"
 #include "sim/trace/record/recorder.h"
 #include "sim/trace/report/report.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/frontend/machine_options.h"
-#include "sim/trace/check/ignore.h"
+#include "sim/trace/findings/ignore.h"
 #include "sim/trace/report/junit.h"
 
 typedef struct SuiteOptions {

@@ -10,8 +10,10 @@ from harness import BUILD, HALFSTEP, ROOT, assemble, must_run
 
 # From the top down. A folder may include those of the rows below it, but not those beside it.
 FRONT_ENDS = [["sim/cli"], ["sim/debugger", "sim/gdb", "sim/suite"], ["sim/trace", "sim/viewer"], ["sim/frontend"]]
-DEBUGGER = [[f"sim/debugger/{room}" for room in row.split()]
-            for row in ["commands", "session", "console", "display", "control", "inferior", "expr output"]]
+ROOMS = {
+    "sim/debugger": ["commands", "session", "console", "display", "control", "inferior", "expr output"],
+    "sim/trace": ["check report record", "lockstep", "findings", "read"],
+}
 LIBRARY = ["sim/boards", "sim/core", "sim/debuginfo", "sim/loader", "sim/semihosting"]
 BELOW = ["sim/support", "sim/include", "isa", "decoder", "fp"]
 
@@ -19,6 +21,10 @@ BELOW = ["sim/support", "sim/include", "isa", "decoder", "fp"]
 def in_order(rows, base):
     """What each folder of `rows` may include: itself, the rows below its own, and `base`."""
     return {folder: [folder, *sum(rows[i + 1:], []), *base] for i, row in enumerate(rows) for folder in row}
+
+
+def rooms_of(front_end):
+    return [[f"{front_end}/{room}" for room in row.split()] for row in ROOMS[front_end]]
 
 
 MAY_INCLUDE = {
@@ -30,7 +36,8 @@ MAY_INCLUDE = {
     "sim/devices": ["sim/devices", *BELOW],  # so no device can reach into the machine
     **{part: [*LIBRARY, "sim/devices", *BELOW] for part in LIBRARY},
     **in_order(FRONT_ENDS, ["sim/support", "sim/include"]),
-    **in_order(DEBUGGER, ["sim/trace", "sim/viewer", "sim/frontend", "sim/support", "sim/include"]),
+    **in_order(rooms_of("sim/debugger"), ["sim/trace", "sim/viewer", "sim/frontend", "sim/support", "sim/include"]),
+    **in_order(rooms_of("sim/trace"), ["sim/frontend", "sim/support", "sim/include"]),
 }
 
 
@@ -56,9 +63,10 @@ def test_every_folder_of_sim_has_a_layer():
         assert any(source.is_relative_to(ROOT / layer) for layer in MAY_INCLUDE), source
 
 
-def test_every_folder_of_the_debugger_has_a_layer():
-    folders = {f"sim/debugger/{path.name}" for path in (ROOT / "sim/debugger").iterdir() if path.is_dir()}
-    assert folders == set(sum(DEBUGGER, []))
+@pytest.mark.parametrize("front_end", ROOMS)
+def test_every_room_has_a_layer(front_end):
+    folders = {f"{front_end}/{path.name}" for path in (ROOT / front_end).iterdir() if path.is_dir()}
+    assert folders == set(sum(rooms_of(front_end), []))
 
 
 def test_front_ends_have_no_cycle():
@@ -66,8 +74,7 @@ def test_front_ends_have_no_cycle():
     def module(path):
         return str(path.relative_to(ROOT).with_suffix(""))
 
-    folders = set(sum(FRONT_ENDS, [])) - {"sim/trace"}  # the checker's files share one header and call each other
-    sources = [source for folder in folders for source in (ROOT / folder).rglob("*.[ch]")]
+    sources = [source for folder in sum(FRONT_ENDS, []) for source in (ROOT / folder).rglob("*.[ch]")]
     uses = {module(source): set() for source in sources}
     for source in sources:
         uses[module(source)] |= {module(header) for header in included_by(source)}

@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 
+#include "sim/trace/check/check.h"
 #include "sim/trace/report/report.h"
 
 enum { DEFAULT_ROUNDS = 2500, MAX_TEXT = 1 << 15 };

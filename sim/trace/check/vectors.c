@@ -1,7 +1,7 @@
-/* Single-instruction test vectors: "ISA OPCODE IN=VALUE... -> OUT=VALUE...". */
+#include "sim/trace/check/vectors.h"
+
 #include <inttypes.h>
 
-#include "sim/trace/check/check.h"
 #include "sim/trace/read/step.h"
 
 enum { MAX_ASSIGNMENTS = 80, CASE_ADDRESS = 0x10000 };

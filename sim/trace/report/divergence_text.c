@@ -1,7 +1,7 @@
 /* One divergence, for a person to read. */
 #include <inttypes.h>
 
-#include "sim/trace/check/operand_lanes.h"
+#include "sim/trace/findings/operand_lanes.h"
 #include "sim/trace/report/report.h"
 
 static Input *add_input(Input *input, char letter, unsigned number, int id, unsigned offset, unsigned size)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/frontend/clean_text.h"
-#include "sim/trace/check/operand_lanes.h"
+#include "sim/trace/findings/operand_lanes.h"
 #include "sim/trace/report/report.h"
 
 static json_t *text_value(const char *text)

@@ -1,7 +1,7 @@
 /* Telling what a check found, to people and to programs. */
 #pragma once
 
-#include "sim/trace/check/check.h"
+#include "sim/trace/findings/findings.h"
 
 void report_divergence(FILE *out, const Check *check, const Divergence *divergence);
 /* "FILE:LINE: v0 differs after fmla...", without a newline. */

@@ -1,4 +1,4 @@
-#include "sim/trace/check/decode_cache.h"
+#include "sim/trace/lockstep/decode_cache.h"
 
 /* The Arm manual groups system registers by their encodings, and most of all by CRn. */
 

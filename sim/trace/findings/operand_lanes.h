@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/support/vector_operands.h"
-#include "sim/trace/check/divergence.h"
+#include "sim/trace/findings/divergence.h"
 
 /* The first operand that has one of the roles and holds this byte of register `id`, or null. In A64 an
  * operand counts as holding all of its register. */

@@ -1,4 +1,4 @@
-#include "sim/trace/check/ignore.h"
+#include "sim/trace/findings/ignore.h"
 
 #include <errno.h>
 #include <stdio.h>

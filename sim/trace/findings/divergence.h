@@ -53,8 +53,7 @@ typedef struct Divergence {
     unsigned recent_count, difference_count, diagnosis_count;
 } Divergence;
 
-/* A cleared difference to fill in. Those past MAX_DIFFERENCES are not kept, and share the last one's place.
- */
+/* A cleared difference to fill in. Those past MAX_DIFFERENCES all share the last one's place. */
 Difference *divergence_add(Divergence *divergence, DifferenceKind kind, uint64_t line);
 /* Adds a difference in the bits of a register under `mask`, named by the smallest view that holds them. */
 Difference *divergence_add_register(Divergence *divergence, HalfstepMachine *machine, uint64_t line, int id,

@@ -1,4 +1,4 @@
-#include "sim/trace/check/names.h"
+#include "sim/trace/lockstep/names.h"
 
 static RegisterPart system_register(HalfstepMachine *machine, const char *name)
 {

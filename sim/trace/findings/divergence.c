@@ -1,4 +1,4 @@
-#include "sim/trace/check/divergence.h"
+#include "sim/trace/findings/divergence.h"
 
 #include <stdarg.h>
 

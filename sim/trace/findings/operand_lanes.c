@@ -1,4 +1,4 @@
-#include "sim/trace/check/operand_lanes.h"
+#include "sim/trace/findings/operand_lanes.h"
 
 const VectorOperand *operand_holding(const VectorOperands *operands, HalfstepIsa isa, int id, unsigned byte,
                                      unsigned roles)

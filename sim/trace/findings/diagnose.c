@@ -1,8 +1,8 @@
-#include "sim/trace/check/diagnose.h"
+#include "sim/trace/findings/diagnose.h"
 
 #include "halfstep/mistakes.h"
 #include "sim/frontend/instructions.h"
-#include "sim/trace/check/operand_lanes.h"
+#include "sim/trace/findings/operand_lanes.h"
 
 enum {
     FPCR_FZ16 = 1 << 19,
@@ -13,12 +13,12 @@ enum {
 };
 
 /* A mistake that inverts something has two readings: the second is for an instruction that had it on. */
-typedef struct Suspect {
+typedef struct Hypothesis {
     HalfstepMistake mistake;
     Diagnosis readings[2];
-} Suspect;
+} Hypothesis;
 
-static const Suspect suspects[] = {
+static const Hypothesis hypotheses[] = {
     {HALFSTEP_SWAP_FUSED_AND_CHAINED,
      {{"fused", "the trace rounds only once, but this instruction is chained: it rounds the product first"},
       {"chained", "the trace rounds the product first, but this instruction is fused: it rounds only once"}}},
@@ -114,16 +114,16 @@ static bool has_it_on(const Divergence *divergence, const HalfstepInstruction *i
     }
 }
 
-static void try_suspects(Divergence *divergence, HalfstepMachine *scratch, const HalfstepInstruction *insn,
-                         bool with_status)
+static void try_hypotheses(Divergence *divergence, HalfstepMachine *scratch, const HalfstepInstruction *insn,
+                           bool with_status)
 {
     const Executed *executed = &divergence->executed;
-    for (const Suspect *suspect = suspects; suspect < suspects + sizeof suspects / sizeof *suspects;
-         suspect++) {
+    for (const Hypothesis *hypothesis = hypotheses;
+         hypothesis < hypotheses + sizeof hypotheses / sizeof *hypotheses; hypothesis++) {
         core_state_load(&divergence->before, scratch, executed->isa, executed->address);
-        halfstep_evaluate_mistakenly(scratch, executed->opcode, suspect->mistake);
+        halfstep_evaluate_mistakenly(scratch, executed->opcode, hypothesis->mistake);
         if (reproduces(divergence, scratch, with_status))
-            conclude(divergence, suspect->readings[has_it_on(divergence, insn, suspect->mistake)]);
+            conclude(divergence, hypothesis->readings[has_it_on(divergence, insn, hypothesis->mistake)]);
     }
 }
 
@@ -205,10 +205,10 @@ void diagnose(Divergence *divergence, HalfstepMachine *scratch)
         !step->access_count && !step->exception && !step->wrote_fpcr &&
         (step->vector_read[0] | step->vector_read[1] | step->vector_written[0] | step->vector_written[1]);
     if (computes)
-        try_suspects(divergence, scratch, &insn, true);
+        try_hypotheses(divergence, scratch, &insn, true);
     /* A device that gets a value wrong need not get the flags wrong to match. */
     if (computes && !divergence->diagnosis_count)
-        try_suspects(divergence, scratch, &insn, false);
+        try_hypotheses(divergence, scratch, &insn, false);
     for (unsigned i = 0; i < divergence->difference_count && !divergence->diagnosis_count; i++)
         inspect(divergence, &divergence->differences[i], &insn);
 }

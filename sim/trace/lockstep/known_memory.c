@@ -1,4 +1,4 @@
-#include "sim/trace/check/known_memory.h"
+#include "sim/trace/lockstep/known_memory.h"
 
 #include <stdlib.h>
 

@@ -1,146 +1,18 @@
-/* Comparing registers both ways: what the trace writes, and what only the simulator does. */
-#include "sim/trace/check/lockstep.h"
+#include "sim/trace/lockstep/compare_registers.h"
 
-#define A64_PSTATE_BITS UINT32_C(0xf00003df)
-#define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
-#define PAR_ATTRIBUTES UINT64_C(0xffff000000000ffe) /* which are the device's choice */
+#include "sim/trace/lockstep/aborts.h"
+#include "sim/trace/lockstep/qemu_log.h"
+#include "sim/trace/lockstep/register_bits.h"
+#include "sim/trace/lockstep/unknown_results.h"
 
 enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8 };
 
 static const char unwritten_by_trace[] = "halfstep writes it, and the trace does not";
 
-/* Bits such as PAN and SSBS depend on the device's features, and only some producers follow an IT block. */
-static uint32_t pstate_bits(const Lockstep *lockstep, unsigned mode)
-{
-    if (lockstep->is_m_profile)
-        return PSTATE_APSR;
-    if (lockstep->dialect == DIALECT_HALFSTEP)
-        return UINT32_MAX;
-    if (!(mode & PSTATE_AARCH32))
-        return A64_PSTATE_BITS | (lockstep->dialect == DIALECT_QEMU ? PSTATE_IL : 0);
-    return AARCH32_PSTATE_BITS | (lockstep->dialect == DIALECT_QEMU ? PSTATE_IT : 0);
-}
-
-/* The bits of the register that the write gives, placed as `*value` is: as in the whole register. */
-static Bits place_write(const Lockstep *lockstep, const TraceWrite *write, RegisterPart part, unsigned mode,
-                        Bits *value)
-{
-    Bits whole = part_mask(part), mask = write->given << 8 * part.offset & whole;
-    *value = write->value << 8 * part.offset & whole;
-    if (part.id == HALFSTEP_PSTATE)
-        return mask & pstate_bits(lockstep, mode);
-    return part.clears_rest && part.id <= HALFSTEP_SP && mask == whole ? UINT64_MAX : mask;
-}
-
-static unsigned words_of(Bits mask)
-{
-    unsigned words = 0;
-    for (unsigned i = 0; i < 4; i++)
-        words |= ((uint32_t)(mask >> 32 * i) != 0) << i;
-    return words;
-}
-
-static Bits mask_of_words(unsigned words)
-{
-    Bits mask = 0;
-    for (unsigned i = 0; i < 4; i++)
-        mask |= (Bits)(words >> i & 1 ? UINT32_MAX : 0) << 32 * i;
-    return mask;
-}
-
-static inline void set_member(RegisterSet *set, int id, Bits mask, bool member)
-{
-    if (!mask)
-        return;
-    if (id <= HALFSTEP_SP) {
-        set->general = (set->general & ~(1u << id)) | (uint32_t)member << id;
-    } else if (is_vector_id(id)) {
-        unsigned n = id - HALFSTEP_V0;
-        uint64_t words = (uint64_t)words_of(mask) << n % 16 * 4;
-        set->vector[n / 16] = (set->vector[n / 16] & ~words) | (member ? words : 0);
-    } else if (id == HALFSTEP_PSTATE) {
-        set->pstate = member;
-    } else if (id <= HALFSTEP_FPSCR) {
-        set->fpsr = id != HALFSTEP_FPCR ? member : set->fpsr;
-        set->fpcr = id != HALFSTEP_FPSR ? member : set->fpcr;
-    }
-}
-
-/* The bits of a register that the simulator's step wrote. */
-static Bits written_bits(const HalfstepStep *step, int id)
-{
-    bool written = false;
-    if (is_vector_id(id))
-        return mask_of_words(vector_words(step->vector_written, id));
-    if (id == HALFSTEP_PSTATE && !step->wrote_pstate)
-        return step->branched ? PSTATE_T : 0;
-    if (id <= HALFSTEP_SP)
-        written = step->general_written >> id & 1;
-    else if (id == HALFSTEP_PSTATE)
-        written = true;
-    else if (id <= HALFSTEP_FPSCR) /* another input might have raised another flag */
-        written = step->wrote_fpsr || step->wrote_fpcr || step->vector_read[0] || step->vector_read[1];
-    for (unsigned i = 0; i < step->system_write_count; i++)
-        written |= step->system_writes[i] == id;
-    return written ? ~(Bits)0 : 0;
-}
-
-static Bits unknown_bits(const Lockstep *lockstep, int id)
-{
-    if (is_vector_id(id))
-        return mask_of_words(vector_words(lockstep->unknown.vector, id));
-    if (id == HALFSTEP_PSTATE)
-        return (lockstep->unknown.pstate && !lockstep->step->wrote_pstate ? PSTATE_APSR : 0) |
-               (lockstep->knows_controls ? 0 : ~PSTATE_APSR);
-    return id <= HALFSTEP_SP && lockstep->unknown.general >> id & 1 ? ~(Bits)0 : 0;
-}
-
-static Bits ignored_bits(const Lockstep *lockstep, int id, unsigned mode)
-{
-    if (id < CORE_ID_LIMIT)
-        return lockstep->ignore->masks[mode >= PSTATE_AARCH32][id];
-    const char *name = halfstep_register_name(lockstep->machine, id);
-    if (ignores_system_register(lockstep->ignore, name))
-        return ~(Bits)0;
-    return name && starts_with(name, "par") && lockstep->dialect != DIALECT_HALFSTEP ? PAR_ATTRIBUTES : 0;
-}
-
 static bool is_banked_name(const char *name)
 {
     return name &&
            (starts_with(name, "sp_") || starts_with(name, "lr_") || (*name == 'r' && is_digit(name[1])));
-}
-
-/* Where QEMU is known to give other bits than the architecture or halfstep's processors do. */
-static Bits qemu_quirks(const Lockstep *lockstep, int id)
-{
-    enum { SPSR_BTYPE = 0xc00, IFSR_DOMAIN = 0xf0 };
-    const HalfstepStep *step = lockstep->step;
-    if (lockstep->dialect != DIALECT_QEMU)
-        return 0;
-    if (id == HALFSTEP_PSTATE)
-        return step->exception && mode_now(lockstep) < PSTATE_AARCH32 ? PSTATE_NZCV : 0;
-    if (!written_bits(step, id))
-        return 0;
-    SystemRegisterKind read = step->size ? system_register_read(lockstep->decoded) : SYSTEM_REGISTER_NONE;
-    return read == SYSTEM_REGISTER_SPSR ? SPSR_BTYPE : read == SYSTEM_REGISTER_IFSR ? IFSR_DOMAIN : 0;
-}
-
-/* A QEMU log shows a syndrome only when the handler reads it. A table that is not there reads here as
- * invalid, so ours is a translation fault where QEMU's is an external abort on the walk. */
-static bool reads_abort_on_walk(Lockstep *lockstep, int id, Bits wrong)
-{
-    const HalfstepStep *step = lockstep->step;
-    SystemRegisterKind read = step->size ? system_register_read(lockstep->decoded) : SYSTEM_REGISTER_NONE;
-    bool reads_syndrome =
-        read == SYSTEM_REGISTER_ESR || read == SYSTEM_REGISTER_DFSR || read == SYSTEM_REGISTER_IFSR;
-    if (lockstep->dialect != DIALECT_QEMU || !lockstep->translates || !reads_syndrome ||
-        !written_bits(step, id))
-        return false;
-    uint64_t ours = halfstep_get(lockstep->machine, id);
-    if (step->isa == HALFSTEP_A64 ? (ours >> 26 & 0x3a) == 0x20 : ours >> 9 & 1)
-        return (ours & 0x3c) == 4 && wrong == 0x10;
-    return step->isa != HALFSTEP_A64 && (ours & 0x40d) == 5 && wrong == 9;
 }
 
 /* A load of several registers that aborts leaves them UNKNOWN, but for those that give its address. */
@@ -177,17 +49,17 @@ static bool is_excused(Lockstep *lockstep, int id, Bits wrong, unsigned mode)
         return true;
     }
     bool may_be_result = !(wrong & ~written) || step->skipped || (step->semihosting && id == HALFSTEP_X0);
-    return may_be_result && results_are_open(lockstep);
+    return may_be_result && results_are_unknown(lockstep);
 }
 
-static void note_habits(Lockstep *lockstep, int id, Bits value, Bits mask)
+static void note_traits(Lockstep *lockstep, int id, Bits value, Bits mask)
 {
-    Habits *habits = &lockstep->habits;
-    habits->sp |= id == HALFSTEP_SP;
-    habits->fpsr |= id == HALFSTEP_FPSR || id == HALFSTEP_FPSCR;
+    ProducerTraits *traits = &lockstep->traits;
+    traits->sp |= id == HALFSTEP_SP;
+    traits->fpsr |= id == HALFSTEP_FPSR || id == HALFSTEP_FPSCR;
     if (is_vector_id(id) && lockstep->dialect != DIALECT_RTL &&
         !((lockstep->before.values[id] ^ value) & mask))
-        habits->unchanged_vectors |=
+        traits->unchanged_vectors |=
             vector_words(lockstep->step->vector_written, id) && !unknown_bits(lockstep, id);
 }
 
@@ -228,8 +100,8 @@ SELDOM static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned
         if (!written_bits(lockstep->step, id))
             strcpy(difference->note, "the trace changes it, and halfstep does not write it");
     }
-    lockstep->must_adopt |= wrong || write->unknown;
-    note_habits(lockstep, id, value, mask);
+    lockstep->must_resync |= wrong || write->unknown;
+    note_traits(lockstep, id, value, mask);
     /* "S0" stands for all of V0 when the rest has been cleared, and dashes for a value that was not to be
      * had. */
     Bits covered = (part.clears_rest && !(actual & ~part_mask(part))) || !(write->given | write->unknown)
@@ -272,7 +144,7 @@ static inline bool agrees_plainly(Lockstep *lockstep, const TraceWrite *write, u
         tally(lockstep, TALLY_FLAGS, 1);
     }
     if (lockstep->dialect != DIALECT_HALFSTEP)
-        note_habits(lockstep, id, write->value << 8 * name->part.offset, part_mask(name->part));
+        note_traits(lockstep, id, write->value << 8 * name->part.offset, part_mask(name->part));
     return true;
 }
 
@@ -283,14 +155,15 @@ static void report_unseen(Lockstep *lockstep, int id, Bits mask, bool is_omitted
     bool was_known = id == HALFSTEP_PSTATE ? !lockstep->unknown.pstate : !(unknown_bits(lockstep, id) & mask);
     Bits before = id < CORE_ID_LIMIT ? lockstep->before.values[id] : 0;
     /* A base register that is written back does not depend on the data. */
-    bool is_open = !(is_omitted && was_known && lockstep->step->access_count) && results_are_open(lockstep);
-    set_member(&lockstep->unknown, id, mask, is_open && (is_omitted || !was_known));
+    bool is_unknown =
+        !(is_omitted && was_known && lockstep->step->access_count) && results_are_unknown(lockstep);
+    set_member(&lockstep->unknown, id, mask, is_unknown && (is_omitted || !was_known));
     if (!(mask &= ~ignored_bits(lockstep, id, mode)))
         return;
     bool changed = (read_whole(lockstep->machine, id) ^ before) & mask;
     if (is_omitted) {
         tally(lockstep, TALLY_OMITTED_WRITES, 1);
-    } else if (is_open && lockstep->dialect != DIALECT_HALFSTEP) {
+    } else if (is_unknown && lockstep->dialect != DIALECT_HALFSTEP) {
         write_bits(lockstep->machine, id, before, mask);
     } else if (changed || logs_unchanged) {
         Difference *difference = divergence_add_register(&lockstep->divergence, lockstep->machine,
@@ -327,7 +200,7 @@ static bool trace_writes(Lockstep *lockstep, int id, unsigned mode)
 SELDOM static void find_unseen_writes(Lockstep *lockstep, const RegisterSet *seen, unsigned mode)
 {
     const HalfstepStep *step = lockstep->step;
-    const Habits *habits = &lockstep->habits;
+    const ProducerTraits *traits = &lockstep->traits;
     bool is_own = lockstep->dialect == DIALECT_HALFSTEP, aarch32 = mode & PSTATE_AARCH32;
     uint32_t general = step->general_written & ~seen->general;
     if (mode != mode_before(lockstep) &&
@@ -335,7 +208,7 @@ SELDOM static void find_unseen_writes(Lockstep *lockstep, const RegisterSet *see
         general &= aarch32 ? (1u << FIRST_BANKED) - 1 : ~(1u << HALFSTEP_SP);
     for (; general; general &= general - 1) {
         int id = __builtin_ctz(general);
-        bool is_omitted = lockstep->dialect == DIALECT_GEM5 && id == HALFSTEP_SP && !habits->sp;
+        bool is_omitted = lockstep->dialect == DIALECT_GEM5 && id == HALFSTEP_SP && !traits->sp;
         report_unseen(lockstep, id, aarch32 ? UINT32_MAX : UINT64_MAX, is_omitted,
                       lockstep->dialect != DIALECT_RTL, mode);
     }
@@ -344,13 +217,13 @@ SELDOM static void find_unseen_writes(Lockstep *lockstep, const RegisterSet *see
     for (int id = HALFSTEP_V0; id < CORE_ID_LIMIT && vector[0] | vector[1]; id++)
         if (vector_words(vector, id))
             report_unseen(lockstep, id, mask_of_words(vector_words(vector, id)), false,
-                          is_own || (habits->unchanged_vectors && !vector_words(seen->vector, id)), mode);
+                          is_own || (traits->unchanged_vectors && !vector_words(seen->vector, id)), mode);
     if (step->wrote_pstate && !seen->pstate)
         report_unseen(lockstep, HALFSTEP_PSTATE,
                       lockstep->knows_controls ? pstate_bits(lockstep, mode) & ~PSTATE_T : PSTATE_APSR, false,
                       is_own || always_logs_flags(lockstep), mode);
     if (step->wrote_fpsr && !seen->fpsr)
-        report_unseen(lockstep, aarch32 ? HALFSTEP_FPSCR : HALFSTEP_FPSR, UINT32_MAX, !habits->fpsr, is_own,
+        report_unseen(lockstep, aarch32 ? HALFSTEP_FPSCR : HALFSTEP_FPSR, UINT32_MAX, !traits->fpsr, is_own,
                       mode);
     else if (step->wrote_fpcr && !seen->fpcr)
         report_unseen(lockstep, aarch32 ? HALFSTEP_FPSCR : HALFSTEP_FPCR, UINT32_MAX, false, is_own, mode);
@@ -403,64 +276,4 @@ void compare_registers(Lockstep *lockstep)
                       (step->wrote_fpsr & !seen.fpsr) | step->wrote_fpcr | step->system_write_count;
     if (has_unseen && lockstep->dialect != DIALECT_QEMU)
         find_unseen_writes(lockstep, &seen, mode);
-}
-
-void adopt_registers(Lockstep *lockstep)
-{
-    /* PSTATE comes first, as it gives the other names their meaning. */
-    for (int pass = 0; pass < 2; pass++) {
-        for (unsigned i = 0; i < lockstep->trace.write_count; i++) {
-            const TraceWrite *write = &lockstep->trace.writes[i];
-            unsigned mode = mode_now(lockstep);
-            RegisterPart part = resolve_name(&lockstep->names, lockstep->machine, write, mode);
-            if (part.id == NO_REGISTER || part.id == HALFSTEP_PC || (part.id == HALFSTEP_PSTATE) == pass)
-                continue;
-            Bits value, mask = place_write(lockstep, write, part, mode, &value);
-            if ((read_whole(lockstep->machine, part.id) ^ value) & mask)
-                write_bits(lockstep->machine, part.id, value, mask);
-            set_member(&lockstep->unknown, part.id, mask, false);
-            set_member(&lockstep->unknown, part.id, write->unknown << 8 * part.offset & part_mask(part),
-                       true);
-            lockstep->knows_controls |= part.id == HALFSTEP_PSTATE && (mask & PSTATE_MODE);
-        }
-    }
-    lockstep->must_adopt = true;
-}
-
-void undo_registers(Lockstep *lockstep)
-{
-    const Bits *before = lockstep->before.values;
-    halfstep_set(lockstep->machine, HALFSTEP_PSTATE, (uint64_t)before[HALFSTEP_PSTATE]);
-    for (int id = 0; id < CORE_ID_LIMIT; id++)
-        if ((id <= HALFSTEP_FPSCR || is_vector_id(id)) && id != HALFSTEP_PC &&
-            halfstep_register_name(lockstep->machine, id) && read_whole(lockstep->machine, id) != before[id])
-            write_bits(lockstep->machine, id, before[id], ~(Bits)0);
-    halfstep_set(lockstep->machine, HALFSTEP_PC, lockstep->executed.address);
-}
-
-void remember_registers(Lockstep *lockstep)
-{
-    HalfstepMachine *machine = lockstep->machine;
-    const HalfstepStep *step = lockstep->step;
-    Bits *values = lockstep->before.values;
-    unsigned mode = mode_before(lockstep);
-    if (step->wrote_pstate ||
-        (step->isa != HALFSTEP_A64 && (step->branched || step->pstate & PSTATE_IT ||
-                                       has_class(lockstep->decoded, HALFSTEP_CLASS_IF_THEN))))
-        values[HALFSTEP_PSTATE] = halfstep_get(machine, HALFSTEP_PSTATE);
-    if (lockstep->must_adopt || lockstep->is_open || mode != mode_before(lockstep)) {
-        core_state_read(&lockstep->before, machine);
-        return;
-    }
-    for (uint32_t general = step->general_written; general; general &= general - 1)
-        values[__builtin_ctz(general)] = halfstep_get(machine, __builtin_ctz(general));
-    uint64_t vectors[2] = {step->vector_written[0], step->vector_written[1]};
-    for (int id; (id = take_vector(vectors));)
-        halfstep_get_vector(machine, id, &values[id]);
-    if (step->wrote_fpcr)
-        values[HALFSTEP_FPCR] = halfstep_get(machine, HALFSTEP_FPCR);
-    if (step->wrote_fpsr || step->wrote_fpcr) {
-        values[HALFSTEP_FPSR] = halfstep_get(machine, HALFSTEP_FPSR);
-        values[HALFSTEP_FPSCR] = values[HALFSTEP_FPSR] | values[HALFSTEP_FPCR];
-    }
 }

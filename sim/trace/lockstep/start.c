@@ -1,10 +1,12 @@
-/* Where a lockstep check starts: the program's memory, and the trace's initial state. */
+#include "sim/trace/lockstep/start.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/trace/check/lockstep.h"
+#include "sim/trace/lockstep/resync.h"
+#include "sim/trace/lockstep/translation.h"
 
 static void know_range(Lockstep *lockstep, uint64_t address, uint64_t size, Knowledge knowledge)
 {
@@ -66,7 +68,7 @@ static HalfstepReset choose_reset(const Lockstep *lockstep)
     return facts->starts_without_fp ? HALFSTEP_RESET_COLD : HALFSTEP_RESET_WARM;
 }
 
-bool adopt_initial_state(Lockstep *lockstep)
+bool take_initial_state(Lockstep *lockstep)
 {
     HalfstepMachine *machine = lockstep->machine;
     const TraceInstruction *first = &lockstep->trace.next;
@@ -86,7 +88,7 @@ bool adopt_initial_state(Lockstep *lockstep)
     lockstep->banks_visited = lockstep->carried_count = 0;
     memset(lockstep->system_written, 0, sizeof lockstep->system_written);
     lockstep->names = (NameCache){.is_secure = first->is_secure};
-    adopt_registers(lockstep);
+    resync_registers(lockstep);
     if (aarch32 != (halfstep_isa(machine) != HALFSTEP_A64))
         return lines_fail(&lockstep->check->lines, first->line,
                           "this instruction is %s, but the initial cpsr is not",

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sim/trace/read/scan.h"
+
 enum { KNOWN_PAGE_BYTES = 4096, MAX_KNOWN_PAGES = 1 << 20, MAX_FORGOTTEN_BYTES = 1 << 16 };
 
 typedef enum Knowledge {
@@ -53,6 +55,16 @@ static inline void known_memory_set(KnownMemory *memory, uint64_t address, uint8
     KnownPage *page = known_page(memory, address);
     page->bytes[address % KNOWN_PAGE_BYTES] = value;
     page->knowledge[address % KNOWN_PAGE_BYTES] = knowledge;
+}
+
+/* Whether 1 to 8 bytes within the page are BYTE_READ or BYTE_CERTAIN, and so in the simulator's memory too.
+ */
+static inline bool bytes_are_known(const KnownPage *page, size_t at, unsigned count)
+{
+    _Static_assert(BYTE_READ == 2 && BYTE_CERTAIN == 3, "they share a bit");
+    return (~peek_bytes((const char *)page->knowledge + at) & UINT64_C(0x0202020202020202))
+               << (64 - 8 * count) ==
+           0;
 }
 
 /* How much of a range lies in its first page. */

@@ -1,0 +1,92 @@
+/* What a check is asked to do and what it has found so far, whatever the format of its file. */
+#pragma once
+
+#include <limits.h>
+
+#include "halfstep/symbols.h"
+#include "sim/trace/findings/divergence.h"
+#include "sim/trace/findings/ignore.h"
+#include "sim/trace/read/lines.h"
+
+typedef struct RawImage {
+    char path[PATH_MAX];
+    uint64_t address;
+} RawImage;
+
+typedef struct CheckOptions {
+    const char *cpu; /* null for the trace's, or the default */
+    bool strict;
+    HalfstepReset reset; /* unless it is the default, it overrides what the trace suggests */
+    uint64_t max_steps;
+    bool keep_going, skip_damaged, show_progress;
+    bool records_history; /* so that a debugger can go back from the divergence */
+    int core;             /* which cpuN of the trace, or -1 for the first */
+    const char *program;  /* null to replay from the trace alone */
+    const RawImage *images;
+    unsigned image_count;
+    HalfstepSymbols *symbols;
+    Ignore ignore;
+} CheckOptions;
+
+/* What was compared, then what was taken on trust or passed over. */
+typedef enum Tally {
+    TALLY_INSTRUCTIONS,
+    TALLY_OPCODES,
+    TALLY_REGISTERS,
+    TALLY_FLAGS,
+    TALLY_STORED_BYTES,
+    TALLY_LOADED_BYTES,
+    TALLY_PHYSICAL_ADDRESSES,
+    TALLY_EXCEPTIONS,
+    TALLY_FIRST_UNCOMPARED,
+    TALLY_SEMIHOSTING = TALLY_FIRST_UNCOMPARED,
+    TALLY_UNSPECIFIED,
+    TALLY_INTERRUPTS,
+    TALLY_ABORTS,
+    TALLY_SPOILED,
+    TALLY_LEARNED_BYTES,
+    TALLY_UNKNOWN_INPUTS,
+    TALLY_OMITTED_WRITES,
+    TALLY_UNKNOWN_REGISTERS,
+    TALLY_IGNORED,
+    TALLY_OTHER_CORES,
+    TALLY_OTHER_LINES,
+    TALLY_DAMAGED,
+    TALLY_COUNT,
+} Tally;
+
+/* Divergences with the same mnemonic and diagnosis. */
+typedef struct Group {
+    char mnemonic[32];
+    uint64_t count;
+    Divergence first;
+} Group;
+
+enum { MAX_GROUPS = 1000 };
+
+typedef enum Verdict { CHECK_PASSED, CHECK_DIFFERED, CHECK_UNUSABLE, CHECK_LIMITED } Verdict;
+
+typedef struct Check {
+    const CheckOptions *options;
+    Lines lines;                  /* its `error` says why a check was unusable */
+    const char *format;           /* in words */
+    const char *caveat;           /* what this format cannot show, or null */
+    const char *why_untranslated; /* though the program was given and uses the MMU; or null */
+    bool is_vectors;
+    bool reached_limit;
+    uint64_t tallies[TALLY_COUNT];
+    uint64_t divergence_count;
+    Group *groups[MAX_GROUPS];
+    unsigned group_count;
+    HalfstepMachine *machine; /* where the trace left it */
+    HalfstepMachine *scratch; /* for evaluating single instructions */
+    uint64_t diverged_at;     /* the machine's step count before the first step that differed */
+    double progress_shown_at;
+} Check;
+
+/* Creates `machine` and `scratch`, on bare boards. `default_cpu` may be null. */
+bool check_create_machines(Check *check, const char *default_cpu);
+/* Diagnoses and files a divergence. Returns whether to go on. */
+bool check_diverged(Check *check, Divergence *divergence);
+/* Counts an instruction or case that is about to be checked. Returns false at the limit. */
+bool check_count_instruction(Check *check);

@@ -1,0 +1,64 @@
+#include "sim/trace/lockstep/accesses.h"
+
+#include <inttypes.h>
+
+const TraceAccess *find_in_trace(const TraceStep *trace, uint64_t address, bool is_write, unsigned *i)
+{
+    for (const TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count;
+         access++) {
+        *i = (unsigned)(address - access->address);
+        if (access->is_write == is_write && address - access->address < 16 && access->accessed >> *i & 1)
+            return access;
+    }
+    return NULL;
+}
+
+const HalfstepAccess *find_in_step(const HalfstepStep *step, uint64_t address, bool is_write)
+{
+    for (const HalfstepAccess *access = step->accesses + step->access_count; access-- > step->accesses;)
+        if (access->is_write == is_write && address - access->address < access->size)
+            return access;
+    return NULL;
+}
+
+const TraceAccess *stray_load(const Lockstep *lockstep)
+{
+    const TraceStep *trace = &lockstep->trace;
+    for (const TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count;
+         access++)
+        for (unsigned set = access->is_write ? 0 : access->accessed; set; set &= set - 1)
+            if (!find_in_step(lockstep->step, access->address + __builtin_ctz(set), false))
+                return access;
+    return NULL;
+}
+
+Difference *add_access_difference(Lockstep *lockstep, DifferenceKind kind, uint64_t line, uint64_t address,
+                                  const char *note)
+{
+    Difference *difference = divergence_add(&lockstep->divergence, kind, line);
+    snprintf(difference->what, sizeof difference->what, "%s 0x%" PRIx64,
+             kind == DIFFERENT_LOAD ? "load from" : "store to", address);
+    snprintf(difference->note, sizeof difference->note, "%s", note);
+    return difference;
+}
+
+void add_access_values(Lockstep *lockstep, const TraceAccess *access, const uint8_t ours[16],
+                       const char *note)
+{
+    unsigned first = __builtin_ctz(access->accessed);
+    Difference *difference =
+        add_access_difference(lockstep, access->is_write ? DIFFERENT_STORE : DIFFERENT_LOAD, access->line,
+                              access->address + first, note);
+    difference->size = (uint8_t)(32 - __builtin_clz(access->accessed) - first);
+    memcpy(&difference->expected, access->bytes + first, difference->size);
+    memcpy(&difference->actual, ours + first, difference->size);
+}
+
+void copy_to_machine(Lockstep *lockstep, uint64_t address, const uint8_t bytes[16], unsigned set)
+{
+    while (set) {
+        unsigned first = __builtin_ctz(set), count = __builtin_ctz(~(set >> first));
+        halfstep_write_memory(lockstep->machine, address + first, bytes + first, count);
+        set &= ~0u << (first + count);
+    }
+}

@@ -1,0 +1,64 @@
+#include "sim/trace/lockstep/register_bits.h"
+
+#define A64_PSTATE_BITS UINT32_C(0xf00003df)
+#define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
+#define PAR_ATTRIBUTES UINT64_C(0xffff000000000ffe) /* which are the device's choice */
+
+uint32_t pstate_bits(const Lockstep *lockstep, unsigned mode)
+{
+    if (lockstep->is_m_profile)
+        return PSTATE_APSR;
+    if (lockstep->dialect == DIALECT_HALFSTEP)
+        return UINT32_MAX;
+    if (!(mode & PSTATE_AARCH32))
+        return A64_PSTATE_BITS | (lockstep->dialect == DIALECT_QEMU ? PSTATE_IL : 0);
+    return AARCH32_PSTATE_BITS | (lockstep->dialect == DIALECT_QEMU ? PSTATE_IT : 0);
+}
+
+Bits place_write(const Lockstep *lockstep, const TraceWrite *write, RegisterPart part, unsigned mode,
+                 Bits *value)
+{
+    Bits whole = part_mask(part), mask = write->given << 8 * part.offset & whole;
+    *value = write->value << 8 * part.offset & whole;
+    if (part.id == HALFSTEP_PSTATE)
+        return mask & pstate_bits(lockstep, mode);
+    return part.clears_rest && part.id <= HALFSTEP_SP && mask == whole ? UINT64_MAX : mask;
+}
+
+Bits written_bits(const HalfstepStep *step, int id)
+{
+    bool written = false;
+    if (is_vector_id(id))
+        return mask_of_words(vector_words(step->vector_written, id));
+    if (id == HALFSTEP_PSTATE && !step->wrote_pstate)
+        return step->branched ? PSTATE_T : 0;
+    if (id <= HALFSTEP_SP)
+        written = step->general_written >> id & 1;
+    else if (id == HALFSTEP_PSTATE)
+        written = true;
+    else if (id <= HALFSTEP_FPSCR) /* another input might have raised another flag */
+        written = step->wrote_fpsr || step->wrote_fpcr || step->vector_read[0] || step->vector_read[1];
+    for (unsigned i = 0; i < step->system_write_count; i++)
+        written |= step->system_writes[i] == id;
+    return written ? ~(Bits)0 : 0;
+}
+
+Bits unknown_bits(const Lockstep *lockstep, int id)
+{
+    if (is_vector_id(id))
+        return mask_of_words(vector_words(lockstep->unknown.vector, id));
+    if (id == HALFSTEP_PSTATE)
+        return (lockstep->unknown.pstate && !lockstep->step->wrote_pstate ? PSTATE_APSR : 0) |
+               (lockstep->knows_controls ? 0 : ~PSTATE_APSR);
+    return id <= HALFSTEP_SP && lockstep->unknown.general >> id & 1 ? ~(Bits)0 : 0;
+}
+
+Bits ignored_bits(const Lockstep *lockstep, int id, unsigned mode)
+{
+    if (id < CORE_ID_LIMIT)
+        return lockstep->ignore->masks[mode >= PSTATE_AARCH32][id];
+    const char *name = halfstep_register_name(lockstep->machine, id);
+    if (ignores_system_register(lockstep->ignore, name))
+        return ~(Bits)0;
+    return name && starts_with(name, "par") && lockstep->dialect != DIALECT_HALFSTEP ? PAR_ATTRIBUTES : 0;
+}

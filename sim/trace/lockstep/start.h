@@ -1,0 +1,8 @@
+/* Where a lockstep check starts: the program's memory, and the trace's initial state. */
+#pragma once
+
+#include "sim/trace/lockstep/state.h"
+
+/* Both return false with the error set. */
+bool load_program(Lockstep *lockstep);
+bool take_initial_state(Lockstep *lockstep);
