@@ -19,3 +19,10 @@ screenshot: all $(BUILD)/firmware/examples/tint_pixels.a64.elf ## redraw docs/im
 	$(BUILD)/halfstep debug --batch -ex 'break *tint' -ex continue -ex 'stepi 18' -ex stepi \
 		-ex 'view save $(BUILD)/viewer.png' $(lastword $^) >/dev/null
 	pngquant --force --nofs --speed 1 --output docs/images/viewer.png $(BUILD)/viewer.png
+
+# The viewer's choice of lanes as text, for tests/e2e/instructions/test_lanes_agree.py.
+VIEWER_LANES := $(BUILD)/tests/e2e/instructions/viewer_lanes
+unit-tests: $(VIEWER_LANES)
+
+$(VIEWER_LANES): %: %.o $(call objects_of,sim/viewer/scene.c sim/frontend/instructions.c) $(BUILD)/libhalfstep.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lm -o $@

@@ -153,7 +153,7 @@ const CliCommand check_command = {
              "Options:\n"
              "  --ignore LIST      leave out registers (x18), flags (c, ixc, flags, fpflags), system, mmu,\n"
              "                     memory, data addresses (FIRST-LAST, BASE:SIZE) or code (pc=RANGE)\n"
-             "  -k, --keep-going   adopt the trace's value at each difference, and group them all\n"
+             "  -k, --keep-going   take the trace's value at each difference, and group them all\n"
              "  --skip-damaged     count damaged records and go on\n"
              "  --core N           follow cpuN of the trace (default: the first to appear)\n"
              "  --debug            open the debugger just before the first instruction that differs\n"

@@ -10,13 +10,16 @@ static ValueKind value_kind(HalfstepLaneKind kind)
     }
 }
 
-static VectorOperand view_of(const HalfstepOperand *operand)
+static VectorOperand view_of(const HalfstepOperand *operand, HalfstepClassSet classes)
 {
     unsigned lane_size = operand->lane_bits / 8;
     VectorOperand view = {.described = *operand,
                           .first = 16 * (operand->reg.id - HALFSTEP_V0) + operand->reg.offset,
                           .size = operand->reg.size,
                           .type = {value_kind(operand->lane_kind), lane_size < 8 ? lane_size : 8}};
+    view.is_only_copied = operand->lane_kind == HALFSTEP_LANE_BITS &&
+                          halfstep_has_class(classes, HALFSTEP_CLASS_MOVES_ONLY) &&
+                          !halfstep_has_class(classes, HALFSTEP_CLASS_PERMUTE);
     bool is_half_in_s_register =
         operand->reg.size == 4 && operand->first_lane == 0 && operand->lane_count == 1;
     if (operand->index >= 0 || is_half_in_s_register) {
@@ -30,10 +33,11 @@ VectorOperands vector_operands(const HalfstepInstruction *insn)
 {
     HalfstepOperand all[HALFSTEP_MAX_OPERANDS] = {{.struct_size = sizeof *all}};
     size_t count = halfstep_list_operands(insn, all, HALFSTEP_MAX_OPERANDS);
+    HalfstepClassSet classes = halfstep_classify(insn);
     VectorOperands operands = {0};
     for (size_t i = 0; i < count; i++)
         if (all[i].kind == HALFSTEP_OPERAND_VECTOR)
-            operands.at[operands.count++] = view_of(&all[i]);
+            operands.at[operands.count++] = view_of(&all[i], classes);
     return operands;
 }
 

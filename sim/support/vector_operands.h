@@ -12,7 +12,8 @@ typedef struct VectorOperand {
     /* The bytes to show, counted from the start of V0: an element or a scalar alone, and otherwise all that
      * the name covers. */
     unsigned first, size;
-    ValueType type; /* unsigned where the instruction gives its lanes no sign or meaning */
+    ValueType type;      /* unsigned where the instruction gives its lanes no sign or meaning */
+    bool is_only_copied; /* loaded, stored or moved, in lanes that say little about what they hold */
 } VectorOperand;
 
 typedef struct VectorOperands {

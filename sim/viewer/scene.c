@@ -98,13 +98,6 @@ int scene_list_code(const Scene *scene, HalfstepInstruction *lines, int count, i
     return listed;
 }
 
-/* Loads, stores and copies give lanes a size that has little to do with what they hold. */
-static bool only_copies_lanes(const HalfstepInstruction *insn, const VectorOperand *operand)
-{
-    return instruction_is(insn, HALFSTEP_CLASS_MOVES_ONLY) && !instruction_is(insn, HALFSTEP_CLASS_PERMUTE) &&
-           operand->described.lane_kind == HALFSTEP_LANE_BITS;
-}
-
 /* That of the next instruction that computes with lanes, if it can see the structures that are moved. */
 static void follow_type_of_code(Scene *scene)
 {
@@ -119,8 +112,7 @@ static void follow_type_of_code(Scene *scene)
     for (int i = -stepped; i < count; i++) {
         const HalfstepInstruction *insn = i < 0 ? &scene->before.insn : &lines[i];
         VectorOperands operands = vector_operands(insn);
-        if (operands.count && !only_copies_lanes(insn, operands.at) &&
-            (!size || operands.at[0].type.size == size)) {
+        if (operands.count && !operands.at[0].is_only_copied && (!size || operands.at[0].type.size == size)) {
             scene->type = operands.at[0].type;
             return;
         }

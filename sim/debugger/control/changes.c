@@ -45,7 +45,7 @@ static Arrangement arrangement_of(HalfstepMachine *machine, const HalfstepInstru
         arrangement.bytes = 4;
         arrangement.is_scalar = operand->first % 4 == 0;
     }
-    if (described->lane_kind == HALFSTEP_LANE_BITS && arrangement.only_moves && operand->type.size > 1 &&
+    if (operand->is_only_copied && operand->type.size > 1 &&
         (arrangement.is_scalar || arrangement.bytes == 4))
         arrangement.lane.kind = VALUE_FLOAT;
     return arrangement;

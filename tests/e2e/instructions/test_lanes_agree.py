@@ -1,0 +1,149 @@
+"""For every entry of the tables, `explain`, `stepi`, the viewer and `check` show a result in the same lanes.
+
+All four start from one state. What the first three print is read back, as a user would read it: a lane's width comes
+from its hexadecimal digits, and its type from the number that is shown for those bits.
+"""
+
+import math
+import random
+import re
+import struct
+
+import pytest
+
+import instruction_words as words
+from debugging import batch, debug
+from harness import BUILD, ISAS, assemble, halfstep, must_run
+from table_instructions import draw_every_mnemonic, mnemonics_of
+from traces import check, first_difference
+
+CODE = 0x40000000
+SLOT_BYTES = 256  # more than any front end looks ahead for a use of the result
+# Every general register holds this. With any offset added it is still in LOW_RAM. It does not fit in 16 bits, since
+# `stepi` takes such a value for a half-precision number when it is copied to an S register.
+ADDRESS = 0x11000
+LOW_RAM = "0:4M"
+ALL_LANES_DIFFER = "5a" * 16
+HEX = r"0x[0-9a-f]+"
+
+
+def types_showing(digits, text):
+    """The lane types, named as the debugger names them, in which those bits read as that number."""
+    bits, value = 4 * len(digits), int(digits, 16)
+    integers = {f"u{bits}": value, f"s{bits}": value - (value >> bits - 1 << bits)}
+    formats = {16: [("f16", "e", ""), ("bf16", "f", "0000")], 32: [("f32", "f", "")], 64: [("f64", "d", "")]}
+    if text is None:  # `check` gives a number only for floating point
+        return set(integers)
+    found = {name for name, number in integers.items() if text == str(number)}
+    for name, code, padding in formats.get(bits, []):
+        number = struct.unpack(f">{code}", bytes.fromhex(digits + padding))[0]
+        if "nan" in text.lower():
+            found |= {name} if math.isnan(number) else set()
+        elif math.isclose(float(text), number, rel_tol=0.01, abs_tol=1e-7 if name == "f16" else 0):
+            found.add(name)
+    return found
+
+
+def types_of(lanes):
+    return set.intersection(*(types_showing(digits.removeprefix("0x"), text) for digits, text in lanes))
+
+
+def explained_result(text):
+    """The name and possible types of the first vector register that `explain` says is written, or None."""
+    match = re.search(rf"^writes +([vbhsdq]\d\S*) +({HEX}(?: +{HEX})*)\s+(.*)", text, re.M)
+    return match and (match[1], types_of(zip(match[2].split(), match[3].split())))
+
+
+def stepped_results(text):
+    """The possible types of each vector register that `stepi` shows."""
+    scalars = re.findall(rf"^    [bhsd]\d\S* +(?:.* -> )?({HEX}) \(([^,)]+)", text, re.M)
+    vectors = re.findall(r"^    [vsdq]\d\S* +hex (.*)\n +(\w+) (.*)", text, re.M)
+    return [types_of([lane]) for lane in scalars] + [
+        types_of(zip(lanes.split(), re.sub(r"\(.*?\)", "", numbers).split())) & {label}
+        for lanes, label, numbers in vectors]
+
+
+def checked_result(instruction, state, name):
+    """The possible types in which `check` shows a wrong value of the register that `explain` calls `name`."""
+    letter, number = re.match(r"(\w)(\d+)", name).groups()
+    letter = "v" if instruction.isa == "a64" else letter
+    wrong = ALL_LANES_DIFFER[:{"s": 8, "d": 16}.get(letter)]
+    opcode = f"{instruction.word:0{2 * words.size_of(instruction.isa, instruction.word)}x}"
+    inputs = " ".join(f"{register}={value:x}" for register, value in state.items())
+    result = halfstep("check", "-", input=f"{instruction.isa} {opcode} {inputs} -> {letter}{number}={wrong}\n")
+    assert result.returncode == 1, result.stdout + result.stderr
+    lanes = re.findall(r"^ +\d+  \w+(?: \S+)? +(\w+)(?: ([^ <\n]+))? *(?:<-.*)?$", result.stdout, re.M)
+    whole = re.search(r"^    halfstep +(\w+)", result.stdout, re.M)[1]
+    return types_of([(digits, text or None) for digits, text in lanes] or [(whole, None)])
+
+
+def viewed_types(isa, instructions):
+    listing = "".join(f"{ISAS.index(isa)} {words.to_bytes(isa, i.word)[::-1].hex()}\n" for i in instructions)
+    return must_run(BUILD / "tests/e2e/instructions/viewer_lanes", input=listing).stdout.split()
+
+
+def initial_state(isa, generator):
+    """Lanes of either sign that are ordinary numbers in every floating-point format."""
+    def vector():
+        return sum((generator.choice((0x3c00, 0xbc00)) + generator.randrange(0x800)) << 16 * i for i in range(8))
+
+    if isa == "a64":
+        return {"sp": ADDRESS, **{f"x{n}": ADDRESS for n in range(31)}, **{f"v{n}": vector() for n in range(32)}}
+    return {**{f"r{n}": ADDRESS for n in range(15)}, **{f"q{n}": vector() for n in range(16)}}
+
+
+def explain_and_step(isa, instructions, state, folder):
+    """What `explain` and `stepi` print for each instruction."""
+    image = folder / "instructions.bin"
+    image.write_bytes(b"".join(words.to_bytes(isa, i.word).ljust(SLOT_BYTES, b"\0") for i in instructions))
+    commands = [f"set ${name}.u64 = {{{value % 2**64:#x}, {value >> 64:#x}}}" if name[0] in "vq"
+                else f"set ${name} = {value}" for name, value in state.items()]
+    for n in range(len(instructions)):
+        commands += [f"set $pc = {CODE + n * SLOT_BYTES}", r"echo @\n", "explain", r"echo @\n", "stepi", "seek 0"]
+    parts = batch(f"--load={image}@{CODE}", *commands, flags=["--isa", isa, "--ram", LOW_RAM]).stdout.split("@\n")
+    assert len(parts) == 1 + 2 * len(instructions)
+    return list(zip(parts[1::2], parts[2::2]))
+
+
+def agree(readings, viewed, is_load):
+    """A load or a copy gives its lanes a width but no type. The viewer then keeps to what the code around it uses,
+    and `stepi` reads a scalar as floating point, so only the widths are compared."""
+    if viewed != "kept":
+        readings = [*readings, {viewed}]
+    if viewed == "kept" or is_load:
+        readings = [{re.sub(r"\D", "", name) for name in types} for types in readings]
+    return bool(set.intersection(*readings))
+
+
+@pytest.mark.parametrize("isa", ISAS)
+def test_front_ends_agree_on_the_lanes_of_every_entry(isa, tmp_path):
+    generator = random.Random(isa)
+    mnemonics = mnemonics_of(words.entries_of(isa))
+    instructions = draw_every_mnemonic(isa, mnemonics, 1, generator)
+    assert {instruction.entry for instruction in instructions} == set(words.entries_of(isa))
+    state = initial_state(isa, generator)
+    shown = zip(instructions, explain_and_step(isa, instructions, state, tmp_path), viewed_types(isa, instructions))
+    names_a_vector, executed, forms = set(), set(), set()
+    for instruction, (explained, stepped), viewed in shown:
+        assembly = explained.partition("\n")[0]
+        result, registers = explained_result(explained), stepped_results(stepped)
+        assert bool(result) == bool(registers), explained + stepped
+        if re.search(r"[ {][vbhsdq]\d", assembly):
+            names_a_vector.add(instruction.mnemonic)
+        if not re.search(r"^(skipped|stops|takes) ", explained, re.M):
+            executed.add(instruction.mnemonic)
+        form = instruction.entry, re.sub(r"(?<=[ {][a-z])\d+|#\S+|\[.*", "", assembly)
+        if result and form not in forms:  # `check` takes a process for each
+            forms.add(form)
+            readings = [result[1], *registers, checked_result(instruction, state, result[0])]
+            assert agree(readings, viewed, "\nloads " in explained), f"{explained}{stepped}{readings} {viewed}"
+    assert len(forms) > 500
+    assert not list(map(str, names_a_vector - executed))
+
+
+def test_a_widening_multiply_is_shown_in_wide_lanes(tmp_path):
+    program = assemble("a32", tmp_path, "vmov.i16 d1, #200; vmull.s16 q2, d1, d1; b .")
+    assert re.search(r"q2.s32 +hex( +0x00009c40){4}\n +s32( +40000){4}\n", debug(program, "stepi", "stepi"))
+    wrong_in_lane_2 = "00009c4000019c4000009c4000009c40"
+    difference = first_difference(check(f"a32 f2914c01 d1={'00c8' * 4} -> q2={wrong_in_lane_2}\n"))
+    assert difference["lanes"] == [{"lane": 2, "expected": "0x00019c40", "actual": "0x00009c40"}]
