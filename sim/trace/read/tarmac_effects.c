@@ -1,10 +1,17 @@
-/* The Tarmac records that give an instruction's effects: registers and memory. */
-#include "sim/trace/read/tarmac_record.h"
+#include "sim/trace/read/tarmac_effects.h"
 
 typedef struct Digits {
     Bits value, absent, unknown; /* the last two have the bits written as '-' and as 'x' */
     size_t count;
 } Digits;
+
+bool is_time_unit(Word word)
+{
+    if (word.length == 3)
+        return word_is(word, "clk") || word_is(word, "tic") || word_is(word, "cyc");
+    return word.length == 2 && lower(word.text[1]) == 's' && word.text[0] &&
+           strchr("cnpuf", lower(word.text[0]));
+}
 
 static bool is_value_character(char c)
 {
@@ -180,22 +187,20 @@ const char *parse_tarmac_access(const char *p, unsigned size, bool in_memory_ord
     return NULL;
 }
 
-static void parse_diagram_attributes(const char *p, TarmacRecord *record)
+static void parse_diagram_attributes(const char *p, DiagramState *diagram, TraceAccess *access)
 {
-    TraceAccess *access = record->access;
     Word place = take_word(&p), type = take_word(&p);
     const char *colon = memchr(place.text, ':', place.length), *digits = colon ? colon + 1 : place.text;
     if (take_hex(&digits, &access->physical) < 8 || (access->physical ^ access->address) & 0xfff)
         access->physical = access->address;
-    record->has_normal_memory |= word_is(type, "nm");
-    access->is_device = record->has_normal_memory && (word_is(type, "dv") || word_is(type, "so") ||
-                                                      starts_with(type.text, "ng") || word_is(type, "gre"));
+    diagram->has_normal_memory |= word_is(type, "nm");
+    access->is_device = diagram->has_normal_memory && (word_is(type, "dv") || word_is(type, "so") ||
+                                                       starts_with(type.text, "ng") || word_is(type, "gre"));
 }
 
-const char *parse_tarmac_diagram(const char *p, TarmacRecord *record)
+const char *parse_tarmac_diagram(const char *p, DiagramState *diagram, TraceAccess *access)
 {
-    TraceAccess *access = record->access;
-    *access = (TraceAccess){.is_write = record->diagram_is_write};
+    *access = (TraceAccess){.is_write = diagram->is_write};
     if (!take_tarmac_address(&p, &access->address, &access->physical))
         return "the address is not hexadecimal";
     for (unsigned i = 16; i-- > 0; p = skip_blanks(p + 2)) {
@@ -211,6 +216,6 @@ const char *parse_tarmac_diagram(const char *p, TarmacRecord *record)
         }
         access->accessed |= 1u << i;
     }
-    parse_diagram_attributes(p, record);
+    parse_diagram_attributes(p, diagram, access);
     return NULL;
 }

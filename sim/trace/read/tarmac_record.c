@@ -1,13 +1,5 @@
 #include "sim/trace/read/tarmac_record.h"
 
-bool is_time_unit(Word word)
-{
-    if (word.length == 3)
-        return word_is(word, "clk") || word_is(word, "tic") || word_is(word, "cyc");
-    return word.length == 2 && lower(word.text[1]) == 's' && word.text[0] &&
-           strchr("cnpuf", lower(word.text[0]));
-}
-
 /* Skips [TIME [UNIT]], and says whether there was a unit, which sets a record apart from console text. */
 static bool skip_time(const char **p)
 {
@@ -231,8 +223,8 @@ static RecordKind access_record(Word kind, const char *p, bool is_timed, TarmacR
 
 static RecordKind diagram_record(const char *p, bool is_timed, TarmacRecord *record)
 {
-    const char *why = parse_tarmac_diagram(p, record);
-    record->in_diagram = !why;
+    const char *why = parse_tarmac_diagram(p, &record->diagram, record->access);
+    record->diagram.is_open = !why;
     return outcome(RECORD_ACCESS, why, is_timed || starts_address(p), record);
 }
 
@@ -259,7 +251,7 @@ static RecordKind parse_rare_kind(Word kind, const char *p, bool is_timed, Tarma
         return outcome(RECORD_INSTRUCTION, parse_es(p, record), is_timed || *p == '(', record);
     }
     if (word_is(kind, "ld") || word_is(kind, "st")) {
-        record->diagram_is_write = word_is(kind, "st");
+        record->diagram.is_write = word_is(kind, "st");
         return diagram_record(p, is_timed, record);
     }
     if (word_is(kind, "br"))
@@ -322,14 +314,14 @@ RecordKind parse_tarmac_record(const char *line, TarmacRecord *record)
     const char *p = skip_blanks(line);
     if (*p == '\n')
         return RECORD_BLANK;
-    if (record->in_diagram && continues_diagram(p))
+    if (record->diagram.is_open && continues_diagram(p))
         return diagram_record(p, false, record);
-    bool was_in_diagram = record->in_diagram;
-    record->in_diagram = false;
+    bool was_in_diagram = record->diagram.is_open;
+    record->diagram.is_open = false;
     RecordKind kind = parse_from_time(p, record);
     if (kind != RECORD_OTHER)
         return kind;
-    record->in_diagram = was_in_diagram;
+    record->diagram.is_open = was_in_diagram;
     const char *buried = *p == '#' ? NULL : find_buried_record(p);
     return buried ? parse_from_time(buried, record) : RECORD_OTHER;
 }

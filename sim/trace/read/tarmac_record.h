@@ -1,7 +1,7 @@
 /* One line of Tarmac, in any dialect. */
 #pragma once
 
-#include "sim/trace/read/step.h"
+#include "sim/trace/read/tarmac_effects.h"
 
 /* For halfstep's own header. */
 enum { HALFSTEP_TRACE_FORMAT = 1 };
@@ -30,20 +30,10 @@ typedef struct TarmacRecord {
     TraceException exception;
     uint64_t branch_target;
     int core; /* or -1 */
-    /* These carry over from line to line. */
-    bool in_diagram, diagram_is_write; /* the last record was an LD or ST, which the next may continue */
-    bool has_normal_memory;            /* so the MMU is on, and "device" means a device */
+    DiagramState diagram;
 } TarmacRecord;
 
 /* Line numbers are left for the caller to fill in. */
 RecordKind parse_tarmac_record(const char *line, TarmacRecord *record);
 /* Sets `mode` and `is_secure` from a word such as "EL3h_s" or "svc:". */
 void parse_tarmac_mode(const char *text, TraceInstruction *instruction);
-
-/* Each of these takes the text after the record's kind, and returns null or what is wrong with it. */
-const char *parse_tarmac_register(const char *p, TraceWrite *write);
-const char *parse_tarmac_access(const char *p, unsigned size, bool in_memory_order, TraceAccess *access);
-const char *parse_tarmac_diagram(const char *p, TarmacRecord *record);
-/* Takes VA[:PA[_NS][,PA]]. */
-bool take_tarmac_address(const char **p, uint64_t *address, uint64_t *physical);
-bool is_time_unit(Word word);
