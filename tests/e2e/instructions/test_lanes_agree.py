@@ -128,7 +128,7 @@ def test_front_ends_agree_on_the_lanes_of_every_entry(isa, tmp_path):
         assembly = explained.partition("\n")[0]
         result, registers = explained_result(explained), stepped_results(stepped)
         assert bool(result) == bool(registers), explained + stepped
-        if re.search(r"[ {][vbhsdq]\d", assembly):
+        if re.search(r"[ {][vbhsdq]\d+\b", assembly):
             names_a_vector.add(instruction.mnemonic)
         if not re.search(r"^(skipped|stops|takes) ", explained, re.M):
             executed.add(instruction.mnemonic)
