@@ -26,53 +26,52 @@ static const char aarch32_pstate[] = NZCV "Q:27 SSBS:23 PAN:22 IL:20 GE:19:16 E:
 static const char short_ttbcr[] = "N:2:0 PD0:4 PD1:5 EAE:31:31";
 static const char long_ttbcr[] = "T0SZ:2:0 EPD0:7 " WALKS_0 "T1SZ:18:16 A1:22 " WALKS_1 "EAE:31:31";
 
-/* Each serves the registers from `first` to `last`, and any view of them that has no layout of its own. */
+/* Each serves the registers that it lists, and any view of them that has no layout of its own. */
 static const struct {
-    uint16_t first, last;
+    uint16_t ids[4];
     const char *fields;
 } layouts[] = {
-    {SYS_DAIF, SYS_DAIF, "D:9:9 A:8:8 I:7:7 F:6:6"},
-    {SYS_CURRENTEL, SYS_CURRENTEL, "EL:3:2"},
-    {SYS_ISR_EL1, SYS_ISR_EL1, "A:8:8 I:7:7 F:6:6"},
-    {SYS_SCTLR_EL1, SYS_SCTLR_EL1,
+    {{SYS_DAIF}, "D:9:9 A:8:8 I:7:7 F:6:6"},
+    {{SYS_CURRENTEL}, "EL:3:2"},
+    {{SYS_ISR_EL1}, "A:8:8 I:7:7 F:6:6"},
+    {{SYS_SCTLR_EL1},
      "M:0:0 A:1:1 C:2:2 SA:3 SA0:4 CP15BEN:5 ITD:7 SED:8 UMA:9 I:12:12 DZE:14 UCT:15 "
      "nTWI:16 nTWE:18 WXN:19 SPAN:23 E0E:24 EE:25 UCI:26 DSSBS:44"},
-    {SYS_SCTLR_EL2, SYS_SCTLR_EL3, "M:0:0 A:1:1 C:2:2 SA:3 I:12:12 WXN:19 EE:25 TE:30 DSSBS:44"},
-    {SYS_SCTLR, SYS_SCTLR,
+    {{SYS_SCTLR_EL2, SYS_SCTLR_EL3}, "M:0:0 A:1:1 C:2:2 SA:3 I:12:12 WXN:19 EE:25 TE:30 DSSBS:44"},
+    {{SYS_SCTLR},
      "M:0:0 A:1:1 C:2:2 CP15BEN:5 ITD:7 SED:8 I:12:12 V:13 nTWI:16 nTWE:18 WXN:19 UWXN:20 "
      "SPAN:23 EE:25 TRE:28 AFE:29 TE:30 DSSBS:31"},
-    {SYS_TCR_EL1, SYS_TCR_EL1,
+    {{SYS_TCR_EL1},
      "T0SZ:5:0 EPD0:7 " WALKS_0 "TG0:15:14=4K,64K,16K,reserved T1SZ:21:16 A1:22 " WALKS_1
      "TG1:31:30=reserved,16K,4K,64K IPS:34:32" SIZES "AS:36 TBI0:37 TBI1:38 HA:39 HD:40 HPD0:41 HPD1:42"},
-    {SYS_TCR_EL2, SYS_TCR_EL3,
+    {{SYS_TCR_EL2, SYS_TCR_EL3},
      "T0SZ:5:0 " WALKS_0 "TG0:15:14=4K,64K,16K,reserved PS:18:16" SIZES "TBI:20 HA:21 HD:22 HPD:24"},
-    {SYS_HTCR, SYS_HTCR, "T0SZ:2:0 " WALKS_0},
-    {SYS_TTBR0_EL1, SYS_TTBR1_EL1, "BADDR:47:1@ ASID:63:48"},
-    {SYS_TTBR0, SYS_TTBR0, "BADDR:39:7@ ASID:55:48"},
-    {SYS_TTBR1, SYS_TTBR1, "BADDR:39:7@ ASID:55:48"},
-    {SYS_MAIR_EL1, SYS_MAIR_EL3,
+    {{SYS_HTCR}, "T0SZ:2:0 " WALKS_0},
+    {{SYS_TTBR0_EL1, SYS_TTBR0_EL2, SYS_TTBR0_EL3, SYS_TTBR1_EL1}, "BADDR:47:1@ ASID:63:48"},
+    {{SYS_TTBR0}, "BADDR:39:7@ ASID:55:48"},
+    {{SYS_TTBR1}, "BADDR:39:7@ ASID:55:48"},
+    {{SYS_MAIR_EL1, SYS_MAIR_EL2, SYS_MAIR_EL3},
      "Attr0:7:0 Attr1:15:8 Attr2:23:16 Attr3:31:24 Attr4:39:32 Attr5:47:40 Attr6:55:48 Attr7:63:56"},
-    {SYS_PRRR, SYS_PRRR,
-     "TR0:1:0 TR1:3:2 TR2:5:4 TR3:7:6 TR4:9:8 TR5:11:10 TR6:13:12 TR7:15:14 NS0:18 NS1:19"},
-    {SYS_MAIR0, SYS_MAIR0, "Attr0:7:0 Attr1:15:8 Attr2:23:16 Attr3:31:24"},
-    {SYS_MAIR1, SYS_MAIR1, "Attr4:7:0 Attr5:15:8 Attr6:23:16 Attr7:31:24"},
-    {SYS_DACR32_EL2, SYS_DACR32_EL2,
+    {{SYS_PRRR}, "TR0:1:0 TR1:3:2 TR2:5:4 TR3:7:6 TR4:9:8 TR5:11:10 TR6:13:12 TR7:15:14 NS0:18 NS1:19"},
+    {{SYS_MAIR0}, "Attr0:7:0 Attr1:15:8 Attr2:23:16 Attr3:31:24"},
+    {{SYS_MAIR1}, "Attr4:7:0 Attr5:15:8 Attr6:23:16 Attr7:31:24"},
+    {{SYS_DACR32_EL2},
      "D0:1:0 D1:3:2 D2:5:4 D3:7:6 D4:9:8 D5:11:10 D6:13:12 D7:15:14 D8:17:16 "
      "D9:19:18 D10:21:20 D11:23:22 D12:25:24 D13:27:26 D14:29:28 D15:31:30"},
-    {SYS_CPACR_EL1, SYS_CPACR_EL1, "FPEN:21:20 TTA:28"},
-    {SYS_CPACR, SYS_CPACR, "cp10:21:20 cp11:23:22"},
-    {SYS_CPTR_EL2, SYS_CPTR_EL3, "TFP:10:10 TTA:20 TCPAC:31"},
-    {SYS_NSACR, SYS_NSACR, "cp10:10:10 cp11:11:11"},
-    {SYS_FPEXC32_EL2, SYS_FPEXC32_EL2, "EN:30:30"},
-    {SYS_HCR_EL2, SYS_HCR_EL2,
+    {{SYS_CPACR_EL1}, "FPEN:21:20 TTA:28"},
+    {{SYS_CPACR}, "cp10:21:20 cp11:23:22"},
+    {{SYS_CPTR_EL2, SYS_CPTR_EL3}, "TFP:10:10 TTA:20 TCPAC:31"},
+    {{SYS_NSACR}, "cp10:10:10 cp11:11:11"},
+    {{SYS_FPEXC32_EL2}, "EN:30:30"},
+    {{SYS_HCR_EL2},
      "VM:0 SWIO:1 PTW:2 FMO:3 IMO:4 AMO:5 VF:6 VI:7 VSE:8 FB:9 DC:12 TWI:13 TWE:14 TID0:15 "
      "TID1:16 TID2:17 TID3:18 TSC:19 TIDCP:20 TACR:21 TSW:22 TPC:23 TPU:24 TTLB:25 TVM:26 "
      "TGE:27 TDZ:28 HCD:29 TRVM:30 RW:31:31"},
-    {SYS_SCR_EL3, SYS_SCR_EL3, "NS:0:0 IRQ:1 FIQ:2 EA:3 SMD:7 HCE:8 SIF:9 RW:10:10 ST:11 TWI:12 TWE:13"},
-    {SYS_MIDR_EL1, SYS_MIDR_EL1, "Implementer:31:24 Variant:23:20 PartNum:15:4 Revision:3:0"},
-    {SYS_CNTKCTL_EL1, SYS_CNTKCTL_EL1, "EL0PCTEN:0:0 EL0VCTEN:1:1 EVNTEN:2 EL0VTEN:8:8 EL0PTEN:9:9"},
-    {SYS_CNTHCTL_EL2, SYS_CNTHCTL_EL2, "EL1PCTEN:0:0 EL1PCEN:1:1 EVNTEN:2"},
-    {SYS_PMCR_EL0, SYS_PMCR_EL0, "E:0:0 D:3 LC:6 N:15:11"},
+    {{SYS_SCR_EL3}, "NS:0:0 IRQ:1 FIQ:2 EA:3 SMD:7 HCE:8 SIF:9 RW:10:10 ST:11 TWI:12 TWE:13"},
+    {{SYS_MIDR_EL1}, "Implementer:31:24 Variant:23:20 PartNum:15:4 Revision:3:0"},
+    {{SYS_CNTKCTL_EL1}, "EL0PCTEN:0:0 EL0VCTEN:1:1 EVNTEN:2 EL0VTEN:8:8 EL0PTEN:9:9"},
+    {{SYS_CNTHCTL_EL2}, "EL1PCTEN:0:0 EL1PCEN:1:1 EVNTEN:2"},
+    {{SYS_PMCR_EL0}, "E:0:0 D:3 LC:6 N:15:11"},
 };
 
 static void print_field(FILE *out, const char *field, uint64_t value)
@@ -240,8 +239,9 @@ static void print_system_register(FILE *out, SystemRegisterId id, uint64_t value
     default: break;
     }
     for (size_t i = 0; i < COUNT(layouts); i++)
-        if (id >= layouts[i].first && id <= layouts[i].last)
-            return print_fields(out, layouts[i].fields, value);
+        for (size_t j = 0; j < COUNT(layouts->ids); j++)
+            if (id == layouts[i].ids[j])
+                return print_fields(out, layouts[i].fields, value);
     if (system_registers[id].view_of && !system_registers[id].upper)
         print_system_register(out, system_registers[id].view_of, value);
 }
