@@ -30,12 +30,18 @@ typedef struct Insn {
     uint64_t target; /* of a direct branch; decode() adds bit 0 if it is T32 code */
     bool exchanges;  /* the target is in the other AArch32 instruction set */
     bool calls;
-    bool unguarded; /* the operation sees to the condition itself, or ignores it */
-    bool reads_pc;  /* it reads r15, which must then hold the address plus 8 (A32) or 4 (T32) */
-    bool writes_pc; /* it writes r15, and an interworking branch there follows */
-    bool returns;   /* with writes_pc: that branch is an exception return */
+    bool unguarded;        /* the operation sees to the condition itself, or ignores it */
+    bool reads_pc;         /* it reads r15, which must then hold the address plus 8 (A32) or 4 (T32) */
+    bool writes_pc;        /* it writes r15, and an interworking branch there follows */
+    bool exception_return; /* with writes_pc: that branch is one */
     uint8_t next_it_state;
 } Insn;
+
+/* Whether its condition must be tested before its operation is called. */
+INLINE bool is_guarded(const Insn *insn)
+{
+    return insn->cond != COND_AL && !insn->unguarded;
+}
 
 INLINE bool is_wide_thumb(uint16_t first_halfword)
 {

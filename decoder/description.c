@@ -22,12 +22,11 @@ static HalfstepClassSet class_if(bool applies, HalfstepClass class)
 /* The decoder has worked these out for its own use, so the tables do not say them again. */
 static HalfstepClassSet classes_from_decoder(const Insn *insn)
 {
-    bool is_guarded = insn->cond != COND_AL && !insn->unguarded;
     return class_if(insn->writes_pc, HALFSTEP_CLASS_BRANCH) |
            class_if(insn->writes_pc, HALFSTEP_CLASS_INDIRECT) | class_if(insn->calls, HALFSTEP_CLASS_CALL) |
-           class_if(insn->returns, HALFSTEP_CLASS_EXCEPTION_RETURN) |
-           class_if(is_guarded, HALFSTEP_CLASS_CONDITIONAL) |
-           class_if(is_guarded, HALFSTEP_CLASS_READS_FLAGS);
+           class_if(insn->exception_return, HALFSTEP_CLASS_EXCEPTION_RETURN) |
+           class_if(is_guarded(insn), HALFSTEP_CLASS_CONDITIONAL) |
+           class_if(is_guarded(insn), HALFSTEP_CLASS_READS_FLAGS);
 }
 
 HalfstepClassSet classify(const Insn *insn)

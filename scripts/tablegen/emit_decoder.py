@@ -21,9 +21,15 @@ class EntryWriter:
     def __init__(self, entry: Entry, includes: set[str]):
         self.entry = entry
         self.includes = includes
+        self.names_used: set[str] = set()
 
     def c(self, value: ast.expr | Expr) -> str:
-        return self.entry.headers.c(value if isinstance(value, Expr) else self.entry.expression(value), self.includes)
+        expression = value if isinstance(value, Expr) else self.entry.expression(value)
+        self.names_used |= expression.names
+        return self.entry.headers.c(expression, self.includes)
+
+    def unused_fields(self) -> list[str]:
+        return [name for name in self.entry.pattern.fields if self.entry.is_field(name) and name not in self.names_used]
 
     def call(self, function: str, given: list[ast.expr], supplied: dict[str, str]) -> str:
         """Parameters that are neither supplied nor given take the value of their own name."""
@@ -76,7 +82,7 @@ class EntryWriter:
         values |= {member: self.c(e) for member, e in zip(members, variant_expressions(entry)) if e.python != "0"}
         values |= {f"op.{slot}": number for slot in entry.signature.slots if (number := self.register(slot))}
         for name in entry.signature.immediates:
-            if name in attributes.arguments or name in attributes.lets or name in entry.pattern.fields:
+            if entry.gives(name):
                 values[f"op.{name}"] = self.c(attributes.arguments.get(name, ast.Name(name)))
         values |= {name: self.c(attributes.arguments[name]) for name in TRAITS if name in attributes.arguments}
         if "target" in values:
@@ -116,14 +122,24 @@ class EntryWriter:
                 f"describe_{self.entry.operation.name}(signature, insn, word);", *facts, "}"] if facts else []
 
     def functions(self, number: int) -> list[str]:
+        """Immediates are bound by name and are otherwise 0, so a field that goes nowhere may be a misspelt one."""
+        entry = self.entry
+        decoding = [*self.checks(), *self.assignments()]
+        only_printed = self.unused_fields()
         aliases = [f"if ({self.c(test)} != 0) {{ {self.printing(syntax)} return; }}"
-                   for test, syntax in self.entry.attributes.aliases]
+                   for test, syntax in entry.attributes.aliases]
+        printing, description = self.printing(entry.syntax), self.description(number)
+        if unused := self.unused_fields():
+            raise TableError(f"nothing uses the field '{unused[0]}'; write x for bits that are ignored")
+        if only_printed and (left_out := [name for name in entry.signature.immediates if not entry.gives(name)]):
+            raise TableError(f"the field '{only_printed[0]}' is only printed, and '{left_out[0]}' is not given; "
+                             f"if that is meant, pass {left_out[0]}=0")
         return [
-            f"/* {self.entry.place} */",
+            f"/* {entry.place} */",
             f"static Match decode_{number}(Insn *insn, {UNUSED} uint32_t word)",
-            "{", *self.fields(), *self.checks(), *self.assignments(), "return MATCHED;", "}",
+            "{", *self.fields(), *decoding, "return MATCHED;", "}",
             f"static void print_{number}(Text *out, {UNUSED} const Insn *insn, {UNUSED} uint32_t word)",
-            "{", *self.fields(), *aliases, self.printing(self.entry.syntax), "}", *self.description(number), "",
+            "{", *self.fields(), *aliases, printing, "}", *description, "",
         ]
 
 

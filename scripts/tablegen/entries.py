@@ -22,7 +22,7 @@ CONTEXT: dict[str, tuple[str, range]] = {
     "cond": ("((int64_t)insn->cond)", range(15)),
 }
 # Members of Insn that an entry may set.
-TRAITS = ("target", "exchanges", "calls", "unguarded", "reads_pc", "writes_pc", "returns", "next_it_state")
+TRAITS = ("target", "exchanges", "calls", "unguarded", "reads_pc", "writes_pc", "exception_return", "next_it_state")
 
 
 def accepted_arguments(signature: Signature) -> tuple[str, ...]:
@@ -153,6 +153,9 @@ class Entry:
 
     def is_field(self, name: str) -> bool:
         return name in self.pattern.fields and not (name == "cond" and self.is_conditional)
+
+    def gives(self, immediate: str) -> bool:
+        return immediate in {*self.attributes.arguments, *self.attributes.lets, *self.pattern.fields}
 
     def lookup(self, name: str) -> Expr:
         if self.is_field(name):

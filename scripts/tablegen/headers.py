@@ -6,7 +6,8 @@ from pathlib import Path
 
 from .expressions import Expr, TableError, constant
 
-MARKED = re.compile(r"^(OPERATION|BRANCH|UNSPECIALISED|SYSTEM|HOST_SIMD)\s[^(]*?(\w+)\(([^)]*)\)", re.M)
+MARKED = re.compile(r"^(OPERATION|BRANCH|UNSPECIALISED|SYSTEM|HOST_SIMD)\s[^(]*?(\w+)\(([^)]*)\)"
+                    r"(?:\s*\{\n(.*?)^\})?", re.M | re.S)
 FUNCTION = re.compile(r"^[A-Za-z_][\w *]*?[ *](\w+)\(([^)]*)\)\s*[;{]", re.M)
 MAX_PARAMETERS = 8
 REGISTER_SLOTS = ("d", "e", "n", "m", "a")
@@ -20,6 +21,7 @@ class Function:
     header: str
     parameters: tuple[str, ...]
     kind: str = ""
+    op_members: frozenset[str] = frozenset()  # that its own body reads
 
 
 @dataclass
@@ -81,7 +83,7 @@ def read_enums(text: str, constants: dict[str, int]) -> None:
 
 
 def read_operations(text: str, header: str, headers: Headers) -> None:
-    for kind, name, parameters in MARKED.findall(text):
+    for kind, name, parameters, body in MARKED.findall(text):
         names = parameter_names(parameters)
         if names[:3] != ("cpu", "op", "f") or len(names) > 3 + MAX_PARAMETERS:
             raise TableError(f"{header}: {name} must take cpu, op, f and at most {MAX_PARAMETERS} more")
@@ -89,7 +91,7 @@ def read_operations(text: str, header: str, headers: Headers) -> None:
         key = name.removesuffix("_avx2")
         if key in known:
             raise TableError(f"{header}: {name} is also in {known[key].header}")
-        known[key] = Function(name, header, names[3:], kind)
+        known[key] = Function(name, header, names[3:], kind, frozenset(re.findall(r"\bop->(\w+)", body)))
 
 
 def read_immediates(op_members: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Reads the signature files under isa/, which say what each operation takes, reads and writes."""
 
 import ast
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -59,10 +60,13 @@ class Signature:
 
 def read_signature_file(path: Path, name: str, headers: Headers, signatures: dict[str, Signature]) -> None:
     stanza = Stanza([], {})
+    unused_lets: dict[str, int] = {}
     for number, text in logical_lines(path):
         with errors_at(f"{name}:{number}"):
             keyword, _, rest = text.strip().partition(" ")
+            unused_lets = {let: line for let, line in unused_lets.items() if let not in re.findall(r"\w+", text)}
             if text.startswith("let "):
+                unused_lets |= dict.fromkeys(parse_arguments(rest), number)
                 stanza = Stanza([], stanza.lets | parse_arguments(rest))
             elif not text[0].isspace():
                 stanza = Stanza([headers.operation(word) for word in text.split() if word != "|"], stanza.lets)
@@ -77,10 +81,17 @@ def read_signature_file(path: Path, name: str, headers: Headers, signatures: dic
                             signature.take(immediate)
                     else:
                         signature.facts.append((f"{name}:{number}", stanza, parse_fact(keyword, rest, headers)))
+    for let, line in unused_lets.items():
+        raise TableError(f"{name}:{line}: 'let {let}' has no effect: nothing uses it")
 
 
 def read_signatures(root: Path, headers: Headers) -> dict[str, Signature]:
     signatures: dict[str, Signature] = {}
     for path in sorted((root / "isa").rglob("*signatures")):
         read_signature_file(path, str(path.relative_to(root)), headers, signatures)
+    for signature in signatures.values():
+        operation = signature.operation
+        if untaken := operation.op_members & headers.immediates.keys() - set(signature.immediates):
+            raise TableError(f"{operation.header}: {operation.name} reads op->{min(untaken)}, "
+                             "which its signature does not take")
     return signatures

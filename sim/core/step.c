@@ -75,7 +75,7 @@ static void perform(Cpu *cpu, const Insn *insn)
         regs->x[REG_PC32] = (uint32_t)(insn->address + (insn->isa == ISA_A32 ? 8 : 4));
     cpu->direct_target = insn->target;
     insn->operation->slow_path(cpu, &insn->op, &insn->variant);
-    if (insn->returns)
+    if (insn->exception_return)
         aarch32_exception_return(cpu, (uint32_t)regs->x[REG_PC32]);
     else if (insn->writes_pc)
         slow_path_jump(cpu, regs->x[REG_PC32]);

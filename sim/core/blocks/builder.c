@@ -12,7 +12,7 @@
 static bool can_join_block(const BlockBuilder *builder, const Insn *insn)
 {
     const HalfstepMachine *machine = builder->machine;
-    if (insn->entry < 0 || insn->returns)
+    if (insn->entry < 0 || insn->exception_return)
         return false;
     if (insn->operation->kind == KIND_SYSTEM && !system_op_can_join_block(insn->operation, &insn->op))
         return false;
@@ -70,7 +70,7 @@ static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned
     const Operation *operation = insn->operation;
     if (operation == &operation_nothing)
         return true;
-    bool is_conditional = insn->cond != COND_AL && !insn->unguarded;
+    bool is_conditional = is_guarded(insn);
     if (is_conditional && append_as_selection(builder, insn, retired))
         return true;
     Op *guard = NULL;

@@ -239,7 +239,7 @@ static void print_system_register(FILE *out, SystemRegisterId id, uint64_t value
     default: break;
     }
     for (size_t i = 0; i < COUNT(layouts); i++)
-        for (size_t j = 0; j < COUNT(layouts->ids); j++)
+        for (size_t j = 0; j < COUNT(layouts->ids) && layouts[i].ids[j] != SYS_NONE; j++)
             if (id == layouts[i].ids[j])
                 return print_fields(out, layouts[i].fields, value);
     if (system_registers[id].view_of && !system_registers[id].upper)
