@@ -33,7 +33,8 @@ HalfstepClassSet classify(const Insn *insn)
 {
     HalfstepClassSet classes = signature_of(insn).classes | classes_from_decoder(insn);
     bool is_floating_point = bit(classes, HALFSTEP_CLASS_FLOATING_POINT);
-    return classes | class_if(is_floating_point && insn->variant.form.neon, HALFSTEP_CLASS_STANDARD_FPSCR);
+    return classes | class_if(is_floating_point && insn->variant.form.neon, HALFSTEP_CLASS_STANDARD_FPSCR) |
+           class_if(bit(classes, HALFSTEP_CLASS_EXCEPTION_RETURN), HALFSTEP_CLASS_WRITES_FLAGS);
 }
 
 static unsigned register_in_slot(const Op *op, Slot slot)

@@ -56,6 +56,8 @@ size_t halfstep_list_operands(const HalfstepInstruction *insn, HalfstepOperand *
     size_t count = decode_instruction(&decoded, insn) ? list_operands(&decoded, listed) : 0;
     /* The caller's struct is that of the release it was compiled against, which may be shorter or longer. */
     size_t size = capacity ? operands->struct_size : 0;
+    if (capacity && size < sizeof operands->struct_size)
+        return 0;
     for (size_t i = 0; i < count && i < capacity; i++) {
         char *theirs = (char *)operands + i * size;
         listed[i].struct_size = size;

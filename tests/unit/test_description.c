@@ -321,7 +321,7 @@ TEST(every_entry_does_what_its_description_says)
         HalfstepInstruction insn;
         unsigned drawn = 0;
         bool has_run = false;
-        for (unsigned i = 0; i < (getenv("HALFSTEP_EMULATED") ? 2 : WORDS_PER_ENTRY); i++) {
+        for (unsigned i = 0; i < WORDS_PER_ENTRY && (drawn < 2 || !getenv("HALFSTEP_EMULATED")); i++) {
             if (!draw(entry, &insn, &seed))
                 continue;
             Subject subject = describe(machine, insn);
@@ -372,6 +372,7 @@ TEST(some_descriptions_in_full)
         HalfstepClassSet classes;
     } cases[] = {
         {HALFSTEP_A32, 0xf2914c01, "vmull.s16 q2, d1, d1", "q2:w=s32/0+4 d1:r=s16/0+4 d1:r=s16/0+4", 0},
+        {HALFSTEP_A32, 0xf2010702, "vabd.s8 d0, d1, d2", "d0:w=u8/0+8 d1:r=s8/0+8 d2:r=s8/0+8", 0},
         {HALFSTEP_A32, 0xf3b66244, "vqmovun.s32 d6, q2", "d6:w=u16/0+4 q2:r=s32/0+4", 0},
         {HALFSTEP_A32, 0xfe810d32, "vsudot.u8 d0, d1, d2[1]", "d0:rw=s32/0+2 d1:r=s8/0+8 d2[1]:r=u8/4+4", 0},
         {HALFSTEP_A32, 0xf2120d54, "vmla.f16 q0, q1, q2", "q0:rw=f16/0+8 q1:r=f16/0+8 q2:r=f16/0+8",
@@ -384,8 +385,9 @@ TEST(some_descriptions_in_full)
         {HALFSTEP_A32, 0x18bd8010, "popne {r4, pc}", "r4:w pc:w (sp):rwb",
          indirect | CLASS(RETURN) | CLASS(LOAD) | CLASS(CONDITIONAL) | CLASS(READS_FLAGS)},
         {HALFSTEP_A32, 0xe25ef004, "subs pc, lr, #4", "pc:w lr:r",
-         indirect | CLASS(EXCEPTION_RETURN) | CLASS(ADD)},
-        {HALFSTEP_A32, 0xf8bd0a00, "rfeia sp!", "sp:rwb", indirect | CLASS(EXCEPTION_RETURN) | CLASS(LOAD)},
+         indirect | CLASS(EXCEPTION_RETURN) | CLASS(WRITES_FLAGS) | CLASS(ADD)},
+        {HALFSTEP_A32, 0xf8bd0a00, "rfeia sp!", "sp:rwb",
+         indirect | CLASS(EXCEPTION_RETURN) | CLASS(WRITES_FLAGS) | CLASS(LOAD)},
         {HALFSTEP_A32, 0xf96d0513, "srsdb sp!, #19", "(lr):r",
          CLASS(STORE) | CLASS(SYSTEM_READ) | CLASS(STATUS_REGISTER)},
         {HALFSTEP_A32, 0xe14f0000, "mrs r0, spsr", "r0:w", CLASS(SYSTEM_READ) | CLASS(STATUS_REGISTER)},
@@ -419,7 +421,7 @@ TEST(some_descriptions_in_full)
         {HALFSTEP_A64, 0xd63f0020, "blr x1", "x1:r (x30):w", indirect | CLASS(CALL)},
         {HALFSTEP_A64, 0xd65f03c0, "ret", "(x30):r", indirect | CLASS(RETURN)},
         {HALFSTEP_A64, 0x34000040, "cbz w0, #8", "w0:r", CLASS(BRANCH) | CLASS(CONDITIONAL)},
-        {HALFSTEP_A64, 0xd69f03e0, "eret", "", indirect | CLASS(EXCEPTION_RETURN)},
+        {HALFSTEP_A64, 0xd69f03e0, "eret", "", indirect | CLASS(EXCEPTION_RETURN) | CLASS(WRITES_FLAGS)},
         {HALFSTEP_A64, 0xd4000003, "smc #0", "#0:r", CLASS(EXCEPTION_GENERATING) | CLASS(MONITOR_CALL)},
         {HALFSTEP_A64, 0xd51b4420, "msr FPSR, x0", "x0:r FPSR:w=0,3,3,4,4,1", CLASS(SYSTEM_WRITE)},
         {HALFSTEP_A64, 0xd539f9e0, "mrs x0, S3_1_C15_C9_7", "x0:w S3_1_C15_C9_7:r=0,3,1,15,9,7",

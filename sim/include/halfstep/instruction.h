@@ -108,8 +108,9 @@ typedef struct HalfstepOperand {
      * that is not simulated. */
     HalfstepRegister reg;
 
-    /* Those bytes are lanes of `lane_bits`, numbered from 0, and the instruction uses `lane_count` of them
-     * from `first_lane` on: the "v1.8h" of SMULL2 has 4 from lane 4. A general register is one lane. */
+    /* Those bytes are lanes of `lane_bits`, numbered from 0, and the instruction uses none but the
+     * `lane_count` from `first_lane` on: the "v1.8h" of SMULL2 has 4 from lane 4. It may skip some of those,
+     * as ZIP2 does. A general register is one lane. */
     HalfstepLaneKind lane_kind;
     unsigned lane_bits, first_lane, lane_count;
     int index; /* the number in square brackets, or -1. It may count groups of lanes, as in "v2.4b[1]". */
@@ -124,8 +125,11 @@ typedef struct HalfstepOperand {
 enum { HALFSTEP_MAX_OPERANDS = 34 };
 
 /* Lists the registers in the order of the assembly text, then the implicit ones, then any system operand or
- * immediate. The zero register is left out. Set operands[0].struct_size to sizeof(HalfstepOperand) first.
- * Returns how many operands there are, of which the first `capacity` are written. */
+ * immediate. The zero register is left out. So may the PC be, where the encoding has no field for it, as in a
+ * literal load: use HALFSTEP_CLASS_BRANCH to learn whether it is written.
+ *
+ * Set operands[0].struct_size to sizeof(HalfstepOperand) first; if it is 0, nothing is listed. Returns how
+ * many operands there are, of which the first `capacity` are written. */
 size_t halfstep_list_operands(const HalfstepInstruction *insn, HalfstepOperand *operands, size_t capacity);
 
 #pragma GCC visibility pop
