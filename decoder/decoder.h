@@ -53,6 +53,6 @@ bool decode(Insn *insn, Isa isa, uint64_t address, uint32_t opcode, uint8_t it_s
 /* Appends a decoded instruction in LLVM's syntax. */
 void disassemble(const Insn *insn, Text *out);
 /* For an unallocated encoding: the extension outside ARMv8.2-A that it belongs to, or null. */
-const char *foreign_extension(const Insn *insn);
+const char *unimplemented_extension(const Insn *insn);
 /* Null past the last entry. */
 const char *entry_name(int entry);

@@ -1,7 +1,7 @@
 /* Recognises instructions of the extensions that are out of scope, so that a message can name them. */
 #include "decoder/decoder.h"
 
-const char *foreign_extension(const Insn *insn)
+const char *unimplemented_extension(const Insn *insn)
 {
     static const struct {
         Isa isa;

@@ -43,8 +43,9 @@ INLINE uint64_t round_to_integral(FpContext c, const FpCall *call)
     if (integer.inexact && call->signals)
         c.env->flags |= FP_INEXACT;
     /* Packing is exact, so the hook need not be told of it. */
-    FpContext unwatched = {.env = c.env, .format = c.format};
-    return fp_round(unwatched, (FpReal){.significand = integer.magnitude, .sign = a.value.sign}, FP_TO_ZERO);
+    FpContext without_hook = {.env = c.env, .format = c.format};
+    return fp_round(without_hook, (FpReal){.significand = integer.magnitude, .sign = a.value.sign},
+                    FP_TO_ZERO);
 }
 
 uint64_t fp_round_to_integral(FpFormat format, uint64_t x, FpRounding rounding, bool exact, FpEnv *env)

@@ -43,8 +43,8 @@ INLINE Leading leading_bits(FpContext c, FpReal a)
 /* (estimate / 256) * 2^exponent. Half precision holds even the subnormal estimates exactly. */
 INLINE uint64_t pack_estimate(FpContext c, bool sign, unsigned estimate, int exponent)
 {
-    FpContext unwatched = {.env = c.env, .format = c.format};
-    return fp_round(unwatched, (FpReal){.significand = estimate, .exponent = exponent - 8, .sign = sign},
+    FpContext without_hook = {.env = c.env, .format = c.format};
+    return fp_round(without_hook, (FpReal){.significand = estimate, .exponent = exponent - 8, .sign = sign},
                     c.env->rounding);
 }
 

@@ -48,9 +48,9 @@ static void check_defined(Cpu *cpu, const Insn *insn)
 {
     char why[160];
     uint32_t missing = insn->features & ~cpu->features;
-    if (insn->entry < 0 && foreign_extension(insn))
+    if (insn->entry < 0 && unimplemented_extension(insn))
         snprintf(why, sizeof why, "it belongs to %s, which halfstep does not simulate",
-                 foreign_extension(insn));
+                 unimplemented_extension(insn));
     else if (insn->entry < 0)
         snprintf(why, sizeof why, "the encoding is unallocated");
     else if (missing)

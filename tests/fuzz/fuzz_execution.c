@@ -95,18 +95,18 @@ typedef struct State {
     uint64_t progress[5], general[HALFSTEP_FPSCR], vectors[64];
 } State;
 
-static State state_of(const Rig *rig)
+static State state_of(const Fixture *fixture)
 {
-    const Cpu *cpu = &rig->machine->cpu;
-    State state = {.progress = {cpu->steps, cpu->sys.skipped_ticks, cpu->regs.exclusive_open, rig->digest,
-                                rig->input_read}};
+    const Cpu *cpu = &fixture->machine->cpu;
+    State state = {.progress = {cpu->steps, cpu->sys.skipped_ticks, cpu->regs.exclusive_open, fixture->digest,
+                                fixture->input_read}};
     for (int id = 0; id < HALFSTEP_FPSCR; id++)
-        state.general[id] = halfstep_get(rig->machine, id);
+        state.general[id] = halfstep_get(fixture->machine, id);
     memcpy(state.vectors, cpu->regs.vector_words, sizeof state.vectors);
     return state;
 }
 
-static void compare(const Rig *stepped, const Rig *other)
+static void compare(const Fixture *stepped, const Fixture *other)
 {
     State a = state_of(stepped), b = state_of(other);
     const SystemState *sys = &stepped->machine->cpu.sys, *other_sys = &other->machine->cpu.sys;
@@ -126,11 +126,11 @@ static void compare(const Rig *stepped, const Rig *other)
     }
 }
 
-static void prepare(Rig *rig, Input input)
+static void prepare(Fixture *fixture, Input input)
 {
-    rig_open(rig);
-    rig->machine->memory.before_first_write = note_page;
-    set_scene(rig->machine, input);
+    fixture_open(fixture);
+    fixture->machine->memory.before_first_write = note_page;
+    set_scene(fixture->machine, input);
 }
 
 static void describe_state(HalfstepMachine *machine)
@@ -144,7 +144,7 @@ static void describe_state(HalfstepMachine *machine)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    Rig stepped, in_blocks;
+    Fixture stepped, in_blocks;
     uint64_t limit;
     written_pages.count = used_descriptors.count = 0;
     prepare(&stepped, (Input){bytes, size});

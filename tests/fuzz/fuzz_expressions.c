@@ -12,7 +12,7 @@
 enum { GUESTS = 2, MAX_STEPS = 64 };
 
 static struct Guest {
-    Rig rig;
+    Fixture fixture;
     HalfstepSymbols *symbols;
     HalfstepSnapshot *start;
 } guests[GUESTS];
@@ -24,7 +24,7 @@ static void close_guests(void)
     for (unsigned i = 0; i < GUESTS; i++) {
         halfstep_snapshot_free(guests[i].start);
         halfstep_symbols_close(guests[i].symbols);
-        halfstep_destroy(guests[i].rig.machine);
+        halfstep_destroy(guests[i].fixture.machine);
     }
 }
 
@@ -35,8 +35,8 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
     for (unsigned i = 0; i < GUESTS; i++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/guest.%s.elf", getenv("FUZZ_FOLDER"), i ? "t32" : "a64");
-        rig_open(&guests[i].rig);
-        HalfstepMachine *machine = guests[i].rig.machine;
+        fixture_open(&guests[i].fixture);
+        HalfstepMachine *machine = guests[i].fixture.machine;
         require(halfstep_load_elf(machine, path), "%s", halfstep_error(machine));
         guests[i].symbols = halfstep_symbols_open(path);
         guests[i].start = halfstep_snapshot(machine);
@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     Input input = {bytes, size};
     const struct Guest *guest = &guests[choose(&input, GUESTS)];
-    HalfstepMachine *machine = guest->rig.machine;
+    HalfstepMachine *machine = guest->fixture.machine;
     unsigned steps = choose(&input, MAX_STEPS);
     require(halfstep_restore(machine, guest->start), "%s", halfstep_error(machine));
     halfstep_run(machine, steps);

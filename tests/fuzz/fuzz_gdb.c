@@ -8,7 +8,7 @@
 enum { CODE = 0x40000000, MAX_STEPS = 600, HISTORY_BYTES = 4 << 20, MAX_LINES = 64 };
 
 typedef struct Client {
-    Rig rig;
+    Fixture fixture;
     PacketReader reader;
 } Client;
 
@@ -26,7 +26,7 @@ static void receive(void *context, const void *bytes, size_t size)
 
 static HalfstepStop run(void *context, uint64_t max_steps)
 {
-    return halfstep_run(((Client *)context)->rig.machine, max_steps);
+    return halfstep_run(((Client *)context)->fixture.machine, max_steps);
 }
 
 static void load_counting_loop(HalfstepMachine *machine, HalfstepIsa isa)
@@ -62,8 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static Client client;
     Input input = {bytes, size};
-    rig_open(&client.rig);
-    HalfstepMachine *machine = client.rig.machine;
+    fixture_open(&client.fixture);
+    HalfstepMachine *machine = client.fixture.machine;
     halfstep_set_reset(machine, choose(&input, HALFSTEP_RESET_EL3 + 1));
     load_counting_loop(machine, choose(&input, 3));
     halfstep_record_history(machine, HISTORY_BYTES);

@@ -96,14 +96,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     require(symbols || strstr(error, path), "this refusal names the file: %s", error);
     list_contents(symbols);
 
-    Rig rig;
-    rig_open(&rig);
-    if (halfstep_load_elf(rig.machine, path))
-        run_and_unwind(rig.machine, symbols);
+    Fixture fixture;
+    fixture_open(&fixture);
+    if (halfstep_load_elf(fixture.machine, path))
+        run_and_unwind(fixture.machine, symbols);
     else
-        require(strstr(halfstep_error(rig.machine), path), "this refusal names the file: %s",
-                halfstep_error(rig.machine));
-    halfstep_destroy(rig.machine);
+        require(strstr(halfstep_error(fixture.machine), path), "this refusal names the file: %s",
+                halfstep_error(fixture.machine));
+    halfstep_destroy(fixture.machine);
     halfstep_symbols_close(symbols);
     return 0;
 }

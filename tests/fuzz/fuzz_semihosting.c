@@ -156,9 +156,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     Input input = {bytes, size};
     unsigned descriptors = count_descriptors();
-    Rig rig;
-    rig_open(&rig);
-    HalfstepMachine *machine = rig.machine;
+    Fixture fixture;
+    fixture_open(&fixture);
+    HalfstepMachine *machine = fixture.machine;
     halfstep_reset(machine, choose(&input, 3), CODE);
     halfstep_set_arguments(machine, 2, (const char *const[]){"program", "an argument"});
     require(halfstep_set_fs_root(machine, root), "%s", halfstep_error(machine));

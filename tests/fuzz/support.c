@@ -36,8 +36,8 @@ Input take_line(Input *input)
 
 static bool write_console(void *context, const void *bytes, size_t size)
 {
-    Rig *rig = context;
-    rig->digest = rig->digest * 1000003 + size + (size ? ((const uint8_t *)bytes)[size - 1] : 0);
+    Fixture *fixture = context;
+    fixture->digest = fixture->digest * 1000003 + size + (size ? ((const uint8_t *)bytes)[size - 1] : 0);
     return true;
 }
 
@@ -45,16 +45,16 @@ static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait
 {
     (void)wait;
     static const char text[] = "a line that is longer than the UART's FIFO\n";
-    Rig *rig = context;
-    size_t count = strnlen(text + rig->input_read, size);
-    memcpy(bytes, text + rig->input_read, count);
-    rig->input_read += count;
+    Fixture *fixture = context;
+    size_t count = strnlen(text + fixture->input_read, size);
+    memcpy(bytes, text + fixture->input_read, count);
+    fixture->input_read += count;
     return count;
 }
 
-void rig_open(Rig *rig)
+void fixture_open(Fixture *fixture)
 {
-    *rig = (Rig){.machine = halfstep_create(HALFSTEP_BOARD_VIRT)};
-    require(rig->machine, "a machine can be created");
-    halfstep_set_console(rig->machine, &(HalfstepConsole){rig, write_console, read_console});
+    *fixture = (Fixture){.machine = halfstep_create(HALFSTEP_BOARD_VIRT)};
+    require(fixture->machine, "a machine can be created");
+    halfstep_set_console(fixture->machine, &(HalfstepConsole){fixture, write_console, read_console});
 }

@@ -29,10 +29,10 @@ unsigned choose(Input *input, unsigned count);
 Input take_line(Input *input);
 
 /* A virt machine whose console has a line to read, and folds what is written into `digest`. */
-typedef struct Rig {
+typedef struct Fixture {
     HalfstepMachine *machine;
     size_t input_read;
     uint64_t digest;
-} Rig;
+} Fixture;
 
-void rig_open(Rig *rig);
+void fixture_open(Fixture *fixture);

@@ -10,7 +10,7 @@ from harness import BUILD, HALFSTEP, ROOT, assemble, must_run
 
 # From the top down. A folder may include those of the rows below it, but not those beside it.
 FRONT_ENDS = [["sim/cli"], ["sim/debugger", "sim/gdb", "sim/suite"], ["sim/trace", "sim/viewer"], ["sim/frontend"]]
-ROOMS = {
+SUBFOLDERS = {
     "sim/debugger": ["commands", "session", "console", "display", "control", "inferior", "expr output"],
     "sim/trace": ["check report record", "lockstep", "findings", "read"],
 }
@@ -23,8 +23,8 @@ def in_order(rows, base):
     return {folder: [folder, *sum(rows[i + 1:], []), *base] for i, row in enumerate(rows) for folder in row}
 
 
-def rooms_of(front_end):
-    return [[f"{front_end}/{room}" for room in row.split()] for row in ROOMS[front_end]]
+def subfolders_of(front_end):
+    return [[f"{front_end}/{name}" for name in row.split()] for row in SUBFOLDERS[front_end]]
 
 
 MAY_INCLUDE = {
@@ -36,8 +36,8 @@ MAY_INCLUDE = {
     "sim/devices": ["sim/devices", *BELOW],  # so no device can reach into the machine
     **{part: [*LIBRARY, "sim/devices", *BELOW] for part in LIBRARY},
     **in_order(FRONT_ENDS, ["sim/support", "sim/include"]),
-    **in_order(rooms_of("sim/debugger"), ["sim/trace", "sim/viewer", "sim/frontend", "sim/support", "sim/include"]),
-    **in_order(rooms_of("sim/trace"), ["sim/frontend", "sim/support", "sim/include"]),
+    **in_order(subfolders_of("sim/debugger"), ["sim/trace", "sim/viewer", "sim/frontend", "sim/support", "sim/include"]),
+    **in_order(subfolders_of("sim/trace"), ["sim/frontend", "sim/support", "sim/include"]),
 }
 
 
@@ -63,10 +63,10 @@ def test_every_folder_of_sim_has_a_layer():
         assert any(source.is_relative_to(ROOT / layer) for layer in MAY_INCLUDE), source
 
 
-@pytest.mark.parametrize("front_end", ROOMS)
-def test_every_room_has_a_layer(front_end):
+@pytest.mark.parametrize("front_end", SUBFOLDERS)
+def test_every_subfolder_has_a_layer(front_end):
     folders = {f"{front_end}/{path.name}" for path in (ROOT / front_end).iterdir() if path.is_dir()}
-    assert folders == set(sum(rooms_of(front_end), []))
+    assert folders == set(sum(subfolders_of(front_end), []))
 
 
 def test_front_ends_have_no_cycle():
