@@ -14,7 +14,7 @@ typedef struct BoardOps {
     bool (*peek)(void *state, uint64_t physical, void *bytes, unsigned size);
 
     /* Called before a step once cpu.steps has reached cpu.next_event. Sets the next next_event, which must
-     * depend on guest state alone, and raises any interrupt that is due. */
+     * depend on guest state alone, and raises any interrupt that is due. Null if nothing ever is. */
     void (*poll)(void *state, Cpu *cpu);
     /* Moves the clock on to the next interrupt. False if none can come; one that is masked in PSTATE counts
      * only if `even_if_masked`. */
@@ -42,6 +42,7 @@ typedef struct BoardTraits {
     /* An unknown system register reads as zero and ignores writes, and stage 2 translation has no effect.
      * Otherwise the first is undefined and the second halts the guest. */
     bool ignores_what_is_not_simulated;
+    uint32_t peripheral_base; /* where the interrupt controller is, as CBAR tells the guest */
 } BoardTraits;
 
 struct Board {
@@ -67,7 +68,10 @@ INLINE bool board_peek(Cpu *cpu, uint64_t physical, void *bytes, unsigned size)
 
 INLINE void board_poll(Cpu *cpu)
 {
-    cpu->board->ops->poll(cpu->board->state, cpu);
+    if (cpu->board->ops->poll)
+        cpu->board->ops->poll(cpu->board->state, cpu);
+    else
+        cpu->next_event = UINT64_MAX;
 }
 
 INLINE bool board_wait_for_interrupt(Cpu *cpu, bool even_if_masked)

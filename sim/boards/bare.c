@@ -3,12 +3,6 @@
 #include "sim/boards/board_type.h"
 #include "sim/core/memory.h"
 
-static void poll(void *state, Cpu *cpu)
-{
-    (void)state;
-    cpu->next_event = UINT64_MAX;
-}
-
 static bool end_wait_at_once(void *state, Cpu *cpu, bool even_if_masked)
 {
     (void)state, (void)cpu, (void)even_if_masked;
@@ -19,11 +13,11 @@ const BoardType bare_board = {
     .ops = {.direct_page = memory_direct_page,
             .access = memory_access,
             .peek = memory_peek,
-            .poll = poll,
             .wait_for_interrupt = end_wait_at_once},
     .traits = {.untranslated_memory_is_normal = true,
                .takes_every_exception = true,
                .has_every_level = true,
+               .peripheral_base = VIRT_GIC_BASE, /* it follows traces that were recorded there */
                .ignores_what_is_not_simulated = true},
     .ram_appears_on_demand = true,
 };

@@ -25,4 +25,6 @@ typedef struct BoardType {
     uint8_t timer_interrupts[TIMER_COUNT];
 } BoardType;
 
+enum { VIRT_GIC_BASE = 0x08000000 };
+
 extern const BoardType virt_board, bare_board;

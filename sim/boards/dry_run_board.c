@@ -29,12 +29,6 @@ static bool access_without_effect(void *state, Cpu *cpu, Access *access)
            peek(state, access->physical, access->is_write ? &overwritten : &access->value, access->size);
 }
 
-static void poll(void *state, Cpu *cpu)
-{
-    (void)state;
-    cpu->next_event = UINT64_MAX;
-}
-
 static bool note_wait(void *state, Cpu *cpu, bool even_if_masked)
 {
     (void)cpu, (void)even_if_masked;
@@ -56,7 +50,6 @@ void dry_run_board_init(DryRunBoard *board, const Board *original, const Memory 
         .ops = {.direct_page = no_direct_page,
                 .access = access_without_effect,
                 .peek = peek,
-                .poll = poll,
                 .wait_for_interrupt = note_wait,
                 .firmware_call = original->ops->firmware_call,
                 .power_off = note_power_off},

@@ -4,10 +4,8 @@
 #include "sim/core/history/history.h"
 #include "sim/core/machine.h"
 
-extern const DeviceType gicv2_device, pl011_device;
-
 static const DeviceRow devices[] = {
-    {"GIC", 0x08000000, 0x12000, .type = &gicv2_device},
+    {"GIC", VIRT_GIC_BASE, 0x12000, .type = &gicv2_device},
     {"UART", 0x09000000, 0x1000, .interrupt = 33, .type = &pl011_device},
 };
 
@@ -43,7 +41,7 @@ const BoardType virt_board = {
             .semihosting_call = call_host,
             .firmware_call = psci_call,
             .power_off = power_off},
-    .traits = {.has_mmu = true},
+    .traits = {.has_mmu = true, .peripheral_base = VIRT_GIC_BASE},
     .ram_base = 0x40000000,
     .ram_size = 256 << 20,
     .devices = devices,

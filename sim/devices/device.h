@@ -44,6 +44,8 @@ typedef struct DeviceType {
     const InterruptControllerOps *controller;
 } DeviceType;
 
+extern const DeviceType gicv2_device, pl011_device;
+
 /* For a device with 32-bit registers: an access may take part of one, or two in a row. `offset` is then a
  * multiple of 4, and a write changes only the bits of `mask`. */
 typedef uint32_t WordReader(const DeviceContext *context, unsigned offset);
