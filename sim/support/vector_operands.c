@@ -38,6 +38,9 @@ VectorOperands vector_operands(const HalfstepInstruction *insn)
     for (size_t i = 0; i < count; i++)
         if (all[i].kind == HALFSTEP_OPERAND_VECTOR)
             operands.at[operands.count++] = view_of(&all[i], classes);
+    /* A signed comparison gives -1 for true. */
+    if (operands.at[0].described.lane_kind == HALFSTEP_LANE_MASK && operands.at[1].type.kind == VALUE_SIGNED)
+        operands.at[0].type.kind = VALUE_SIGNED;
     return operands;
 }
 

@@ -1,5 +1,6 @@
 /* The vector registers that an instruction names, and the lanes to show them in. `explain`, `eval`, the
- * debugger, the viewer and `check` all take an instruction's lanes from here, so they cannot disagree. */
+ * debugger, the viewer and `check` all take an instruction's lanes from here. Only where it merely copies
+ * bits, and so gives them no type, do the debugger and the viewer look for one in the code around it. */
 #pragma once
 
 #include "halfstep/instruction.h"

@@ -79,19 +79,41 @@ static void show_general(const ChangePrinter *printer)
     fputs(column ? "\n" : "", stdout);
 }
 
-static void describe_lane(ValueType type, uint64_t bits, char *text, size_t size)
+/* Whether unsigned lanes, which the instruction gives no sign, would read otherwise as signed ones. Bytes
+ * that are only moved seldom are signed. */
+static bool may_be_negative(Arrangement arrangement, Bits value)
 {
-    char number[VALUE_TEXT_SIZE];
-    bool is_subnormal = value_is_float(type) && float_class(type, bits) == FLOAT_SUBNORMAL;
-    snprintf(text, size, "0x%0*" PRIx64 " (%s%s)", 2 * type.size, bits, value_format(type, bits, number),
-             is_subnormal ? ", subnormal" : "");
+    ValueType type = arrangement.lane;
+    bool has_no_sign = arrangement.kind == HALFSTEP_LANE_INTEGER || arrangement.kind == HALFSTEP_LANE_MASK ||
+                       (arrangement.kind == HALFSTEP_LANE_BITS && type.size > 1);
+    unsigned bytes = arrangement.is_scalar ? type.size : arrangement.bytes;
+    for (unsigned end = type.size; end <= bytes && has_no_sign && type.kind == VALUE_UNSIGNED;
+         end += type.size)
+        if (value >> (8 * end - 1) & 1)
+            return true;
+    return false;
 }
 
-static void show_scalar(const ChangePrinter *printer, const char *name, ValueType type, Bits old, Bits new)
+static void describe_scalar(Arrangement arrangement, Bits value, char *text, size_t size)
 {
-    char before[2 * VALUE_TEXT_SIZE], after[2 * VALUE_TEXT_SIZE];
-    describe_lane(type, lane_get(&old, type.size, 0), before, sizeof before);
-    describe_lane(type, lane_get(&new, type.size, 0), after, sizeof after);
+    ValueType type = arrangement.lane;
+    uint64_t bits = lane_get(&value, type.size, 0);
+    char number[VALUE_TEXT_SIZE], other[VALUE_TEXT_SIZE];
+    const char *remark = "";
+    if (may_be_negative(arrangement, value))
+        remark = value_format((ValueType){VALUE_SIGNED, type.size}, bits, other);
+    else if (value_is_float(type) && float_class(type, bits) == FLOAT_SUBNORMAL)
+        remark = "subnormal";
+    snprintf(text, size, "0x%0*" PRIx64 " (%s%s%s)", 2 * type.size, bits, value_format(type, bits, number),
+             *remark ? ", " : "", remark);
+}
+
+static void show_scalar(const ChangePrinter *printer, const char *name, Arrangement arrangement, Bits old,
+                        Bits new)
+{
+    char before[3 * VALUE_TEXT_SIZE], after[3 * VALUE_TEXT_SIZE];
+    describe_scalar(arrangement, old, before, sizeof before);
+    describe_scalar(arrangement, new, after, sizeof after);
     show_transition(printer, name, before, after);
 }
 
@@ -100,35 +122,29 @@ typedef struct LaneRow {
     char cells[MAX_VIEW_BYTES][VALUE_TEXT_SIZE];
 } LaneRow;
 
-static bool has_top_bit_set(Arrangement arrangement, Bits value)
-{
-    for (unsigned end = arrangement.lane.size; end <= arrangement.bytes; end += arrangement.lane.size)
-        if (value >> (8 * end - 1) & 1)
-            return true;
-    return false;
-}
-
-/* A column for each lane, lane 0 first. Lanes that the instruction gives no meaning, or no sign, get a row
- * for their other likely reading. The last row has the old values of the lanes that changed. */
+/* A column for each lane, lane 0 first. Lanes that the instruction gives no meaning, or no sign, get rows
+ * for their other likely readings. The last row has the old values of the lanes that changed. */
 static void show_lanes(const ChangePrinter *printer, const char *name, Arrangement arrangement, Bits old,
                        Bits new)
 {
-    ValueType type = arrangement.lane, reading = {VALUE_FLOAT, type.size};
+    ValueType type = arrangement.lane, readings[3] = {type};
+    unsigned reading_count = 1;
     bool adds_float = arrangement.only_moves && !value_is_float(type) && (type.size == 2 || type.size == 4);
-    bool adds_signed = arrangement.kind == HALFSTEP_LANE_INTEGER && has_top_bit_set(arrangement, new);
-    if (adds_signed)
-        reading.kind = VALUE_SIGNED;
-    LaneRow rows[4] = {
-        {.label = "hex"}, {.label = value_type_name(type)}, {.label = value_type_name(reading)}};
-    LaneRow *was = &rows[2 + (adds_float || adds_signed)];
+    if (may_be_negative(arrangement, new))
+        readings[reading_count++] = (ValueType){VALUE_SIGNED, type.size};
+    if (adds_float)
+        readings[reading_count++] = (ValueType){VALUE_FLOAT, type.size};
+    LaneRow rows[5] = {{.label = "hex"}}, *was = &rows[1 + reading_count];
+    for (unsigned i = 0; i < reading_count; i++)
+        rows[1 + i].label = value_type_name(readings[i]);
     unsigned count = arrangement.bytes / type.size;
     was->label = "was";
     for (unsigned i = 0; i < count; i++) {
         uint64_t before = lane_get(&old, type.size, i), after = lane_get(&new, type.size, i);
         snprintf(rows[0].cells[i], VALUE_TEXT_SIZE, "0x%0*" PRIx64, 2 * type.size, after);
         value_describe(type, after, rows[1].cells[i]);
-        if (adds_float || adds_signed)
-            value_format(reading, after, rows[2].cells[i]);
+        for (unsigned other = 1; other < reading_count; other++)
+            value_format(readings[other], after, rows[1 + other].cells[i]);
         if (before == after)
             strcpy(was->cells[i], ".");
         else if (adds_float)
@@ -157,7 +173,7 @@ static Arrangement guess_arrangement(const ChangePrinter *printer, int number, B
     Arrangement scalar = {{VALUE_FLOAT, 4}, printer->is_a64 ? 16 : 4, .is_scalar = true, .only_moves = true};
     Bits value = new ? new : old;
     if (printer->is_a64 ? value >> 64 : number >= 8)
-        return (Arrangement){{VALUE_UNSIGNED, 4}, 16, .only_moves = true};
+        return (Arrangement){{VALUE_UNSIGNED, 4}, 16, .kind = HALFSTEP_LANE_UNSIGNED, .only_moves = true};
     if (printer->is_a64)
         scalar.lane.size = value >> 32 ? 8 : value >> 16 ? 4 : 2;
     return scalar;
@@ -179,10 +195,12 @@ static void show_part(const ChangePrinter *printer, Arrangement arrangement, uns
         snprintf(name, sizeof name, "%c%u", lane_letter, number);
     else
         snprintf(name, sizeof name, "v%u.%u%c", number, arrangement.bytes / type.size, lane_letter);
-    if (arrangement.is_scalar)
-        show_scalar(printer, name, type, old, new);
-    else
+    if (arrangement.is_scalar) {
+        arrangement.lane = type;
+        show_scalar(printer, name, arrangement, old, new);
+    } else {
         show_lanes(printer, name, arrangement, old, new);
+    }
 }
 
 static void show_vector(const ChangePrinter *printer, int number)

@@ -24,6 +24,9 @@ SLOT_BYTES = 256  # more than any front end looks ahead for a use of the result
 ADDRESS = 0x11000
 LOW_RAM = "0:4M"
 ALL_LANES_DIFFER = "5a" * 16
+# These only copy bits, so the viewer keeps the lane type that it had.
+COPIES = ("dup", "ldnp", "ldp", "ldr", "ldur", "mov", "movi", "mvni", "fldmdbx", "fldmiax", "vdup", "vldmdb", "vldmia",
+          "vldr", "vmov", "vmvn", "vpop")
 HEX = r"0x[0-9a-f]+"
 
 
@@ -135,6 +138,10 @@ def test_front_ends_agree_on_the_lanes_of_every_entry(isa, tmp_path):
         form = instruction.entry, re.sub(r"(?<=[ {][a-z])\d+|#\S+|\[.*", "", assembly)
         if result and form not in forms:  # `check` takes a process for each
             forms.add(form)
+            assert viewed != "kept" or assembly.startswith(COPIES), assembly
+            if re.match(r"ld\w+ q", assembly):  # a whole register has no lanes, and `stepi` reads it as singles
+                assert all(types == {"u32"} for types in registers), stepped
+                registers = []
             readings = [result[1], *registers, checked_result(instruction, state, result[0])]
             assert agree(readings, viewed, "\nloads " in explained), f"{explained}{stepped}{readings} {viewed}"
     assert len(forms) > 500
@@ -147,3 +154,15 @@ def test_a_widening_multiply_is_shown_in_wide_lanes(tmp_path):
     wrong_in_lane_2 = "00009c4000019c4000009c4000009c40"
     difference = first_difference(check(f"a32 f2914c01 d1={'00c8' * 4} -> q2={wrong_in_lane_2}\n"))
     assert difference["lanes"] == [{"lane": 2, "expected": "0x00019c40", "actual": "0x00009c40"}]
+
+
+@pytest.mark.parametrize("instruction, shown", [
+    ("ldr q0, [x0]", r"v0.4s .*\n.*\n +s32( +\d+){3} +-1064304640\n +f32 +1.5 +2.5 +3.5 +-4.5\n"),
+    ("dup v0.4s, w1", r"s32( +-5){4}\n"),
+    ("neg d1, d2; add d0, d1, d1", r"\(18446744073709551614, -2\)"),
+    ("cmgt v0.2d, v2.2d, #0", r"s64 +-1 +0\n"),
+])
+def test_stepi_gives_the_likely_readings_of_lanes_that_have_no_type(instruction, shown, tmp_path):
+    program = assemble("a64", tmp_path, f"""adr x0, data; mov w1, #-5; mov x2, #1; fmov d2, x2; {instruction}; b .
+                                            .balign 16; data: .float 1.5, 2.5, 3.5, -4.5""")
+    assert re.search(shown, debug(program, "stepi 4", *["stepi"] * len(instruction.split(";"))))
