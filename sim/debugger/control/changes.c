@@ -37,7 +37,8 @@ static Arrangement arrangement_of(HalfstepMachine *machine, const HalfstepInstru
                                described->lane_kind, instruction_is(insn, HALFSTEP_CLASS_MOVES_ONLY)};
     if (described->lane_kind == HALFSTEP_LANE_BITS && described->lane_bits == 128) {
         unsigned ahead = lane_size_ahead(machine, insn, described->reg.id);
-        arrangement.lane.size = ahead ? ahead : last_size ? last_size : 4;
+        unsigned otherwise = operand->is_only_copied ? sizeof(float) : operand->type.size;
+        arrangement.lane.size = ahead ? ahead : last_size ? last_size : otherwise;
     }
     /* A single lane of a D register is best known by the S register that it is in. */
     if (insn->isa != HALFSTEP_A64 && operand_is_element(operand) && operand->type.size > 1 &&

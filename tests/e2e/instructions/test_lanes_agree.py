@@ -139,7 +139,7 @@ def test_front_ends_agree_on_the_lanes_of_every_entry(isa, tmp_path):
         if result and form not in forms:  # `check` takes a process for each
             forms.add(form)
             assert viewed != "kept" or assembly.startswith(COPIES), assembly
-            if re.match(r"ld\w+ q", assembly):  # a whole register has no lanes, and `stepi` reads it as singles
+            if re.match(r"(ld\w+|vmov) q", assembly):  # a whole register has no lanes; `stepi` tries singles
                 assert all(types == {"u32"} for types in registers), stepped
                 registers = []
             readings = [result[1], *registers, checked_result(instruction, state, result[0])]
