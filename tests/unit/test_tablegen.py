@@ -23,7 +23,7 @@ HEADERS = {
     "isa/fast_paths": "",
 }
 BITS = "sf:1 0000000000 i:16 d:5"
-GOOD = f"{BITS} | add {{reg d}} | add(sf)"
+GOOD = f"{BITS} | add {{reg d}} | add(sf, imm=i)"
 
 
 def write_project(root, table, changes=()):
@@ -49,11 +49,11 @@ def test_each_variant_gets_a_handler(tmp_path):
     ("0000000000000000 | add | add()", 2, "the pattern has 16 bits"),
     (GOOD.replace("i:16", "i;16"), 2, "'i;16' is not bits or a field"),
     (GOOD.replace("i:16", "i[7:0] i[11:4]"), 2, "the pieces of 'i' overlap"),
-    (GOOD.replace("add(sf)", "sub(sf)"), 2, "no header under isa/ declares an operation called 'sub'"),
-    (GOOD.replace("add(sf)", "add"), 2, "'add' does not call an operation"),
-    (GOOD.replace("(sf)", "(rotation=1)"), 2, "add has no parameter 'rotation'"),
-    (GOOD.replace("(sf)", "(n=1)"), 2, "add has no parameter 'n'"),
-    (GOOD.replace("(sf)", "(carry=1, carry=0)"), 2, "'carry' is given twice"),
+    (GOOD.replace("add(", "sub("), 2, "no header under isa/ declares an operation called 'sub'"),
+    (GOOD.replace("add(sf, imm=i)", "add"), 2, "'add' does not call an operation"),
+    (GOOD.replace("imm=i", "rotation=1"), 2, "add has no parameter 'rotation'"),
+    (GOOD.replace("imm=i", "n=1"), 2, "add has no parameter 'n'"),
+    (GOOD.replace("imm=i", "carry=1, carry=0"), 2, "'carry' is given twice"),
     (f"{GOOD}\n    with cary=1", 3, "'with cary' has no effect"),
     (f"    with cary=1\n{GOOD}", 2, "'with cary' has no effect"),
     (f"    with sf=1\n{GOOD}", 2, "'with sf' has no effect"),
@@ -62,18 +62,21 @@ def test_each_variant_gets_a_handler(tmp_path):
     (f"    let i=3\n{GOOD}\n    when i", 2, "'let i' has no effect"),
     (GOOD.replace("{reg d}", "{reg d}, {reg i}"), 2, "say which register of the operation {reg ...} prints"),
     (GOOD.replace("{reg d}", "{reg d}, {reg i as n}"), 2, "the signature of add neither reads nor writes 'n'"),
+    (GOOD.replace("i:16", "i:15 spare:1"), 2, "nothing uses the field 'spare'"),
+    (GOOD.replace("i:16", "i:11 amuont:5").replace("{reg d}", "{reg d}, {reg amuont as a}").replace("(sf", "(a=0, sf"), 2,
+     "the field 'amuont' is only printed, and 'amount' is not given"),
     (f"{GOOD}\n    class LAOD", 3, "there is no HALFSTEP_CLASS_LAOD"),
-    (GOOD.replace("(sf)", "(borrow=1)"), 2, "add has no parameter 'borrow'"),
-    (GOOD.replace("(sf)", "(carry=c)"), 2, "nothing is called 'c'"),
-    (GOOD.replace("(sf)", "(carry=i +)"), 2, "cannot parse 'i +'"),
-    (GOOD.replace("(sf)", "(carry=i ** 2)"), 2, "'i ** 2' is not allowed in a table"),
-    (GOOD.replace("(sf)", "(carry=scramble(i))"), 2, "depends on a C function"),
+    (GOOD.replace("imm=i", "borrow=1"), 2, "add has no parameter 'borrow'"),
+    (GOOD.replace("imm=i", "carry=c"), 2, "nothing is called 'c'"),
+    (GOOD.replace("imm=i", "carry=i +"), 2, "cannot parse 'i +'"),
+    (GOOD.replace("imm=i", "carry=i ** 2"), 2, "'i ** 2' is not allowed in a table"),
+    (GOOD.replace("imm=i", "carry=scramble(i)"), 2, "depends on a C function"),
     (GOOD.replace("{reg d}", "{reg d"), 2, "unbalanced braces"),
     (GOOD.replace("{reg d}", "{reg d}, {gadget i}"), 2, "no header under decoder/ declares print_gadget()"),
     (GOOD.replace("{reg d}", "{reg d, 1}"), 2, "too many arguments for print_reg()"),
     (GOOD.replace(" {reg d}", ""), 2, "say what kind of register 'd' is"),
     ("a:5 b:5 c:5 k:5 000000000000 | add | add(a=0, carry=a + b + c + k)", 2, "depends on too many bits"),
-    (f"{GOOD}\n    let imm=other, other=imm", 2, "'imm' is defined in terms of itself"),
+    (f"{GOOD}\n    let amount=other, other=amount", 2, "'amount' is defined in terms of itself"),
     (f"{GOOD}\n    perhaps i", 3, "'perhaps' is not an attribute"),
     (f"{GOOD}\n    needs SVE", 3, "there is no FEATURE_SVE"),
     (f"{GOOD}\n\n# A comment.\n    unpredictable ODD if i", 5, "there is no UNPREDICTABLE_ODD"),
@@ -106,8 +109,11 @@ def test_declared_overlap_is_accepted(tmp_path, resolution):
     ("isa/signatures", "add sub", "isa/signatures:1: no header under isa/ declares an operation called 'sub'"),
     ("isa/signatures", "add\n    wirtes d", "isa/signatures:2: expected the names of operations, or under them takes"),
     ("isa/signatures", "add\n    writes x", "isa/signatures:2: 'x' is not one of the registers"),
-    ("isa/signatures", "add\n    writes d if cary", "isa/signatures:2: nothing is called 'cary'"),
+    ("isa/signatures", "add\n    writes d if cary\n    takes imm", "isa/signatures:2: nothing is called 'cary'"),
     ("isa/signatures", "add\n    lanes d: FLOAT, sise=1", "isa/signatures:2: lanes have no 'sise'"),
+    ("isa/signatures", "let spare=1\n" + HEADERS["isa/signatures"], "isa/signatures:1: 'let spare' has no effect"),
+    ("isa/add.h", HEADERS["isa/add.h"].replace("{}", "\n{\n    turn(op->rotation);\n}"),
+     "isa/add.h: add reads op->rotation, which its signature does not take"),
     ("isa/signatures", "add\n    takes width", "isa/signatures:2: Op has no immediate called 'width'"),
     ("isa/signatures", "add\n    takes amount, rotation", "isa/signatures:2: add cannot take both 'amount' and"),
 ])
@@ -118,7 +124,7 @@ def test_mistake_elsewhere(tmp_path, file, text, message):
 
 
 def test_a_groups_argument_need_suit_only_one_of_its_entries(tmp_path):
-    table = f"    with carry=1\n{GOOD}\n    when i\n{GOOD.replace('(sf)', '(carry=0)')}\n    when not i"
+    table = f"    with carry=1\n{GOOD}\n    when i\n{GOOD.replace('(sf', '(carry=0, sf')}\n    when not i"
     assert "run_add__1_1" in generate_from(tmp_path, table)["isa_add.c"]
 
 
