@@ -9,6 +9,7 @@
 #include "sim/cli/options.h"
 #include "sim/debugger/expr/assignment.h"
 #include "sim/debugger/expr/names.h"
+#include "sim/frontend/instructions.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
@@ -90,10 +91,8 @@ static bool assign_register(const EvalCommand *command, const char *name, const 
 static bool place_instruction(const EvalCommand *command)
 {
     const HalfstepInstruction *insn = &command->insn;
-    bool is_wide_thumb = insn->isa == HALFSTEP_T32 && insn->size == 4;
-    uint32_t stored = is_wide_thumb ? insn->opcode >> 16 | insn->opcode << 16 : insn->opcode;
     HalfstepMachine *machine = command->machine;
-    return halfstep_write_memory(machine, halfstep_get(machine, HALFSTEP_PC), &stored, insn->size) ||
+    return place_opcode(machine, insn->isa, halfstep_get(machine, HALFSTEP_PC), insn->opcode) ||
            !report_error("%s", halfstep_error(machine));
 }
 

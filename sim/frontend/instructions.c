@@ -23,3 +23,10 @@ bool instruction_is(const HalfstepInstruction *insn, HalfstepClass wanted)
 {
     return halfstep_has_class(halfstep_classify(insn), wanted);
 }
+
+bool place_opcode(HalfstepMachine *machine, HalfstepIsa isa, uint64_t address, uint32_t opcode)
+{
+    bool is_thumb = isa == HALFSTEP_T32, is_narrow = is_thumb && opcode >> 16 == 0;
+    uint32_t stored = is_thumb && !is_narrow ? opcode << 16 | opcode >> 16 : opcode;
+    return halfstep_write_memory(machine, address, &stored, is_narrow ? 2 : 4);
+}

@@ -8,3 +8,5 @@ bool fetch_at_pc(HalfstepMachine *machine, HalfstepInstruction *insn);
 /* Its size is 0 and it has no text if the step was an interrupt or a failed fetch. */
 HalfstepInstruction instruction_of_step(const HalfstepStep *step);
 bool instruction_is(const HalfstepInstruction *insn, HalfstepClass wanted);
+/* Puts an instruction in the machine's memory. False if it cannot be written. */
+bool place_opcode(HalfstepMachine *machine, HalfstepIsa isa, uint64_t address, uint32_t opcode);

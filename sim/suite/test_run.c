@@ -11,11 +11,12 @@
 #include <unistd.h>
 
 #include "sim/frontend/stop_report.h"
+#include "sim/suite/compare_texts.h"
 #include "sim/trace/check/check.h"
 #include "sim/trace/record/recorder.h"
 #include "sim/trace/report/report.h"
 
-enum { MAX_OUTPUT_BYTES = 64 << 20, SHOWN_OUTPUT_BYTES = 2048, SHOWN_LINE_BYTES = 200 };
+enum { MAX_OUTPUT_BYTES = 64 << 20, SHOWN_OUTPUT_BYTES = 2048 };
 
 typedef struct ProgramRun {
     const char *program;
@@ -142,78 +143,19 @@ static Outcome run_program(ProgramRun *run, const char *trace, uint8_t *executed
     return outcome;
 }
 
-/* The length without the line's ending, be it LF or CRLF. */
-static size_t text_length(const char *line, size_t length)
-{
-    length -= length && line[length - 1] == '\n';
-    while (length && line[length - 1] == '\r')
-        length--;
-    return length;
-}
-
-static void show_line(const char *label, const char *line, size_t length, size_t first_difference)
-{
-    size_t skipped = first_difference > SHOWN_LINE_BYTES / 2 ? first_difference - SHOWN_LINE_BYTES / 2 : 0;
-    fputs(label, stderr);
-    if (line) {
-        fputs(skipped ? "..." : "", stderr);
-        fwrite(line + skipped, 1, length - skipped < SHOWN_LINE_BYTES ? length - skipped : SHOWN_LINE_BYTES,
-               stderr);
-    }
-    fputs(line ? "\n" : "(the end)\n", stderr);
-}
-
-static const char *skip_byte_order_mark(const char *text, size_t *size)
-{
-    size_t mark = *size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    *size -= mark;
-    return text + mark;
-}
-
-/* Takes the next line of a text, or gives null at its end. */
-static const char *take_line(const char **text, size_t *size, size_t *length)
-{
-    const char *line = *text, *newline = memchr(line, '\n', *size);
-    size_t whole = newline ? (size_t)(newline + 1 - line) : *size;
-    *length = text_length(line, whole);
-    *text += whole;
-    *size -= whole;
-    return whole ? line : NULL;
-}
-
-static Outcome compare_texts(ProgramRun *run, const char *path, const char *expected, size_t expected_size)
-{
-    size_t actual_size = run->output_size, wanted_length, got_length;
-    const char *actual = skip_byte_order_mark(run->output, &actual_size);
-    expected = skip_byte_order_mark(expected, &expected_size);
-    for (size_t number = 1; expected_size || actual_size; number++) {
-        const char *wanted = take_line(&expected, &expected_size, &wanted_length),
-                   *got = take_line(&actual, &actual_size, &got_length);
-        size_t same = 0;
-        while (same < wanted_length && same < got_length && wanted[same] == got[same])
-            same++;
-        if (same == wanted_length && same == got_length) /* so blank lines at the end do not count */
-            continue;
-        show_line("expected: ", wanted, wanted_length, same);
-        show_line("     got: ", got, got_length, same);
-        return conclude(run, OUTCOME_FAILED, "the output differs from %s:%zu", path, number);
-    }
-    return OUTCOME_PASSED;
-}
-
 static Outcome compare_output(ProgramRun *run, const char *path)
 {
     FILE *file = fopen(path, "rb");
     char *expected = malloc(2 * MAX_OUTPUT_BYTES); /* CRLF can double it; only what is read costs memory */
-    size_t size = file && expected ? fread(expected, 1, 2 * MAX_OUTPUT_BYTES, file) : 0;
-    Outcome outcome;
+    size_t size = file && expected ? fread(expected, 1, 2 * MAX_OUTPUT_BYTES, file) : 0, line;
+    Outcome outcome = OUTCOME_PASSED;
     if (!file || !expected || ferror(file))
         outcome = conclude(run, OUTCOME_ERROR, "%s: %s", path, strerror(errno));
     else if (size >= 2 && memcmp(expected, "\xff\xfe", 2) == 0 &&
              (run->output_size < 2 || memcmp(expected, run->output, 2) != 0))
         outcome = conclude(run, OUTCOME_ERROR, "%s is UTF-16; save it as UTF-8", path);
-    else
-        outcome = compare_texts(run, path, expected, size);
+    else if ((line = compare_texts(expected, size, run->output, run->output_size)))
+        outcome = conclude(run, OUTCOME_FAILED, "the output differs from %s:%zu", path, line);
     if (file)
         fclose(file);
     free(expected);

@@ -59,6 +59,13 @@ static const VectorOperand *operand_at(const Explanation *explanation, unsigned 
     return index < vectors->count ? &vectors->at[index] : NULL;
 }
 
+static const char *role_of(unsigned position, unsigned count)
+{
+    if (count == 3)
+        return position == 0 ? "addend" : position == 1 ? "factor 1" : "factor 2";
+    return count == 1 ? "operand" : position == 0 ? "first" : "second";
+}
+
 LaneSource source_of(const Explanation *explanation, unsigned index, unsigned position, unsigned count)
 {
     LaneSource source = {0};
@@ -76,11 +83,9 @@ LaneSource source_of(const Explanation *explanation, unsigned index, unsigned po
         return lane_source(explanation, operand, index);
     if (count == 2 && !operand)
         return (LaneSource){.name = "#0"};
-    static const char *const roles[][3] = {
-        {"operand"}, {"first", "second"}, {"addend", "factor 1", "factor 2"}};
     /* A conversion from a general register has that as its second operand, unless it is the zero register. */
     bool is_general = count == 1 && !operand && explanation->operand_count > 1;
     snprintf(source.name, sizeof source.name, "%s",
-             is_general ? explanation->operands[1].name : roles[count - 1][position]);
+             is_general ? explanation->operands[1].name : role_of(position, count));
     return source;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "sim/frontend/instructions.h"
 #include "sim/trace/read/step.h"
 
 enum { MAX_ASSIGNMENTS = 80, CASE_ADDRESS = 0x10000 };
@@ -149,7 +150,7 @@ static bool check_case(Check *check, const Case *test, Divergence *divergence)
     core_state_read(&divergence->after, machine);
     /* This also leaves the machine ready for a debugger to take the step again. */
     set_inputs(machine, test);
-    place_opcode(machine, &divergence->executed);
+    place_opcode(machine, test->isa, CASE_ADDRESS, test->opcode);
     core_state_read(&divergence->before, machine);
     return check_diverged(check, divergence);
 }

@@ -65,20 +65,3 @@ HalfstepInstruction disassemble_executed(const Executed *executed, bool absolute
     halfstep_disassemble(&insn, absolute);
     return insn;
 }
-
-void place_opcode(HalfstepMachine *machine, const Executed *executed)
-{
-    uint32_t opcode = executed->opcode;
-    bool is_thumb = executed->isa == HALFSTEP_T32, is_narrow = is_thumb && opcode >> 16 == 0;
-    uint32_t stored = is_thumb && !is_narrow ? opcode << 16 | opcode >> 16 : opcode;
-    halfstep_write_memory(machine, executed->address, &stored, is_narrow ? 2 : 4);
-}
-
-const char *format_hex(char text[HEX_TEXT_BYTES], Bits value, unsigned offset, unsigned size)
-{
-    value >>= 8 * offset;
-    text[2 * size] = '\0';
-    for (unsigned i = 2 * size; i-- > 0; value >>= 4)
-        text[i] = "0123456789abcdef"[value & 15];
-    return text;
-}

@@ -63,11 +63,3 @@ void divergence_add_note(Divergence *divergence, DifferenceKind kind, uint64_t l
                          const char *format, ...) __attribute__((format(printf, 5, 6)));
 
 HalfstepInstruction disassemble_executed(const Executed *executed, bool absolute);
-
-/* Puts the instruction in the machine's memory. */
-void place_opcode(HalfstepMachine *machine, const Executed *executed);
-
-enum { HEX_TEXT_BYTES = 33 };
-
-/* `size` bytes from `offset` in hexadecimal, most significant first. Returns `text`. */
-const char *format_hex(char text[HEX_TEXT_BYTES], Bits value, unsigned offset, unsigned size);

@@ -1,5 +1,6 @@
 #include "sim/trace/lockstep/compare_opcode.h"
 
+#include "sim/frontend/instructions.h"
 #include "sim/trace/lockstep/translation.h"
 
 /* The halfword at an address, and the least that is known about either of its bytes. */
@@ -28,8 +29,7 @@ static Knowledge recall_opcode(Lockstep *lockstep, const TraceInstruction *instr
 static void learn_opcode(Lockstep *lockstep, const TraceInstruction *instruction)
 {
     uint8_t bytes[4] = {0};
-    place_opcode(lockstep->machine,
-                 &(Executed){0, instruction->address, instruction->opcode, instruction->isa, 0});
+    place_opcode(lockstep->machine, instruction->isa, instruction->address, instruction->opcode);
     halfstep_read_memory(lockstep->machine, instruction->address, bytes, instruction->size);
     for (unsigned i = 0; i < instruction->size; i++)
         known_memory_set(&lockstep->memory,

@@ -30,10 +30,10 @@ static void note_system_register(DecodedOpcode *decoded, const HalfstepOperand *
 {
     enum { FP_COPROCESSOR = 10 };
     enum { NARROW_KEYS = 0x8000, WIDE_KEYS = 0xe000, FP_KEYS = 0xf000 }; /* AArch64's keys lie below these */
-    unsigned fields = reg->op1 << 11 | reg->crn << 7 | reg->crm << 3 | reg->op2;
+    unsigned fields = aarch64_system_key(reg->op0, reg->op1, reg->crn, reg->crm, reg->op2);
     if (!reg->coprocessor) {
         decoded->system_kind = aarch64_kind(reg);
-        decoded->system_key = (reg->op0 == 3) << 14 | fields;
+        decoded->system_key = fields;
     } else if (reg->coprocessor == FP_COPROCESSOR) {
         decoded->system_kind =
             reg->reg.id == HALFSTEP_FPSCR ? SYSTEM_REGISTER_PSTATE_VIEW : SYSTEM_REGISTER_ORDINARY;

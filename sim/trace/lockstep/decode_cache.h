@@ -32,6 +32,12 @@ typedef struct DecodeCache {
     DecodedOpcode entries[1 << DECODE_CACHE_BITS];
 } DecodeCache;
 
+static inline unsigned aarch64_system_key(unsigned op0, unsigned op1, unsigned crn, unsigned crm,
+                                          unsigned op2)
+{
+    return (op0 == 3) << 14 | op1 << 11 | crn << 7 | crm << 3 | op2;
+}
+
 DecodedOpcode decode_opcode(HalfstepIsa isa, uint32_t opcode, uint8_t it_state);
 
 /* The result lasts until the next call. */

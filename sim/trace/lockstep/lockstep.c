@@ -5,6 +5,7 @@
 
 #include "halfstep/debug.h"
 #include "halfstep/system.h"
+#include "sim/frontend/instructions.h"
 #include "sim/trace/lockstep/aborts.h"
 #include "sim/trace/lockstep/compare_loads.h"
 #include "sim/trace/lockstep/compare_opcode.h"
@@ -27,7 +28,7 @@ static HalfstepStop execute(Lockstep *lockstep)
     /* History is replayed from memory, so the code must be there. */
     HalfstepInstruction there = {.isa = lockstep->executed.isa, .address = lockstep->executed.address};
     if (!halfstep_fetch(lockstep->machine, &there) || there.opcode != lockstep->executed.opcode)
-        place_opcode(lockstep->machine, &lockstep->executed);
+        place_opcode(lockstep->machine, there.isa, there.address, lockstep->executed.opcode);
     check->diverged_at = halfstep_step_count(lockstep->machine);
     return halfstep_step(lockstep->machine);
 }

@@ -28,10 +28,11 @@ static bool reads_unknown_system_register(const Lockstep *lockstep)
  */
 static bool return_depends_on_reset_values(const Lockstep *lockstep)
 {
-    enum { SCR_EL3 = 0x7088, HCR_EL2 = 0x6088 };
+    unsigned scr_el3 = aarch64_system_key(3, 6, 1, 1, 0), hcr_el2 = aarch64_system_key(3, 4, 1, 1, 0);
+    unsigned level = mode_before(lockstep) >> 2;
     const TraceStep *trace = &lockstep->trace;
-    if (lockstep->dialect != DIALECT_QEMU || lockstep->step->isa != HALFSTEP_A64 ||
-        mode_before(lockstep) < 8 || (was_written(lockstep, SCR_EL3) && was_written(lockstep, HCR_EL2)))
+    if (lockstep->dialect != DIALECT_QEMU || lockstep->step->isa != HALFSTEP_A64 || level < 2 ||
+        (was_written(lockstep, scr_el3) && was_written(lockstep, hcr_el2)))
         return false;
     for (const TraceWrite *write = trace->writes; write < trace->writes + trace->write_count; write++)
         if (strcmp(write->name, "pstate") == 0)
