@@ -21,7 +21,7 @@ screenshot: all $(BUILD)/firmware/examples/tint_pixels.a64.elf ## redraw docs/im
 	pngquant --force --nofs --speed 1 --output docs/images/viewer.png $(BUILD)/viewer.png
 
 # The viewer's choice of lanes as text, for tests/e2e/instructions/test_lanes_agree.py.
-VIEWER_LANES := $(BUILD)/tests/e2e/instructions/viewer_lanes
+VIEWER_LANES := $(BUILD)/tests/support/viewer_lanes
 unit-tests: $(VIEWER_LANES)
 
 $(VIEWER_LANES): %: %.o $(call objects_of,sim/viewer/scene.c sim/frontend/instructions.c) $(BUILD)/libhalfstep.a

@@ -1,5 +1,4 @@
 #include "sim/viewer/draw_structures.h"
-#include "sim/frontend/instructions.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -36,7 +36,8 @@ MAY_INCLUDE = {
     "sim/devices": ["sim/devices", *BELOW],  # so no device can reach into the machine
     **{part: [*LIBRARY, "sim/devices", *BELOW] for part in LIBRARY},
     **in_order(FRONT_ENDS, ["sim/support", "sim/include"]),
-    **in_order(subfolders_of("sim/debugger"), ["sim/trace", "sim/viewer", "sim/frontend", "sim/support", "sim/include"]),
+    **in_order(subfolders_of("sim/debugger"),
+               ["sim/trace", "sim/viewer", "sim/frontend", "sim/support", "sim/include"]),
     **in_order(subfolders_of("sim/trace"), ["sim/frontend", "sim/support", "sim/include"]),
 }
 

@@ -26,14 +26,13 @@ static json_t *differing_lanes(const Difference *difference, ValueType type)
     Bits expected_lanes = difference->expected >> 8 * difference->offset;
     Bits actual_lanes = difference->actual >> 8 * difference->offset;
     json_t *lanes = json_array();
-    for (unsigned at = 0; at + type.size <= difference->size; at += type.size) {
-        uint64_t expected = lane_get(&expected_lanes, type.size, at / type.size);
-        uint64_t actual = lane_get(&actual_lanes, type.size, at / type.size), distance;
+    for (unsigned i = 0; i < difference->size / type.size; i++) {
+        uint64_t expected = lane_get(&expected_lanes, type.size, i);
+        uint64_t actual = lane_get(&actual_lanes, type.size, i), distance;
         if (expected == actual)
             continue;
-        json_t *lane =
-            json_pack("{si so so}", "lane", at / type.size, "expected", hex_value(expected, 0, type.size),
-                      "actual", hex_value(actual, 0, type.size));
+        json_t *lane = json_pack("{si so so}", "lane", i, "expected", hex_value(expected, 0, type.size),
+                                 "actual", hex_value(actual, 0, type.size));
         if (value_is_float(type) && float_distance(type, expected, actual, &distance))
             json_object_set_new(lane, "ulp",
                                 distance >> 53 ? json_real((double)distance)

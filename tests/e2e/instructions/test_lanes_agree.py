@@ -82,7 +82,7 @@ def checked_result(instruction, state, name):
 
 def viewed_types(isa, instructions):
     listing = "".join(f"{ISAS.index(isa)} {words.to_bytes(isa, i.word)[::-1].hex()}\n" for i in instructions)
-    return must_run(BUILD / "tests/e2e/instructions/viewer_lanes", input=listing).stdout.split()
+    return must_run(BUILD / "tests/support/viewer_lanes", input=listing).stdout.split()
 
 
 def initial_state(isa, generator):
