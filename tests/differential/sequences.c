@@ -55,7 +55,10 @@ static void run(HalfstepMachine *machine, HalfstepIsa isa, const State *start, b
         stop = halfstep_step(machine);
     get_state(machine, isa, &outcome->state);
     outcome->state.faulted = stop != HALFSTEP_LIMIT;
-    outcome->steps = halfstep_step_count(machine) - before;
+    /* Blocks may repeat an indirect branch to itself for a while before the guest is found to be stuck. */
+    bool spins =
+        stop == HALFSTEP_STUCK && halfstep_why_stuck(machine)->reason == HALFSTEP_STUCK_BRANCH_TO_ITSELF;
+    outcome->steps = spins ? 0 : halfstep_step_count(machine) - before;
 }
 
 static void report(HalfstepIsa isa, unsigned line, const State *start, const Outcome *expected,
