@@ -3,6 +3,12 @@
 
 #include "halfstep/instruction.h"
 
+/* Whether a halfword is the first of a 32-bit T32 instruction, rather than a whole 16-bit one. */
+static inline bool starts_wide_t32(uint64_t halfword)
+{
+    return halfword >= 0xe800;
+}
+
 /* False if the instruction cannot be read. Its instruction set and address are filled in all the same. */
 bool fetch_at_pc(HalfstepMachine *machine, HalfstepInstruction *insn);
 /* Its size is 0 and it has no text if the step was an interrupt or a failed fetch. */

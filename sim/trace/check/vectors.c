@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "sim/frontend/instructions.h"
-#include "sim/trace/read/step.h"
 
 enum { MAX_ASSIGNMENTS = 80, CASE_ADDRESS = 0x10000 };
 

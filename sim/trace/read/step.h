@@ -1,6 +1,7 @@
 /* What a trace says about one step, whatever its format. */
 #pragma once
 
+#include "sim/frontend/instructions.h"
 #include "sim/trace/read/lines.h"
 #include "sim/trace/read/registers.h"
 
@@ -91,12 +92,6 @@ struct TraceReader {
     Lines *lines;
     TraceFacts facts;
 };
-
-/* Whether a halfword is the first of a 32-bit T32 instruction, rather than a whole 16-bit one. */
-static inline bool starts_wide_t32(uint64_t halfword)
-{
-    return halfword >= 0xe800;
-}
 
 /* All but the instruction. */
 static inline void trace_step_clear(TraceStep *step)
