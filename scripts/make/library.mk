@@ -4,9 +4,8 @@
 FUSION ?= yes
 
 TABLEGEN = PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=scripts $(PYTHON) -m tablegen
-TABLEGEN_INPUTS := $(shell find decoder/tables isa/fast_paths) \
-	$(shell find fp decoder isa -name '*.h' -o -name '*signatures') sim/include/halfstep/instruction.h \
-	$(wildcard scripts/tablegen/*.py)
+TABLEGEN_INPUTS := $(shell find decoder/tables isa) $(shell find fp decoder -name '*.h') \
+	sim/include/halfstep/instruction.h $(wildcard scripts/tablegen/*.py)
 
 $(BUILD)/generated/sources.mk: $(TABLEGEN_INPUTS)
 	$(TABLEGEN) --fusion $(FUSION) sources $(@D)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from .expressions import Expr, TableError, constant
 
-MARKED = re.compile(r"^(OPERATION|BRANCH|UNSPECIALISED|SYSTEM|HOST_SIMD)\s[^(]*?(\w+)\(([^)]*)\)"
-                    r"(?:\s*\{\n(.*?)^\})?", re.M | re.S)
+MARKED = re.compile(r"^(OPERATION|BRANCH|UNSPECIALISED|SYSTEM|HOST_SIMD)\s[^(]*?(\w+)\(([^)]*)\)", re.M)
+DEFINITION = re.compile(r"(\w+)\(\s*Cpu \*cpu,\s+const Op \*op,\s+Form f[^)]*\)\s*\{\n(.*?)^\}", re.M | re.S)
 FUNCTION = re.compile(r"^[A-Za-z_][\w *]*?[ *](\w+)\(([^)]*)\)\s*[;{]", re.M)
 MAX_PARAMETERS = 8
 REGISTER_SLOTS = ("d", "e", "n", "m", "a")
@@ -21,7 +21,6 @@ class Function:
     header: str
     parameters: tuple[str, ...]
     kind: str = ""
-    op_members: frozenset[str] = frozenset()  # that its own body reads
 
 
 @dataclass
@@ -32,6 +31,8 @@ class Headers:
     decoder_functions: dict[str, Function] = field(default_factory=dict)
     form_members: tuple[str, ...] = ()
     immediates: dict[str, str] = field(default_factory=dict)  # members of Op, with the first that shares their storage
+    # For each function shaped like an operation: the members of Op that its own body reads, and the file that holds it.
+    op_members_read: dict[str, tuple[set[str], str]] = field(default_factory=dict)
 
     def operation(self, name: str) -> Function:
         if name not in self.operations:
@@ -83,7 +84,7 @@ def read_enums(text: str, constants: dict[str, int]) -> None:
 
 
 def read_operations(text: str, header: str, headers: Headers) -> None:
-    for kind, name, parameters, body in MARKED.findall(text):
+    for kind, name, parameters in MARKED.findall(text):
         names = parameter_names(parameters)
         if names[:3] != ("cpu", "op", "f") or len(names) > 3 + MAX_PARAMETERS:
             raise TableError(f"{header}: {name} must take cpu, op, f and at most {MAX_PARAMETERS} more")
@@ -91,7 +92,7 @@ def read_operations(text: str, header: str, headers: Headers) -> None:
         key = name.removesuffix("_avx2")
         if key in known:
             raise TableError(f"{header}: {name} is also in {known[key].header}")
-        known[key] = Function(name, header, names[3:], kind, frozenset(re.findall(r"\bop->(\w+)", body)))
+        known[key] = Function(name, header, names[3:], kind)
 
 
 def read_immediates(op_members: str) -> dict[str, str]:
@@ -123,6 +124,9 @@ def read_headers(root: Path) -> Headers:
                 headers.form_members = tuple(re.findall(r"(\w+);", form[1]))
             if op := re.search(r"^struct Op \{(.*?)^\};", text, re.S | re.M):
                 headers.immediates = read_immediates(op[1])
+    for path in (root / "isa").rglob("*.[ch]"):  # a SYSTEM operation's body is not in its header
+        for name, body in DEFINITION.findall(without_comments(path)):
+            headers.op_members_read[name] = set(re.findall(r"\bop->(\w+)", body)), str(path.relative_to(root))
     for name, host_simd in headers.host_simd.items():
         if name not in headers.operations or headers.operations[name].parameters != host_simd.parameters:
             raise TableError(f"{host_simd.header}: {host_simd.name} has no operation with the same parameters")

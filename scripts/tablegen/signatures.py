@@ -90,8 +90,10 @@ def read_signatures(root: Path, headers: Headers) -> dict[str, Signature]:
     for path in sorted((root / "isa").rglob("*signatures")):
         read_signature_file(path, str(path.relative_to(root)), headers, signatures)
     for signature in signatures.values():
-        operation = signature.operation
-        if untaken := operation.op_members & headers.immediates.keys() - set(signature.immediates):
-            raise TableError(f"{operation.header}: {operation.name} reads op->{min(untaken)}, "
-                             "which its signature does not take")
+        name = signature.operation.name
+        if name not in headers.op_members_read:
+            raise TableError(f"{signature.operation.header}: no file under isa/ defines {name}")
+        members, file = headers.op_members_read[name]
+        if untaken := members & headers.immediates.keys() - set(signature.immediates):
+            raise TableError(f"{file}: {name} reads op->{min(untaken)}, which its signature does not take")
     return signatures

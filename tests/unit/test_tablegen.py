@@ -19,9 +19,10 @@ HEADERS = {
     "isa/signatures": "add\n    takes imm, amount\n    reads a\n    writes d\n",
     "decoder/text.h": "void print_reg(Text *out, unsigned reg);\nunsigned slot_reg(unsigned reg);\n"
                       "int scramble(int value);\n",
-    "isa/add.h": "OPERATION void add(Cpu *cpu, const Op *op, Form f, bool carry) {}\n",
+    "isa/add.h": "OPERATION void add(Cpu *cpu, const Op *op, Form f, bool carry)\n{\n}\n",
     "isa/fast_paths": "",
 }
+SYSTEM_DECLARATION = "SYSTEM void add(Cpu *cpu, const Op *op, Form f, bool carry);\n"
 BITS = "sf:1 0000000000 i:16 d:5"
 GOOD = f"{BITS} | add {{reg d}} | add(sf, imm=i)"
 
@@ -112,8 +113,9 @@ def test_declared_overlap_is_accepted(tmp_path, resolution):
     ("isa/signatures", "add\n    writes d if cary\n    takes imm", "isa/signatures:2: nothing is called 'cary'"),
     ("isa/signatures", "add\n    lanes d: FLOAT, sise=1", "isa/signatures:2: lanes have no 'sise'"),
     ("isa/signatures", "let spare=1\n" + HEADERS["isa/signatures"], "isa/signatures:1: 'let spare' has no effect"),
-    ("isa/add.h", HEADERS["isa/add.h"].replace("{}", "\n{\n    turn(op->rotation);\n}"),
+    ("isa/add.h", HEADERS["isa/add.h"].replace("{", "{\n    turn(op->rotation);"),
      "isa/add.h: add reads op->rotation, which its signature does not take"),
+    ("isa/add.h", SYSTEM_DECLARATION, "isa/add.h: no file under isa/ defines add"),
     ("isa/signatures", "add\n    takes width", "isa/signatures:2: Op has no immediate called 'width'"),
     ("isa/signatures", "add\n    takes amount, rotation", "isa/signatures:2: add cannot take both 'amount' and"),
 ])
@@ -121,6 +123,12 @@ def test_mistake_elsewhere(tmp_path, file, text, message):
     with pytest.raises(TableError) as error:
         generate_from(tmp_path, GOOD, {file: text})
     assert str(error.value).startswith(message)
+
+
+def test_a_body_outside_the_header_is_held_to_its_signature(tmp_path):
+    body = "void add(Cpu *cpu, const Op *op, Form f, bool carry)\n{\n    turn(op->rotation);\n}\n"
+    with pytest.raises(TableError, match="isa/add.c: add reads op->rotation, which its signature does not take"):
+        generate_from(tmp_path, GOOD, {"isa/add.h": SYSTEM_DECLARATION, "isa/add.c": body})
 
 
 def test_a_groups_argument_need_suit_only_one_of_its_entries(tmp_path):
