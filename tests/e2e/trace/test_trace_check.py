@@ -91,6 +91,21 @@ def test_what_is_not_left_open_is_a_difference(name):
     assert (found["kind"], found["line"]) == (kind, line)
 
 
+@pytest.mark.parametrize("instruction, is_required", [
+    pytest.param("ea00001f", True, id="tst x0, x0"),
+    pytest.param("ba411800", True, id="ccmn x0, #1, #0, ne"),
+    pytest.param("ab000002; R X2 a", True, id="adds x2, x0, x0"),
+    pytest.param("eb0303e2; R X2 1", True, id="negs x2, x3"),
+    pytest.param("ba000002; R X2 a", False, id="adcs x2, x0, x0"),
+    pytest.param("ea000002; R X2 5", False, id="ands x2, x0, x0"),
+])
+def test_where_flags_that_stay_the_same_must_be_logged(instruction, is_required):
+    clear_flags = "R cpsr 000003c5"
+    start = f"{MOV_X0_5}; R X0 5", "92800003; R X3 ffffffffffffffff"  # mov x3, #-1
+    assert check(a64(*start, f"{instruction}; {clear_flags}", NOP))["status"] == 0
+    assert check(a64(*start, instruction, NOP))["status"] == int(is_required)
+
+
 @pytest.mark.parametrize("value", [
     "R Q0 00000000 00000000 3ff00000 00000000", "R V0<63:0> 3ff0000000000000", "R d0 3ff00000_00000000",
     "R Q0 -------- -------- 3ff00000 00000000", "R q0 00000000_00000000:3ff0xxxx_00000000",
