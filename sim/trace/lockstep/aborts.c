@@ -1,6 +1,7 @@
 #include "sim/trace/lockstep/aborts.h"
 
 #include "halfstep/system.h"
+#include "sim/trace/lockstep/accesses.h"
 #include "sim/trace/lockstep/translation.h"
 
 typedef enum Cause { CAUSE_UNTOLD, CAUSE_PROCESSOR, CAUSE_ALIGNMENT, CAUSE_BUS, CAUSE_BUS_ON_WALK } Cause;
@@ -20,13 +21,18 @@ static Cause short_cause(unsigned status)
     return status == 1 ? CAUSE_ALIGNMENT : (status & 0xd) == 0xc ? CAUSE_BUS_ON_WALK : CAUSE_BUS;
 }
 
+static bool writes_syndrome(const TraceWrite *write)
+{
+    return starts_with(write->name, "esr_") || strcmp(write->name, "hsr") == 0;
+}
+
 /* By the syndrome that the trace gives. */
 static Cause cause_of_abort(const TraceStep *trace)
 {
     enum { LONG_FORMAT = 1 << 9 };
     for (const TraceWrite *write = trace->writes; write < trace->writes + trace->write_count; write++) {
         uint32_t value = (uint32_t)write->value;
-        if (starts_with(write->name, "esr_") || strcmp(write->name, "hsr") == 0)
+        if (writes_syndrome(write))
             return (value >> 26 & 0x3a) == 0x20 ? long_cause(value & 0x3f) : CAUSE_PROCESSOR;
         if (starts_with(write->name, "dfsr") || starts_with(write->name, "ifsr"))
             return value & LONG_FORMAT ? long_cause(value & 0x3f)
@@ -42,7 +48,7 @@ bool trace_aborts(Lockstep *lockstep)
         return trace->exception != EXCEPTION_NONE;
     for (const TraceWrite *write = trace->writes; write < trace->writes + trace->write_count; write++) {
         unsigned class = write->value >> 26 & 0x3f;
-        if (starts_with(write->name, "esr_") || strcmp(write->name, "hsr") == 0)
+        if (writes_syndrome(write))
             return class >= 0x20 && class <= 0x25;
         if (strcmp(write->name, "cpsr") == 0 && (write->value & PSTATE_MODE) == MODE_ABT)
             return true;
@@ -54,7 +60,7 @@ bool trace_aborts(Lockstep *lockstep)
 static bool may_be_absent(Lockstep *lockstep, uint64_t address, uint64_t physical)
 {
     const KnownPage *page = known_page(&lockstep->memory, physical);
-    return in_ranges(&lockstep->ignore->data, address) ||
+    return address_is_ignored(lockstep, address) ||
            (!page->is_ram &&
             (is_device_address(physical) || page->knowledge[physical % KNOWN_PAGE_BYTES] == BYTE_UNSEEN));
 }

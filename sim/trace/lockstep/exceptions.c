@@ -35,7 +35,8 @@ static void finish_before_exception(Lockstep *lockstep, bool doubts_results)
 /* QEMU may have dumped the state and then taken the interrupt instead of the instruction, or after it. */
 SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
 {
-    bool unmasks = lockstep->step->pstate & ~halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & 0xc0;
+    bool unmasks =
+        lockstep->step->pstate & ~halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & (PSTATE_I | PSTATE_F);
     TraceStep *trace = &lockstep->trace;
     if (unmasks || results_are_in_dump(lockstep)) {
         finish_before_exception(lockstep, true);

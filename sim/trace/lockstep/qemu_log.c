@@ -3,6 +3,11 @@
 #include "halfstep/system.h"
 #include "sim/trace/lockstep/register_bits.h"
 
+static SystemRegisterKind system_register_read_by_step(const Lockstep *lockstep)
+{
+    return lockstep->step->size ? system_register_read(lockstep->decoded) : SYSTEM_REGISTER_NONE;
+}
+
 Bits qemu_quirks(const Lockstep *lockstep, int id)
 {
     enum { SPSR_BTYPE = 0xc00, IFSR_DOMAIN = 0xf0 };
@@ -13,14 +18,14 @@ Bits qemu_quirks(const Lockstep *lockstep, int id)
         return step->exception && mode_now(lockstep) < PSTATE_AARCH32 ? PSTATE_NZCV : 0;
     if (!written_bits(step, id))
         return 0;
-    SystemRegisterKind read = step->size ? system_register_read(lockstep->decoded) : SYSTEM_REGISTER_NONE;
+    SystemRegisterKind read = system_register_read_by_step(lockstep);
     return read == SYSTEM_REGISTER_SPSR ? SPSR_BTYPE : read == SYSTEM_REGISTER_IFSR ? IFSR_DOMAIN : 0;
 }
 
 bool reads_abort_on_walk(Lockstep *lockstep, int id, Bits wrong)
 {
     const HalfstepStep *step = lockstep->step;
-    SystemRegisterKind read = step->size ? system_register_read(lockstep->decoded) : SYSTEM_REGISTER_NONE;
+    SystemRegisterKind read = system_register_read_by_step(lockstep);
     bool reads_syndrome =
         read == SYSTEM_REGISTER_ESR || read == SYSTEM_REGISTER_DFSR || read == SYSTEM_REGISTER_IFSR;
     if (lockstep->dialect != DIALECT_QEMU || !lockstep->translates || !reads_syndrome ||
