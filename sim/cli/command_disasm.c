@@ -11,6 +11,7 @@
 #include "sim/cli/options.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
+#include "sim/frontend/text.h"
 
 enum { MAX_LINE = 256 };
 
@@ -47,10 +48,9 @@ static int reject_line(size_t number, char *line, const char *problem)
 
 static int show_input_words(HalfstepInstruction *insn)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char line[MAX_LINE];
     for (size_t number = 1; !ferror_unlocked(stdout) && fgets_unlocked(line, sizeof line, stdin); number++) {
-        char *text = line + (number == 1 && !strncmp(line, byte_order_mark, 3) ? 3 : 0);
+        char *text = line + (number == 1 ? byte_order_mark_length(line, strlen(line)) : 0);
         if (!strchr(text, '\n') && !feof(stdin))
             return reject_line(number, text, "is too long, or is not plain text");
         const char *problem = text[strspn(text, blanks)] ? show_word(text, insn) : NULL;

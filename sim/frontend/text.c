@@ -4,6 +4,11 @@
 #include <string.h>
 #include <strings.h>
 
+size_t byte_order_mark_length(const char *text, size_t size)
+{
+    return size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 size_t name_length(const char *text)
 {
     size_t length = 0;

@@ -35,6 +35,8 @@ static inline bool starts_with(const char *text, const char *prefix)
     return !*prefix;
 }
 
+/* How many of the text's `size` bytes are a UTF-8 byte-order mark at its start: 3 or 0. */
+size_t byte_order_mark_length(const char *text, size_t size);
 /* How many letters, digits and underscores the text starts with. */
 size_t name_length(const char *text);
 /* These two skip spaces and tabs, and everything but those. */

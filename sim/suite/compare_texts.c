@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/frontend/text.h"
+
 enum { SHOWN_LINE_BYTES = 200 };
 
 /* The length without the line's ending, be it LF or CRLF. */
@@ -28,7 +30,7 @@ static void show_line(const char *label, const char *line, size_t length, size_t
 
 static const char *skip_byte_order_mark(const char *text, size_t *size)
 {
-    size_t mark = *size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t mark = byte_order_mark_length(text, *size);
     *size -= mark;
     return text + mark;
 }

@@ -153,7 +153,6 @@ static LineStatus read_line(Interpreter *interpreter, FILE *file, char line[MAX_
 
 static bool execute_stream(Interpreter *interpreter, FILE *file)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char line[MAX_COMMAND_LENGTH];
     int last = 0;
     for (unsigned number = 1; !interpreter->is_over; number++) {
@@ -163,7 +162,7 @@ static bool execute_stream(Interpreter *interpreter, FILE *file)
             return status == LINE_NONE;
         if (interpreter->output->script && caught_signal)
             return show_error(interpreter->output, "interrupted");
-        size_t skipped = starts_with(line, byte_order_mark) ? strlen(byte_order_mark) : 0;
+        size_t skipped = byte_order_mark_length(line, strlen(line));
         if (!execute_line(interpreter, line + skipped) && interpreter->output->script)
             return false;
     }
