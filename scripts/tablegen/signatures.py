@@ -64,10 +64,12 @@ def read_signature_file(path: Path, name: str, headers: Headers, signatures: dic
     for number, text in logical_lines(path):
         with errors_at(f"{name}:{number}"):
             keyword, _, rest = text.strip().partition(" ")
-            unused_lets = {let: line for let, line in unused_lets.items() if let not in re.findall(r"\w+", text)}
+            for word in re.findall(r"\w+", text):
+                unused_lets.pop(word, None)
             if text.startswith("let "):
-                unused_lets |= dict.fromkeys(parse_arguments(rest), number)
-                stanza = Stanza([], stanza.lets | parse_arguments(rest))
+                lets = parse_arguments(rest)
+                unused_lets |= dict.fromkeys(lets, number)
+                stanza = Stanza([], stanza.lets | lets)
             elif not text[0].isspace():
                 stanza = Stanza([headers.operation(word) for word in text.split() if word != "|"], stanza.lets)
                 for operation in stanza.operations:
