@@ -2,7 +2,7 @@
 // It rounds to nearest and always gives the default NaN, as a core does with FPCR.DN set.
 module mac_unit (
     input  logic        clock,
-    input  logic        round_twice,  // a injected fault: round to single precision first
+    input  logic        round_twice,  // an injected fault: round to single precision first
     input  logic        load,
     input  logic [ 4:0] load_register,
     input  logic [15:0] load_value,
