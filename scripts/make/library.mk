@@ -17,7 +17,7 @@ endif
 GENERATED_OBJECTS := $(patsubst %.c,$(BUILD)/generated/%.o,$(filter-out $(if $(HOST_PATHS),,%_avx2.c),$(GENERATED)))
 LIBRARY_OBJECTS := $(GENERATED_OBJECTS) $(call objects_of,$(call sources_in,fp decoder isa sim/boards sim/core sim/debuginfo sim/devices \
 	sim/loader sim/semihosting sim/support))
-LIBRARY_LIBS := -ldw -lelf -lm
+LIBRARY_LIBS := -ldw -lelf -lfdt -lz -lm
 
 # Handlers are a few instructions long, so the guards that some distributions turn on would cost a good part
 # of each. Full debug information for them would double the time of a build.

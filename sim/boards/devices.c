@@ -1,6 +1,7 @@
 #include "sim/boards/devices.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "isa/system/exceptions/exceptions.h"
 
@@ -12,21 +13,27 @@ static size_t room_for_state(const DeviceRow *row)
 bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console)
 {
     *devices = (Devices){.board = board, .console = console};
-    for (unsigned i = 0; i < board->device_count; i++)
-        devices->states_size += room_for_state(&board->devices[i]);
     devices->list = calloc(board->device_count + 1, sizeof(Device));
-    devices->states = calloc(devices->states_size + 1, 1); /* a size of 0 could give null */
-    if (!devices->list || !devices->states)
-        return false;
-    uint8_t *state = devices->states;
-    for (unsigned i = 0; i < board->device_count; i++) {
-        const DeviceRow *row = &board->devices[i];
-        devices->list[i] = (Device){row, state};
-        state += room_for_state(row);
-        if (row->type->controller)
-            devices->controller = &devices->list[i];
-    }
-    return true;
+    devices->states = malloc(1); /* never null, as checkpoints copy it even if it is empty */
+    return devices->list && devices->states;
+}
+
+const Device *devices_add(Devices *devices, const DeviceRow *row)
+{
+    uint8_t *state = realloc(devices->states, devices->states_size + room_for_state(row));
+    if (!state)
+        return NULL;
+    devices->states = state;
+    devices->states_size += room_for_state(row);
+    devices->rows |= UINT64_C(1) << (row - devices->board->devices);
+    Device *device = devices->list;
+    for (; device->row; state += room_for_state(device++->row))
+        device->state = state;
+    *device = (Device){.row = row, .state = memset(state, 0, room_for_state(row))};
+    row->type->reset(state);
+    if (row->type->controller)
+        devices->controller = device;
+    return device;
 }
 
 void devices_free(Devices *devices)

@@ -10,7 +10,8 @@ typedef struct Device {
 
 typedef struct Devices {
     const BoardType *board;
-    Device *list;             /* one for each row, and then one whose row is null */
+    Device *list;             /* those that the machine has, and then one whose row is null */
+    uint64_t rows;            /* a bit for the row of each */
     const Device *controller; /* null if there is no interrupt controller */
     HalfstepConsole console;
     /* The state of every device, in one piece so that a checkpoint can copy it. */
@@ -18,8 +19,10 @@ typedef struct Devices {
     size_t states_size;
 } Devices;
 
-/* False if the host is out of memory. Either way it needs devices_free(). */
+/* Starts with no device. False if the host is out of memory. Either way it needs devices_free(). */
 bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console);
+/* Adds the device of one of the board's rows, and resets it. Null if the host is out of memory. */
+const Device *devices_add(Devices *devices, const DeviceRow *row);
 void devices_free(Devices *devices);
 void devices_reset(Devices *devices);
 void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access);

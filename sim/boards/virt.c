@@ -1,11 +1,12 @@
 /* The part of QEMU's virt board that programs without an operating system use. */
 #include "isa/registers.h"
+#include "sim/boards/device_nodes.h"
 #include "sim/boards/psci.h"
 #include "sim/core/history/history.h"
 #include "sim/core/machine.h"
 
 static const DeviceRow devices[] = {
-    {"GIC", VIRT_GIC_BASE, 0x12000, .type = &gicv2_device},
+    {"GIC", VIRT_GIC_BASE, 0x12000, .type = &gicv2_device, describe_gicv2, .needs = WITH_GICV2},
     {"UART", 0x09000000, 0x1000, .interrupt = 33, .type = &pl011_device},
 };
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halfstep/boot.h"
 #include "halfstep/explain.h"
 #include "halfstep/system.h"
 #include "isa/memory.h"
@@ -13,28 +14,46 @@
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
 
-static bool build_board(HalfstepMachine *machine, const BoardType *type)
+bool machine_add_devices(HalfstepMachine *machine, unsigned features)
+{
+    const BoardType *type = machine->board_type;
+    machine->board_features |= features;
+    for (unsigned i = 0; i < type->device_count; i++) {
+        const DeviceRow *row = &type->devices[i];
+        if (row->needs & ~machine->board_features || bit(machine->devices.rows, i))
+            continue;
+        const Device *device = devices_add(&machine->devices, row);
+        if (!device)
+            return machine_fail(machine, "the host is out of memory");
+        if (!memory_add_built_in_device(machine, device))
+            return false;
+    }
+    return true;
+}
+
+static bool build_board(HalfstepMachine *machine, const BoardType *type, const HalfstepVirtOptions *options)
 {
     machine->board_type = type;
+    machine->ram_size = options->memory_size ? options->memory_size : type->ram_size;
     machine->board = (Board){.ops = &type->ops, .traits = type->traits, .state = machine};
     machine->cpu.board = &machine->board;
     machine->memory = (Memory){.epoch = 1, .appears_on_demand = type->ram_appears_on_demand};
-    semihosting_init(&machine->semihosting, type->ram_base, type->ram_size);
-    if (!devices_init(&machine->devices, type, (HalfstepConsole){machine, console_write, console_read}))
-        return false;
-    for (const Device *device = machine->devices.list; device->row; device++)
-        if (!memory_add_built_in_device(machine, device))
-            return false;
-    return memory_add_ram(machine, type->ram_base, type->ram_size);
+    semihosting_init(&machine->semihosting, type->ram_base, machine->ram_size);
+    if (machine->ram_size % PAGE_BYTES)
+        return machine_fail(machine, "the size of RAM must be a multiple of 4 KiB");
+    if (!devices_init(&machine->devices, type, (HalfstepConsole){machine, console_write, console_read}) ||
+        !blocks_init(&machine->blocks))
+        return machine_fail(machine, "the host is out of memory");
+    return machine_add_devices(machine, WITH_GICV2) &&
+           memory_add_ram(machine, type->ram_base, machine->ram_size);
 }
 
-HalfstepMachine *halfstep_create(HalfstepBoard board)
+static HalfstepMachine *create(const BoardType *type, const HalfstepVirtOptions *options, char *error,
+                               size_t error_size)
 {
     HalfstepMachine *machine = host_reserve(sizeof *machine);
-    if (!machine)
-        return NULL;
-    if (!build_board(machine, board == HALFSTEP_BOARD_BARE ? &bare_board : &virt_board) ||
-        !blocks_init(&machine->blocks)) {
+    if (!machine || !build_board(machine, type, options)) {
+        snprintf(error, error_size, "%s", machine ? machine->error : "the host is out of memory");
         halfstep_destroy(machine);
         return NULL;
     }
@@ -43,6 +62,32 @@ HalfstepMachine *halfstep_create(HalfstepBoard board)
     halfstep_set_cpu(machine, "max");
     halfstep_reset(machine, HALFSTEP_A64, 0);
     return machine;
+}
+
+HalfstepMachine *halfstep_create(HalfstepBoard board)
+{
+    return create(board == HALFSTEP_BOARD_BARE ? &bare_board : &virt_board, &(HalfstepVirtOptions){0}, NULL,
+                  0);
+}
+
+bool copy_sized_struct(void *ours, size_t our_size, const void *theirs)
+{
+    size_t their_size = *(const size_t *)theirs;
+    memset(ours, 0, our_size);
+    memcpy(ours, theirs, their_size < our_size ? their_size : our_size);
+    for (size_t i = our_size; i < their_size; i++)
+        if (((const uint8_t *)theirs)[i])
+            return false;
+    return their_size >= sizeof their_size;
+}
+
+HalfstepMachine *halfstep_create_virt(const HalfstepVirtOptions *options, char *error, size_t error_size)
+{
+    HalfstepVirtOptions known;
+    if (copy_sized_struct(&known, sizeof known, options))
+        return create(&virt_board, &known, error, error_size);
+    snprintf(error, error_size, "%s", BAD_STRUCT_SIZE);
+    return NULL;
 }
 
 void halfstep_destroy(HalfstepMachine *machine)
@@ -59,6 +104,13 @@ void halfstep_destroy(HalfstepMachine *machine)
     host_release(machine, sizeof *machine);
 }
 
+uint64_t machine_ram_end(const HalfstepMachine *machine, HalfstepIsa isa)
+{
+    uint64_t end = machine->board_type->ram_base + machine->ram_size,
+             limit = (UINT64_C(1) << 32) - PAGE_BYTES;
+    return isa != HALFSTEP_A64 && end > limit ? limit : end;
+}
+
 void halfstep_reset(HalfstepMachine *machine, HalfstepIsa isa, uint64_t entry)
 {
     Cpu *cpu = &machine->cpu;
@@ -68,8 +120,9 @@ void halfstep_reset(HalfstepMachine *machine, HalfstepIsa isa, uint64_t entry)
     cpu_reset(cpu, (Isa)isa, entry, el, reset == HALFSTEP_RESET_WARM);
     cpu_set_fpscr(cpu, 0);
     if (reset == HALFSTEP_RESET_WARM)
-        cpu->regs.x[isa == HALFSTEP_A64 ? REG_SP : REG_SP32] =
-            machine->board_type->ram_base + machine->board_type->ram_size;
+        cpu->regs.x[isa == HALFSTEP_A64 ? REG_SP : REG_SP32] = machine_ram_end(machine, isa);
+    if (isa != HALFSTEP_A64 && machine->semihosting.heap_end > UINT32_MAX)
+        machine->semihosting.heap_end = machine_ram_end(machine, isa);
     cpu->steps = cpu->next_event = 0;
     machine->state = (RunState){0};
     devices_reset(&machine->devices);

@@ -23,6 +23,8 @@ struct HalfstepMachine {
     Cpu cpu;
     Board board;
     const BoardType *board_type;
+    unsigned board_features; /* BoardFeatures */
+    uint64_t ram_size;       /* at the board's ram_base */
     RunState state;
     Memory memory;
     BlockCache blocks;
@@ -43,6 +45,16 @@ struct HalfstepMachine {
     char error[1024];
     Stepper stepper;
 };
+
+/* Gives the machine these BoardFeatures too, and the devices that then lack nothing that they need. */
+bool machine_add_devices(HalfstepMachine *machine, unsigned features);
+/* The end of the board's RAM, or of as much of it as this instruction set can address. */
+uint64_t machine_ram_end(const HalfstepMachine *machine, HalfstepIsa isa);
+
+/* Copies a caller's struct that begins with struct_size, and zeroes the members that it lacks. False if the
+ * size is not set, or the struct uses a member that this release does not know. */
+bool copy_sized_struct(void *ours, size_t our_size, const void *theirs);
+#define BAD_STRUCT_SIZE "struct_size is not set, or the struct asks for something of a later release"
 
 /* Sets halfstep_error() and returns false. */
 bool machine_fail(HalfstepMachine *machine, const char *format, ...) __attribute__((format(printf, 2, 3)));

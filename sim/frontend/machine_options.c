@@ -160,9 +160,10 @@ HalfstepMachine *create_machine(const MachineOptions *options)
         report_error("no program: name an ELF file, or a raw image with --load FILE@ADDR");
         return NULL;
     }
-    HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_VIRT);
+    char error[256];
+    HalfstepMachine *machine = halfstep_create_virt(&options->board, error, sizeof error);
     if (!machine) {
-        report_error("out of memory");
+        report_error("%s", error);
         return NULL;
     }
     if (configure(machine, options) && load(machine, options))

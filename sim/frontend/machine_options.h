@@ -1,13 +1,14 @@
 /* The options that describe a machine, and setting up the machine that they describe. */
 #pragma once
 
-#include "halfstep.h"
+#include "halfstep/boot.h"
 
 enum { MAX_OPTION_REPEATS = 64 };
 
 /* The MACHINE options. Start from MACHINE_OPTIONS_DEFAULT. */
 typedef struct MachineOptions {
     uint64_t max_steps;
+    HalfstepVirtOptions board;
     const char *cpu, *fs_root, *entry, *isa;
     const char *ram[MAX_OPTION_REPEATS], *images[MAX_OPTION_REPEATS];
     unsigned ram_count, image_count;
@@ -18,7 +19,8 @@ typedef struct MachineOptions {
     char **arguments;
 } MachineOptions;
 
-#define MACHINE_OPTIONS_DEFAULT ((MachineOptions){.max_steps = HALFSTEP_FOREVER})
+#define MACHINE_OPTIONS_DEFAULT \
+    ((MachineOptions){.max_steps = HALFSTEP_FOREVER, .board.struct_size = sizeof(HalfstepVirtOptions)})
 
 /* A virt machine with the program loaded and its console on the standard streams, or null after an error
  * has been reported. */

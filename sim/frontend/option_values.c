@@ -28,6 +28,19 @@ bool parse_option_number(const char *option, const char *text, uint64_t *value)
     return true;
 }
 
+bool parse_memory_option(const char *text, uint64_t *size)
+{
+    enum { MIB = 1 << 20 };
+    if (!parse_option_number("--memory", text, size))
+        return false;
+    /* A number of bytes would be at least this, and a number of MiB less. */
+    if (*size < MIB && !text[strspn(text, "0123456789")])
+        *size *= MIB;
+    if (*size < MIB)
+        report_error("--memory: %s is less than the minimum of 1M", text);
+    return *size >= MIB;
+}
+
 /* The position of `text` among the null-terminated `choices`, or -1. */
 static int find_choice(const char *text, const char *const *choices)
 {

@@ -5,5 +5,7 @@
 
 /* A decimal or 0x number, with an optional K, M or G. `option` names it in the error message. */
 bool parse_option_number(const char *option, const char *text, uint64_t *value);
+/* As for QEMU's -m, a decimal number with no unit counts MiB. */
+bool parse_memory_option(const char *text, uint64_t *size);
 bool parse_isa_option(const char *text, HalfstepIsa *isa);
 bool parse_reset_option(const char *text, HalfstepReset *reset);

@@ -124,7 +124,7 @@ static bool add_probed_stacks(HalfstepMachine *machine, const Program *program)
 static bool add_open_heap(HalfstepMachine *machine, const Program *program, uint64_t start)
 {
     uint64_t limit = program->isa == HALFSTEP_A64 ? UINT64_C(1) << 48 : (UINT64_C(1) << 32) - PAGE_BYTES;
-    if (start - machine->board_type->ram_base < machine->board_type->ram_size || start >= limit ||
+    if (start - machine->board_type->ram_base < machine->ram_size || start >= limit ||
         !is_ram(machine, start - 1))
         return true;
     uint64_t end = (start + HEAP_BYTES) & -(uint64_t)PAGE_BYTES;

@@ -16,6 +16,7 @@ struct HalfstepSnapshot {
     SavedState *state;
     uint32_t features;
     const BoardType *board_type;
+    uint64_t device_rows;
     Handle handles[SEMIHOSTING_MAX_HANDLES];
     int semihosting_error;
     size_t page_count;
@@ -102,6 +103,7 @@ HalfstepSnapshot *halfstep_snapshot(HalfstepMachine *machine)
     }
     snapshot->features = machine->cpu.features;
     snapshot->board_type = machine->board_type;
+    snapshot->device_rows = machine->devices.rows;
     memcpy(snapshot->handles, machine->semihosting.handles, sizeof snapshot->handles);
     snapshot->semihosting_error = machine->semihosting.error;
     snapshot->page_count = collect_written_pages(&machine->memory, snapshot->pages);
@@ -111,7 +113,8 @@ HalfstepSnapshot *halfstep_snapshot(HalfstepMachine *machine)
 /* A snapshot may come from another machine. */
 static bool check_fit(HalfstepMachine *machine, const HalfstepSnapshot *snapshot)
 {
-    if (snapshot->board_type != machine->board_type || snapshot->features != machine->cpu.features)
+    if (snapshot->board_type != machine->board_type || snapshot->device_rows != machine->devices.rows ||
+        snapshot->features != machine->cpu.features)
         return machine_fail(machine, "the snapshot is of another kind of board or CPU");
     uint8_t byte; /* reading adds any RAM that appears on demand */
     for (size_t i = 0; i < snapshot->page_count; i++)
