@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "sim/cli/options.h"
+#include "sim/frontend/cleanup.h"
+#include "sim/frontend/inputs.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
 
@@ -84,6 +86,8 @@ int main(int argc, char **argv)
     /* A closed pipe or a file that is too large is a failed write, to be reported like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    clean_up_at_fatal_signals();
+    protect_input("/dev/stdin");
     int status = dispatch(argc, argv);
     return flush_output() ? status : EXIT_UNUSABLE;
 }

@@ -1,8 +1,10 @@
 #include "sim/cli/options.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/frontend/inputs.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
@@ -71,6 +73,15 @@ static bool append_value(const char *option, const char **values, unsigned *coun
     return true;
 }
 
+static void protect_image(const char *file_at_address)
+{
+    char path[PATH_MAX];
+    const char *at = strrchr(file_at_address, '@');
+    snprintf(path, sizeof path, "%.*s", at ? (int)(at - file_at_address) : PATH_MAX - 1, file_at_address);
+    protect_input(path);
+}
+
+/* An option that names a file to read passes it to protect_input(). */
 static bool take_machine_option(int option, MachineOptions *machine)
 {
     if (!machine)
@@ -79,7 +90,9 @@ static bool take_machine_option(int option, MachineOptions *machine)
     case OPTION_MAX_INSNS: return parse_option_number("--max-insns", optarg, &machine->max_steps);
     case OPTION_MEMORY: return parse_memory_option(optarg, &machine->board.memory_size);
     case OPTION_RAM: return append_value("--ram", machine->ram, &machine->ram_count);
-    case OPTION_LOAD: return append_value("--load", machine->images, &machine->image_count);
+    case OPTION_LOAD:
+        protect_image(optarg);
+        return append_value("--load", machine->images, &machine->image_count);
     case OPTION_RESET: return parse_reset_option(optarg, &machine->reset);
     case OPTION_ENTRY: machine->entry = optarg; break;
     case OPTION_ISA: machine->isa = optarg; break;
@@ -118,6 +131,7 @@ static int next_trailing_word(int argc, char **argv)
     if (optind >= argc)
         return CLI_DONE;
     optarg = argv[optind++];
+    protect_input(optarg);
     return 1;
 }
 
@@ -146,6 +160,7 @@ int cli_next_option(const CliCommand *command, int argc, char **argv, const char
             machine->argument_count = argc - optind;
             machine->arguments = argv + optind;
             return CLI_DONE;
+        case 1: protect_input(optarg); break;
         case OPTION_HELP: cli_show_help(command); return CLI_HELP_SHOWN;
         case ':': report_error("%s needs a value", word); return CLI_FAILED;
         case '?': reject_option(command, word, all); return CLI_FAILED;

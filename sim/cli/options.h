@@ -13,6 +13,7 @@ enum { CLI_DONE = -1, CLI_HELP_SHOWN = -2, CLI_FAILED = -3 };
 
 /* getopt_long_only over a command's own options, consuming --help and, unless `machine` is null, the
  * MACHINE options on the way. Words after "--" become the guest's arguments. Returns the `val` (below 256)
- * of the next own option with optarg set, 1 for a plain word (in optarg), or a CLI_ value. */
+ * of the next own option with optarg set, 1 for a plain word (in optarg), or a CLI_ value. Plain words
+ * and the files of MACHINE options are protected as inputs. */
 int cli_next_option(const CliCommand *command, int argc, char **argv, const char *short_options,
                     const struct option *own, MachineOptions *machine);
