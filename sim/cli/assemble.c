@@ -13,6 +13,7 @@
 
 #include "halfstep/symbols.h"
 #include "sim/cli/instruction.h"
+#include "sim/frontend/cleanup.h"
 #include "sim/frontend/streams.h"
 
 enum { MAX_TEXT = 256, NAME_ROOM = 16 };
@@ -164,11 +165,16 @@ bool cli_assemble(const char *text, HalfstepIsa isa, uint32_t *word)
     snprintf(space.source, sizeof space.source, "%s/eval.s", space.folder);
     snprintf(space.object, sizeof space.object, "%s/eval.o", space.folder);
     snprintf(space.messages, sizeof space.messages, "%s/messages", space.folder);
+    Cleanup removals[] = {
+        {.path = space.folder}, {.path = space.source}, {.path = space.object}, {.path = space.messages}};
+    size_t count = 0;
+    while (count < sizeof removals / sizeof *removals)
+        cleanup_add(&removals[count++]);
     bool done = write_source(&space, text, isa) && run_assembler(&space, text, isa) &&
                 read_word(&space, text, isa, word);
-    unlink(space.source);
-    unlink(space.object);
-    unlink(space.messages);
-    rmdir(space.folder);
+    while (count--) {
+        remove(removals[count].path);
+        cleanup_cancel(&removals[count]);
+    }
     return done;
 }

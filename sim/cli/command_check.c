@@ -1,9 +1,9 @@
 /* halfstep check: compares a golden trace, or a file of test vectors, with the simulator. */
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "halfstep/debug.h"
+#include "sim/cli/junit_option.h"
 #include "sim/cli/options.h"
 #include "sim/debugger/debugger.h"
 #include "sim/frontend/option_values.h"
@@ -107,6 +107,9 @@ static int check_and_report(CheckCommand *command)
 {
     static const int statuses[] = {
         [CHECK_DIFFERED] = EXIT_DIFFERENT, [CHECK_UNUSABLE] = EXIT_UNUSABLE, [CHECK_LIMITED] = EXIT_LIMIT};
+    OutputFile junit;
+    if (command->junit && !junit_open(&junit, command->junit))
+        return EXIT_UNUSABLE;
     Check check;
     Verdict verdict = check_file(&check, command->golden, &command->options);
     int status = statuses[verdict];
@@ -116,8 +119,11 @@ static int check_and_report(CheckCommand *command)
         status = EXIT_UNUSABLE;
     if (verdict == CHECK_UNUSABLE)
         report_error("%s", check.lines.error);
-    if (command->junit && !report_junit(command->junit, &check, verdict))
-        status = report_error("%s: %s", command->junit, strerror(errno));
+    FILE *xml = command->junit ? junit_start(&junit) : NULL;
+    if (xml)
+        report_junit(xml, &check, verdict);
+    if (command->junit && !junit_close(&junit))
+        status = EXIT_UNUSABLE;
     if (status == EXIT_DIFFERENT && command->options.records_history)
         status = debug_divergence(command, &check);
     check_free(&check);

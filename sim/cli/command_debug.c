@@ -3,6 +3,7 @@
 
 #include "sim/cli/options.h"
 #include "sim/debugger/debugger.h"
+#include "sim/frontend/inputs.h"
 #include "sim/frontend/streams.h"
 
 /* `items` has room for every word. Returns one of the CLI_ values. */
@@ -17,8 +18,8 @@ static int parse_options(int argc, char **argv, MachineOptions *machine, Debugge
     for (;;) {
         int option = cli_next_option(&debug_command, argc, argv, "x:", own, machine);
         switch (option) {
-        case 'e':
-        case 'x': items[startup->item_count++] = (StartupItem){optarg, option == 'x'}; break;
+        case 'e': items[startup->item_count++] = (StartupItem){optarg, false}; break;
+        case 'x': items[startup->item_count++] = (StartupItem){protect_input(optarg), true}; break;
         case 'b': startup->is_batch = true; break;
         case 'v': startup->opens_viewer = true; break;
         case 1:

@@ -8,6 +8,7 @@
 
 #include "sim/cli/fp_report.h"
 #include "sim/cli/options.h"
+#include "sim/frontend/cleanup.h"
 #include "sim/frontend/clock.h"
 #include "sim/frontend/interrupt.h"
 #include "sim/frontend/stop_report.h"
@@ -25,19 +26,19 @@ typedef struct RunOptions {
     bool stats, fp_report;
 } RunOptions;
 
-/* A second signal has its usual effect, and one that the caller ignores stays ignored. */
-static void catch_signal(int number)
+/* The first signal lets the run say where it was, and finish its outputs. A second does not wait for that. */
+static void end_run_on_signal(int number)
 {
-    struct sigaction before,
-        action = {.sa_handler = interrupt_on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
-    if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-        sigaction(number, &action, NULL);
+    if (caught_signal)
+        die_by_signal(number);
+    interrupt_on_signal(number);
 }
 
 static HalfstepStop run_in_slices(HalfstepMachine *machine, Recorder *recorder, uint64_t max_steps)
 {
     HalfstepStop stop = halfstep_run(machine, 0); /* under GDB, the guest may have exited already */
-    while (stop == HALFSTEP_LIMIT && halfstep_step_count(machine) < max_steps && flush_output()) {
+    while (stop == HALFSTEP_LIMIT && !caught_signal && halfstep_step_count(machine) < max_steps &&
+           flush_output()) {
         uint64_t left = max_steps - halfstep_step_count(machine);
         uint64_t steps = left < SLICE_STEPS ? left : SLICE_STEPS;
         stop = recorder ? recorder_run(recorder, steps) : halfstep_run(machine, steps);
@@ -76,8 +77,9 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options, FpRe
         return EXIT_UNUSABLE;
     double start = seconds_now();
     set_running_machine(machine);
-    catch_signal(SIGINT);
-    catch_signal(SIGTERM);
+    catch_signal(SIGHUP, end_run_on_signal);
+    catch_signal(SIGINT, end_run_on_signal);
+    catch_signal(SIGTERM, end_run_on_signal);
     uint64_t max_steps = options->machine.max_steps;
     int status = options->gdb ? gdb_serve(options->gdb, machine, max_steps, recorder) : GDB_RUN_ON;
     HalfstepStop stop =
@@ -161,7 +163,7 @@ static int run(int argc, char **argv)
     free(report);
     halfstep_destroy(machine);
     if (caught_signal)
-        raise(caught_signal); /* so that a calling shell or make stops too */
+        die_by_signal(caught_signal); /* so that a calling shell or make stops too */
     return status;
 }
 

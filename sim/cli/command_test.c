@@ -1,10 +1,10 @@
 /* halfstep test: runs a regression suite. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/cli/junit_option.h"
 #include "sim/cli/options.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
@@ -112,7 +112,7 @@ static void print_coverage(const uint8_t *executed, size_t entry_count)
     printf("# executed %zu of %zu table entries\n", count, entry_count);
 }
 
-static int run_and_report(TestCommand *command, TestResult *results, uint8_t *executed)
+static int run_and_report(TestCommand *command, TestResult *results, uint8_t *executed, OutputFile *junit)
 {
     size_t count = command->programs.count, failures = 0;
     if (!run_suite(&command->programs, &command->options, executed, results))
@@ -122,22 +122,27 @@ static int run_and_report(TestCommand *command, TestResult *results, uint8_t *ex
     for (size_t i = 0; i < count; i++)
         failures += results[i].outcome != OUTCOME_PASSED;
     printf("# %zu passed, %zu failed\n", count - failures, failures);
-    if (command->junit && !junit_write(command->junit, "halfstep test", results, count))
-        return report_error("%s: %s", command->junit, strerror(errno));
+    FILE *xml = junit ? junit_start(junit) : NULL;
+    if (xml)
+        junit_write(xml, "halfstep test", results, count);
     return failures ? EXIT_DIFFERENT : 0;
 }
 
 static int run_shard(TestCommand *command)
 {
-    programs_select(&command->programs, command->shard, command->shard_count);
+    OutputFile file, *junit = command->junit ? &file : NULL;
+    if (!programs_select(&command->programs, command->shard, command->shard_count) ||
+        (junit && !junit_open(junit, command->junit)))
+        return EXIT_UNUSABLE;
     TestResult *results = calloc(command->programs.count + 1, sizeof *results);
     uint8_t *executed = command->coverage ? allocate_shared(count_entries()) : NULL;
-    int status = results && (executed || !command->coverage) ? run_and_report(command, results, executed)
-                                                             : report_error("out of memory");
+    int status = results && (executed || !command->coverage)
+                     ? run_and_report(command, results, executed, junit)
+                     : report_error("out of memory");
     for (size_t i = 0; results && i < command->programs.count; i++)
         test_result_free(&results[i]);
     free(results);
-    return status;
+    return !junit || junit_close(junit) ? status : EXIT_UNUSABLE;
 }
 
 static int run(int argc, char **argv)

@@ -64,6 +64,8 @@ static bool open_path(Listener *listener, const char *path)
         return refuse(path, errno == EADDRINUSE ? "a file of that name exists, and is left alone"
                                                 : strerror(errno));
     snprintf(listener->name, sizeof listener->name, "%s", path);
+    listener->removal.path = listener->name;
+    cleanup_add(&listener->removal);
     return true;
 }
 
@@ -98,9 +100,10 @@ int listener_accept(const Listener *listener)
     return connection;
 }
 
-void listener_close(const Listener *listener)
+void listener_close(Listener *listener)
 {
     close(listener->descriptor);
     if (listener->is_file)
         unlink(listener->name);
+    cleanup_cancel(&listener->removal);
 }

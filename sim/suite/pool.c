@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "sim/frontend/clean_text.h"
+#include "sim/frontend/cleanup.h"
 #include "sim/frontend/clock.h"
 #include "sim/frontend/streams.h"
 
@@ -33,14 +34,14 @@ void *allocate_shared(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-static bool start(Worker *worker, size_t index, const char *program, const SuiteOptions *options,
+static bool start(Worker *worker, size_t index, const Program *program, const SuiteOptions *options,
                   uint8_t *executed)
 {
     *worker = (Worker){.index = index, .details = tmpfile(), .started_at = seconds_now()};
     fflush(stdout);
-    pid_t process = worker->details ? fork() : -1;
+    pid_t process = worker->details ? fork_dependent() : -1;
     if (process < 0) {
-        report_error("cannot start a process for %s: %s", program, strerror(errno));
+        report_error("cannot start a process for %s: %s", program->path, strerror(errno));
         return false;
     }
     if (process == 0) {
@@ -112,7 +113,8 @@ bool run_suite(const Programs *programs, const SuiteOptions *options, uint8_t *e
     printf("TAP version 13\n1..%zu\n", programs->count);
     for (;;) {
         while (can_start && started < programs->count && (worker = find_worker(workers, options->jobs, 0))) {
-            can_start = flush_output() && start(worker, started, programs->paths[started], options, executed);
+            can_start =
+                flush_output() && start(worker, started, &programs->items[started], options, executed);
             started += can_start;
             running += can_start;
         }
@@ -123,7 +125,7 @@ bool run_suite(const Programs *programs, const SuiteOptions *options, uint8_t *e
         if (!(worker = find_worker(workers, options->jobs, process)))
             continue;
         running--;
-        results[worker->index] = collect(worker, status, programs->paths[worker->index], options);
+        results[worker->index] = collect(worker, status, programs->items[worker->index].path, options);
         for (; printed < started && results[printed].name; printed++)
             print_result(&results[printed], printed + 1);
         flush_output();

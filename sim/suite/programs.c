@@ -8,12 +8,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "sim/frontend/inputs.h"
 #include "sim/frontend/streams.h"
 
 /* A damaged NAME.elf counts, so that it fails rather than drops out of the suite unnoticed. */
 static bool is_program(const FTSENT *entry)
 {
-    if (entry->fts_namelen > 4 && strcasecmp(entry->fts_name + entry->fts_namelen - 4, ".elf") == 0)
+    if (program_stem_length(entry->fts_name) < entry->fts_namelen)
         return true;
     Elf32_Ehdr header; /* as far as e_machine, a 64-bit header is the same */
     FILE *file = entry->fts_info == FTS_F ? fopen(entry->fts_accpath, "rb") : NULL;
@@ -26,14 +27,14 @@ static bool is_program(const FTSENT *entry)
 
 static bool append(Programs *programs, const char *path)
 {
-    char **paths = programs->paths;
+    Program *items = programs->items;
     if (!(programs->count & (programs->count - 1)) &&
-        !(paths = reallocarray(paths, 2 * programs->count + 1, sizeof *paths)))
+        !(items = reallocarray(items, 2 * programs->count + 1, sizeof *items)))
         return false;
-    programs->paths = paths;
+    programs->items = items;
     char *copy = strdup(path);
     if (copy)
-        paths[programs->count++] = copy;
+        items[programs->count++] = (Program){.path = copy};
     return copy;
 }
 
@@ -56,27 +57,48 @@ bool programs_add(Programs *programs, const char *path)
 
 static int by_name(const void *a, const void *b)
 {
-    return strcmp(*(char *const *)a, *(char *const *)b);
+    return strcmp(((const Program *)a)->path, ((const Program *)b)->path);
 }
 
-void programs_select(Programs *programs, uint64_t index, uint64_t total)
+static void program_free(Program *program)
 {
-    char **paths = programs->paths;
+    free(program->path);
+    expected_files_free(&program->expected);
+}
+
+static bool find_files(Program *program, FolderListing *listing)
+{
+    if (!find_expected_files(program->path, listing, &program->expected))
+        return !report_error("cannot look for the files beside %s: %s", program->path, strerror(errno));
+    protect_input(program->path);
+    for (size_t i = 0; i < program->expected.count; i++)
+        protect_input(program->expected.files[i].path);
+    return true;
+}
+
+bool programs_select(Programs *programs, uint64_t index, uint64_t total)
+{
+    Program *items = programs->items;
+    FolderListing listing = {0};
     size_t kept = 0, distinct = 0;
-    qsort(paths, programs->count, sizeof *paths, by_name);
+    bool is_found = true;
+    qsort(items, programs->count, sizeof *items, by_name);
     for (size_t i = 0; i < programs->count; i++) {
-        bool repeats = i + 1 < programs->count && strcmp(paths[i], paths[i + 1]) == 0;
+        bool repeats = i + 1 < programs->count && by_name(&items[i], &items[i + 1]) == 0;
+        is_found = is_found && (repeats || find_files(&items[i], &listing));
         if (!repeats && distinct++ % total == index - 1)
-            paths[kept++] = paths[i];
+            items[kept++] = items[i];
         else
-            free(paths[i]);
+            program_free(&items[i]);
     }
     programs->count = kept;
+    folder_listing_free(&listing);
+    return is_found;
 }
 
 void programs_free(Programs *programs)
 {
     for (size_t i = 0; i < programs->count; i++)
-        free(programs->paths[i]);
-    free(programs->paths);
+        program_free(&programs->items[i]);
+    free(programs->items);
 }

@@ -5,13 +5,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sim/suite/expected_files.h"
+
+typedef struct Program {
+    char *path;
+    ExpectedFiles expected;
+} Program;
+
 typedef struct Programs {
-    char **paths;
+    Program *items;
     size_t count;
 } Programs;
 
 /* Adds a program, or those anywhere under a folder. Reports an error and returns false if it cannot. */
 bool programs_add(Programs *programs, const char *path);
-/* Sorts them, drops repeats, and keeps every `total`th, starting with the `index`th (from 1). */
-void programs_select(Programs *programs, uint64_t index, uint64_t total);
+/* Sorts them, drops repeats, and keeps every `total`th, starting with the `index`th (from 1). It finds their
+ * expected files, and protects the files of every shard as inputs. Reports an error and returns false if it
+ * cannot. */
+bool programs_select(Programs *programs, uint64_t index, uint64_t total);
 void programs_free(Programs *programs);

@@ -1,7 +1,6 @@
 #include "sim/suite/test_run.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
@@ -9,7 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "sim/frontend/compression.h"
+#include "sim/frontend/inputs.h"
+#include "sim/frontend/output_file.h"
 #include "sim/frontend/stop_report.h"
 #include "sim/suite/compare_texts.h"
 #include "sim/trace/check/check.h"
@@ -20,6 +23,7 @@ enum { MAX_OUTPUT_BYTES = 64 << 20, SHOWN_OUTPUT_BYTES = 2048 };
 
 typedef struct ProgramRun {
     const char *program;
+    const ExpectedFiles *expected;
     const SuiteOptions *options;
     HalfstepSymbols *symbols;
     char *message;
@@ -34,9 +38,9 @@ static HalfstepMachine *volatile running_machine;
 static void on_timeout(int number)
 {
     if (!running_machine)
-        raise(number);
-    else
-        halfstep_interrupt(running_machine);
+        die_by_signal(number);
+    halfstep_interrupt(running_machine);
+    signal(number, die_by_signal);
     alarm(5);
 }
 
@@ -48,16 +52,6 @@ __attribute__((format(printf, 3, 4))) static Outcome conclude(ProgramRun *run, O
     vsnprintf(run->message, MESSAGE_BYTES, format, arguments);
     va_end(arguments);
     return outcome;
-}
-
-/* NAME.elf, or NAME, with another ending. Returns whether there is such a file, or a link to none. */
-static bool path_beside(const ProgramRun *run, const char *ending, char path[PATH_MAX])
-{
-    size_t length = strlen(run->program);
-    if (length > 4 && strcasecmp(run->program + length - 4, ".elf") == 0)
-        length -= 4;
-    snprintf(path, PATH_MAX, "%.*s%s", (int)length, run->program, ending);
-    return faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 static bool collect_output(void *context, const void *bytes, size_t size)
@@ -109,18 +103,28 @@ static Outcome check_stop(ProgramRun *run, HalfstepMachine *machine, HalfstepSto
     }
 }
 
-static HalfstepStop run_recorded(ProgramRun *run, HalfstepMachine *machine, const char *path)
+static Outcome run_machine(ProgramRun *run, HalfstepMachine *machine, Recorder *recorder)
+{
+    uint64_t max_steps = run->options->machine.max_steps;
+    running_machine = machine;
+    HalfstepStop stop = recorder ? recorder_run(recorder, max_steps) : halfstep_run(machine, max_steps);
+    running_machine = NULL;
+    fflush(run->console);
+    return check_stop(run, machine, stop);
+}
+
+/* The new trace takes the old one's place only if its program passes. */
+static Outcome run_recorded(ProgramRun *run, HalfstepMachine *machine, const char *path)
 {
     const MachineOptions *options = &run->options->machine;
     char error[RECORDER_ERROR_BYTES];
-    HalfstepStop stop = HALFSTEP_LIMIT;
-    Recorder *recorder = recorder_open(&(RecorderOptions){path, .cpu = options->cpu, .reset = options->reset},
-                                       machine, NULL, error);
-    if (recorder)
-        stop = recorder_run(recorder, options->max_steps);
-    if (!recorder || !recorder_close(recorder, true, error))
-        conclude(run, OUTCOME_ERROR, "%s", error);
-    return stop;
+    Recorder *recorder = recorder_open(
+        &(RecorderOptions){path, .cpu = options->cpu, .reset = options->reset, .is_draft = true}, machine,
+        NULL, error);
+    Outcome outcome = recorder ? run_machine(run, machine, recorder) : OUTCOME_ERROR;
+    if (!recorder || !recorder_close(recorder, outcome == OUTCOME_PASSED, error))
+        return conclude(run, OUTCOME_ERROR, "%s", error);
+    return outcome;
 }
 
 /* Records the run if `trace` is not null. */
@@ -134,30 +138,59 @@ static Outcome run_program(ProgramRun *run, const char *trace, uint8_t *executed
     halfstep_set_console(machine, &(HalfstepConsole){run, collect_output, read_nothing});
     if (executed)
         halfstep_set_observer(machine, note_entry, executed);
-    running_machine = machine;
-    HalfstepStop stop = trace ? run_recorded(run, machine, trace) : halfstep_run(machine, options.max_steps);
-    running_machine = NULL;
-    fflush(run->console);
-    Outcome outcome = *run->message ? OUTCOME_ERROR : check_stop(run, machine, stop);
+    Outcome outcome = trace ? run_recorded(run, machine, trace) : run_machine(run, machine, NULL);
     halfstep_destroy(machine);
     return outcome;
 }
 
-static Outcome compare_output(ProgramRun *run, const char *path)
+/* CRLF can double the size, but only what is read costs memory. */
+enum { MAX_EXPECTED_BYTES = 2 * MAX_OUTPUT_BYTES };
+
+/* These two return why they failed, or null. */
+static const char *read_plain(const char *path, char *bytes, size_t *size)
 {
     FILE *file = fopen(path, "rb");
-    char *expected = malloc(2 * MAX_OUTPUT_BYTES); /* CRLF can double it; only what is read costs memory */
-    size_t size = file && expected ? fread(expected, 1, 2 * MAX_OUTPUT_BYTES, file) : 0, line;
+    if (!file)
+        return strerror(errno);
+    *size = fread(bytes, 1, MAX_EXPECTED_BYTES, file);
+    const char *why = ferror(file) ? strerror(errno) : NULL;
+    fclose(file);
+    return why;
+}
+
+static const char *read_gzipped(const char *path, char *bytes, size_t *size)
+{
+    gzFile file = gzopen(path, "rb");
+    if (!file)
+        return strerror(errno);
+    *size = gzfread(bytes, 1, MAX_EXPECTED_BYTES, file);
+    int status;
+    gzerror(file, &status);
+    const char *why = status == Z_OK      ? NULL
+                      : status == Z_ERRNO ? strerror(errno)
+                                          : "the compressed data is corrupt or cut off";
+    gzclose(file);
+    return why;
+}
+
+static Outcome compare_output(ProgramRun *run, const char *path)
+{
+    const Compression *compression = compression_named(path, strlen(path));
+    if (compression && compression != &gzip_compression)
+        return conclude(run, OUTCOME_ERROR, "%s: it is %s, which halfstep cannot read; unpack it with %s",
+                        path, compression->description, compression->unpacker);
+    char *expected = malloc(MAX_EXPECTED_BYTES);
+    size_t size = 0, line;
+    const char *why =
+        expected ? (compression ? read_gzipped : read_plain)(path, expected, &size) : "out of memory";
     Outcome outcome = OUTCOME_PASSED;
-    if (!file || !expected || ferror(file))
-        outcome = conclude(run, OUTCOME_ERROR, "%s: %s", path, strerror(errno));
+    if (why)
+        outcome = conclude(run, OUTCOME_ERROR, "%s: %s", path, why);
     else if (size >= 2 && memcmp(expected, "\xff\xfe", 2) == 0 &&
              (run->output_size < 2 || memcmp(expected, run->output, 2) != 0))
         outcome = conclude(run, OUTCOME_ERROR, "%s is UTF-16; save it as UTF-8", path);
     else if ((line = compare_texts(expected, size, run->output, run->output_size)))
         outcome = conclude(run, OUTCOME_FAILED, "the output differs from %s:%zu", path, line);
-    if (file)
-        fclose(file);
     free(expected);
     return outcome;
 }
@@ -188,70 +221,79 @@ static Outcome compare_trace(ProgramRun *run, const char *path)
     return outcome;
 }
 
-static const char *const trace_endings[] = {".tarmac", ".tarmac.gz"};
-
 static Outcome run_and_compare(ProgramRun *run, uint8_t *executed)
 {
-    char path[PATH_MAX];
+    const ExpectedFile *files = run->expected->files;
     Outcome outcome = run_program(run, NULL, executed);
-    if (outcome == OUTCOME_PASSED && path_beside(run, ".out", path))
-        outcome = compare_output(run, path);
+    for (size_t i = 0; i < run->expected->count && outcome == OUTCOME_PASSED; i++)
+        if (!files[i].is_trace)
+            outcome = compare_output(run, files[i].path);
     /* A trace says where a run first went wrong, so it is worth reading after a failure too. */
-    for (size_t i = 0; i < 2 && outcome != OUTCOME_ERROR; i++) {
-        Outcome traced = path_beside(run, trace_endings[i], path) ? compare_trace(run, path) : OUTCOME_PASSED;
+    for (size_t i = 0; i < run->expected->count && outcome != OUTCOME_ERROR; i++) {
+        Outcome traced = files[i].is_trace ? compare_trace(run, files[i].path) : OUTCOME_PASSED;
         outcome = traced > outcome ? traced : outcome;
     }
     return outcome;
 }
 
-/* A new file takes the old one's place only when it is whole, and its program has passed. */
-static Outcome replace(ProgramRun *run, Outcome outcome, const char *draft, const char *path)
+static Outcome update_trace(ProgramRun *run, const char *path)
 {
-    if (outcome == OUTCOME_PASSED && rename(draft, path) != 0)
-        outcome = conclude(run, OUTCOME_ERROR, "%s: %s", path, strerror(errno));
+    if (fseek(run->console, 0, SEEK_SET) != 0)
+        return conclude(run, OUTCOME_ERROR, "%s", strerror(errno));
+    run->output_total = 0;
+    release_input(path);
+    Outcome outcome = run_program(run, path, NULL);
     if (outcome == OUTCOME_PASSED)
         fprintf(stderr, "updated %s\n", path);
-    else
-        unlink(draft);
     return outcome;
+}
+
+static Outcome update_output(ProgramRun *run, const char *path)
+{
+    release_input(path);
+    /* Programs may share one file through links. Then none can speak for the others, but all may agree. */
+    if (find_input(path) && compare_output(run, path) == OUTCOME_PASSED)
+        return OUTCOME_PASSED;
+    OutputFile file;
+    if (!output_file_save(&file, path, run->output, run->output_size))
+        return conclude(run, OUTCOME_ERROR, "%s", file.error);
+    fprintf(stderr, "updated %s\n", path);
+    return OUTCOME_PASSED;
 }
 
 static Outcome update(ProgramRun *run)
 {
-    char path[PATH_MAX], draft[PATH_MAX];
-    bool has_trace = false;
+    const ExpectedFile *files = run->expected->files;
+    size_t count = run->expected->count;
+    bool has_run = false;
     Outcome outcome = OUTCOME_PASSED;
-    for (size_t i = 0; i < 2 && outcome == OUTCOME_PASSED; i++) {
-        if (!path_beside(run, trace_endings[i], path))
-            continue;
-        has_trace = true;
-        if (fseek(run->console, 0, SEEK_SET) != 0)
-            return conclude(run, OUTCOME_ERROR, "%s", strerror(errno));
-        run->output_total = 0;
-        path_beside(run, i ? ".draft.tarmac.gz" : ".draft.tarmac", draft);
-        outcome = replace(run, run_program(run, draft, NULL), draft, path);
+    for (size_t i = 0; i < count && outcome == OUTCOME_PASSED; i++) {
+        has_run |= files[i].is_trace;
+        if (files[i].is_trace)
+            outcome = update_trace(run, files[i].path);
     }
-    if (!has_trace)
+    if (!has_run)
         outcome = run_program(run, NULL, NULL);
-    if (outcome != OUTCOME_PASSED || (!path_beside(run, ".out", path) && has_trace))
+    for (size_t i = 0; i < count && outcome == OUTCOME_PASSED; i++)
+        if (!files[i].is_trace)
+            outcome = update_output(run, files[i].path);
+    if (count || outcome != OUTCOME_PASSED)
         return outcome;
-    path_beside(run, ".draft.out", draft);
-    FILE *file = fopen(draft, "wb");
-    bool is_written = file && fwrite(run->output, 1, run->output_size, file) == run->output_size;
-    if ((file && fclose(file) != 0) || !is_written)
-        outcome = conclude(run, OUTCOME_ERROR, "%s: %s", draft, strerror(errno));
-    return replace(run, outcome, draft, path);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s.out", (int)program_stem_length(run->program), run->program);
+    return update_output(run, path);
 }
 
-Outcome run_test(const char *program, const SuiteOptions *options, uint8_t *executed,
+Outcome run_test(const Program *program, const SuiteOptions *options, uint8_t *executed,
                  char message[MESSAGE_BYTES])
 {
-    ProgramRun run = {.program = program, .options = options, .message = message};
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_timeout, .sa_flags = SA_RESETHAND}, NULL);
+    ProgramRun run = {
+        .program = program->path, .expected = &program->expected, .options = options, .message = message};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_timeout}, NULL);
     alarm((unsigned)options->seconds);
     if (!(run.console = open_memstream(&run.output, &run.output_size)))
         return conclude(&run, OUTCOME_ERROR, "out of memory");
-    run.symbols = halfstep_symbols_open(program);
+    run.symbols = halfstep_symbols_open(program->path);
     Outcome outcome = options->update ? update(&run) : run_and_compare(&run, executed);
     halfstep_symbols_close(run.symbols);
     fclose(run.console);

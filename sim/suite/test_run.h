@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/frontend/machine_options.h"
+#include "sim/suite/programs.h"
 #include "sim/trace/findings/ignore.h"
 #include "sim/trace/report/junit.h"
 
@@ -12,10 +13,10 @@ typedef struct SuiteOptions {
     bool update;
 } SuiteOptions;
 
-enum { MESSAGE_BYTES = 256 };
+enum { MESSAGE_BYTES = 1024 };
 
 /* Runs one program, saying why it failed in `message` and giving details on standard error. Unless null,
  * `executed` gets a 1 for each table entry that ran. It sets a timer, and is meant for a process of its own.
  */
-Outcome run_test(const char *program, const SuiteOptions *options, uint8_t *executed,
+Outcome run_test(const Program *program, const SuiteOptions *options, uint8_t *executed,
                  char message[MESSAGE_BYTES]);

@@ -3,10 +3,11 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* The name changes whenever this header does, so that a module from another build is refused. */
-#define DISPLAY_SYMBOL halfstep_display_1
+#define DISPLAY_SYMBOL halfstep_display_2
 
 typedef struct Display Display;
 typedef uint32_t Colour; /* 0xRRGGBB */
@@ -48,7 +49,8 @@ typedef struct DisplayFunctions {
     void (*fill)(Display *display, Box box, Colour colour);
     void (*blend)(Display *display, int x, int y, Colour colour, double opacity);
     void (*write)(Display *display, int x, int y, Font font, Colour colour, const char *text, int length);
-    bool (*save)(Display *display, const char *png_path);
+    /* The picture as PNG, in memory that the caller frees, or null. */
+    void *(*encode)(Display *display, size_t *size);
 
     bool (*open)(Display *display, int width, int height, int least_width, int least_height);
     void (*close)(Display *display);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "sim/frontend/lane_view.h"
+#include "sim/frontend/output_file.h"
 #include "sim/viewer/draw_scene.h"
 
 #define MODULE "halfstep-viewer.so"
@@ -158,8 +159,16 @@ bool viewer_is_open(const Viewer *viewer)
 bool viewer_save(Viewer *viewer, const char *png_path)
 {
     Canvas *canvas = &viewer->canvas;
-    return load_module(viewer) && paint(viewer) &&
-           (canvas->draw->save(canvas->display, png_path) || fail(viewer, "", canvas->draw->error()));
+    if (!load_module(viewer) || !paint(viewer))
+        return false;
+    size_t size;
+    void *png = canvas->draw->encode(canvas->display, &size);
+    if (!png)
+        return fail(viewer, "", canvas->draw->error());
+    OutputFile file;
+    bool is_saved = output_file_save(&file, png_path, png, size);
+    free(png);
+    return is_saved || fail(viewer, "", file.error);
 }
 
 static void close_window(Viewer *viewer)

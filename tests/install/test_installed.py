@@ -129,8 +129,8 @@ def test_completion_offers_the_commands_and_options_of_the_help(prefix, tmp_path
 
 
 def test_the_debian_package_runs_and_names_its_dependencies(tmp_path):
-    make_here("deb", f"PACKAGES={tmp_path}")
-    [package] = tmp_path.glob("halfstep_*.deb")
+    make_here("deb", f"PACKAGES={tmp_path}/new/folder")
+    [package] = tmp_path.glob("new/folder/halfstep_*.deb")
     must_run("dpkg-deb", "--extract", package, tmp_path / "root")
     assert_runs_a_program(tmp_path / "root/usr", tmp_path)
     depends = must_run("dpkg-deb", "--field", package, "Depends").stdout

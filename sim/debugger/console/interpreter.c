@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "sim/debugger/console/look_up.h"
+#include "sim/frontend/inputs.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
 
@@ -182,7 +183,7 @@ bool execute_script(Interpreter *interpreter, const char *path)
     Output *output = interpreter->output;
     if (interpreter->script_depth == MAX_SCRIPT_DEPTH)
         return show_error(output, "scripts are nested more than %d deep", MAX_SCRIPT_DEPTH);
-    FILE *file = fopen(path, "r");
+    FILE *file = fopen(protect_input(path), "r");
     if (!file)
         return show_error(output, "%s: %s", path, strerror(errno));
     const char *outer = output->script;

@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <readline/history.h>
 #include <readline/readline.h>
 
 #include "sim/debugger/console/completion.h"
+#include "sim/frontend/cleanup.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
 
@@ -24,6 +26,23 @@ static struct {
     bool is_complete;
     char *line; /* null at the end of input */
 } typed;
+
+/* How the terminal was before Readline took it over. */
+static struct {
+    struct termios settings;
+    bool brackets_pastes; /* Readline turns this on while it waits for a line */
+} original;
+
+/* Readline's own function for this is not safe in a signal handler. */
+static void restore_terminal(void)
+{
+    static const char end_bracketed_paste[] = "\033[?2004l\r\n";
+    if (!RL_ISSTATE(RL_STATE_TERMPREPPED))
+        return;
+    tcsetattr(STDIN_FILENO, TCSANOW, &original.settings);
+    if (original.brackets_pastes)
+        (void)!write(STDOUT_FILENO, end_bracketed_paste, sizeof end_bracketed_paste - 1);
+}
 
 static void take_line(char *line)
 {
@@ -92,7 +111,9 @@ static void wait_for_line(Interpreter *interpreter, Viewer *viewer, const char *
     sigaddset(&interrupt, SIGINT);
     typed.is_complete = false;
     caught_signal = 0;
+    tcgetattr(STDIN_FILENO, &original.settings);
     rl_callback_handler_install(prompt, take_line);
+    original.brackets_pastes = strcmp(rl_variable_value("enable-bracketed-paste"), "on") == 0;
     rl_reset_screen_size();
     while (!typed.is_complete) {
         struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
@@ -128,6 +149,8 @@ void read_terminal(Interpreter *interpreter, const Scope *scope, Viewer *viewer)
     if (*path && read_history(path) == 0 && history_length == HISTORY_LINES)
         history_truncate_file(path, HISTORY_LINES);
 
+    Cleanup restoration = {.undo = restore_terminal};
+    cleanup_add(&restoration);
     while (!interpreter->is_over) {
         start_fresh_line(interpreter->output);
         wait_for_line(interpreter, viewer, prompt);
@@ -135,7 +158,7 @@ void read_terminal(Interpreter *interpreter, const Scope *scope, Viewer *viewer)
             continue;
         if (!typed.line) {
             puts("quit");
-            return;
+            break;
         }
         /* A paste arrives as one line with newlines in it. */
         char *rest = typed.line;
@@ -149,4 +172,5 @@ void read_terminal(Interpreter *interpreter, const Scope *scope, Viewer *viewer)
         }
         free(typed.line);
     }
+    cleanup_cancel(&restoration);
 }

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "sim/frontend/inputs.h"
+
 enum { MAX_SOURCE_BYTES = 64 << 20 };
 
 /* The name comes from the program, which may call a device or a pipe its source. */
@@ -14,6 +16,8 @@ static FILE *open_source(const char *path)
     struct stat status;
     bool is_plain = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
                     status.st_size <= MAX_SOURCE_BYTES;
+    if (is_plain && !find_input(path))
+        protect_input(path);
     return is_plain ? fopen(path, "r") : NULL;
 }
 

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/frontend/compression.h"
+
 /* Lines that were handed out stay for a while, so that a report can quote them. */
 enum { KEPT_BYTES = 1 << 15, READ_BYTES = 1 << 18, SLACK_BYTES = 32 };
 enum { BUFFER_BYTES = KEPT_BYTES + MAX_LINE_BYTES + READ_BYTES + SLACK_BYTES };
@@ -72,14 +74,24 @@ static const char *why_not_text(const char *start)
         {"\xff\xfe", utf16},
         {"\xfe\xff", utf16},
         {"\177ELF", "this is an ELF program, not a trace; the trace comes first"},
-        {"\3757zXZ", "it is compressed with xz; pipe it from xzcat, and give - as the trace"},
-        {"BZh9", "it is compressed with bzip2; pipe it from bzcat, and give - as the trace"},
-        {"\x28\xb5\x2f\xfd", "it is compressed with zstd; pipe it from zstdcat, and give - as the trace"},
-        {"PK\3\4", "it is a zip archive; pipe it from unzip -p, and give - as the trace"},
     };
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (memcmp(start, kinds[i].magic, strlen(kinds[i].magic)) == 0)
             return kinds[i].why;
+    return NULL;
+}
+
+/* Some formats have no magic number. But a name alone does not condemn a file that holds text. */
+static const Compression *lacking_compression(const Lines *lines)
+{
+    size_t size = lines->end - lines->next;
+    const Compression *compression = compression_of_bytes(lines->next, size);
+    if (compression)
+        return compression;
+    compression = compression_named(lines->name, strlen(lines->name));
+    for (size_t i = 0; compression && compression != &gzip_compression && i < size && i < 512; i++)
+        if (lines->next[i] == '\0' || (unsigned char)lines->next[i] >= 0xf8) /* not in UTF-8 text */
+            return compression;
     return NULL;
 }
 
@@ -101,6 +113,10 @@ bool lines_open(Lines *lines, const char *path)
     if (!read_more(lines))
         return false;
 
+    const Compression *compression = lacking_compression(lines);
+    if (compression)
+        return lines_fail(lines, 0, "it is %s; pipe it from %s, and give - as the trace to `halfstep check`",
+                          compression->description, compression->unpacker);
     const char *why = why_not_text(lines->next);
     if (why)
         return lines_fail(lines, 0, "%s", why);

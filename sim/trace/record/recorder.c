@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "halfstep/debug.h"
 #include "sim/trace/read/scan.h"
@@ -21,7 +19,8 @@ struct Recorder {
     RecorderOptions options;
     HalfstepMachine *machine;
     Bound from, to;
-    enum { BEFORE_WINDOW, IN_WINDOW, AFTER_WINDOW } phase;
+    enum { NOT_STARTED, BEFORE_WINDOW, IN_WINDOW, AFTER_WINDOW } phase;
+    OutputFile file;
     TarmacWriter writer;
 };
 
@@ -47,26 +46,6 @@ static bool parse_bound(const char *option, const char *text, HalfstepSymbols *s
     return false;
 }
 
-static bool holds_program(const char *path)
-{
-    struct stat status;
-    char magic[4] = "";
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    bool is_elf =
-        file && fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, "\177ELF", sizeof magic) == 0;
-    if (file)
-        fclose(file);
-    return is_elf;
-}
-
-static gzFile open_output(const char *path)
-{
-    size_t length = strlen(path);
-    if (strcmp(path, "-") == 0)
-        return gzdopen(dup(STDOUT_FILENO), "wT");
-    return gzopen(path, length > 3 && strcasecmp(path + length - 3, ".gz") == 0 ? "wb1" : "wT");
-}
-
 Recorder *recorder_open(const RecorderOptions *options, HalfstepMachine *machine, HalfstepSymbols *symbols,
                         char error[RECORDER_ERROR_BYTES])
 {
@@ -79,15 +58,11 @@ Recorder *recorder_open(const RecorderOptions *options, HalfstepMachine *machine
                  "--trace-to must come after --trace-from; both count from the start of the run");
         return NULL;
     }
-    if (holds_program(options->path)) {
-        snprintf(error, RECORDER_ERROR_BYTES, "--trace: %.400s is an ELF file, and would be overwritten",
-                 options->path);
-        return NULL;
-    }
     Recorder *recorder = calloc(1, sizeof *recorder);
-    gzFile file = recorder ? open_output(options->path) : NULL;
-    if (!file) {
-        snprintf(error, RECORDER_ERROR_BYTES, "%.400s: %s", options->path, strerror(errno));
+    const char *path = strcmp(options->path, "-") ? options->path : "/dev/stdout";
+    if (!recorder ||
+        !output_file_open(&recorder->file, path, options->is_draft ? OUTPUT_WHOLE : OUTPUT_IN_PLACE)) {
+        snprintf(error, RECORDER_ERROR_BYTES, "%s", recorder ? recorder->file.error : "out of memory");
         free(recorder);
         return NULL;
     }
@@ -95,8 +70,18 @@ Recorder *recorder_open(const RecorderOptions *options, HalfstepMachine *machine
     recorder->machine = machine;
     recorder->from = from;
     recorder->to = to;
-    tarmac_write_header(&recorder->writer, file, options->reset, options->cpu);
     return recorder;
+}
+
+/* Until now an earlier trace has been left alone. */
+static bool start_file(Recorder *recorder)
+{
+    FILE *stream = output_file_start(&recorder->file);
+    if (stream) {
+        tarmac_write_header(&recorder->writer, stream, recorder->options.reset, recorder->options.cpu);
+        recorder->phase = BEFORE_WINDOW;
+    }
+    return stream;
 }
 
 static bool is_reached(HalfstepMachine *machine, Bound bound)
@@ -130,6 +115,8 @@ static bool observe(void *context, HalfstepMachine *machine, const HalfstepStep 
 HalfstepStop recorder_run(Recorder *recorder, uint64_t max_steps)
 {
     HalfstepMachine *machine = recorder->machine;
+    if (recorder->phase == NOT_STARTED && !start_file(recorder))
+        return HALFSTEP_INTERRUPTED;
     if (recorder->phase == AFTER_WINDOW)
         return halfstep_run(machine, max_steps);
     if (recorder->phase == BEFORE_WINDOW) {
@@ -149,14 +136,19 @@ HalfstepStop recorder_run(Recorder *recorder, uint64_t max_steps)
 bool recorder_close(Recorder *recorder, bool is_whole, char error[RECORDER_ERROR_BYTES])
 {
     const char *path = recorder->options.path;
-    int failure = tarmac_write_end(&recorder->writer, is_whole);
+    if (recorder->phase == NOT_STARTED && is_whole && !*recorder->file.error)
+        start_file(recorder);
+    int failure = recorder->phase == NOT_STARTED ? 0 : tarmac_write_end(&recorder->writer, is_whole);
+    bool is_closed = output_file_close(&recorder->file, is_whole && !failure);
     bool is_empty = recorder->phase == BEFORE_WINDOW && recorder->options.from;
     if (failure)
         snprintf(error, RECORDER_ERROR_BYTES, "cannot write the trace to %.400s: %s",
                  strcmp(path, "-") ? path : "standard output", strerror(failure));
+    else if (!is_closed)
+        snprintf(error, RECORDER_ERROR_BYTES, "%s", recorder->file.error);
     else if (is_empty)
         snprintf(error, RECORDER_ERROR_BYTES, "the trace is empty: the run ended before --trace-from %.200s",
                  recorder->options.from);
     free(recorder);
-    return !failure && !is_empty;
+    return !failure && is_closed && !is_empty;
 }

@@ -2,21 +2,24 @@
 #pragma once
 
 #include "halfstep/symbols.h"
+#include "sim/frontend/output_file.h"
 
 typedef struct RecorderOptions {
     const char *path;      /* "-" is standard output; a name that ends in ".gz" is compressed */
     const char *from, *to; /* a symbol, a 0x address or a decimal count of steps; null for no bound */
     const char *cpu;       /* these two go into the header; `cpu` may be null */
     HalfstepReset reset;
+    bool is_draft;             /* the old file stays unless the new one is closed as whole */
     HalfstepObserver observer; /* the one that the machine has, if any, which goes on seeing every step */
     void *observer_context;
 } RecorderOptions;
 
 typedef struct Recorder Recorder;
 
-enum { RECORDER_ERROR_BYTES = 512 };
+enum { RECORDER_ERROR_BYTES = OUTPUT_ERROR_BYTES };
 
-/* Null with `error` set if the file cannot be made or a bound makes no sense. */
+/* Null with `error` set if the file cannot be made or a bound makes no sense. An old file is left alone until
+ * the first step. */
 Recorder *recorder_open(const RecorderOptions *options, HalfstepMachine *machine, HalfstepSymbols *symbols,
                         char error[RECORDER_ERROR_BYTES]);
 /* halfstep_run(), recording. It may give HALFSTEP_LIMIT early, and gives HALFSTEP_INTERRUPTED if a write

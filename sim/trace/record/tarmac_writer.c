@@ -10,7 +10,8 @@
 
 static void flush(TarmacWriter *writer)
 {
-    if (writer->used && !writer->error && gzwrite(writer->file, writer->buffer, (unsigned)writer->used) <= 0)
+    if (writer->used && !writer->error &&
+        (fwrite(writer->buffer, 1, writer->used, writer->file) != writer->used || fflush(writer->file) != 0))
         writer->error = errno ? errno : EIO;
     writer->used = 0;
 }
@@ -280,13 +281,14 @@ void tarmac_write_state(TarmacWriter *writer, HalfstepMachine *machine)
         commit(writer, put_system(writer->buffer + writer->used, writer, machine, id, aarch32));
 }
 
-void tarmac_write_header(TarmacWriter *writer, gzFile file, HalfstepReset reset, const char *cpu)
+void tarmac_write_header(TarmacWriter *writer, FILE *file, HalfstepReset reset, const char *cpu)
 {
     writer->file = file;
     set_time(writer, 0);
     /* Arm's tools pass over a line that begins with "Tarmac". */
     writer->used = sprintf(writer->buffer, "Tarmac halfstep format %d reset %s cpu %.120s\n",
                            HALFSTEP_TRACE_FORMAT, reset_names[reset], cpu ? cpu : "max");
+    flush(writer); /* so that even a run that is killed at once leaves a trace that is seen to be cut off */
 }
 
 int tarmac_write_end(TarmacWriter *writer, bool is_whole)
@@ -295,7 +297,5 @@ int tarmac_write_end(TarmacWriter *writer, bool is_whole)
         commit(writer,
                put_text(put_time(writer->buffer + writer->used, writer), "CADI E simulation_stopped\n"));
     flush(writer);
-    if (gzclose(writer->file) != Z_OK && !writer->error)
-        writer->error = errno ? errno : EIO;
     return writer->error;
 }

@@ -1,7 +1,7 @@
 /* Writes Tarmac in the Fast Models dialect. */
 #pragma once
 
-#include <zlib.h>
+#include <stdio.h>
 
 #include "halfstep.h"
 
@@ -17,7 +17,7 @@ typedef struct CachedText {
 
 /* Starts zeroed. */
 typedef struct TarmacWriter {
-    gzFile file;
+    FILE *file;
     int error; /* the errno of the first write that failed */
     size_t used;
     char time[32]; /* "123 clk " */
@@ -28,9 +28,9 @@ typedef struct TarmacWriter {
     CachedText cache[TEXT_CACHE_ENTRIES];
 } TarmacWriter;
 
-/* Takes the file over. `cpu` may be null. */
-void tarmac_write_header(TarmacWriter *writer, gzFile file, HalfstepReset reset, const char *cpu);
+/* `cpu` may be null. */
+void tarmac_write_header(TarmacWriter *writer, FILE *file, HalfstepReset reset, const char *cpu);
 void tarmac_write_state(TarmacWriter *writer, HalfstepMachine *machine);
 void tarmac_write_step(TarmacWriter *writer, HalfstepMachine *machine, const HalfstepStep *step);
-/* Closes the file. Returns the errno of the first failure, or 0. */
+/* Flushes the file. Returns the errno of the first failure, or 0. */
 int tarmac_write_end(TarmacWriter *writer, bool is_whole);

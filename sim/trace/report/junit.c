@@ -45,11 +45,8 @@ static void write_case(FILE *out, const char *suite, const TestResult *result)
     fputs("    </testcase>\n", out);
 }
 
-bool junit_write(const char *path, const char *suite, const TestResult *results, size_t count)
+void junit_write(FILE *out, const char *suite, const TestResult *results, size_t count)
 {
-    FILE *out = fopen(path, "w");
-    if (!out)
-        return false;
     size_t totals[OUTCOME_ERROR + 1] = {0};
     for (size_t i = 0; i < count; i++)
         totals[results[i].outcome]++;
@@ -60,8 +57,6 @@ bool junit_write(const char *path, const char *suite, const TestResult *results,
     for (size_t i = 0; i < count; i++)
         write_case(out, suite, &results[i]);
     fputs("  </testsuite>\n</testsuites>\n", out);
-    bool failed = ferror(out);
-    return fclose(out) == 0 && !failed;
 }
 
 static TestResult group_result(const Check *check, const Group *group)
@@ -102,7 +97,7 @@ static TestResult whole_result(const Check *check, Verdict verdict)
     return result;
 }
 
-bool report_junit(const char *path, const Check *check, Verdict verdict)
+void report_junit(FILE *out, const Check *check, Verdict verdict)
 {
     TestResult results[MAX_GROUPS + 1] = {0};
     size_t count = 0;
@@ -110,8 +105,7 @@ bool report_junit(const char *path, const Check *check, Verdict verdict)
         results[count] = group_result(check, check->groups[count]);
     if (verdict != CHECK_DIFFERED)
         results[count++] = whole_result(check, verdict);
-    bool written = junit_write(path, "halfstep check", results, count);
+    junit_write(out, "halfstep check", results, count);
     for (size_t i = 0; i < count; i++)
         test_result_free(&results[i]);
-    return written;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 
 typedef enum Outcome { OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_ERROR } Outcome;
 
@@ -14,5 +14,4 @@ typedef struct TestResult {
 } TestResult;
 
 void test_result_free(TestResult *result);
-/* Returns false with errno set. */
-bool junit_write(const char *path, const char *suite, const TestResult *results, size_t count);
+void junit_write(FILE *out, const char *suite, const TestResult *results, size_t count);

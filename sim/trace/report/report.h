@@ -10,8 +10,8 @@ void report_headline(FILE *out, const Check *check, const Divergence *divergence
 void report_text(FILE *out, const Check *check, Verdict verdict);
 void report_summary(FILE *out, const Check *check, Verdict verdict);
 bool report_json(FILE *out, const Check *check, Verdict verdict);
-/* A test case for each group, or one for a file with no difference. Returns false with errno set. */
-bool report_junit(const char *path, const Check *check, Verdict verdict);
+/* A test case for each group, or one for a file with no difference. */
+void report_junit(FILE *out, const Check *check, Verdict verdict);
 
 typedef struct TallyName {
     const char *key, *one, *many;

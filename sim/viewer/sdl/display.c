@@ -4,8 +4,6 @@
 #include <SDL.h>
 #include <SDL_image.h>
 #include <SDL_ttf.h>
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,26 +87,21 @@ static void write_text(Display *display, int x, int y, Font font, Colour colour,
     }
 }
 
-/* SDL_image does not notice a write that fails, so the picture is encoded in memory. */
-static bool save(Display *display, const char *png_path)
+static void *encode(Display *display, size_t *size)
 {
     size_t room = 2 * (size_t)display->canvas->pitch * display->canvas->h;
     char *bytes = malloc(room);
     SDL_Surface *opaque = SDL_ConvertSurfaceFormat(display->canvas, SDL_PIXELFORMAT_RGB24, 0);
     SDL_RWops *stream = bytes && opaque ? SDL_RWFromMem(bytes, (int)room) : NULL;
-    bool saved = stream && IMG_SavePNG_RW(opaque, stream, 0) == 0;
-    if (saved) {
-        FILE *file = fopen(png_path, "wb");
-        saved = file && fwrite(bytes, (size_t)SDL_RWtell(stream), 1, file) == 1;
-        saved &= file && fclose(file) == 0;
-        if (!saved)
-            SDL_SetError("%s: %s", png_path, strerror(errno));
-    }
+    bool is_encoded = stream && IMG_SavePNG_RW(opaque, stream, 0) == 0;
+    *size = is_encoded ? (size_t)SDL_RWtell(stream) : 0;
     if (stream)
         SDL_RWclose(stream);
     SDL_FreeSurface(opaque);
+    if (is_encoded)
+        return bytes;
     free(bytes);
-    return saved;
+    return NULL;
 }
 
 static void close_window(Display *display)
@@ -221,7 +214,7 @@ const DisplayFunctions DISPLAY_SYMBOL = {
     .fill = fill,
     .blend = blend,
     .write = write_text,
-    .save = save,
+    .encode = encode,
     .open = open_window,
     .close = close_window,
     .show = show,

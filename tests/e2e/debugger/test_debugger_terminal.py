@@ -1,6 +1,9 @@
 """The console, through a pseudo-terminal."""
 
 import os
+import resource
+import signal
+import termios
 
 import pexpect
 import pytest
@@ -95,3 +98,16 @@ def test_ctrl_c_while_the_guest_waits_for_input(start):
 @pytest.mark.parametrize("no_color, coloured", [("", True), ("1", False)])
 def test_colour(start, no_color, coloured):
     assert ("\x1b[34m0x" in start(NO_COLOR=no_color).before) == coloured
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
+def test_a_fatal_signal_restores_the_terminal(start, number):
+    console = start()
+    resource.prlimit(console.pid, resource.RLIMIT_CORE, (0, 0))
+    line_editing = termios.ECHO | termios.ICANON
+    assert termios.tcgetattr(console.child_fd)[3] & line_editing == 0
+    console.kill(number)
+    console.expect_exact("\x1b[?2004l")  # pastes are no longer bracketed
+    assert termios.tcgetattr(console.child_fd)[3] & line_editing == line_editing
+    console.wait()
+    assert console.signalstatus == number
