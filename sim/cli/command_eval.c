@@ -13,6 +13,7 @@
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
+#include "sim/support/address_space.h"
 #include "sim/support/vector_operands.h"
 
 enum { CODE_ADDRESS = 0x40000000, MAX_RANGE = 4096 };
@@ -255,7 +256,7 @@ static int run(int argc, char **argv)
         return EXIT_UNUSABLE;
     command.machine = halfstep_create(HALFSTEP_BOARD_BARE);
     if (!command.machine)
-        return report_error("the host is out of memory");
+        return report_error("the host is out of memory%s", address_space_hint());
     int status = evaluate(&command, cpu, argv, count);
     halfstep_destroy(command.machine);
     return status;

@@ -14,14 +14,12 @@
 #include "sim/frontend/stop_report.h"
 #include "sim/frontend/streams.h"
 #include "sim/gdb/server.h"
-#include "sim/trace/record/recorder.h"
-
-/* Output is flushed between slices, so that it shows while the guest computes, and survives a kill. */
-enum { SLICE_STEPS = 1 << 23 };
+#include "sim/suite/run_to_end.h"
 
 typedef struct RunOptions {
     MachineOptions machine;
     RecorderOptions trace;
+    VerdictPatterns patterns;
     const char *gdb; /* the port or socket */
     bool stats, fp_report;
 } RunOptions;
@@ -32,18 +30,6 @@ static void end_run_on_signal(int number)
     if (caught_signal)
         die_by_signal(number);
     interrupt_on_signal(number);
-}
-
-static HalfstepStop run_in_slices(HalfstepMachine *machine, Recorder *recorder, uint64_t max_steps)
-{
-    HalfstepStop stop = halfstep_run(machine, 0); /* under GDB, the guest may have exited already */
-    while (stop == HALFSTEP_LIMIT && !caught_signal && halfstep_step_count(machine) < max_steps &&
-           flush_output()) {
-        uint64_t left = max_steps - halfstep_step_count(machine);
-        uint64_t steps = left < SLICE_STEPS ? left : SLICE_STEPS;
-        stop = recorder ? recorder_run(recorder, steps) : halfstep_run(machine, steps);
-    }
-    return caught_signal ? HALFSTEP_INTERRUPTED : stop;
 }
 
 static void show_stats(uint64_t steps, double seconds)
@@ -70,7 +56,19 @@ static Recorder *start_trace(HalfstepMachine *machine, const RunOptions *options
     return recorder;
 }
 
-static int run_program(HalfstepMachine *machine, const RunOptions *options, FpReport *report)
+static int report_outcome(HalfstepMachine *machine, HalfstepStop stop, ConsoleWatch *watch,
+                          HalfstepSymbols *symbols)
+{
+    const char *failure = console_failure(watch, stop);
+    if (stop == HALFSTEP_HOST_ERROR || (!failure && console_verdict(watch) != VERDICT_PASS))
+        return report_stop(machine, stop, symbols);
+    if (failure)
+        report_error("%s", failure);
+    return failure ? EXIT_DIFFERENT : 0;
+}
+
+static int run_program(HalfstepMachine *machine, const RunOptions *options, FpReport *report,
+                       ConsoleWatch *watch)
 {
     Recorder *recorder = NULL;
     if (options->trace.path && !(recorder = start_trace(machine, options, report)))
@@ -83,7 +81,7 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options, FpRe
     uint64_t max_steps = options->machine.max_steps;
     int status = options->gdb ? gdb_serve(options->gdb, machine, max_steps, recorder) : GDB_RUN_ON;
     HalfstepStop stop =
-        status == GDB_RUN_ON ? run_in_slices(machine, recorder, max_steps) : HALFSTEP_INTERRUPTED;
+        status == GDB_RUN_ON ? run_to_end(machine, recorder, watch, max_steps) : HALFSTEP_INTERRUPTED;
     set_running_machine(NULL);
     char trace_error[RECORDER_ERROR_BYTES];
     bool is_whole = status == GDB_RUN_ON && stop != HALFSTEP_HOST_ERROR && !caught_signal && flush_output();
@@ -94,7 +92,7 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options, FpRe
     HalfstepSymbols *symbols =
         stop == HALFSTEP_EXITED && !report ? NULL : halfstep_symbols_open(options->machine.program);
     if (status == GDB_RUN_ON)
-        status = report_stop(machine, stop, symbols);
+        status = report_outcome(machine, stop, watch, symbols);
     if (report)
         fp_report_print(report, symbols, stderr);
     halfstep_symbols_close(symbols);
@@ -107,8 +105,10 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options, FpRe
 static int parse_options(int argc, char **argv, RunOptions *options)
 {
     static const struct option own[] = {
+        {"fail-on", required_argument, NULL, 'F'},
         {"fp-report", no_argument, NULL, 'r'},
         {"gdb", required_argument, NULL, 'g'},
+        {"pass-on", required_argument, NULL, 'P'},
         {"stats", no_argument, NULL, 's'},
         {"trace", required_argument, NULL, 't'},
         {"trace-from", required_argument, NULL, 'f'},
@@ -125,6 +125,11 @@ static int parse_options(int argc, char **argv, RunOptions *options)
         case 't': options->trace.path = optarg; break;
         case 'f': options->trace.from = optarg; break;
         case 'u': options->trace.to = optarg; break;
+        case 'P':
+        case 'F':
+            if (!(option == 'P' ? add_pass_pattern : add_fail_pattern)(&options->patterns, optarg))
+                return CLI_FAILED;
+            break;
         case 1:
             if (!machine->program) {
                 machine->program = optarg;
@@ -144,24 +149,38 @@ static int parse_options(int argc, char **argv, RunOptions *options)
     }
 }
 
+static int run_with(const RunOptions *options)
+{
+    bool has_patterns = has_verdict_patterns(&options->patterns);
+    if ((options->trace.from || options->trace.to) && !options->trace.path)
+        return report_error("--trace-from and --trace-to need --trace FILE");
+    if (options->fp_report && options->gdb)
+        return report_error("--fp-report cannot be used with --gdb, which may take a step more than once");
+    if (has_patterns && options->gdb)
+        return report_error(
+            "--pass-on and --fail-on cannot be used with --gdb, which decides when the run ends");
+    HalfstepMachine *machine = create_machine(&options->machine);
+    if (!machine)
+        return EXIT_UNUSABLE;
+    FpReport *report = options->fp_report ? fp_report_start(machine) : NULL;
+    ConsoleWatch *watch = has_patterns ? console_watch_start(&options->patterns, machine, &standard_console,
+                                                             write_standard_error)
+                                       : NULL;
+    int status = (options->fp_report && !report) || (has_patterns && !watch)
+                     ? report_error("the host is out of memory")
+                     : run_program(machine, options, report, watch);
+    free(report);
+    free(watch);
+    halfstep_destroy(machine);
+    return status;
+}
+
 static int run(int argc, char **argv)
 {
     RunOptions options = {.machine = MACHINE_OPTIONS_DEFAULT};
     int parsed = parse_options(argc, argv, &options);
-    if (parsed != CLI_DONE)
-        return parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
-    if ((options.trace.from || options.trace.to) && !options.trace.path)
-        return report_error("--trace-from and --trace-to need --trace FILE");
-    if (options.fp_report && options.gdb)
-        return report_error("--fp-report cannot be used with --gdb, which may take a step more than once");
-    HalfstepMachine *machine = create_machine(&options.machine);
-    if (!machine)
-        return EXIT_UNUSABLE;
-    FpReport *report = options.fp_report ? fp_report_start(machine) : NULL;
-    int status = options.fp_report && !report ? report_error("the host is out of memory")
-                                              : run_program(machine, &options, report);
-    free(report);
-    halfstep_destroy(machine);
+    int status = parsed == CLI_DONE ? run_with(&options) : parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
+    verdict_patterns_free(&options.patterns);
     if (caught_signal)
         die_by_signal(caught_signal); /* so that a calling shell or make stops too */
     return status;
@@ -178,6 +197,8 @@ const CliCommand run_command = {
              "  --trace-from WHEN  start it at a symbol, a 0x address or a decimal count of steps\n"
              "  --trace-to WHEN    end it there\n"
              "  --gdb PORT|SOCKET  wait for GDB on a loopback port (0 picks a free one) or a Unix socket\n"
+             "  --pass-on REGEX    exit with 0 once a line of the console matches, and fail if none does\n"
+             "  --fail-on REGEX    exit with 1 once a line matches; both may be repeated\n"
              "  --fp-report        list where floating point raised exceptions, first made a NaN or an\n"
              "                     infinity, or would differ between fused and chained multiply-adds\n"
              "  --stats            print the instruction count, the time and the speed\n",

@@ -56,6 +56,8 @@ static bool take_option(TestCommand *command, int option)
     case 'x': command->junit = optarg; return true;
     case 'c': command->coverage = true; return true;
     case 'p': return true;
+    case 'P': return add_pass_pattern(&options->patterns, optarg);
+    case 'F': return add_fail_pattern(&options->patterns, optarg);
     case 'i':
         return ignore_add(&options->ignore, optarg, error, sizeof error) ||
                !report_error("--ignore: %s", error);
@@ -72,6 +74,8 @@ static int parse_options(int argc, char **argv, TestCommand *command)
         {"shard", required_argument, NULL, 's'},
         {"update", no_argument, NULL, 'u'},
         {"junit", required_argument, NULL, 'x'},
+        {"pass-on", required_argument, NULL, 'P'},
+        {"fail-on", required_argument, NULL, 'F'},
         {"coverage", no_argument, NULL, 'c'},
         {"tap", no_argument, NULL, 'p'},
         {"ignore", required_argument, NULL, 'i'},
@@ -155,6 +159,7 @@ static int run(int argc, char **argv)
     int parsed = parse_options(argc, argv, &command);
     int status = parsed == CLI_DONE ? run_shard(&command) : parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
     programs_free(&command.programs);
+    verdict_patterns_free(&command.options.patterns);
     return status;
 }
 
@@ -169,6 +174,8 @@ const CliCommand test_command = {
              "  --timeout SECONDS  the limit for each program (default: 60; 0 for none)\n"
              "  --shard I/N        run only part I of N, counting from 1\n"
              "  --update           record the expected files again, or NAME.out if there is none\n"
+             "  --pass-on REGEX    pass a program once a line of its console matches, and only then\n"
+             "  --fail-on REGEX    fail it once a line matches; both may be repeated\n"
              "  --ignore LIST      as for `halfstep check`\n"
              "  --coverage         list the instruction table's entries that were never executed\n"
              "  --tap              print the results as TAP (the default)\n"

@@ -6,19 +6,35 @@ void halfstep_set_console(HalfstepMachine *machine, const HalfstepConsole *conso
     machine->console = console ? *console : (HalfstepConsole){0};
 }
 
-bool console_write(void *context, const void *bytes, size_t size)
+void halfstep_set_stderr(HalfstepMachine *machine, HalfstepWriter write, void *context)
 {
-    HalfstepMachine *machine = context;
-    if (!machine->console.write || history_is_replaying(machine))
+    machine->error_console = (HalfstepConsole){.context = context, .write = write};
+}
+
+static bool write_to(HalfstepMachine *machine, const HalfstepConsole *console, const void *bytes, size_t size)
+{
+    if (!console->write || history_is_replaying(machine))
         return true;
     machine->is_calling_console = true;
-    bool written = machine->console.write(machine->console.context, bytes, size);
+    bool written = console->write(console->context, bytes, size);
     machine->is_calling_console = false;
     if (!written) {
         machine_fail(machine, "cannot write the guest's console output");
         machine->host_failed = true;
     }
     return written;
+}
+
+bool console_write(void *context, const void *bytes, size_t size)
+{
+    HalfstepMachine *machine = context;
+    return write_to(machine, &machine->console, bytes, size);
+}
+
+bool console_write_stderr(HalfstepMachine *machine, const void *bytes, size_t size)
+{
+    return write_to(machine, machine->error_console.write ? &machine->error_console : &machine->console,
+                    bytes, size);
 }
 
 ptrdiff_t console_read(void *context, void *bytes, size_t size, bool wait)

@@ -13,6 +13,7 @@
 #include "sim/core/explain/dry_run.h"
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
+#include "sim/support/address_space.h"
 
 bool machine_add_devices(HalfstepMachine *machine, unsigned features)
 {
@@ -43,7 +44,7 @@ static bool build_board(HalfstepMachine *machine, const BoardType *type, const H
         return machine_fail(machine, "the size of RAM must be a multiple of 4 KiB");
     if (!devices_init(&machine->devices, type, (HalfstepConsole){machine, console_write, console_read}) ||
         !blocks_init(&machine->blocks))
-        return machine_fail(machine, "the host is out of memory");
+        return machine_fail(machine, "the host is out of memory%s", address_space_hint());
     return machine_add_devices(machine, WITH_GICV2) &&
            memory_add_ram(machine, type->ram_base, machine->ram_size);
 }
@@ -53,7 +54,8 @@ static HalfstepMachine *create(const BoardType *type, const HalfstepVirtOptions 
 {
     HalfstepMachine *machine = host_reserve(sizeof *machine);
     if (!machine || !build_board(machine, type, options)) {
-        snprintf(error, error_size, "%s", machine ? machine->error : "the host is out of memory");
+        snprintf(error, error_size, "%s%s", machine ? machine->error : "the host is out of memory",
+                 machine ? "" : address_space_hint());
         halfstep_destroy(machine);
         return NULL;
     }

@@ -34,6 +34,7 @@ struct HalfstepMachine {
     struct History *history; /* null unless it is being recorded */
     struct DryRun *dry_run;  /* null until an instruction has been explained */
     HalfstepConsole console;
+    HalfstepConsole error_console; /* only for writing */
     HalfstepReset reset;
     bool uses_host_paths;
     bool is_calling_console;
@@ -67,4 +68,5 @@ _Noreturn void machine_abandon_step(HalfstepMachine *machine);
  * the machine as their context, but a failed write ends the run by itself, and a wait that is cut short
  * abandons the step. */
 bool console_write(void *context, const void *bytes, size_t size);
+bool console_write_stderr(HalfstepMachine *machine, const void *bytes, size_t size);
 ptrdiff_t console_read(void *context, void *bytes, size_t size, bool wait);

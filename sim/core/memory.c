@@ -7,6 +7,7 @@
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
+#include "sim/support/address_space.h"
 
 enum { ON_DEMAND_BYTES = 1 << 20 };
 
@@ -69,7 +70,8 @@ static bool add_ram_region(HalfstepMachine *machine, uint64_t base, uint64_t siz
         return machine_fail(machine, "RAM would exceed the limit of %" PRIu64 " GiB", MAX_RAM_BYTES >> 30);
     uint8_t *host = host_reserve(reservation_for(size));
     if (!host)
-        return machine_fail(machine, "the host cannot reserve %" PRIu64 " MiB for RAM", size >> 20);
+        return machine_fail(machine, "the host cannot reserve %" PRIu64 " MiB for RAM%s", size >> 20,
+                            address_space_hint());
     if (!insert_region(
             machine,
             (MemoryRegion){.base = base, .size = size, .host = host, .pages = (PageState *)(host + size)})) {

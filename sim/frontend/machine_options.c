@@ -129,7 +129,7 @@ static bool pass_arguments(HalfstepMachine *machine, const MachineOptions *optio
 
 static bool configure(HalfstepMachine *machine, const MachineOptions *options)
 {
-    halfstep_set_console(machine, &standard_console);
+    use_standard_streams(machine);
     halfstep_set_reset(machine, options->reset);
     halfstep_set_strict(machine, options->strict);
     if (options->cpu && !checked(machine, "--cpu", halfstep_set_cpu(machine, options->cpu)))

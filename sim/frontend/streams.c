@@ -54,3 +54,22 @@ static ptrdiff_t read_console(void *context, void *bytes, size_t size, bool wait
 }
 
 const HalfstepConsole standard_console = {.write = write_console, .read = read_console};
+
+bool write_standard_error(void *context, const void *bytes, size_t size)
+{
+    (void)context;
+    return flush_output() && fwrite(bytes, 1, size, stderr) == size;
+}
+
+static void show_warning(void *context, const char *message)
+{
+    (void)context;
+    report_error("%s", message);
+}
+
+void use_standard_streams(HalfstepMachine *machine)
+{
+    halfstep_set_console(machine, &standard_console);
+    halfstep_set_stderr(machine, write_standard_error, NULL);
+    halfstep_set_warning_handler(machine, show_warning, NULL);
+}

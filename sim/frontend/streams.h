@@ -14,6 +14,10 @@ bool flush_output(void);
 
 /* The guest's console on the standard streams. Output is buffered: see flush_output(). */
 extern const HalfstepConsole standard_console;
+/* For halfstep_set_stderr(). It needs no context, and keeps its place among what goes to standard output. */
+bool write_standard_error(void *context, const void *bytes, size_t size);
+/* Puts the guest's three streams, and the machine's warnings, on halfstep's own. */
+void use_standard_streams(HalfstepMachine *machine);
 /* For a signal handler to set to its number. While it is not 0, the console does not wait for input. */
 extern volatile sig_atomic_t caught_signal;
 

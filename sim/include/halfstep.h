@@ -62,6 +62,13 @@ void halfstep_set_strict(HalfstepMachine *machine, bool strict);
 /* Leave the host's SIMD unit alone, as HALFSTEP_PORTABLE=1 does. Results are the same either way. */
 void halfstep_set_portable(HalfstepMachine *machine, bool portable);
 void halfstep_set_console(HalfstepMachine *machine, const HalfstepConsole *console);
+/* Where the guest's standard error goes, which it opens through semihosting. Until this is set, or if `write`
+ * is null, that goes to the console too. */
+typedef bool (*HalfstepWriter)(void *context, const void *bytes, size_t size);
+void halfstep_set_stderr(HalfstepMachine *machine, HalfstepWriter write, void *context);
+/* `warn` is told, once, of a trouble with the host that only the guest would otherwise notice. */
+void halfstep_set_warning_handler(HalfstepMachine *machine, void (*warn)(void *context, const char *message),
+                                  void *context);
 /* The only folder that semihosting can reach. Until one is set, it reaches no file. */
 bool halfstep_set_fs_root(HalfstepMachine *machine, const char *folder);
 bool halfstep_set_arguments(HalfstepMachine *machine, int count, const char *const *arguments);

@@ -4,6 +4,7 @@
 
 #include "isa/system/system.h"
 #include "sim/loader/loader.h"
+#include "sim/support/address_space.h"
 
 #define STACK_BYTES (UINT64_C(8) << 20)
 #define HEAP_BYTES (UINT64_C(256) << 20)
@@ -99,6 +100,9 @@ static bool is_small(const Program *program)
 static bool add_probed_stacks(HalfstepMachine *machine, const Program *program)
 {
     HalfstepMachine *scratch = is_small(program) ? halfstep_create(HALFSTEP_BOARD_BARE) : NULL;
+    if (!scratch && is_small(program))
+        return elf_file_fail(&program->file, "the host has no memory in which to find its stack%s",
+                             address_space_hint());
     bool added = true;
     if (scratch && loader_place_segments(scratch, program)) {
         halfstep_set_reset(scratch, machine->reset);

@@ -105,6 +105,27 @@ static int read_path(const Call *call, uint64_t address, uint64_t length, char p
     return path[0] ? 0 : -ENOENT;
 }
 
+/* For the result of a call on a path. The guest is told only an errno, which it seldom shows. */
+static int noting_refusal(const Call *call, int result)
+{
+    Semihosting *host = call->host;
+    if (result >= 0 || !host->warn || host->has_checked_sandbox)
+        return result;
+    host->has_checked_sandbox = true;
+    int refusal = sandbox_check(&host->sandbox);
+    if (refusal) {
+        char message[400];
+        snprintf(
+            message, sizeof message,
+            "the guest can reach no file, because the host refuses the openat2 system call (%s), which keeps "
+            "it inside its folder; this needs Linux 5.6 or later, and a sandbox that allows the call (for "
+            "systemd, RestrictSUIDSGID=no)",
+            strerror(-refusal));
+        host->warn(host->warn_context, message);
+    }
+    return result;
+}
+
 /* ---- Handles */
 
 static Handle *use_handle(Semihosting *host, unsigned number)
@@ -139,12 +160,14 @@ static uint64_t sys_open(const Call *call)
 
     Handle handle = {.kind = HANDLE_FILE, .serial = ++call->host->open_count};
     if (!strcmp(path, ":tt")) {
-        handle.kind = flags[mode] & O_CREAT ? HANDLE_OUTPUT : HANDLE_INPUT;
+        handle.kind = flags[mode] & O_APPEND  ? HANDLE_ERROR
+                      : flags[mode] & O_CREAT ? HANDLE_OUTPUT
+                                              : HANDLE_INPUT;
     } else if (!strcmp(path, ":semihosting-features")) {
         handle.kind = HANDLE_FEATURES;
         handle.descriptor = flags[mode] == O_RDONLY ? 0 : -EACCES;
     } else {
-        handle.descriptor = sandbox_open(&call->host->sandbox, path, flags[mode]);
+        handle.descriptor = noting_refusal(call, sandbox_open(&call->host->sandbox, path, flags[mode]));
     }
     if (handle.descriptor < 0)
         return result_of(call, handle.descriptor);
@@ -167,6 +190,7 @@ static int64_t write_chunk(const Call *call, uint64_t address, uint8_t *chunk, s
     switch (call->handle->kind) {
     case HANDLE_FILE: return sandbox_write(&call->host->sandbox, call->handle->descriptor, chunk, size);
     case HANDLE_OUTPUT: return console_write(call->machine, chunk, size) ? (int64_t)size : -EIO;
+    case HANDLE_ERROR: return console_write_stderr(call->machine, chunk, size) ? (int64_t)size : -EIO;
     default: return -EBADF;
     }
 }
@@ -228,7 +252,8 @@ static uint64_t sys_read(const Call *call)
 
 static uint64_t sys_istty(const Call *call)
 {
-    return call->handle->kind == HANDLE_INPUT || call->handle->kind == HANDLE_OUTPUT;
+    HandleKind kind = call->handle->kind;
+    return kind == HANDLE_INPUT || kind == HANDLE_OUTPUT || kind == HANDLE_ERROR;
 }
 
 static uint64_t sys_seek(const Call *call)
@@ -314,7 +339,8 @@ static uint64_t sys_remove(const Call *call)
 {
     char path[PATH_MAX];
     int verdict = read_path(call, call->field[0], call->field[1], path);
-    return result_of(call, verdict < 0 ? verdict : sandbox_remove(&call->host->sandbox, path));
+    return result_of(call, verdict < 0 ? verdict
+                                       : noting_refusal(call, sandbox_remove(&call->host->sandbox, path)));
 }
 
 static uint64_t sys_rename(const Call *call)
@@ -323,7 +349,8 @@ static uint64_t sys_rename(const Call *call)
     int verdict = read_path(call, call->field[0], call->field[1], from);
     if (verdict == 0)
         verdict = read_path(call, call->field[2], call->field[3], to);
-    return result_of(call, verdict < 0 ? verdict : sandbox_rename(&call->host->sandbox, from, to));
+    return result_of(
+        call, verdict < 0 ? verdict : noting_refusal(call, sandbox_rename(&call->host->sandbox, from, to)));
 }
 
 /* ---- Time */

@@ -59,6 +59,15 @@ static int open_beneath(const Sandbox *sandbox, const char *path, int flags)
     return descriptor >= 0 ? descriptor : errno == EXDEV ? -EACCES : -errno;
 }
 
+int sandbox_check(const Sandbox *sandbox)
+{
+    /* A filter of system calls chooses its own errno. But a call that gets through fails these arguments in
+     * one known way, whatever the state of the root. */
+    errno = 0;
+    syscall(SYS_openat2, sandbox->root, "", NULL, 0);
+    return sandbox->root < 0 || errno == EINVAL ? 0 : -errno;
+}
+
 static int check_regular(int folder, const char *name)
 {
     struct stat status;

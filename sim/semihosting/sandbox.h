@@ -18,6 +18,8 @@ typedef struct Sandbox {
 int sandbox_set_root(Sandbox *sandbox, const char *folder);
 void sandbox_free(Sandbox *sandbox);
 
+/* 0, unless the host refuses the system call on which all the following rely. */
+int sandbox_check(const Sandbox *sandbox);
 /* Takes the flags of open(), and returns a descriptor. */
 int sandbox_open(Sandbox *sandbox, const char *path, int flags);
 int64_t sandbox_write(Sandbox *sandbox, int descriptor, const void *bytes, size_t size);

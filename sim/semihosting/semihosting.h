@@ -7,7 +7,14 @@
 
 enum { SEMIHOSTING_MAX_HANDLES = 256, SEMIHOSTING_KEPT_FILES = 64 };
 
-typedef enum HandleKind { HANDLE_FREE, HANDLE_INPUT, HANDLE_OUTPUT, HANDLE_FEATURES, HANDLE_FILE } HandleKind;
+typedef enum HandleKind {
+    HANDLE_FREE,
+    HANDLE_INPUT,
+    HANDLE_OUTPUT,
+    HANDLE_ERROR,
+    HANDLE_FEATURES,
+    HANDLE_FILE
+} HandleKind;
 
 typedef struct Handle {
     HandleKind kind;
@@ -28,6 +35,9 @@ typedef struct Semihosting {
     uint64_t open_count, close_count;
     bool keeps_closed_files; /* the last few stay open on the host, as history may undo their closing */
     Handle closed[SEMIHOSTING_KEPT_FILES];
+    void (*warn)(void *context, const char *message); /* may be null */
+    void *warn_context;
+    bool has_checked_sandbox;
 } Semihosting;
 
 /* The heap starts as all of the given RAM. */

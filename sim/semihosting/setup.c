@@ -9,7 +9,7 @@ void semihosting_init(Semihosting *host, uint64_t ram_base, uint64_t ram_size)
 {
     *host = (Semihosting){
         .sandbox.root = -1,
-        .handles = {{.kind = HANDLE_INPUT}, {.kind = HANDLE_OUTPUT}, {.kind = HANDLE_OUTPUT}},
+        .handles = {{.kind = HANDLE_INPUT}, {.kind = HANDLE_OUTPUT}, {.kind = HANDLE_ERROR}},
         .heap_start = ram_base,
         .heap_end = ram_base + ram_size,
     };
@@ -32,6 +32,13 @@ bool halfstep_set_fs_root(HalfstepMachine *machine, const char *folder)
 {
     int result = sandbox_set_root(&machine->semihosting.sandbox, folder);
     return result == 0 || machine_fail(machine, "%s: %s", folder, strerror(-result));
+}
+
+void halfstep_set_warning_handler(HalfstepMachine *machine, void (*warn)(void *context, const char *message),
+                                  void *context)
+{
+    machine->semihosting.warn = warn;
+    machine->semihosting.warn_context = context;
 }
 
 /* The guest gets one string. newlib's start-up code splits it at blanks, and knows quotes but no escapes. */

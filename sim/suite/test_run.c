@@ -15,8 +15,9 @@
 #include "sim/frontend/output_file.h"
 #include "sim/frontend/stop_report.h"
 #include "sim/suite/compare_texts.h"
+#include "sim/suite/run_to_end.h"
+#include "sim/support/address_space.h"
 #include "sim/trace/check/check.h"
-#include "sim/trace/record/recorder.h"
 #include "sim/trace/report/report.h"
 
 enum { MAX_OUTPUT_BYTES = 64 << 20, SHOWN_OUTPUT_BYTES = 2048 };
@@ -76,9 +77,12 @@ static bool note_entry(void *context, HalfstepMachine *machine, const HalfstepSt
     return true;
 }
 
-static Outcome check_stop(ProgramRun *run, HalfstepMachine *machine, HalfstepStop stop)
+static Outcome check_stop(ProgramRun *run, HalfstepMachine *machine, HalfstepStop stop, ConsoleWatch *watch)
 {
-    if (stop == HALFSTEP_EXITED && halfstep_exit_status(machine) == 0)
+    const char *failure = console_failure(watch, stop);
+    if (console_verdict(watch) == VERDICT_PASS
+            ? stop != HALFSTEP_HOST_ERROR
+            : !failure && stop == HALFSTEP_EXITED && halfstep_exit_status(machine) == 0)
         return OUTCOME_PASSED;
     size_t shown = run->output_size < SHOWN_OUTPUT_BYTES ? run->output_size : SHOWN_OUTPUT_BYTES;
     if (shown) {
@@ -88,6 +92,8 @@ static Outcome check_stop(ProgramRun *run, HalfstepMachine *machine, HalfstepSto
     }
     if (run->output_total > MAX_OUTPUT_BYTES)
         return conclude(run, OUTCOME_FAILED, "its output is over the limit of 64 MiB");
+    if (failure)
+        return conclude(run, OUTCOME_FAILED, "%s", failure);
     report_stop(machine, stop, run->symbols);
     switch (stop) {
     case HALFSTEP_EXITED:
@@ -105,12 +111,21 @@ static Outcome check_stop(ProgramRun *run, HalfstepMachine *machine, HalfstepSto
 
 static Outcome run_machine(ProgramRun *run, HalfstepMachine *machine, Recorder *recorder)
 {
-    uint64_t max_steps = run->options->machine.max_steps;
+    const VerdictPatterns *patterns = &run->options->patterns;
+    const HalfstepConsole console = {run, collect_output, read_nothing};
+    halfstep_set_console(machine, &console);
+    halfstep_set_stderr(machine, collect_output, run); /* NAME.out holds both streams */
+    ConsoleWatch *watch = NULL;
+    if (has_verdict_patterns(patterns) &&
+        !(watch = console_watch_start(patterns, machine, &console, collect_output)))
+        return conclude(run, OUTCOME_ERROR, "out of memory");
     running_machine = machine;
-    HalfstepStop stop = recorder ? recorder_run(recorder, max_steps) : halfstep_run(machine, max_steps);
+    HalfstepStop stop = run_to_end(machine, recorder, watch, run->options->machine.max_steps);
     running_machine = NULL;
     fflush(run->console);
-    return check_stop(run, machine, stop);
+    Outcome outcome = check_stop(run, machine, stop, watch);
+    free(watch);
+    return outcome;
 }
 
 /* The new trace takes the old one's place only if its program passes. */
@@ -135,7 +150,6 @@ static Outcome run_program(ProgramRun *run, const char *trace, uint8_t *executed
     HalfstepMachine *machine = create_machine(&options);
     if (!machine)
         return conclude(run, OUTCOME_ERROR, "cannot be loaded");
-    halfstep_set_console(machine, &(HalfstepConsole){run, collect_output, read_nothing});
     if (executed)
         halfstep_set_observer(machine, note_entry, executed);
     Outcome outcome = trace ? run_recorded(run, machine, trace) : run_machine(run, machine, NULL);
@@ -185,7 +199,7 @@ static Outcome compare_output(ProgramRun *run, const char *path)
         expected ? (compression ? read_gzipped : read_plain)(path, expected, &size) : "out of memory";
     Outcome outcome = OUTCOME_PASSED;
     if (why)
-        outcome = conclude(run, OUTCOME_ERROR, "%s: %s", path, why);
+        outcome = conclude(run, OUTCOME_ERROR, "%s: %s%s", path, why, expected ? "" : address_space_hint());
     else if (size >= 2 && memcmp(expected, "\xff\xfe", 2) == 0 &&
              (run->output_size < 2 || memcmp(expected, run->output, 2) != 0))
         outcome = conclude(run, OUTCOME_ERROR, "%s is UTF-16; save it as UTF-8", path);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/frontend/machine_options.h"
+#include "sim/suite/line_patterns.h"
 #include "sim/suite/programs.h"
 #include "sim/trace/findings/ignore.h"
 #include "sim/trace/report/junit.h"
@@ -9,6 +10,7 @@
 typedef struct SuiteOptions {
     MachineOptions machine; /* but for the program */
     Ignore ignore;
+    VerdictPatterns patterns;
     uint64_t jobs, seconds;
     bool update;
 } SuiteOptions;

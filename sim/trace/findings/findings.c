@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 #include "sim/frontend/clock.h"
+#include "sim/support/address_space.h"
 #include "sim/trace/findings/diagnose.h"
 
 static bool create_bare_machine(Check *check, HalfstepMachine **machine, const char *cpu)
 {
     if (!(*machine = halfstep_create(HALFSTEP_BOARD_BARE)))
-        return lines_fail(&check->lines, 0, "out of memory");
+        return lines_fail(&check->lines, 0, "out of memory%s", address_space_hint());
     halfstep_set_strict(*machine, check->options->strict);
     if (!cpu || halfstep_set_cpu(*machine, cpu))
         return true;

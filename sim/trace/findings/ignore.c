@@ -79,7 +79,7 @@ static bool is_system_register(const char *name)
 {
     HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_BARE);
     if (!machine)
-        return false;
+        return true; /* the check cannot make its own machine either, and will say why */
     halfstep_set_reset(machine, HALFSTEP_RESET_EL3);
     bool known = false;
     for (HalfstepIsa isa = HALFSTEP_A64; isa <= HALFSTEP_A32 && !known; isa++) {

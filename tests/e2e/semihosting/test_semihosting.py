@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import struct
 from pathlib import Path
 
@@ -62,10 +63,22 @@ def guest(program, tmp_path):
 
 def test_console_output(guest):
     results = guest(f"{WRITEC} = 'ab", f"{WRITE0} = 'cd", opening(":tt", "w"), f"{WRITE} handle 'efg 2",
-                    opening(":tt", "a"), f"{WRITE} handle 'h 1", f"{ISTTY} handle", f"{FLEN} handle",
+                    opening(":tt", "w+"), f"{WRITE} handle 'h 1", f"{ISTTY} handle", f"{FLEN} handle",
                     f"{SEEK} handle 0", f"{READ} handle buffer 1", f"{CLOSE} handle")
     assert guest.console == "acdefh"
     assert results[2:] == [3, 0, 4, 0, 1, 0, -1, 1, 0]
+
+
+def test_standard_error_is_apart_but_keeps_its_place(guest):
+    lines = [f"{WRITE} 1 'A 1", opening(":tt", "a"), f"{WRITE} handle 'B 1", f"{ISTTY} handle", f"{WRITE} 1 'C 1",
+             f"{WRITE} 2 'D 1", f"{WRITE} 1 'E 1"]
+    result = guest.run(*lines)
+    assert (result.stdout, result.stderr) == ("A{0}{3}{0}{1}C{0}{0}E{0}", "BD")
+    merged = guest.run(*lines, preexec_fn=lambda: os.dup2(1, 2)).stdout
+    assert RESULT.sub("", merged) == "ABCDE"
+    program = shutil.copy(guest.program, guest.folder / "both.elf")
+    assert halfstep("test", "--update", "--load", f"{guest.folder}/script@0x4c000000", program).returncode == 0
+    assert (guest.folder / "both.out").read_text() == merged
 
 
 def test_console_input(guest):
