@@ -46,6 +46,11 @@ def compile_guest(isa, output, *arguments):
     return output
 
 
+def harshest_start_up(isa):
+    """Sources that put a program with vectors of its own in the least convenient state that any picolibc leaves."""
+    return [] if isa == "a64" else [ROOT / "tests/e2e/common/thumb_vectors32.c"]
+
+
 def compile_c(isa, folder, text, *flags, name="guest"):
     source = folder / f"{name}.c"
     source.write_text(text)

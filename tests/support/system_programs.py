@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from harness import ROOT, compile_guest, qemu
+from harness import ROOT, compile_guest, harshest_start_up, qemu
 
 FOLDER = ROOT / "tests/e2e/system"
 
@@ -17,7 +17,7 @@ class SystemProgram(NamedTuple):
         return f"{self.name}-{self.isa}"
 
     def build(self, folder):
-        sources = FOLDER / f"{self.name}.c", FOLDER / "vectors.S"
+        sources = FOLDER / f"{self.name}.c", FOLDER / "vectors.S", *harshest_start_up(self.isa)
         return compile_guest(self.isa, folder / f"{self}.elf", "-O1", *sources)
 
     def expected_output(self, elf):

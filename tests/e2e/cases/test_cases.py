@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import compile_guest, halfstep
+from harness import compile_guest, halfstep, harshest_start_up
 
 FOLDER = Path(__file__).parent
 OUTPUTS = sorted(FOLDER.glob("*/*.out"))
@@ -23,7 +23,7 @@ def source_of(output):
 @pytest.mark.parametrize("output", OUTPUTS, ids=lambda output: f"{output.parent.name}/{output.stem}")
 def test_case(output, tmp_path):
     isa = output.suffixes[0].lstrip(".")
-    compile_guest(isa, tmp_path / "case.elf", "-O2", source_of(output))
+    compile_guest(isa, tmp_path / "case.elf", "-O2", source_of(output), *harshest_start_up(isa))
     # A plain run is in blocks, and a traced one takes every step on the slow path.
     for options in [], ["--trace", os.devnull]:
         result = halfstep("run", *options, "case.elf", cwd=tmp_path)

@@ -33,6 +33,7 @@
 #define ISR "0, %0, c12, c1, 0"
 #define MAIR0 "0, %0, c10, c2, 0"
 #define SCTLR "0, %0, c1, c0, 0"
+#define SCTLR_TE (1u << 30)
 #define TLBIALL "0, %0, c8, c7, 0"
 #define TPIDRURW "0, %0, c13, c0, 2"
 #define TTBCR "0, %0, c2, c0, 2"

@@ -160,6 +160,10 @@ recover:
         pop     {r4-r12, pc}
 
 install_vectors:
+        mrc     p15, 0, r0, c1, c0, 0   // the C library's start-up code may have set SCTLR.TE
+        bic     r0, r0, #1 << 30
+        mcr     p15, 0, r0, c1, c0, 0
+        isb
         adr     r0, table
         mcr     p15, 0, r0, c12, c0, 0
         mrc     p15, 0, r1, c0, c1, 1   // ID_PFR1.Security

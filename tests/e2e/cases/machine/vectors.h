@@ -57,4 +57,7 @@ static inline void install_vectors(void)
 {
     extern char vectors[];
     WRITE(VBAR, vectors);
+#ifndef __aarch64__
+    WRITE(SCTLR, READ(SCTLR) & ~SCTLR_TE); /* which the C library's start-up code may have set */
+#endif
 }
