@@ -6,6 +6,7 @@
 #include "isa/memory.h"
 #include "isa/system/control.h"
 #include "isa/system/exceptions/traps.h"
+#include "isa/system/mmu/mmu.h"
 #include "isa/system/registers/cpu_models.h"
 #include "isa/system/registers/timer.h"
 #include "isa/tlb_privilege.h"
@@ -147,14 +148,12 @@ void forget_translations(Cpu *cpu)
     cpu->mappings_changed = true;
 }
 
-enum { VIEW_REGIME = 3, VIEW_SECURE = 4, VIEW_USER = 8, VIEW_PAN = 16 };
-
 static void refresh_memory_view(Cpu *cpu)
 {
     SystemState *sys = &cpu->sys;
-    unsigned old = sys->memory_view, view = 0;
+    unsigned old = sys->memory_view, view = is_secure(cpu) ? VIEW_SECURE : 0; /* some memory is Secure only */
     if (mmu_is_on(cpu, sys->el)) {
-        view = regime_of(cpu, sys->el) | (sys->secure_bank ? VIEW_SECURE : 0);
+        view |= regime_of(cpu, sys->el);
         view |= sys->el == 0 ? VIEW_USER : sys->pstate & PSTATE_PAN ? VIEW_PAN : 0;
     }
     sys->memory_view = view;

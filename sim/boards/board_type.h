@@ -3,11 +3,19 @@
 
 #include "isa/board.h"
 #include "isa/system/registers/timer.h"
+#include "sim/boards/virt_map.h"
 #include "sim/devices/device.h"
 
 /* What a machine is built with, or is used for. Each row of its board's table may depend on some of these. */
 typedef enum BoardFeature {
     WITH_GICV2 = 1 << 0,
+    /* The rest come with halfstep_boot(). Their devices give way to any RAM or device that is there first. */
+    WITH_BOOT_FLASH = 1 << 8, /* firmware or a kernel is booted, so a null pointer need not abort */
+    WITH_PERIPHERALS = 1 << 9,
+    WITH_PCIE_WINDOWS = 1 << 10, /* nor need a stray pointer into these, which are large */
+    WITH_EL3 = 1 << 11,
+    IN_AARCH32 = 1 << 12, /* the state of the highest exception level */
+    IN_AARCH64 = 1 << 13,
 } BoardFeature;
 
 typedef struct DeviceRow DeviceRow;
@@ -19,10 +27,12 @@ typedef void DeviceDescriber(DeviceTree *tree, const DeviceRow *row);
 struct DeviceRow {
     const char *name;
     uint64_t base, size;
-    unsigned interrupt; /* its ID, if the type has an interrupt_level */
-    const DeviceType *type;
+    unsigned interrupt;        /* its ID, if the type has an interrupt_level */
+    const DeviceType *type;    /* null for RAM */
     DeviceDescriber *describe; /* may be null */
     unsigned needs;            /* the BoardFeatures without which a machine lacks it */
+    bool is_secure;            /* if there is an EL3, loads and stores in Non-secure state abort */
+    bool lacks_input;          /* it can write to the console, but not read it */
 };
 
 typedef struct BoardType {
@@ -36,7 +46,5 @@ typedef struct BoardType {
     unsigned device_count; /* at most 64 */
     uint8_t timer_interrupts[TIMER_COUNT];
 } BoardType;
-
-enum { VIRT_GIC_BASE = 0x08000000 };
 
 extern const BoardType virt_board, bare_board;

@@ -10,9 +10,16 @@ static size_t room_for_state(const DeviceRow *row)
     return (row->type->state_size + _Alignof(max_align_t) - 1) & -_Alignof(max_align_t);
 }
 
-bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console)
+static ptrdiff_t read_nothing(void *context, void *bytes, size_t size, bool wait)
 {
-    *devices = (Devices){.board = board, .console = console};
+    (void)context, (void)bytes, (void)size, (void)wait;
+    return 0;
+}
+
+bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console, DeviceBus bus)
+{
+    *devices = (Devices){.board = board, .console = console, .console_without_input = console, .bus = bus};
+    devices->console_without_input.read = read_nothing;
     devices->list = calloc(board->device_count + 1, sizeof(Device));
     devices->states = malloc(1); /* never null, as checkpoints copy it even if it is empty */
     return devices->list && devices->states;
@@ -25,7 +32,6 @@ const Device *devices_add(Devices *devices, const DeviceRow *row)
         return NULL;
     devices->states = state;
     devices->states_size += room_for_state(row);
-    devices->rows |= UINT64_C(1) << (row - devices->board->devices);
     Device *device = devices->list;
     for (; device->row; state += room_for_state(device++->row))
         device->state = state;
@@ -50,7 +56,12 @@ void devices_reset(Devices *devices)
 
 static DeviceContext context_of(const Devices *devices, const Device *device, const Cpu *cpu)
 {
-    return (DeviceContext){device->state, cpu, &devices->console};
+    return (DeviceContext){.state = device->state,
+                           .cpu = cpu,
+                           .console =
+                               device->row->lacks_input ? &devices->console_without_input : &devices->console,
+                           .bus = &devices->bus,
+                           .base = device->row->base};
 }
 
 void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access)
@@ -163,6 +174,16 @@ static bool skip_to_next_timer(const Devices *devices, Cpu *cpu, bool even_if_ma
         uint64_t ticks = timer_ticks_left(cpu, timer);
         if (ticks != 0 && ticks < soonest &&
             would_wake(devices, cpu, devices->board->timer_interrupts[timer], even_if_masked))
+            soonest = ticks;
+    }
+    /* A device that asks to be polled, and not for input, has an alarm. */
+    for (const Device *device = devices->list; device->row; device++) {
+        const DeviceType *type = device->row->type;
+        DeviceContext context = context_of(devices, device, cpu);
+        uint64_t due = type->poll && !type->wait_for_input ? type->poll(&context) : DEVICE_NEVER;
+        uint64_t ticks = (due - cpu->steps - 1) / NANOSECONDS_PER_TICK + 1;
+        if (due != DEVICE_NEVER && ticks < soonest &&
+            would_wake(devices, cpu, device->row->interrupt, even_if_masked))
             soonest = ticks;
     }
     if (soonest == TIMER_NEVER)

@@ -11,16 +11,16 @@ typedef struct Device {
 typedef struct Devices {
     const BoardType *board;
     Device *list;             /* those that the machine has, and then one whose row is null */
-    uint64_t rows;            /* a bit for the row of each */
     const Device *controller; /* null if there is no interrupt controller */
-    HalfstepConsole console;
+    HalfstepConsole console, console_without_input;
+    DeviceBus bus;
     /* The state of every device, in one piece so that a checkpoint can copy it. */
     uint8_t *states;
     size_t states_size;
 } Devices;
 
 /* Starts with no device. False if the host is out of memory. Either way it needs devices_free(). */
-bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console);
+bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console, DeviceBus bus);
 /* Adds the device of one of the board's rows, and resets it. Null if the host is out of memory. */
 const Device *devices_add(Devices *devices, const DeviceRow *row);
 void devices_free(Devices *devices);

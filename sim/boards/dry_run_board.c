@@ -20,11 +20,12 @@ static bool peek(void *state, uint64_t physical, void *bytes, unsigned size)
 
 static bool access_without_effect(void *state, Cpu *cpu, Access *access)
 {
-    (void)cpu;
     const DryRunBoard *board = state;
     const MemoryRegion *region = memory_find(board->memory, access->physical);
     uint64_t overwritten;
-    access->is_device = region && !region->host;
+    if (region && !memory_is_open_to(region, cpu))
+        return false;
+    access->is_device = region && memory_is_device_access(region, access->is_write);
     return access->is_device ||
            peek(state, access->physical, access->is_write ? &overwritten : &access->value, access->size);
 }

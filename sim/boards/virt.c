@@ -1,4 +1,4 @@
-/* The part of QEMU's virt board that programs without an operating system use. */
+/* QEMU's virt board, with one processor. */
 #include "isa/registers.h"
 #include "sim/boards/device_nodes.h"
 #include "sim/boards/psci.h"
@@ -7,7 +7,28 @@
 
 static const DeviceRow devices[] = {
     {"GIC", VIRT_GIC_BASE, 0x12000, .type = &gicv2_device, describe_gicv2, .needs = WITH_GICV2},
-    {"UART", 0x09000000, 0x1000, .interrupt = 33, .type = &pl011_device},
+    {"UART", 0x09000000, 0x1000, .interrupt = 33, &pl011_device, describe_pl011},
+    {"boot flash", 0, VIRT_FLASH_BANK_BYTES, .type = &cfi_flash_device, describe_flash, WITH_BOOT_FLASH,
+     .is_secure = true},
+    {"flash", VIRT_FLASH_BANK_BYTES, VIRT_FLASH_BANK_BYTES, .type = &cfi_flash_device, describe_flash,
+     WITH_PERIPHERALS},
+    {"real-time clock", 0x09010000, 0x1000, .interrupt = 34, &pl031_device, describe_pl031, WITH_PERIPHERALS},
+    {"fw_cfg", 0x09020000, 0x18, .type = &fw_cfg_device, describe_fw_cfg, WITH_PERIPHERALS},
+    {"GPIO", 0x09030000, 0x1000, .interrupt = 39, &pl061_device, describe_pl061, WITH_PERIPHERALS},
+    {"virtio", 0x0a000000, 0x4000, .interrupt = 48, &empty_virtio_device, describe_virtio, WITH_PERIPHERALS},
+
+    {"PCIe", 0x3f000000, 16 << 20, .interrupt = 35, &empty_pcie_device, describe_pcie, IN_AARCH32},
+    {"PCIe", 0x4010000000, 256 << 20, .interrupt = 35, &empty_pcie_device, describe_pcie, IN_AARCH64},
+    {"PCIe window", VIRT_PCIE_MEMORY_BASE, VIRT_PCIE_MEMORY_BYTES + VIRT_PCIE_IO_BYTES,
+     .type = &empty_pcie_device, .needs = WITH_PCIE_WINDOWS},
+    {"PCIe window", VIRT_PCIE_HIGH_BASE, VIRT_PCIE_HIGH_BYTES, .type = &empty_pcie_device,
+     .needs = WITH_PCIE_WINDOWS | IN_AARCH64},
+
+    {"Secure UART", 0x09040000, 0x1000, .interrupt = 40, &pl011_device, describe_pl011, WITH_EL3,
+     .is_secure = true, .lacks_input = true},
+    {"Secure GPIO", 0x090b0000, 0x1000, .interrupt = 32, &pl061_power_device, describe_power_gpio, WITH_EL3,
+     .is_secure = true},
+    {"Secure RAM", 0x0e000000, 16 << 20, .describe = describe_secure_ram, WITH_EL3, .is_secure = true},
 };
 
 static void poll(void *state, Cpu *cpu)
@@ -28,11 +49,6 @@ static void call_host(void *machine, Cpu *cpu)
     write_reg(cpu, 0, history_semihosting_call(machine, cpu), f);
 }
 
-static void power_off(void *machine)
-{
-    machine_exit(machine, 0);
-}
-
 const BoardType virt_board = {
     .ops = {.direct_page = memory_direct_page,
             .access = memory_access,
@@ -41,9 +57,9 @@ const BoardType virt_board = {
             .wait_for_interrupt = wait_for_interrupt,
             .semihosting_call = call_host,
             .firmware_call = psci_call,
-            .power_off = power_off},
+            .power_off = machine_power_off},
     .traits = {.has_mmu = true, .peripheral_base = VIRT_GIC_BASE},
-    .ram_base = 0x40000000,
+    .ram_base = VIRT_RAM_BASE,
     .ram_size = 256 << 20,
     .devices = devices,
     .device_count = COUNT(devices),

@@ -143,7 +143,7 @@ static int parse_options(int argc, char **argv, RunOptions *options)
             /* Test runners call `halfstep PROG ARGS`, and put no "--" in between. */
             machine->arguments = argv + optind - 1;
             machine->argument_count = argc - optind + 1;
-            return CLI_DONE;
+            return cli_finish_machine_options(machine);
         default: return option;
         }
     }

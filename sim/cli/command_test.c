@@ -87,7 +87,13 @@ static int parse_options(int argc, char **argv, TestCommand *command)
             return CLI_FAILED;
     if (option != CLI_DONE)
         return option;
-    if (!command->programs.count)
+    const char *booted = booted_file(&command->options.machine);
+    if (booted && !command->has_operand && !programs_add(&command->programs, booted))
+        return CLI_FAILED;
+    if (booted && command->programs.count > 1)
+        report_error(
+            "with --bios or --kernel there is one test, so name at most one program, for its symbols");
+    else if (!command->programs.count)
         report_error(command->has_operand ? "found no program: no NAME.elf, and no other Arm executable"
                                           : "test needs a folder or a program");
     else if (command->coverage && command->options.update)

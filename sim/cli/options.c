@@ -21,6 +21,14 @@ enum {
     OPTION_RESET,
     OPTION_STRICT,
     OPTION_FS_ROOT,
+    OPTION_REG,
+    OPTION_BIOS,
+    OPTION_KERNEL,
+    OPTION_INITRD,
+    OPTION_APPEND,
+    OPTION_DTB,
+    OPTION_DUMP_DTB,
+    OPTION_SMP,
 };
 
 enum { MAX_OPTIONS = 64 };
@@ -38,6 +46,14 @@ static const struct option machine_options[] = {
     {"reset", required_argument, NULL, OPTION_RESET},
     {"strict", no_argument, NULL, OPTION_STRICT},
     {"fs-root", required_argument, NULL, OPTION_FS_ROOT},
+    {"reg", required_argument, NULL, OPTION_REG},
+    {"bios", required_argument, NULL, OPTION_BIOS},
+    {"kernel", required_argument, NULL, OPTION_KERNEL},
+    {"initrd", required_argument, NULL, OPTION_INITRD},
+    {"append", required_argument, NULL, OPTION_APPEND},
+    {"dtb", required_argument, NULL, OPTION_DTB},
+    {"dump-dtb", required_argument, NULL, OPTION_DUMP_DTB},
+    {"smp", required_argument, NULL, OPTION_SMP},
     {0},
 };
 
@@ -53,6 +69,14 @@ static const char machine_help[] =
     "  --reset KIND       warm (default: EL1, FP on, a usable stack), cold, el2 or el3\n"
     "  --strict           stop at what works here but may fail on hardware\n"
     "  --fs-root DIR      the only folder that semihosting can reach (default: the working directory)\n"
+    "  --reg NAME=VALUE   start with this value in a register; may be repeated\n"
+    "  --bios FILE        boot firmware from flash; PROG is then optional, and gives only symbols\n"
+    "  --kernel FILE      boot a kernel, or hand it to the firmware; PROG is as for --bios\n"
+    "  --initrd FILE      the kernel's initial RAM disk\n"
+    "  --append TEXT      the kernel's command line\n"
+    "  --dtb FILE         give the guest this device tree instead of the board's own\n"
+    "  --dump-dtb FILE    write the device tree to a file, and run nothing\n"
+    "  --smp 1            the number of cores, which can only be 1\n"
     "Numbers are decimal or 0x hexadecimal, with an optional K, M or G (powers of 1024).\n";
 
 void cli_show_help(const CliCommand *command)
@@ -99,6 +123,15 @@ static bool take_machine_option(int option, MachineOptions *machine)
     case OPTION_CPU: machine->cpu = optarg; break;
     case OPTION_STRICT: machine->strict = true; break;
     case OPTION_FS_ROOT: machine->fs_root = optarg; break;
+    case OPTION_REG: return append_value("--reg", machine->registers, &machine->register_count);
+    case OPTION_BIOS: machine->boot.bios = protect_input(optarg); break;
+    case OPTION_KERNEL: machine->boot.kernel = protect_input(optarg); break;
+    case OPTION_INITRD: machine->boot.initrd = protect_input(optarg); break;
+    case OPTION_DTB: machine->boot.dtb = protect_input(optarg); break;
+    case OPTION_APPEND: machine->boot.append = optarg; break;
+    case OPTION_DUMP_DTB: machine->dump_dtb = optarg; break;
+    case OPTION_SMP:
+        return !strcmp(optarg, "1") || !report_error("--smp %s: halfstep simulates only one core", optarg);
     }
     return true;
 }
@@ -135,6 +168,15 @@ static int next_trailing_word(int argc, char **argv)
     return 1;
 }
 
+int cli_finish_machine_options(MachineOptions *machine)
+{
+    if (!machine->program)
+        machine->program = booted_file(machine); /* which has symbols if it is an ELF file */
+    if (!machine->dump_dtb)
+        return CLI_DONE;
+    return dump_device_tree(machine) ? CLI_HELP_SHOWN : CLI_FAILED;
+}
+
 int cli_next_option(const CliCommand *command, int argc, char **argv, const char *short_options,
                     const struct option *own, MachineOptions *machine)
 {
@@ -159,7 +201,7 @@ int cli_next_option(const CliCommand *command, int argc, char **argv, const char
                 return next_trailing_word(argc, argv);
             machine->argument_count = argc - optind;
             machine->arguments = argv + optind;
-            return CLI_DONE;
+            return cli_finish_machine_options(machine);
         case 1: protect_input(optarg); break;
         case OPTION_HELP: cli_show_help(command); return CLI_HELP_SHOWN;
         case ':': report_error("%s needs a value", word); return CLI_FAILED;

@@ -17,3 +17,6 @@ enum { CLI_DONE = -1, CLI_HELP_SHOWN = -2, CLI_FAILED = -3 };
  * and the files of MACHINE options are protected as inputs. */
 int cli_next_option(const CliCommand *command, int argc, char **argv, const char *short_options,
                     const struct option *own, MachineOptions *machine);
+/* cli_next_option() calls this once it has read every option. It returns one of the CLI_ values. Like --help,
+ * --dump-dtb is all that the command then does, and so gives CLI_HELP_SHOWN. */
+int cli_finish_machine_options(MachineOptions *machine);

@@ -15,19 +15,28 @@
 #include "sim/core/host.h"
 #include "sim/support/address_space.h"
 
+static bool add_row(HalfstepMachine *machine, const DeviceRow *row)
+{
+    if (!row->type)
+        return memory_add_built_in_ram(machine, row);
+    const Device *device = devices_add(&machine->devices, row);
+    return device ? memory_add_built_in_device(machine, device)
+                  : machine_fail(machine, "the host is out of memory");
+}
+
 bool machine_add_devices(HalfstepMachine *machine, unsigned features)
 {
     const BoardType *type = machine->board_type;
     machine->board_features |= features;
+    history_restart(machine);
     for (unsigned i = 0; i < type->device_count; i++) {
         const DeviceRow *row = &type->devices[i];
-        if (row->needs & ~machine->board_features || bit(machine->devices.rows, i))
+        if (row->needs & ~machine->board_features ||
+            (row->type && !memory_is_free(&machine->memory, row->base, row->size)))
             continue;
-        const Device *device = devices_add(&machine->devices, row);
-        if (!device)
-            return machine_fail(machine, "the host is out of memory");
-        if (!memory_add_built_in_device(machine, device))
+        if (!add_row(machine, row))
             return false;
+        machine->board_rows |= UINT64_C(1) << i;
     }
     return true;
 }
@@ -42,7 +51,10 @@ static bool build_board(HalfstepMachine *machine, const BoardType *type, const H
     semihosting_init(&machine->semihosting, type->ram_base, machine->ram_size);
     if (machine->ram_size % PAGE_BYTES)
         return machine_fail(machine, "the size of RAM must be a multiple of 4 KiB");
-    if (!devices_init(&machine->devices, type, (HalfstepConsole){machine, console_write, console_read}) ||
+    DeviceBus bus = {machine, memory_read_for_device, memory_write_for_device, machine_power_off,
+                     &machine->boot.payload};
+    if (!devices_init(&machine->devices, type, (HalfstepConsole){machine, console_write, console_read},
+                      bus) ||
         !blocks_init(&machine->blocks))
         return machine_fail(machine, "the host is out of memory%s", address_space_hint());
     return machine_add_devices(machine, WITH_GICV2) &&
@@ -99,6 +111,7 @@ void halfstep_destroy(HalfstepMachine *machine)
     history_free(machine);
     dry_run_free(machine);
     halfstep_record_fp_operations(machine, false);
+    boot_free(&machine->boot);
     semihosting_free(&machine->semihosting);
     blocks_free(&machine->blocks);
     memory_free(&machine->memory);
@@ -187,6 +200,11 @@ void machine_exit(HalfstepMachine *machine, int status)
 {
     machine->state.exited = true;
     machine->state.exit_status = status;
+}
+
+void machine_power_off(void *machine)
+{
+    machine_exit(machine, 0);
 }
 
 void machine_abandon_step(HalfstepMachine *machine)

@@ -9,6 +9,7 @@
 #include "sim/core/memory.h"
 #include "sim/core/observers.h"
 #include "sim/core/step.h"
+#include "sim/loader/boot.h"
 #include "sim/semihosting/semihosting.h"
 
 /* Whether the machine can go on. A checkpoint copies it. */
@@ -24,6 +25,7 @@ struct HalfstepMachine {
     Board board;
     const BoardType *board_type;
     unsigned board_features; /* BoardFeatures */
+    uint64_t board_rows;     /* a bit for each row of the board's table that the machine has */
     uint64_t ram_size;       /* at the board's ram_base */
     RunState state;
     Memory memory;
@@ -31,6 +33,7 @@ struct HalfstepMachine {
     Breakpoints breakpoints;
     Devices devices;
     Semihosting semihosting;
+    BootState boot;
     struct History *history; /* null unless it is being recorded */
     struct DryRun *dry_run;  /* null until an instruction has been explained */
     HalfstepConsole console;
@@ -61,6 +64,8 @@ bool copy_sized_struct(void *ours, size_t our_size, const void *theirs);
 bool machine_fail(HalfstepMachine *machine, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Ends the run once the current step is complete. */
 void machine_exit(HalfstepMachine *machine, int status);
+/* The same with status 0, for BoardOps and DeviceBus. */
+void machine_power_off(void *machine);
 /* Gives the current step up before it has had an effect, so that the next run starts with it again. */
 _Noreturn void machine_abandon_step(HalfstepMachine *machine);
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa/memory.h"
+#include "isa/system/control.h"
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
@@ -64,25 +66,34 @@ static size_t reservation_for(uint64_t size)
     return size + size / PAGE_BYTES * sizeof(PageState);
 }
 
-static bool add_ram_region(HalfstepMachine *machine, uint64_t base, uint64_t size)
+static bool insert_with_host_memory(HalfstepMachine *machine, MemoryRegion region)
 {
-    if (size > MAX_RAM_BYTES - machine->memory.ram_bytes)
-        return machine_fail(machine, "RAM would exceed the limit of %" PRIu64 " GiB", MAX_RAM_BYTES >> 30);
+    uint64_t size = region.size;
     uint8_t *host = host_reserve(reservation_for(size));
     if (!host)
         return machine_fail(machine, "the host cannot reserve %" PRIu64 " MiB for RAM%s", size >> 20,
                             address_space_hint());
-    if (!insert_region(
-            machine,
-            (MemoryRegion){.base = base, .size = size, .host = host, .pages = (PageState *)(host + size)})) {
-        host_release(host, reservation_for(size));
+    region.host = host;
+    region.pages = (PageState *)(host + size);
+    if (insert_region(machine, region))
+        return true;
+    host_release(host, reservation_for(size));
+    return false;
+}
+
+/* The board's Secure RAM does not count towards the limit. */
+static bool add_ram_region(HalfstepMachine *machine, uint64_t base, uint64_t size, bool is_secure)
+{
+    uint64_t counted = is_secure ? 0 : size;
+    if (counted > MAX_RAM_BYTES - machine->memory.ram_bytes)
+        return machine_fail(machine, "RAM would exceed the limit of %" PRIu64 " GiB", MAX_RAM_BYTES >> 30);
+    if (!insert_with_host_memory(machine, (MemoryRegion){.base = base, .size = size, .is_secure = is_secure}))
         return false;
-    }
-    machine->memory.ram_bytes += size;
+    machine->memory.ram_bytes += counted;
     return true;
 }
 
-bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
+static bool fill_with_ram(HalfstepMachine *machine, uint64_t base, uint64_t size, bool is_secure)
 {
     if (size == 0)
         return true;
@@ -101,11 +112,21 @@ bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
         }
         uint64_t pages = gap_end - page;
         if (!add_ram_region(machine, page * PAGE_BYTES,
-                            pages > MAX_RAM_BYTES ? UINT64_MAX : pages * PAGE_BYTES))
+                            pages > MAX_RAM_BYTES ? UINT64_MAX : pages * PAGE_BYTES, is_secure))
             return false;
         page = gap_end;
     }
     return true;
+}
+
+bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
+{
+    return fill_with_ram(machine, base, size, false);
+}
+
+bool memory_add_built_in_ram(HalfstepMachine *machine, const DeviceRow *row)
+{
+    return fill_with_ram(machine, row->base, row->size, row->is_secure);
 }
 
 bool halfstep_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
@@ -113,27 +134,28 @@ bool halfstep_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size)
     return memory_add_ram(machine, base, size);
 }
 
-static bool add_device_region(HalfstepMachine *machine, MemoryRegion region)
+bool memory_is_free(const Memory *memory, uint64_t base, uint64_t size)
 {
-    const Memory *memory = &machine->memory;
-    uint64_t base = region.base, size = region.size;
-    if (size == 0 || base + (size - 1) < base)
-        return machine_fail(machine, "the device at 0x%" PRIx64 " has an impossible size", base);
     unsigned position = first_reaching(memory, base);
-    if (position < memory->count && memory->regions[position].base <= base + (size - 1))
-        return machine_fail(machine, "the device at 0x%" PRIx64 " overlaps RAM or another device", base);
-    return insert_region(machine, region);
+    return position == memory->count || memory->regions[position].base > base + (size - 1);
 }
 
 bool memory_add_built_in_device(HalfstepMachine *machine, const Device *device)
 {
-    return add_device_region(
-        machine, (MemoryRegion){.base = device->row->base, .size = device->row->size, .built_in = device});
+    const DeviceRow *row = device->row;
+    MemoryRegion region = {
+        .base = row->base, .size = row->size, .built_in = device, .is_secure = row->is_secure};
+    return row->type->reads_as_memory ? insert_with_host_memory(machine, region)
+                                      : insert_region(machine, region);
 }
 
 bool halfstep_add_device(HalfstepMachine *machine, uint64_t base, uint64_t size, const HalfstepDevice *device)
 {
-    return add_device_region(machine, (MemoryRegion){.base = base, .size = size, .device = *device});
+    if (size == 0 || base + (size - 1) < base)
+        return machine_fail(machine, "the device at 0x%" PRIx64 " has an impossible size", base);
+    if (!memory_is_free(&machine->memory, base, size))
+        return machine_fail(machine, "the device at 0x%" PRIx64 " overlaps RAM or another device", base);
+    return insert_region(machine, (MemoryRegion){.base = base, .size = size, .device = *device});
 }
 
 void memory_free(Memory *memory)
@@ -224,6 +246,16 @@ bool memory_write(HalfstepMachine *machine, uint64_t physical, const void *bytes
     return move_all(machine, physical, false, (void *)bytes, size, MOVE_IN);
 }
 
+bool memory_read_for_device(void *machine, uint64_t physical, void *bytes, size_t size)
+{
+    return memory_read(machine, physical, bytes, size);
+}
+
+bool memory_write_for_device(void *machine, uint64_t physical, const void *bytes, size_t size)
+{
+    return move_all(machine, physical, false, (void *)bytes, size, MOVE_IN);
+}
+
 bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size)
 {
     return move_all(machine, address, true, bytes, size, MOVE_OUT);
@@ -254,11 +286,23 @@ bool halfstep_write_memory(HalfstepMachine *machine, uint64_t address, const voi
            fail_for_lack_of_ram(machine, address, size);
 }
 
+bool memory_is_device_access(const MemoryRegion *region, bool is_write)
+{
+    const Device *device = region->built_in;
+    return !region->host || (device && (is_write || !device->row->type->reads_as_memory(device->state)));
+}
+
+bool memory_is_open_to(const MemoryRegion *region, const Cpu *cpu)
+{
+    return !region->is_secure || cpu->sys.highest_el < 3 || is_secure(cpu);
+}
+
 uint8_t *memory_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
 {
     HalfstepMachine *machine = state;
     const MemoryRegion *region = memory_find(&machine->memory, physical_page);
-    if (!region || !region->host ||
+    if (!region || memory_is_device_access(region, kind == ACCESS_WRITE) ||
+        !memory_is_open_to(region, &machine->cpu) ||
         watchpoint_within(&machine->breakpoints, virtual_page, PAGE_BYTES, kind == ACCESS_WRITE))
         return NULL;
     if (kind == ACCESS_WRITE) {
@@ -277,11 +321,13 @@ static bool access_device(HalfstepMachine *machine, Cpu *cpu, const MemoryRegion
     if (access->size > region->size - offset)
         return false;
     cpu->effects.unspecified |= !access->is_write;
-    bool answered = true;
+    bool answered = true, read_as_memory = !memory_is_device_access(region, false);
     if (region->built_in)
         devices_access(&machine->devices, region->built_in, cpu, access);
     else
         answered = history_access_device(machine, region->device, offset, access);
+    if (read_as_memory && memory_is_device_access(region, false))
+        tlb_flush(cpu);
     access->value &= ones(8 * access->size);
     return answered;
 }
@@ -290,9 +336,9 @@ bool memory_access(void *state, Cpu *cpu, Access *access)
 {
     HalfstepMachine *machine = state;
     const MemoryRegion *region = region_for_access(machine, access->physical);
-    if (!region)
+    if (!region || !memory_is_open_to(region, cpu))
         return false;
-    if (!region->host)
+    if (memory_is_device_access(region, access->is_write))
         return access_device(machine, cpu, region, access);
     if (access->is_write)
         write_within_page(machine, region, access->physical, &access->value, access->size);

@@ -15,10 +15,11 @@ typedef struct PageState {
 
 typedef struct MemoryRegion {
     uint64_t base, size;
-    uint8_t *host; /* null for a device */
+    uint8_t *host; /* null for a device, unless it has memory as flash does */
     PageState *pages;
     const Device *built_in;
     HalfstepDevice device; /* the user's, if it is not built in */
+    bool is_secure;        /* as in DeviceRow */
 } MemoryRegion;
 
 typedef struct Memory {
@@ -35,17 +36,28 @@ typedef struct Memory {
 
 /* Makes sure that the range is RAM, adding whole pages wherever there is nothing yet. */
 bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size);
+/* Such a device must have room, and such RAM fills whatever room there is. */
+bool memory_add_built_in_ram(HalfstepMachine *machine, const DeviceRow *row);
 bool memory_add_built_in_device(HalfstepMachine *machine, const Device *device);
+bool memory_is_free(const Memory *memory, uint64_t base, uint64_t size);
 void memory_free(Memory *memory);
 /* The region that holds an address, or null. Valid until a region is added. */
 const MemoryRegion *memory_find(const Memory *memory, uint64_t physical);
 /* The state of a page of RAM, or null. */
 PageState *memory_page_state(const Memory *memory, uint64_t physical);
 
-/* These reach RAM only, and do nothing unless all of the range is RAM. Writing drops stale blocks and,
- * as it is for loading, starts history again. */
+/* Whether a load or store would go to the region's device, and not to its host memory. */
+bool memory_is_device_access(const MemoryRegion *region, bool is_write);
+/* Whether the processor's security state lets it load from and store to a region. */
+bool memory_is_open_to(const MemoryRegion *region, const Cpu *cpu);
+
+/* These reach RAM and flash only, and do nothing unless all of the range is such. Writing drops stale blocks
+ * and, as it is for loading, starts history again. */
 bool memory_read(HalfstepMachine *machine, uint64_t physical, void *bytes, size_t size);
 bool memory_write(HalfstepMachine *machine, uint64_t physical, const void *bytes, size_t size);
+/* For DeviceBus. Replay repeats what a device does, so history is not disturbed. */
+bool memory_read_for_device(void *machine, uint64_t physical, void *bytes, size_t size);
+bool memory_write_for_device(void *machine, uint64_t physical, const void *bytes, size_t size);
 /* The same at virtual addresses, ignoring permissions. History logs these writes. */
 bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size);
 bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size);

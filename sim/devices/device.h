@@ -1,9 +1,32 @@
-/* What a built-in device offers to a board, and all that it can reach. A device knows neither its address nor
- * its interrupt: the board's table gives those. */
+/* What a built-in device offers to a board, and all that it can reach. The board's table gives its address
+ * and its interrupt. */
 #pragma once
 
 #include "halfstep.h"
 #include "isa/cpu.h"
+
+/* Guest time starts at 2024-01-01 00:00:00 UTC, which is this many seconds after the Unix epoch. */
+#define GUEST_START_TIME UINT64_C(1704067200)
+
+typedef struct Blob {
+    uint8_t *bytes;
+    size_t size;
+} Blob;
+
+/* What the user has given for firmware to boot. It does not change once the guest runs. */
+typedef struct FirmwarePayload {
+    Blob kernel, initrd, command_line;
+} FirmwarePayload;
+
+/* What a device can do to the machine around it. */
+typedef struct DeviceBus {
+    void *context;
+    /* At physical addresses. They do nothing, and return false, unless all of the range is memory. */
+    bool (*read)(void *context, uint64_t address, void *bytes, size_t size);
+    bool (*write)(void *context, uint64_t address, const void *bytes, size_t size);
+    void (*power_off)(void *context); /* ends the run once the current step is complete */
+    const FirmwarePayload *payload;
+} DeviceBus;
 
 typedef struct DeviceContext {
     void *state;
@@ -11,6 +34,8 @@ typedef struct DeviceContext {
     /* The guest's console. History logs what is read from it, so a device that takes nothing else from
      * outside replays exactly. A read that waits and is cut short abandons the step, and does not return. */
     const HalfstepConsole *console;
+    const DeviceBus *bus;
+    uint64_t base; /* the device's own address */
 } DeviceContext;
 
 typedef enum InterruptSignal { SIGNAL_NONE, SIGNAL_IRQ, SIGNAL_FIQ } InterruptSignal;
@@ -42,9 +67,25 @@ typedef struct DeviceType {
     /* Waits for input from the host that would raise the interrupt. False if none can come. */
     bool (*wait_for_input)(const DeviceContext *context);
     const InterruptControllerOps *controller;
+    /* For a device with memory at its addresses, which it changes through the bus. While this is true, reads
+     * go straight to that memory. Instructions are always fetched from it. */
+    bool (*reads_as_memory)(const void *state);
 } DeviceType;
 
 extern const DeviceType gicv2_device, pl011_device;
+
+extern const DeviceType cfi_flash_device, empty_pcie_device, empty_virtio_device, fw_cfg_device, pl031_device;
+/* The second ends the run when one of these pins is driven high. */
+extern const DeviceType pl061_device, pl061_power_device;
+enum { GPIO_PIN_POWER_OFF, GPIO_PIN_RESTART };
+enum { VIRTIO_TRANSPORT_BYTES = 0x200 };
+
+/* The registers with which an Arm PrimeCell's page ends, a byte in each; 0 at any other offset. */
+INLINE uint32_t primecell_identification(uint32_t peripheral_id, unsigned offset)
+{
+    uint64_t bytes = UINT64_C(0xb105f00d) << 32 | peripheral_id;
+    return offset >= 0xfe0 && offset < 0x1000 ? (uint8_t)(bytes >> (offset - 0xfe0) * 2) : 0;
+}
 
 /* For a device with 32-bit registers: an access may take part of one, or two in a row. `offset` is then a
  * multiple of 4, and a write changes only the bits of `mask`. */

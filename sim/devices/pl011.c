@@ -175,7 +175,6 @@ static uint32_t read_flags(const DeviceContext *context)
 
 static uint32_t read_word(const DeviceContext *context, unsigned offset)
 {
-    static const uint8_t identification[] = {0x11, 0x10, 0x14, 0x00, 0x0d, 0xf0, 0x05, 0xb1};
     Uart *uart = context->state;
     switch (offset) {
     case DR: return read_data(context);
@@ -183,7 +182,7 @@ static uint32_t read_word(const DeviceContext *context, unsigned offset)
     case FR: return read_flags(context);
     case RIS: receive(context, false); return uart->raised;
     case MIS: return uart->raised & uart->settings[IMSC / 4];
-    case ID ... 0xfff: return identification[(offset - ID) / 4];
+    case ID ... 0xfff: return primecell_identification(0x00141011, offset);
     default: return offset <= DMACR ? uart->settings[offset / 4] : 0;
     }
 }

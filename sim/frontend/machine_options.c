@@ -8,7 +8,9 @@
 #include <string.h>
 
 #include "halfstep/symbols.h"
+#include "sim/frontend/lane_view.h"
 #include "sim/frontend/option_values.h"
+#include "sim/frontend/output_file.h"
 #include "sim/frontend/pstate.h"
 #include "sim/frontend/streams.h"
 
@@ -79,17 +81,19 @@ static bool parse_entry(const MachineOptions *options, uint64_t *entry, Halfstep
     return found;
 }
 
-static bool choose_start(HalfstepMachine *machine, const MachineOptions *options, uint64_t first_image)
+/* `started` is the file for which the processor has been reset already, if there is one. */
+static bool choose_start(HalfstepMachine *machine, const MachineOptions *options, const char *started,
+                         uint64_t first_image)
 {
-    if (options->program && !options->entry && !options->isa)
+    if (started && !options->entry && !options->isa)
         return true;
     HalfstepIsa loaded = halfstep_isa(machine), isa = loaded;
-    uint64_t entry = options->program ? halfstep_get(machine, HALFSTEP_PC) : first_image;
+    uint64_t entry = started ? halfstep_get(machine, HALFSTEP_PC) : first_image;
     if ((options->entry && !parse_entry(options, &entry, &isa)) ||
         (options->isa && !parse_isa_option(options->isa, &isa)))
         return false;
-    if (options->program && (isa == HALFSTEP_A64) != (loaded == HALFSTEP_A64)) {
-        report_error("--isa %s: %s is an %s program", options->isa, options->program,
+    if (started && (isa == HALFSTEP_A64) != (loaded == HALFSTEP_A64)) {
+        report_error("--isa %s: %s is an %s program", options->isa, started,
                      loaded == HALFSTEP_A64 ? "AArch64" : "AArch32");
         return false;
     }
@@ -102,7 +106,7 @@ static bool choose_start(HalfstepMachine *machine, const MachineOptions *options
                      entry % 4 ? "it is not aligned to an instruction" : "AArch32 addresses have 32 bits");
         return false;
     }
-    if (!options->program) {
+    if (!started) {
         halfstep_reset(machine, isa, entry);
         return true;
     }
@@ -119,7 +123,10 @@ static bool pass_arguments(HalfstepMachine *machine, const MachineOptions *optio
         report_error("out of memory");
         return false;
     }
-    words[0] = options->program ? options->program : options->images[0];
+    words[0] = booted_file(options)   ? booted_file(options)
+               : options->program     ? options->program
+               : options->image_count ? options->images[0]
+                                      : "";
     for (int i = 0; i < options->argument_count; i++)
         words[i + 1] = options->arguments[i];
     bool passed = halfstep_set_arguments(machine, options->argument_count + 1, words);
@@ -143,21 +150,90 @@ static bool configure(HalfstepMachine *machine, const MachineOptions *options)
     return pass_arguments(machine, options);
 }
 
+const char *booted_file(const MachineOptions *options)
+{
+    return options->boot.bios ? options->boot.bios : options->boot.kernel;
+}
+
+static bool load_images(HalfstepMachine *machine, const MachineOptions *options, uint64_t *first_address)
+{
+    uint64_t address;
+    for (unsigned i = 0; i < options->image_count; i++)
+        if (!load_image(machine, options->images[i], i ? &address : first_address))
+            return false;
+    return true;
+}
+
+static bool check_symbols(const MachineOptions *options)
+{
+    char error[1024];
+    if (!options->program || !strcmp(options->program, booted_file(options)))
+        return true;
+    HalfstepSymbols *symbols = halfstep_symbols_try_open(options->program, error, sizeof error);
+    if (!symbols)
+        report_error("%s", error);
+    halfstep_symbols_close(symbols);
+    return symbols;
+}
+
 static bool load(HalfstepMachine *machine, const MachineOptions *options)
 {
-    if (options->program && !checked(machine, "", halfstep_load_elf(machine, options->program)))
+    HalfstepBoot boot = options->boot;
+    uint64_t first_image = 0;
+    if (options->isa && !parse_isa_option(options->isa, &boot.isa))
         return false;
-    uint64_t addresses[MAX_OPTION_REPEATS] = {0};
-    for (unsigned i = 0; i < options->image_count; i++)
-        if (!load_image(machine, options->images[i], &addresses[i]))
+    /* Booting adds the flash, which images may then fill. Otherwise the devices give way to what is loaded.
+     */
+    if (booted_file(options))
+        return check_symbols(options) && checked(machine, "", halfstep_boot(machine, &boot)) &&
+               load_images(machine, options, &first_image) &&
+               choose_start(machine, options, booted_file(options), 0);
+    return (!options->program || checked(machine, "", halfstep_load_elf(machine, options->program))) &&
+           load_images(machine, options, &first_image) &&
+           choose_start(machine, options, options->program, first_image) &&
+           checked(machine, "", halfstep_boot(machine, &boot));
+}
+
+static bool set_register(HalfstepMachine *machine, const char *text)
+{
+    char name[PATH_MAX], error[LANE_ERROR_SIZE] = "it is not NAME=VALUE, such as x0=0x40000000";
+    uint8_t bytes[MAX_VIEW_BYTES];
+    LaneView view;
+    const char *value = split(text, '=', name);
+    if (!value || !lane_view_parse(machine, name, &view, error) ||
+        !lane_view_parse_value(view, value, bytes, error))
+        return !report_error("--reg %s: %s", text, error);
+    return halfstep_write_register(machine, view.reg, bytes) ||
+           !report_error("--reg %s: %s", text, halfstep_error(machine));
+}
+
+bool set_initial_registers(HalfstepMachine *machine, const MachineOptions *options)
+{
+    for (unsigned i = 0; i < options->register_count; i++)
+        if (!set_register(machine, options->registers[i]))
             return false;
-    return choose_start(machine, options, addresses[0]);
+    return true;
+}
+
+bool dump_device_tree(const MachineOptions *options)
+{
+    HalfstepMachine *machine = create_machine(options);
+    if (!machine)
+        return false;
+    size_t size;
+    OutputFile file;
+    const void *tree = halfstep_device_tree(machine, &size);
+    bool written =
+        checked(machine, "--dump-dtb", tree) &&
+        (output_file_save(&file, options->dump_dtb, tree, size) || !report_error("%s", file.error));
+    halfstep_destroy(machine);
+    return written;
 }
 
 HalfstepMachine *create_machine(const MachineOptions *options)
 {
-    if (!options->program && !options->image_count) {
-        report_error("no program: name an ELF file, or a raw image with --load FILE@ADDR");
+    if (!options->program && !options->image_count && !booted_file(options) && !options->dump_dtb) {
+        report_error("no program: name an ELF file, or give --kernel, --bios or --load FILE@ADDR");
         return NULL;
     }
     char error[256];
@@ -166,7 +242,7 @@ HalfstepMachine *create_machine(const MachineOptions *options)
         report_error("%s", error);
         return NULL;
     }
-    if (configure(machine, options) && load(machine, options))
+    if (configure(machine, options) && load(machine, options) && set_initial_registers(machine, options))
         return machine;
     halfstep_destroy(machine);
     return NULL;

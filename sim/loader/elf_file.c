@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/boards/virt_map.h"
+
 bool elf_file_fail(const ElfFile *file, const char *format, ...)
 {
     char reason[512];
@@ -52,6 +54,41 @@ bool elf_file_holds(const ElfFile *file, uint64_t offset, uint64_t size)
     return size == 0 || (offset <= file->size && size <= file->size - offset);
 }
 
+bool elf_file_read(const ElfFile *file, uint64_t offset, void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(file->descriptor, (char *)bytes + done, size - done, offset + done);
+        if (count <= 0)
+            return elf_file_fail(file, "cannot be read: %s", count < 0 ? strerror(errno) : "it is truncated");
+        done += count;
+    }
+    return true;
+}
+
+bool elf_file_has_magic(const ElfFile *file)
+{
+    char start[SELFMAG];
+    return pread(file->descriptor, start, SELFMAG, 0) == SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0;
+}
+
+/* Such a kernel starts with its entry point, as the raw image that is made from it must. Firmware does too,
+ * but it runs from flash, and so has no segment of data alone. */
+uint64_t elf_file_bias(const ElfFile *file)
+{
+    const GElf_Ehdr *header = &file->header;
+    bool starts_with_code = false, has_data = false;
+    GElf_Phdr segment;
+    if (header->e_type != ET_DYN || header->e_machine != EM_AARCH64 || header->e_entry != 0)
+        return 0;
+    for (int i = 0; i < header->e_phnum && gelf_getphdr(file->elf, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD)
+            continue;
+        starts_with_code |= segment.p_vaddr == 0 && segment.p_offset != 0;
+        has_data |= (segment.p_flags & (PF_W | PF_X)) == PF_W;
+    }
+    return starts_with_code && has_data ? VIRT_KERNEL_BASE_64 : 0;
+}
+
 Elf_Scn *elf_file_section(const ElfFile *file, unsigned type, GElf_Shdr *header)
 {
     Elf_Scn *section = NULL;
@@ -70,7 +107,8 @@ static bool check_identity(const ElfFile *file)
     if (!memcmp(start, "!<arch>\n", 8))
         return elf_file_fail(file, "is a static library (an archive of object files), not an ELF file");
     if (memcmp(start, ELFMAG, count < SELFMAG ? count : SELFMAG) != 0)
-        return elf_file_fail(file, "is not an ELF file; a raw image runs with --load FILE@ADDR");
+        return elf_file_fail(
+            file, "is not an ELF file; a raw image runs with --load FILE@ADDR, --kernel or --bios");
     if ((size_t)count < (start[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr)))
         return elf_file_fail(file, "is truncated: it ends within the ELF header");
     return true;

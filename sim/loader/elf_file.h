@@ -24,5 +24,11 @@ bool elf_file_open(ElfFile *file);
 void elf_file_close(ElfFile *file);
 
 bool elf_file_holds(const ElfFile *file, uint64_t offset, uint64_t size);
+/* Reads all of a range, or describes why it cannot. */
+bool elf_file_read(const ElfFile *file, uint64_t offset, void *bytes, size_t size);
+bool elf_file_has_magic(const ElfFile *file);
+/* How far a program is loaded above the addresses that it was linked for. That is 0 unless it is a kernel
+ * that can run anywhere, which is linked for address 0 and would be in flash there. */
+uint64_t elf_file_bias(const ElfFile *file);
 /* The first section of a type, or null. */
 Elf_Scn *elf_file_section(const ElfFile *file, unsigned type, GElf_Shdr *header);

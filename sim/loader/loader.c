@@ -1,11 +1,9 @@
 /* Loads ELF executables and raw images. */
 #include "sim/loader/loader.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAX_FILE_BYTES (UINT64_C(2) << 30)
 #define PHYSICAL_LIMIT (UINT64_C(1) << 48)
@@ -13,7 +11,8 @@
 /* ---- What kind of file it is */
 
 typedef struct Linking {
-    bool has_interpreter, needs_libraries, is_pie, has_linux_note;
+    bool has_interpreter, needs_libraries, has_library_name, is_pie, has_linux_note;
+    bool has_entry_point; /* a linker that finds none leaves 0, which in a library is the ELF header */
 } Linking;
 
 static Elf_Data *segment_data(const ElfFile *file, const GElf_Phdr *segment, Elf_Type type)
@@ -29,6 +28,7 @@ static void read_dynamic_table(Elf_Data *data, Linking *linking)
     GElf_Dyn entry;
     for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
         linking->needs_libraries |= entry.d_tag == DT_NEEDED;
+        linking->has_library_name |= entry.d_tag == DT_SONAME;
         linking->is_pie |= entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE;
     }
 }
@@ -50,7 +50,8 @@ static bool check_kind(const ElfFile *file, const Linking *linking)
         return elf_file_fail(file, "is an object file, not an executable; link it first");
     if (type == ET_CORE)
         return elf_file_fail(file, "is a core dump, not an executable");
-    if (type == ET_DYN && !linking->has_interpreter && !linking->is_pie)
+    bool is_like_library = !linking->has_entry_point || linking->has_library_name || linking->needs_libraries;
+    if (type == ET_DYN && !linking->has_interpreter && !linking->is_pie && is_like_library)
         return elf_file_fail(file, "is a shared object (a library), not an executable");
     if (type != ET_EXEC && type != ET_DYN)
         return elf_file_fail(file, "is not an executable (its ELF type is %u)", type);
@@ -122,7 +123,8 @@ static bool check_segments(const Program *program)
 static bool read_segments(Program *program)
 {
     const ElfFile *file = &program->file;
-    Linking linking = {0};
+    Linking linking = {.has_entry_point = file->header.e_entry != 0};
+    program->bias = elf_file_bias(file);
     if (file->header.e_phnum > MAX_SEGMENTS)
         return elf_file_fail(file, "has %u segments; the limit is %d", file->header.e_phnum, MAX_SEGMENTS);
     for (int i = 0; i < file->header.e_phnum; i++) {
@@ -131,6 +133,9 @@ static bool read_segments(Program *program)
             return elf_file_fail(file, "is corrupt: its program headers are not valid");
         switch (segment.p_type) {
         case PT_LOAD:
+            linking.has_entry_point |= segment.p_vaddr == 0 && segment.p_offset != 0;
+            segment.p_vaddr += program->bias;
+            segment.p_paddr += program->bias;
             if (segment.p_memsz || segment.p_filesz)
                 program->segments[program->segment_count++] = segment;
             break;
@@ -146,7 +151,7 @@ static bool read_segments(Program *program)
 /* The MMU is off at first, so a kernel that is linked at a virtual address starts at the physical one. */
 static bool find_entry(Program *program)
 {
-    uint64_t entry = program->file.header.e_entry;
+    uint64_t entry = program->file.header.e_entry + program->bias;
     program->isa = program->file.header.e_machine != EM_ARM ? HALFSTEP_A64
                    : entry & 1                              ? HALFSTEP_T32
                                                             : HALFSTEP_A32;
@@ -182,19 +187,32 @@ bool loader_add_ram(HalfstepMachine *machine, const ElfFile *file, const char *p
     return elf_file_fail(file, "no RAM for the %s at 0x%" PRIx64 ": %s", purpose, base, machine->error);
 }
 
+/* An image of flash is mostly padding, which costs no memory if it is left out. */
+static bool is_there_already(const HalfstepMachine *machine, uint64_t address, const uint8_t *bytes,
+                             size_t size)
+{
+    if (bytes[0] || memcmp(bytes, bytes + 1, size - 1) != 0)
+        return false;
+    for (uint64_t page = address - address % PAGE_BYTES; page < address + size; page += PAGE_BYTES) {
+        const PageState *state = memory_page_state(&machine->memory, page);
+        if (!state || state->epoch)
+            return false;
+    }
+    return true;
+}
+
 static bool copy_to_memory(HalfstepMachine *machine, const ElfFile *file, uint64_t offset, uint64_t size,
                            uint64_t address)
 {
     uint8_t buffer[4 * PAGE_BYTES];
-    for (uint64_t done = 0; done < size;) {
-        ssize_t count = pread(file->descriptor, buffer,
-                              size - done < sizeof buffer ? size - done : sizeof buffer, offset + done);
-        if (count <= 0)
-            return elf_file_fail(file, "cannot be read: %s", count < 0 ? strerror(errno) : "it is truncated");
-        if (!memory_write(machine, address + done, buffer, count))
+    for (uint64_t done = 0, count; done < size; done += count) {
+        count = size - done < sizeof buffer ? size - done : sizeof buffer;
+        if (!elf_file_read(file, offset + done, buffer, count))
+            return false;
+        if (!is_there_already(machine, address + done, buffer, count) &&
+            !memory_write(machine, address + done, buffer, count))
             return elf_file_fail(file, "what it loads at 0x%" PRIx64 " overlaps a device of the board",
                                  address);
-        done += count;
     }
     return true;
 }
@@ -235,7 +253,8 @@ static void fill_in_pointers(HalfstepMachine *machine, const Program *program)
     GElf_Rela entry;
     for (int i = 0; table && gelf_getrela(table, i, &entry); i++)
         if (GELF_R_TYPE(entry.r_info) == R_AARCH64_RELATIVE)
-            store_at_linked_address(machine, program, entry.r_offset, entry.r_addend);
+            store_at_linked_address(machine, program, entry.r_offset + program->bias,
+                                    entry.r_addend + program->bias);
 }
 
 bool loader_place_segments(HalfstepMachine *machine, const Program *program)
@@ -258,18 +277,19 @@ bool loader_place_segments(HalfstepMachine *machine, const Program *program)
     return true;
 }
 
-static ElfFile file_for(HalfstepMachine *machine, const char *path)
+ElfFile loader_file(HalfstepMachine *machine, const char *path)
 {
     return (ElfFile){.path = path, .error = machine->error, .error_size = sizeof machine->error};
 }
 
 bool halfstep_load_elf(HalfstepMachine *machine, const char *path)
 {
-    Program program = {.file = file_for(machine, path)};
+    Program program = {.file = loader_file(machine, path)};
     bool loaded = elf_file_open(&program.file) && read_segments(&program) && find_entry(&program) &&
                   loader_place_segments(machine, &program);
     if (loaded) {
         halfstep_reset(machine, program.isa, program.entry);
+        machine->boot.follows_linux_protocol = program.bias != 0;
         loaded = loader_prepare_runtime(machine, &program);
     }
     elf_file_close(&program.file);
@@ -286,13 +306,13 @@ static bool place_image(HalfstepMachine *machine, const ElfFile *file, uint64_t 
                              address);
     if (!loader_add_ram(machine, file, "image", address, file->size))
         return false;
-    semihosting_reserve(&machine->semihosting, address, file->size);
+    boot_reserve(machine, address, file->size);
     return copy_to_memory(machine, file, 0, file->size, address);
 }
 
 bool halfstep_load_image(HalfstepMachine *machine, const char *path, uint64_t address)
 {
-    ElfFile file = file_for(machine, path);
+    ElfFile file = loader_file(machine, path);
     bool loaded = elf_file_open_raw(&file) && place_image(machine, &file, address);
     elf_file_close(&file);
     return loaded;

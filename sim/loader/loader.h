@@ -1,4 +1,4 @@
-/* What the two halves of the loader share. */
+/* What the parts of the loader share. */
 #pragma once
 
 #include "sim/core/machine.h"
@@ -13,8 +13,11 @@ typedef struct Program {
     GElf_Phdr thread_storage; /* zero if there is none */
     HalfstepIsa isa;
     uint64_t entry;
+    uint64_t bias; /* see elf_file_bias(); the entry and the segments include it */
 } Program;
 
+/* A file that is yet to be opened, and whose failures become the machine's. */
+ElfFile loader_file(HalfstepMachine *machine, const char *path);
 /* Gives the segments RAM and copies them to their physical addresses. */
 bool loader_place_segments(HalfstepMachine *machine, const Program *program);
 /* After a reset: the stack, heap and thread pointer that the program's start-up code takes for granted. */

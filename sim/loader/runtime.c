@@ -146,11 +146,6 @@ static bool add_open_heap(HalfstepMachine *machine, const Program *program, uint
 
 static bool add_heap(HalfstepMachine *machine, const Program *program, const LinkerSymbols *linked)
 {
-    for (unsigned i = 0; i < program->segment_count; i++) {
-        const GElf_Phdr *segment = &program->segments[i];
-        semihosting_reserve(&machine->semihosting, segment->p_paddr, segment->p_memsz);
-        semihosting_reserve(&machine->semihosting, segment->p_vaddr, segment->p_memsz);
-    }
     if (linked->heap_start < linked->heap_end && is_ram(machine, linked->heap_start - 1))
         return loader_add_ram(machine, &program->file, "heap", linked->heap_start,
                               linked->heap_end - linked->heap_start);
@@ -177,7 +172,14 @@ bool loader_prepare_runtime(HalfstepMachine *machine, const Program *program)
     LinkerSymbols linked = find_linker_symbols(&program->file);
     if (program->isa != HALFSTEP_A64 && machine->reset != HALFSTEP_RESET_COLD)
         set_thread_pointer(&machine->cpu, program, &linked);
-    if (machine->memory.appears_on_demand)
+    for (unsigned i = 0; i < program->segment_count; i++) {
+        const GElf_Phdr *segment = &program->segments[i];
+        boot_reserve(machine, segment->p_paddr, segment->p_memsz);
+        boot_reserve(machine, segment->p_vaddr, segment->p_memsz);
+    }
+    /* What relocates itself from its first byte is firmware or a kernel, and finds its own memory. */
+    bool is_image = program->file.header.e_type == ET_DYN && program->file.header.e_entry == 0;
+    if (machine->memory.appears_on_demand || (is_image && (linked.is_stripped || program->bias)))
         return true;
     if (linked.copies_vectors &&
         !loader_add_ram(machine, &program->file, "vectors", linked.vectors, PAGE_BYTES))

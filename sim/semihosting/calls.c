@@ -24,9 +24,8 @@ enum {
     REASON_APPLICATION_EXIT = 0x20026,
 };
 
-/* An instruction takes a nanosecond, and the run starts at 2024-01-01 00:00:00 UTC. */
+/* An instruction takes a nanosecond. */
 #define STEPS_PER_SECOND UINT64_C(1000000000)
-#define START_TIME UINT64_C(1704067200)
 
 #define FAILED UINT64_MAX
 
@@ -362,7 +361,7 @@ static uint64_t sys_clock(const Call *call)
 
 static uint64_t sys_time(const Call *call)
 {
-    return START_TIME + cpu_nanoseconds(call->cpu) / STEPS_PER_SECOND;
+    return GUEST_START_TIME + cpu_nanoseconds(call->cpu) / STEPS_PER_SECOND;
 }
 
 static uint64_t sys_elapsed(const Call *call)

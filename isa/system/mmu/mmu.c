@@ -117,7 +117,7 @@ static void update_descriptor(Cpu *cpu, const Walk *walk, AccessKind kind)
 
 static bool is_untranslated(const Cpu *cpu, uint64_t address)
 {
-    return !cpu->sys.memory_view && address <= UINT32_MAX;
+    return !(cpu->sys.memory_view & VIEW_REGIME) && address <= UINT32_MAX;
 }
 
 Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivileged)

@@ -3,6 +3,9 @@
 
 #include "isa/system/system.h"
 
+/* The fields of SystemState.memory_view. All but VIEW_SECURE are 0 while the MMU is off. */
+enum { VIEW_REGIME = 3, VIEW_SECURE = 4, VIEW_USER = 8, VIEW_PAN = 16 };
+
 typedef enum FaultType {
     FAULT_NONE,
     FAULT_ADDRESS_SIZE,

@@ -103,7 +103,7 @@ HalfstepSnapshot *halfstep_snapshot(HalfstepMachine *machine)
     }
     snapshot->features = machine->cpu.features;
     snapshot->board_type = machine->board_type;
-    snapshot->device_rows = machine->devices.rows;
+    snapshot->device_rows = machine->board_rows;
     memcpy(snapshot->handles, machine->semihosting.handles, sizeof snapshot->handles);
     snapshot->semihosting_error = machine->semihosting.error;
     snapshot->page_count = collect_written_pages(&machine->memory, snapshot->pages);
@@ -113,7 +113,7 @@ HalfstepSnapshot *halfstep_snapshot(HalfstepMachine *machine)
 /* A snapshot may come from another machine. */
 static bool check_fit(HalfstepMachine *machine, const HalfstepSnapshot *snapshot)
 {
-    if (snapshot->board_type != machine->board_type || snapshot->device_rows != machine->devices.rows ||
+    if (snapshot->board_type != machine->board_type || snapshot->device_rows != machine->board_rows ||
         snapshot->features != machine->cpu.features)
         return machine_fail(machine, "the snapshot is of another kind of board or CPU");
     uint8_t byte; /* reading adds any RAM that appears on demand */

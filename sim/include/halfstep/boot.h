@@ -1,4 +1,4 @@
-/* Choosing how the virt board is built. */
+/* Choosing how the virt board is built, and booting firmware and kernels on it. */
 #ifndef HALFSTEP_BOOT_H
 #define HALFSTEP_BOOT_H
 
@@ -17,6 +17,23 @@ typedef struct HalfstepVirtOptions {
 
 /* As halfstep_create(HALFSTEP_BOARD_VIRT). If it returns null, it has written why to `error`. */
 HalfstepMachine *halfstep_create_virt(const HalfstepVirtOptions *options, char *error, size_t error_size);
+
+/* The files and the text mean what they mean to QEMU's options of the same names. Any may be null. */
+typedef struct HalfstepBoot {
+    size_t struct_size;
+    const char *bios, *kernel, *initrd, *append, *dtb;
+    HalfstepIsa isa; /* of firmware or a kernel whose file does not say */
+} HalfstepBoot;
+
+/* Loads the firmware or kernel, and resets the CPU to start it. Then it adds the rest of QEMU's devices,
+ * wherever you have not put RAM or a device of your own, and gives the guest a device tree. With neither
+ * firmware nor a kernel, it does the same for the program that has been loaded, but leaves out the flash at
+ * address 0. Call it once, after configuring. If it fails, the machine is fit only to be destroyed. */
+bool halfstep_boot(HalfstepMachine *machine, const HalfstepBoot *boot);
+/* The flattened device tree of a machine that has booted, or null. It lasts as long as the machine. */
+const void *halfstep_device_tree(HalfstepMachine *machine, size_t *size);
+/* Lists where booting has put files other than ELF ones: false once `index` is past the last. */
+bool halfstep_boot_image(const HalfstepMachine *machine, size_t index, uint64_t *address, uint64_t *size);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

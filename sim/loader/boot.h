@@ -1,0 +1,25 @@
+/* What a machine keeps from loading and booting. */
+#pragma once
+
+#include "sim/devices/device.h"
+
+typedef struct AddressRange {
+    uint64_t base, size;
+} AddressRange;
+
+typedef struct BootState {
+    bool has_booted;
+    FirmwarePayload payload;
+    Blob device_tree;
+    /* The raw firmware, kernel and initrd that are in the guest's memory. */
+    AddressRange images[2];
+    unsigned image_count;
+    /* Whether anything has been loaded where a device tree may go. */
+    bool uses_start_of_flash, uses_start_of_ram;
+    uint64_t end_in_ram;         /* of the highest thing that has been loaded into the board's RAM, or 0 */
+    bool follows_linux_protocol; /* it is given the address of the device tree in a register */
+} BootState;
+
+void boot_free(BootState *boot);
+/* Keeps the heap, an initrd and the device tree clear of something that has been loaded. */
+void boot_reserve(HalfstepMachine *machine, uint64_t base, uint64_t size);
