@@ -82,15 +82,9 @@ static bool take_images(CheckCommand *command)
 {
     command->options.images = command->images;
     for (unsigned i = 0; i < command->machine.image_count; i++) {
-        const char *text = command->machine.images[i], *at = strrchr(text, '@');
-        if (!at) {
-            report_error("--load: '%s' is not FILE@ADDR", text);
-            return false;
-        }
-        if (!parse_option_number("--load", at + 1, &command->images[i].address))
-            return false;
         RawImage *image = &command->images[command->options.image_count++];
-        snprintf(image->path, sizeof image->path, "%.*s", (int)(at - text), text);
+        if (!parse_image_option(command->machine.images[i], image->path, &image->address))
+            return false;
     }
     return true;
 }

@@ -6,12 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halfstep/hex.h"
 #include "halfstep/symbols.h"
 #include "sim/cli/instruction.h"
 #include "sim/cli/options.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 #include "sim/frontend/text.h"
+#include "sim/support/address_space.h"
 
 enum { MAX_LINE = 256 };
 
@@ -168,6 +170,44 @@ static void show_section(HalfstepSymbols *symbols, const HalfstepSection *sectio
     }
 }
 
+typedef struct HexListing {
+    HalfstepMachine *machine;
+    size_t count;
+    bool has_failed;
+} HexListing;
+
+static void show_hex_range(void *context, uint64_t address, uint64_t size)
+{
+    HexListing *listing = context;
+    char name[48];
+    snprintf(name, sizeof name, "the bytes at 0x%" PRIx64, address);
+    uint8_t *bytes = malloc(size);
+    listing->has_failed |= !bytes || !halfstep_read_memory(listing->machine, address, bytes, size);
+    if (listing->count++)
+        putchar('\n');
+    if (!listing->has_failed)
+        show_section(NULL, &(HalfstepSection){.name = name,
+                                              .address = address,
+                                              .size = size,
+                                              .bytes = bytes,
+                                              .isa = halfstep_isa(listing->machine)});
+    free(bytes);
+}
+
+static int show_hex_image(const char *path, HalfstepIsa isa)
+{
+    HexListing listing = {.machine = halfstep_create(HALFSTEP_BOARD_BARE)};
+    HalfstepHexOptions hex = {sizeof hex, .is_program = true, .isa = isa, .loaded = show_hex_range,
+                              .context = &listing};
+    int status = 0;
+    if (listing.machine && !halfstep_load_hex(listing.machine, path, &hex, NULL))
+        status = report_error("%s", halfstep_error(listing.machine));
+    else if (!listing.machine || listing.has_failed)
+        status = report_error("the host is out of memory%s", address_space_hint());
+    halfstep_destroy(listing.machine);
+    return status;
+}
+
 /* `isa`, unless null, is for code that no mapping symbol covers. */
 static int show_program(const char *path, const HalfstepIsa *isa)
 {
@@ -210,9 +250,10 @@ static int disasm(int argc, char **argv)
             return option == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
     }
     if (!hex && count != 1)
-        return report_error("disasm takes one ELF file, or --isa a64|a32|t32 --hex WORD...");
+        return report_error("disasm takes one ELF file or hex image, or --isa a64|a32|t32 --hex WORD...");
     if (!hex)
-        return show_program(words[0], has_isa ? &isa : NULL);
+        return halfstep_is_hex_image(words[0]) ? show_hex_image(words[0], isa)
+                                               : show_program(words[0], has_isa ? &isa : NULL);
     if (!has_isa)
         return report_error("--hex needs --isa a64, a32 or t32");
     if (!count)
@@ -226,7 +267,7 @@ const CliCommand disasm_command = {
     .usage =
         "disasm PROG\n"
         "       halfstep disasm --isa a64|a32|t32 --hex WORD...|-\n\n"
-        "Prints an executable or an object file as assembly, in LLVM's syntax.\n\n"
+        "Prints an executable, an object file or a hex image as assembly, in LLVM's syntax.\n\n"
         "Options:\n"
         "  --hex              print a line for each WORD; - reads a word a line from standard input.\n"
         "                     A 32-bit T32 word is its first halfword, then its second\n"

@@ -190,8 +190,8 @@ const CliCommand run_command = {
     .name = "run",
     .summary = "run a bare-metal program",
     .usage = "run [MACHINE] [OPTION]... PROG [-- ARGS]\n\n"
-             "Runs an ELF file, or the raw images given with --load. The guest's console is standard input\n"
-             "and output, and its exit status is halfstep's.\n\n"
+             "Runs an ELF file, a hex image, or the images given with --load. The guest's console is\n"
+             "standard input and output, and its exit status is halfstep's.\n\n"
              "Options:\n"
              "  --trace FILE       record Tarmac; FILE.gz compresses, and \"-\" is standard output\n"
              "  --trace-from WHEN  start it at a symbol, a 0x address or a decimal count of steps\n"

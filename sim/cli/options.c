@@ -62,7 +62,7 @@ static const char machine_help[] =
     "  --max-insns N      stop with status 124 after N instructions\n"
     "  --memory SIZE      the size of the RAM at 0x40000000 (default: 256M)\n"
     "  --ram BASE:SIZE    add RAM; may be repeated\n"
-    "  --load FILE@ADDR   load a raw image; may be repeated\n"
+    "  --load FILE@ADDR   load a raw image, or a hex image, which needs no @ADDR; may be repeated\n"
     "  --entry ADDR       start at this address or symbol (default: PROG's entry, or the first image)\n"
     "  --isa a64|a32|t32  start in this instruction set (default: PROG's, or a64)\n"
     "  --cpu NAME         max (default), cortex-a53, cortex-a55 or cortex-a76, then +feature or +nofeature\n"
@@ -97,12 +97,14 @@ static bool append_value(const char *option, const char **values, unsigned *coun
     return true;
 }
 
-static void protect_image(const char *file_at_address)
+static bool take_image(MachineOptions *machine)
 {
     char path[PATH_MAX];
-    const char *at = strrchr(file_at_address, '@');
-    snprintf(path, sizeof path, "%.*s", at ? (int)(at - file_at_address) : PATH_MAX - 1, file_at_address);
+    uint64_t address;
+    if (!parse_image_option(optarg, path, &address))
+        return false;
     protect_input(path);
+    return append_value("--load", machine->images, &machine->image_count);
 }
 
 /* An option that names a file to read passes it to protect_input(). */
@@ -114,9 +116,7 @@ static bool take_machine_option(int option, MachineOptions *machine)
     case OPTION_MAX_INSNS: return parse_option_number("--max-insns", optarg, &machine->max_steps);
     case OPTION_MEMORY: return parse_memory_option(optarg, &machine->board.memory_size);
     case OPTION_RAM: return append_value("--ram", machine->ram, &machine->ram_count);
-    case OPTION_LOAD:
-        protect_image(optarg);
-        return append_value("--load", machine->images, &machine->image_count);
+    case OPTION_LOAD: return take_image(machine);
     case OPTION_RESET: return parse_reset_option(optarg, &machine->reset);
     case OPTION_ENTRY: machine->entry = optarg; break;
     case OPTION_ISA: machine->isa = optarg; break;

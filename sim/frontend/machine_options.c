@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halfstep/hex.h"
 #include "halfstep/symbols.h"
 #include "sim/frontend/lane_view.h"
 #include "sim/frontend/option_values.h"
@@ -51,16 +52,16 @@ static bool add_ram(HalfstepMachine *machine, const char *text)
     return checked(machine, "--ram", halfstep_add_ram(machine, base, size));
 }
 
+/* Gives the address at which to start it. */
 static bool load_image(HalfstepMachine *machine, const char *text, uint64_t *address)
 {
     char path[PATH_MAX];
-    const char *tail = split(text, '@', path);
-    if (!tail) {
-        report_error("--load: '%s' is not FILE@ADDR, such as image.bin@0x40000000", text);
+    if (!parse_image_option(text, path, address))
         return false;
-    }
-    return parse_option_number("--load", tail, address) &&
-           checked(machine, "", halfstep_load_image(machine, path, *address));
+    HalfstepHexOptions hex = {.struct_size = sizeof hex, .address = *address};
+    return checked(machine, "",
+                   halfstep_is_hex_image(path) ? halfstep_load_hex(machine, path, &hex, address)
+                                               : halfstep_load_image(machine, path, *address));
 }
 
 /* A symbol also says which instruction set it is in. */
@@ -176,6 +177,25 @@ static bool check_symbols(const MachineOptions *options)
     return symbols;
 }
 
+/* --isa gives its execution state, but cannot overrule the Thumb bit of its start address. */
+static bool load_hex_program(HalfstepMachine *machine, const MachineOptions *options, HalfstepIsa isa)
+{
+    HalfstepHexOptions hex = {.struct_size = sizeof hex, .is_program = true, .isa = isa};
+    MachineOptions rest = *options;
+    uint64_t first_image;
+    if (isa != HALFSTEP_A64 && !options->entry)
+        rest.isa = NULL;
+    return checked(machine, "", halfstep_load_hex(machine, options->program, &hex, NULL)) &&
+           load_images(machine, options, &first_image) && choose_start(machine, &rest, options->program, 0);
+}
+
+static bool is_bootable(const char *path)
+{
+    return !path || !halfstep_is_hex_image(path) ||
+           !report_error("%s: is a hex image, which cannot be booted; give it as the program, or to --load",
+                         path);
+}
+
 static bool load(HalfstepMachine *machine, const MachineOptions *options)
 {
     HalfstepBoot boot = options->boot;
@@ -185,9 +205,13 @@ static bool load(HalfstepMachine *machine, const MachineOptions *options)
     /* Booting adds the flash, which images may then fill. Otherwise the devices give way to what is loaded.
      */
     if (booted_file(options))
-        return check_symbols(options) && checked(machine, "", halfstep_boot(machine, &boot)) &&
+        return is_bootable(boot.bios) && is_bootable(boot.kernel) && check_symbols(options) &&
+               checked(machine, "", halfstep_boot(machine, &boot)) &&
                load_images(machine, options, &first_image) &&
                choose_start(machine, options, booted_file(options), 0);
+    if (options->program && halfstep_is_hex_image(options->program))
+        return load_hex_program(machine, options, boot.isa) &&
+               checked(machine, "", halfstep_boot(machine, &boot));
     return (!options->program || checked(machine, "", halfstep_load_elf(machine, options->program))) &&
            load_images(machine, options, &first_image) &&
            choose_start(machine, options, options->program, first_image) &&

@@ -2,10 +2,12 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "halfstep/hex.h"
 #include "sim/frontend/streams.h"
 
 bool parse_option_number(const char *option, const char *text, uint64_t *value)
@@ -39,6 +41,18 @@ bool parse_memory_option(const char *text, uint64_t *size)
     if (*size < MIB)
         report_error("--memory: %s is less than the minimum of 1M", text);
     return *size >= MIB;
+}
+
+bool parse_image_option(const char *text, char path[PATH_MAX], uint64_t *address)
+{
+    const char *at = strrchr(text, '@');
+    bool is_bare = halfstep_is_hex_image(text);
+    if (!is_bare && (!at || at == text || !at[1]))
+        return !report_error(
+            "--load: '%s' is neither a hex image nor FILE@ADDR, such as image.bin@0x40000000", text);
+    snprintf(path, PATH_MAX, "%.*s", (int)(is_bare ? strlen(text) : (size_t)(at - text)), text);
+    *address = 0;
+    return is_bare || parse_option_number("--load", at + 1, address);
 }
 
 /* The position of `text` among the null-terminated `choices`, or -1. */

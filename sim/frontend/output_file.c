@@ -11,6 +11,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "halfstep/hex.h"
 #include "sim/frontend/compression.h"
 #include "sim/frontend/inputs.h"
 
@@ -108,7 +109,9 @@ static bool may_overwrite(OutputFile *file, const struct stat *status)
         return fail(file, "is the same file as the input %.400s, and would be overwritten", input);
     if (input)
         return fail(file, "is an input of this command, and would be overwritten");
-    if (holds_executable(file->path, status))
+    /* A suite's NAME.out holds whatever its program prints. */
+    if (holds_executable(file->path, status) ||
+        (!strcasestr(name_of(file->path), ".out") && halfstep_is_hex_image(file->path)))
         return fail(file, "is an executable, and would be overwritten; was the output's name left out?");
     return true;
 }

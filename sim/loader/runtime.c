@@ -83,8 +83,10 @@ static bool add_stack(HalfstepMachine *machine, const Program *program, uint64_t
     if (top <= PAGE_BYTES || top > UINT64_C(1) << 48 || memory_find(&machine->memory, top - 1))
         return true;
     uint64_t base = program_end_below(program, top);
+    /* A hex image does not say where its variables are, but they are usually somewhere below the stack. */
+    uint64_t size = program->file.elf ? STACK_BYTES : HEAP_BYTES;
     if (!base || top - base > HEAP_BYTES)
-        base = top > STACK_BYTES + PAGE_BYTES ? top - STACK_BYTES : PAGE_BYTES;
+        base = top > size + PAGE_BYTES ? top - size : PAGE_BYTES;
     return loader_add_ram(machine, &program->file, "stack", base, top - base);
 }
 

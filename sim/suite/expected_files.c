@@ -5,12 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halfstep/hex.h"
 #include "sim/frontend/compression.h"
+
+bool has_elf_ending(const char *path)
+{
+    size_t length = strlen(path);
+    return length > 4 && strcasecmp(path + length - 4, ".elf") == 0;
+}
 
 size_t program_stem_length(const char *program)
 {
-    size_t length = strlen(program);
-    return length > 4 && strcasecmp(program + length - 4, ".elf") == 0 ? length - 4 : length;
+    const char *dot = strrchr(program, '.');
+    bool has_ending = has_elf_ending(program) || (dot && !strchr(dot, '/') && halfstep_is_hex_image(program));
+    return has_ending ? (size_t)(dot - program) : strlen(program);
 }
 
 void folder_listing_free(FolderListing *listing)

@@ -23,7 +23,9 @@ typedef struct FolderListing {
     size_t count;
 } FolderListing;
 
-/* The length of the NAME in NAME.elf, or of the whole path if it has no such ending. */
+bool has_elf_ending(const char *path);
+/* The length of the NAME in NAME.elf, or in a hex image's NAME.hex or the like; otherwise that of the whole
+ * path. */
 size_t program_stem_length(const char *program);
 /* Finds NAME.out and NAME.tarmac. The ending may be in either letter case, and followed by that of any
  * compression, readable or not, so that no file is passed over for the way it was saved. False with errno

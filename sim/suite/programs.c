@@ -14,7 +14,7 @@
 /* A damaged NAME.elf counts, so that it fails rather than drops out of the suite unnoticed. */
 static bool is_program(const FTSENT *entry)
 {
-    if (program_stem_length(entry->fts_name) < entry->fts_namelen)
+    if (has_elf_ending(entry->fts_name))
         return true;
     Elf32_Ehdr header; /* as far as e_machine, a 64-bit header is the same */
     FILE *file = entry->fts_info == FTS_F ? fopen(entry->fts_accpath, "rb") : NULL;

@@ -1,7 +1,9 @@
-/* The input is an ELF file. It is loaded and run briefly, and all that it describes is looked up. */
+/* The input is an ELF file or a hex image. It is loaded and run briefly, and all that it describes is looked
+ * up. */
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "halfstep/hex.h"
 #include "halfstep/variables.h"
 #include "tests/fuzz/support.h"
 
@@ -98,7 +100,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
     Fixture fixture;
     fixture_open(&fixture);
-    if (halfstep_load_elf(fixture.machine, path))
+    HalfstepHexOptions hex = {sizeof hex, .address = size % 4 ? 0 : 0x50000000, .is_program = true,
+                              .isa = size % 3};
+    if (halfstep_is_hex_image(path) ? halfstep_load_hex(fixture.machine, path, &hex, NULL)
+                                    : halfstep_load_elf(fixture.machine, path))
         run_and_unwind(fixture.machine, symbols);
     else
         require(strstr(halfstep_error(fixture.machine), path), "this refusal names the file: %s",

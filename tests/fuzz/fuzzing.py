@@ -32,6 +32,9 @@ def loader_seeds(folder, generator):
     for isa, *flags in (("a64", "-g", "-O1"), ("a64", "-s"), ("a64", "-c"), ("a32", "-gdwarf-4", elsewhere),
                         ("t32", "-g", "-O2"), ("t32", "-s", "-Wl,-Ttext=0x8000"), ("t32", "-c"), ("a32", "-g", "-gz")):
         yield build_guest(folder, isa, *flags).read_bytes()
+    for form in ["ihex"], ["srec"], ["verilog"], ["verilog", "--verilog-data-width=4"]:
+        must_run("arm-none-eabi-objcopy", "-O", *form, build_guest(folder, "t32", "-O2"), folder / "guest.hex")
+        yield (folder / "guest.hex").read_bytes()
 
 
 def execution_seeds(folder, generator):

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "halfstep/hex.h"
 #include "sim/trace/lockstep/resync.h"
 #include "sim/trace/lockstep/translation.h"
 
@@ -35,21 +36,56 @@ static void know_segments(Lockstep *lockstep, bool is_from_entry)
     close(file);
 }
 
+static void know_image(void *lockstep, uint64_t address, uint64_t size)
+{
+    know_range(lockstep, address, size, BYTE_CERTAIN);
+}
+
+static bool is_at_first_instruction(const Lockstep *lockstep)
+{
+    return halfstep_get(lockstep->machine, HALFSTEP_PC) == lockstep->trace.next.address;
+}
+
+/* A hex image does not say which of its bytes are writable. */
+static void know_hex_program(void *lockstep, uint64_t address, uint64_t size)
+{
+    know_range(lockstep, address, size, is_at_first_instruction(lockstep) ? BYTE_CERTAIN : BYTE_STALE);
+}
+
+static bool load_executable(Lockstep *lockstep, const char *path)
+{
+    HalfstepHexOptions hex = {sizeof hex, .is_program = true, .isa = lockstep->trace.next.isa,
+                              .loaded = know_hex_program, .context = lockstep};
+    if (halfstep_is_hex_image(path))
+        return halfstep_load_hex(lockstep->machine, path, &hex, NULL);
+    if (!halfstep_load_elf(lockstep->machine, path))
+        return false;
+    know_segments(lockstep, is_at_first_instruction(lockstep));
+    return true;
+}
+
+static bool load_image(Lockstep *lockstep, const RawImage *image)
+{
+    HalfstepHexOptions hex = {sizeof hex, .address = image->address, .loaded = know_image,
+                              .context = lockstep};
+    struct stat status;
+    if (halfstep_is_hex_image(image->path))
+        return halfstep_load_hex(lockstep->machine, image->path, &hex, NULL);
+    if (!halfstep_load_image(lockstep->machine, image->path, image->address))
+        return false;
+    if (stat(image->path, &status) == 0)
+        know_image(lockstep, image->address, status.st_size);
+    return true;
+}
+
 bool load_program(Lockstep *lockstep)
 {
     Check *check = lockstep->check;
     const CheckOptions *options = check->options;
-    bool loaded = !options->program || halfstep_load_elf(lockstep->machine, options->program);
+    bool loaded = !options->program || load_executable(lockstep, options->program);
     lockstep->entry = halfstep_get(lockstep->machine, HALFSTEP_PC);
-    if (loaded && options->program)
-        know_segments(lockstep, lockstep->entry == lockstep->trace.next.address);
-    for (size_t i = 0; loaded && i < options->image_count; i++) {
-        const RawImage *image = &options->images[i];
-        struct stat status;
-        loaded = halfstep_load_image(lockstep->machine, image->path, image->address);
-        if (loaded && stat(image->path, &status) == 0)
-            know_range(lockstep, image->address, status.st_size, BYTE_CERTAIN);
-    }
+    for (size_t i = 0; loaded && i < options->image_count; i++)
+        loaded = load_image(lockstep, &options->images[i]);
     if (!loaded)
         snprintf(check->lines.error, sizeof check->lines.error, "%s", halfstep_error(lockstep->machine));
     return loaded;
