@@ -77,6 +77,7 @@ typedef struct Tlb {
     /* The offset of the stack's page, which most pages share. An access to one of those need not wait for
      * its entry: the host checks that on the side. */
     uintptr_t usual_offset;
+    uint32_t flush_count;
     unsigned fill_count;
     unsigned user_fill_count; /* how many of them EL0 made; the rest are privileged */
     TlbTable read, write;
@@ -134,6 +135,8 @@ struct Cpu {
     bool checks_unaligned; /* an unaligned access might fault, so it is left to the slow path */
     bool mappings_changed; /* code may no longer be where it was decoded from */
     const Board *board;
+    struct TablePages *table_pages;             /* null if the board never allows direct access */
+    struct UsedTranslations *used_translations; /* null unless stale translations are looked for */
     StepEffects effects;
     jmp_buf loop_exit;
     HalfstepStuck stuck; /* why it last halted */

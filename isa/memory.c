@@ -18,6 +18,7 @@ static uint64_t *filled_page(Tlb *tlb, unsigned fill)
 
 void tlb_flush(Cpu *cpu)
 {
+    cpu->tlb.flush_count++;
     cpu->tlb.user_fill_count = 0;
     tlb_flush_privileged(cpu);
 }
@@ -73,14 +74,14 @@ static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind k
     TlbTable *table = kind == ACCESS_WRITE ? &tlb->write : &tlb->read;
     uint64_t page = address & -(uint64_t)PAGE_BYTES;
     size_t index = tlb_index(address);
-    if ((table->pages[index] ^ page) < PAGE_BYTES)
+    if (tlb_holds(cpu, address, kind))
         return;
+    if (tlb->fill_count == TLB_MAX_FILLS)
+        tlb_flush(cpu);
     uint8_t *host = board_direct_page(cpu, page, physical & -(uint64_t)PAGE_BYTES, kind);
     if (!host)
         return;
     uintptr_t offset = (uintptr_t)host - page;
-    if (tlb->fill_count == TLB_MAX_FILLS)
-        tlb_flush(cpu);
     if (cpu->sys.el == 0 && tlb->fill_count != tlb->user_fill_count) /* EL0's fills come first in the list */
         tlb_flush_privileged(cpu);
     if (tlb->fill_count == 0)
@@ -144,6 +145,7 @@ static void move_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned count, 
     address = wrap_address(address, f);
     bool unaligned = (address & ones(size)) != 0;
     PagePart parts[2] = {translate_part(cpu, address, count, size, unaligned, kind, f)};
+    uint32_t flush_count = cpu->tlb.flush_count; /* a store to a descriptor outdates its own translation */
     if (parts[0].count < count) {
         uint64_t rest = wrap_address(address + parts[0].count, f);
         parts[1] = translate_part(cpu, rest, count - parts[0].count, size, unaligned, kind, f);
@@ -151,7 +153,7 @@ static void move_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned count, 
     unsigned element = size > 3 ? 8 : 1u << size;
     for (unsigned i = 0, done = 0; done < count; done += parts[i++].count) {
         move_part(cpu, parts[i], (uint8_t *)bytes + done, element, done & (element - 1), kind);
-        if (!f.unprivileged && !cpu->sys.big_endian)
+        if (!f.unprivileged && !cpu->sys.big_endian && flush_count == cpu->tlb.flush_count)
             tlb_fill(cpu, parts[i].address, parts[i].physical, kind);
     }
 }

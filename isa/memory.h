@@ -31,6 +31,12 @@ INLINE size_t tlb_index(uint64_t address)
     return (uint32_t)address >> PAGE_BITS;
 }
 
+INLINE bool tlb_holds(const Cpu *cpu, uint64_t address, AccessKind kind)
+{
+    const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
+    return (table->pages[tlb_index(address)] ^ address) < PAGE_BYTES;
+}
+
 /* For fast handlers only: the host memory behind `count` bytes, in elements of 1 << size. */
 INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
                          AccessKind kind, Form f)

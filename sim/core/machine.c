@@ -47,6 +47,7 @@ static bool build_board(HalfstepMachine *machine, const BoardType *type, const H
     machine->ram_size = options->memory_size ? options->memory_size : type->ram_size;
     machine->board = (Board){.ops = &type->ops, .traits = type->traits, .state = machine};
     machine->cpu.board = &machine->board;
+    machine->cpu.table_pages = &machine->table_pages;
     machine->memory = (Memory){.epoch = 1, .appears_on_demand = type->ram_appears_on_demand};
     semihosting_init(&machine->semihosting, type->ram_base, machine->ram_size);
     if (machine->ram_size % PAGE_BYTES)
@@ -140,6 +141,7 @@ void halfstep_reset(HalfstepMachine *machine, HalfstepIsa isa, uint64_t entry)
         machine->semihosting.heap_end = machine_ram_end(machine, isa);
     cpu->steps = cpu->next_event = 0;
     machine->state = (RunState){0};
+    machine->used_translations.count = 0;
     devices_reset(&machine->devices);
     tlb_flush(cpu);
     blocks_flush(machine);
@@ -178,6 +180,11 @@ void halfstep_set_strict(HalfstepMachine *machine, bool strict)
 {
     history_restart(machine);
     machine->cpu.strict = strict;
+    /* Where a board follows another processor, the tables change as they become known. */
+    bool finds_stale = strict && machine->board_type->traits.has_mmu;
+    machine->cpu.used_translations = finds_stale ? &machine->used_translations : NULL;
+    machine->used_translations.count = 0;
+    tlb_flush(&machine->cpu);
     cpu_refresh(&machine->cpu);
     blocks_flush(machine);
 }

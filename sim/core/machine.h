@@ -3,6 +3,8 @@
 
 #include <stdatomic.h>
 
+#include "isa/system/mmu/stale_translations.h"
+#include "isa/system/mmu/table_pages.h"
 #include "sim/boards/devices.h"
 #include "sim/core/blocks/cache.h"
 #include "sim/core/breakpoints.h"
@@ -48,6 +50,8 @@ struct HalfstepMachine {
     uint64_t slow_path_steps; /* those attempted outside blocks, which tests count */
     char error[1024];
     Stepper stepper;
+    UsedTranslations used_translations;
+    TablePages table_pages;
 };
 
 /* Gives the machine these BoardFeatures too, and the devices that then lack nothing that they need. */

@@ -200,6 +200,7 @@ static void write_within_page(HalfstepMachine *machine, const MemoryRegion *regi
     uint32_t code = page_in(region, physical)->code;
     if (code && memcmp(host, bytes, size) != 0)
         blocks_note_write(machine, code, physical % PAGE_BYTES, size);
+    note_store_to_ram(&machine->cpu, physical, size);
     memcpy(host, bytes, size);
 }
 
@@ -306,7 +307,7 @@ uint8_t *memory_direct_page(void *state, uint64_t virtual_page, uint64_t physica
         watchpoint_within(&machine->breakpoints, virtual_page, PAGE_BYTES, kind == ACCESS_WRITE))
         return NULL;
     if (kind == ACCESS_WRITE) {
-        if (page_in(region, physical_page)->code)
+        if (page_in(region, physical_page)->code || !open_to_fast_stores(&machine->cpu, physical_page))
             return NULL;
         note_page_write(machine, region, physical_page);
     }

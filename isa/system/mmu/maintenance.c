@@ -2,15 +2,14 @@
  * fault, and any TLB operation forgets everything. */
 #include "isa/system/exceptions/exceptions.h"
 #include "isa/system/instructions.h"
+#include "isa/system/mmu/stale_translations.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/registers.h"
 
 static void check_maintained_address(Cpu *cpu, uint64_t address, AccessKind kind)
 {
     /* A block may rely on the TLB, as its loads and stores do. */
-    const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
-    if (!mmu_is_on(cpu, cpu->sys.el) ||
-        (cpu->chain.running && (table->pages[tlb_index(address)] ^ address) < PAGE_BYTES))
+    if (!mmu_is_on(cpu, cpu->sys.el) || (cpu->chain.running && tlb_holds(cpu, address, kind)))
         return;
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);
@@ -67,6 +66,7 @@ void perform_system_operation(Cpu *cpu, const SystemOperation *operation, uint64
     case ACTION_INVALIDATE: check_maintained_address(cpu, operand, ACCESS_WRITE); break;
     case ACTION_TRANSLATE: translate_into_par(cpu, operation->translation, operand); break;
     case ACTION_INVALIDATE_TLB:
+        invalidate_used_translations(cpu, operation->encoding, operand);
         if (mmu_is_on(cpu, cpu->sys.el))
             forget_translations(cpu);
         break;

@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "isa/board.h"
+#include "isa/memory.h"
 #include "isa/system/control.h"
 #include "isa/system/exceptions/exceptions.h"
+#include "isa/system/mmu/stale_translations.h"
+#include "isa/system/mmu/table_pages.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/cpu_models.h"
 
@@ -127,31 +130,52 @@ Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivil
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);
     unsigned el = unprivileged && unprivileged_access_applies(cpu) ? 0 : cpu->sys.el;
+    if (cpu->used_translations) {
+        TranslatedAccess access = {address, kind, el, &walk};
+        const UsedTranslation *stale = find_stale_translation(cpu, access);
+        if (stale)
+            halt_at_stale_translation(cpu, access, stale);
+    }
     Fault fault = access_fault(cpu, &walk, kind, el, cpu->sys.pstate & PSTATE_PAN);
     if (fault.type)
         raise_abort(cpu, address, kind, fault, false);
     if (descriptor_change(&walk, kind))
         update_descriptor(cpu, &walk, kind);
+    if (kind != ACCESS_FETCH && !tlb_holds(cpu, address, kind))
+        watch_descriptors(cpu, &walk);
     return (Translation){walk.physical, is_device_memory(&walk)};
 }
 
-static bool try_translate_as(Cpu *cpu, unsigned el, uint64_t address, AccessKind kind, uint64_t *physical)
+static bool try_walk(Cpu *cpu, unsigned el, uint64_t address, AccessKind kind, Walk *walk, uint64_t *physical)
 {
-    Walk walk;
-    walk_tables(cpu, cpu->sys.el, address, &walk);
-    *physical = walk.physical;
-    return !access_fault(cpu, &walk, kind, el, cpu->sys.pstate & PSTATE_PAN).type &&
-           !descriptor_change(&walk, kind);
+    walk_tables(cpu, cpu->sys.el, address, walk);
+    *physical = walk->physical;
+    return !access_fault(cpu, walk, kind, el, cpu->sys.pstate & PSTATE_PAN).type &&
+           !descriptor_change(walk, kind);
 }
 
 bool try_translate(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical)
 {
-    return try_translate_as(cpu, cpu->sys.el, address, kind, physical);
+    Walk walk;
+    return try_walk(cpu, cpu->sys.el, address, kind, &walk, physical);
+}
+
+bool try_translate_code(Cpu *cpu, uint64_t address, uint64_t *physical)
+{
+    Walk walk;
+    if (!try_walk(cpu, cpu->sys.el, address, ACCESS_FETCH, &walk, physical) ||
+        find_stale_translation(cpu, (TranslatedAccess){address, ACCESS_FETCH, cpu->sys.el, &walk}))
+        return false;
+    watch_descriptors(cpu, &walk);
+    return true;
 }
 
 bool try_translate_unprivileged(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical)
 {
-    return try_translate_as(cpu, unprivileged_access_applies(cpu) ? 0 : cpu->sys.el, address, kind, physical);
+    Walk walk;
+    unsigned el = unprivileged_access_applies(cpu) ? 0 : cpu->sys.el;
+    return try_walk(cpu, el, address, kind, &walk, physical) &&
+           !find_stale_translation(cpu, (TranslatedAccess){address, kind, el, &walk});
 }
 
 bool would_fault(Cpu *cpu, uint64_t address, AccessKind kind)

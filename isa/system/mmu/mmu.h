@@ -73,5 +73,7 @@ void walk_long_tables(Cpu *cpu, unsigned regime, uint64_t address, Walk *walk);
 void walk_short_tables(Cpu *cpu, uint32_t address, Walk *walk);
 Lookup *read_descriptor(Cpu *cpu, Walk *walk, unsigned level, uint64_t table, uint32_t index);
 void fail_walk(Walk *walk, FaultType type, const char *why);
+/* try_translate() for a page that blocks are to be run from, until Cpu.mappings_changed is next set. */
+bool try_translate_code(Cpu *cpu, uint64_t address, uint64_t *physical);
 /* try_translate() for LDTR and its kin. */
 bool try_translate_unprivileged(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical);

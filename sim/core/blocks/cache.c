@@ -4,6 +4,7 @@
 
 #include "isa/integer/branch.h"
 #include "isa/memory.h"
+#include "isa/system/mmu/mmu.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 
@@ -176,7 +177,8 @@ static uint32_t code_page(HalfstepMachine *machine, uint64_t address, uint64_t p
     return state->code = code;
 }
 
-/* Blocks outlive TLB maintenance and context switches. */
+/* Blocks outlive TLB maintenance and context switches. But translating a page counts as using it, so while
+ * stale translations are looked for, that must wait until the guest goes there again. */
 static void verify_mappings(HalfstepMachine *machine, bool privileged)
 {
     BlockStore *store = machine->blocks.store;
@@ -184,7 +186,7 @@ static void verify_mappings(HalfstepMachine *machine, bool privileged)
     for (CodePage *page = store->pages; page < store->pages + machine->blocks.page_count; page++) {
         uint64_t physical;
         if (page->is_attached && page->privileged == privileged &&
-            (!try_translate(&machine->cpu, page->address, ACCESS_FETCH, &physical) ||
+            (machine->cpu.used_translations || !try_translate_code(&machine->cpu, page->address, &physical) ||
              physical != page->physical))
             detach_page(store, page);
     }
@@ -235,7 +237,7 @@ static const Block *recover_or_add_block(HalfstepMachine *machine, BlockKey key,
 {
     BlockCache *cache = &machine->blocks;
     uint64_t address = machine->cpu.regs.pc & -(uint64_t)PAGE_BYTES, physical;
-    if (!try_translate(&machine->cpu, address, ACCESS_FETCH, &physical))
+    if (!try_translate_code(&machine->cpu, address, &physical))
         return NULL;
     const MemoryRegion *region = memory_find(&machine->memory, physical);
     if (!region || !region->host)

@@ -26,7 +26,8 @@ struct HalfstepSnapshot {
 SavedState *state_save(const HalfstepMachine *machine)
 {
     const Cpu *cpu = &machine->cpu;
-    size_t size = sizeof(SavedState) + machine->devices.states_size;
+    size_t translations_size = used_translations_size(&machine->used_translations);
+    size_t size = sizeof(SavedState) + machine->devices.states_size + translations_size;
     SavedState *state = malloc(size);
     if (!state)
         return NULL;
@@ -38,6 +39,7 @@ SavedState *state_save(const HalfstepMachine *machine)
     state->checks_unaligned = cpu->checks_unaligned;
     state->run = machine->state;
     memcpy(state->devices, machine->devices.states, machine->devices.states_size);
+    memcpy(state->devices + machine->devices.states_size, &machine->used_translations, translations_size);
     return state;
 }
 
@@ -55,6 +57,8 @@ void state_restore(HalfstepMachine *machine, const SavedState *state)
     cpu->checks_unaligned = state->checks_unaligned || cpu->strict;
     machine->state = state->run;
     memcpy(machine->devices.states, state->devices, machine->devices.states_size);
+    memcpy(&machine->used_translations, state->devices + machine->devices.states_size,
+           state->size - sizeof(SavedState) - machine->devices.states_size);
     forget_translations(cpu);
 }
 

@@ -10,8 +10,8 @@ typedef struct SavedState {
     uint64_t steps, next_event;
     bool checks_unaligned;
     RunState run;
-    size_t size; /* of all of this, with the devices */
-    uint8_t devices[];
+    size_t size;       /* of all of this, with what follows */
+    uint8_t devices[]; /* and then the UsedTranslations */
 } SavedState;
 
 /* The caller frees it. Null if the host is out of memory. */

@@ -33,7 +33,8 @@ typedef enum HalfstepStuckReason {
     HALFSTEP_STUCK_UNPREDICTABLE,
     HALFSTEP_STUCK_NOT_SIMULATED, /* it needs a part of the architecture that halfstep lacks */
     HALFSTEP_STUCK_BAD_SEMIHOSTING_CALL,
-    HALFSTEP_STUCK_INPUT_ENDED, /* it keeps asking semihosting for a character */
+    HALFSTEP_STUCK_INPUT_ENDED,       /* it keeps asking semihosting for a character */
+    HALFSTEP_STUCK_STALE_TRANSLATION, /* a TLBI is missing; only after halfstep_set_strict() */
 } HalfstepStuckReason;
 
 /* Only the library makes one of these, so later releases may add members at the end. */
