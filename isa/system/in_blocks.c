@@ -3,6 +3,7 @@
 #include "isa/parameters.h"
 #include "isa/system/control.h"
 #include "isa/system/registers/registers.h"
+#include "isa/system/registers/timer.h"
 
 static bool write_can_join_block(SystemRegisterId id)
 {
@@ -21,4 +22,15 @@ bool system_op_can_join_block(const Operation *operation, const Op *op)
         return write_can_join_block(find_system_register(op->imm)) ||
                is_cache_operation(find_system_operation(op->imm));
     return operation == &operation_move_from_system || operation == &operation_read_spsr;
+}
+
+Handler unspecialised_handler(const Operation *operation, const Op *op)
+{
+    if (operation != &operation_move_from_system || (op->imm & ENCODING_SPACE && op->d == REG_PC32))
+        return run_unspecialised;
+    switch (underlying_register(find_system_register(op->imm))) {
+    case SYS_CNTPCT_EL0: return run_physical_count;
+    case SYS_CNTVCT_EL0: return run_virtual_count;
+    default: return run_unspecialised;
+    }
 }

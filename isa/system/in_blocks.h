@@ -6,3 +6,5 @@
 
 /* For an operation of KIND_SYSTEM. */
 bool system_op_can_join_block(const Operation *operation, const Op *op);
+/* The handler for an op that has no specialisation: run_unspecialised(), or one that is quicker. */
+Handler unspecialised_handler(const Operation *operation, const Op *op);

@@ -47,7 +47,9 @@ typedef struct SystemState {
     uint64_t reg[SYS_COUNT];
     uint64_t other_bank[SYS_COUNT];
 
-    uint64_t skipped_ticks;      /* of the system counter, while waiting for interrupts */
+    uint64_t skipped_ticks;      /* of the system counter, in waits for an interrupt and in busy-waits */
+    uint64_t review_step;        /* when the board is next to look for a busy-wait; 0 for never */
+    uint8_t review_backoff;      /* how many times it has found none */
     uint64_t pmu_step;           /* when the performance counters were last brought up to date */
     uint64_t wait_pc, wait_step; /* the last WFI or WFE */
     const char *why_illegal;     /* what set PSTATE.IL */

@@ -26,7 +26,7 @@ unsigned cpu_block_flags(const Cpu *cpu);
 void cpu_refresh(Cpu *cpu);
 /* Whether LDTR and its kin are checked as EL0 accesses in this state. */
 bool unprivileged_access_applies(const Cpu *cpu);
-/* Guest time: one for each step, plus what was skipped while waiting for interrupts. */
+/* Guest time: one for each step, plus what was skipped in waits. */
 uint64_t cpu_nanoseconds(const Cpu *cpu);
 
 /* ---- Exceptions. Each raise either enters the handler and leaves the loop with LOOP_EXIT_EXCEPTION, with

@@ -2,6 +2,7 @@
 #include "isa/registers.h"
 #include "sim/boards/device_nodes.h"
 #include "sim/boards/psci.h"
+#include "sim/core/busy_wait/busy_wait.h"
 #include "sim/core/history/history.h"
 #include "sim/core/machine.h"
 
@@ -34,7 +35,9 @@ static const DeviceRow devices[] = {
 static void poll(void *state, Cpu *cpu)
 {
     HalfstepMachine *machine = state;
-    devices_poll(&machine->devices, cpu);
+    do
+        devices_poll(&machine->devices, cpu);
+    while (skip_busy_wait(machine));
 }
 
 static bool wait_for_interrupt(void *state, Cpu *cpu, bool even_if_masked)

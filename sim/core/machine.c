@@ -10,6 +10,7 @@
 #include "halfstep/explain.h"
 #include "halfstep/system.h"
 #include "isa/memory.h"
+#include "sim/core/busy_wait/lookahead.h"
 #include "sim/core/explain/dry_run.h"
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
@@ -111,6 +112,7 @@ void halfstep_destroy(HalfstepMachine *machine)
         return;
     history_free(machine);
     dry_run_free(machine);
+    lookahead_free(machine);
     halfstep_record_fp_operations(machine, false);
     boot_free(&machine->boot);
     semihosting_free(&machine->semihosting);

@@ -36,8 +36,9 @@ struct HalfstepMachine {
     Devices devices;
     Semihosting semihosting;
     BootState boot;
-    struct History *history; /* null unless it is being recorded */
-    struct DryRun *dry_run;  /* null until an instruction has been explained */
+    struct History *history;     /* null unless it is being recorded */
+    struct DryRun *dry_run;      /* null until an instruction has been explained */
+    struct Lookahead *lookahead; /* null until the guest has used the timer */
     HalfstepConsole console;
     HalfstepConsole error_console; /* only for writing */
     HalfstepReset reset;

@@ -6,6 +6,7 @@
 
 /* A build without tail calls uses a stack frame for each op of a chain, so chains are kept short. */
 enum { CHAIN_INSTRUCTIONS = 2048 };
+_Static_assert(CHAIN_INSTRUCTIONS + MAX_BLOCK_INSTRUCTIONS < REVIEW_DELAY, "a chain could overrun a review");
 /* A slow-path step this often notices an indirect branch to itself. */
 enum { CHAINS_BETWEEN_STEPS = 4096 };
 
@@ -64,6 +65,8 @@ static void run_blocks(HalfstepMachine *machine, uint64_t end)
     Chain *chain = &cpu->chain;
     const Op *unlinked = NULL;
     for (unsigned i = 0; i < CHAINS_BETWEEN_STEPS; i++) {
+        if (cpu->next_event < end)
+            end = cpu->next_event;
         if (end <= cpu->steps || end - cpu->steps < MAX_BLOCK_INSTRUCTIONS ||
             atomic_load_explicit(&machine->interrupt_requested, memory_order_relaxed))
             return;

@@ -6,6 +6,7 @@
 #include "isa/system/instructions.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/registers.h"
+#include "isa/system/registers/timer.h"
 
 /* An attempt to reach a system register or operation. */
 typedef struct RegisterAccess {
@@ -123,12 +124,12 @@ static SystemRegisterId reach(Cpu *cpu, RegisterAccess access)
     return id;
 }
 
-/* While a chain of blocks runs, the clock is ahead by the budget that is left. */
 static uint64_t read_on_time(Cpu *cpu, const Op *op, SystemRegisterId id)
 {
     uint64_t steps = cpu->steps;
-    if (cpu->chain.running)
-        cpu->steps -= cpu->chain.budget - (op->retired - 1);
+    cpu->steps = steps_before(cpu, op);
+    if (tells_time(underlying_register(id)))
+        ask_for_review(cpu, cpu->steps);
     uint64_t value = read_system_register(cpu, id);
     cpu->steps = steps;
     return value;

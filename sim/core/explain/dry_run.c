@@ -2,7 +2,7 @@
 
 #include "sim/core/host.h"
 
-static void copy_processor(Cpu *to, const Cpu *from)
+void copy_processor(Cpu *to, const Cpu *from)
 {
     to->regs = from->regs;
     to->sys = from->sys;

@@ -13,6 +13,8 @@ typedef struct DryRun {
     HalfstepStop stop;
 } DryRun;
 
+/* Copies what decides the next step, but not the board. */
+void copy_processor(Cpu *to, const Cpu *from);
 /* Null on failure. Valid until the next dry run. */
 DryRun *take_dry_run(HalfstepMachine *machine);
 void dry_run_free(HalfstepMachine *machine);

@@ -1,0 +1,25 @@
+/* A copy of the processor that runs a little way ahead of the machine, at any time of the caller's choosing.
+ * It sees its own stores, but changes nothing. */
+#pragma once
+
+#include "sim/core/machine.h"
+
+typedef struct Lookahead Lookahead;
+
+/* The machine's, put back to where the machine is. Null if the host is out of memory. */
+Lookahead *lookahead_begin(HalfstepMachine *machine);
+void lookahead_restart(Lookahead *lookahead);
+void lookahead_free(HalfstepMachine *machine);
+
+/* The caller may set its step count, which is its clock. */
+Cpu *lookahead_cpu(Lookahead *lookahead);
+/* False if the step does more than compute, use RAM, and read system registers and built-in devices. */
+bool lookahead_step(Lookahead *lookahead);
+/* A hash of its registers, and of what it has changed in RAM. */
+uint64_t lookahead_fingerprint(const Lookahead *lookahead);
+
+INLINE uint64_t add_to_hash(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
