@@ -6,7 +6,8 @@
 
 #define AT(op0, op1, crn, crm, op2) SYSTEM_ENCODING(op0, op1, crn, crm, op2)
 
-static const char gic[] = "the GICv3 CPU interface (this board has a GICv2)", debug[] = "debug hardware",
+static const char gic[] = "a GICv3's virtual interface",
+                  priorities[] = "a GICv3 with more than 32 priorities", debug[] = "debug hardware",
                   counters[] = "performance counters 6 to 30", host[] = "the Virtualization Host Extensions",
                   errors[] = "RAS error records", reset[] = "reset management", sve[] = "SVE", sme[] = "SME",
                   keys[] = "pointer authentication", tags[] = "memory tagging", later[] = "ARMv8.4 or later";
@@ -23,26 +24,8 @@ static const struct Family {
     const char *suffix;
 } families[] = {
 #define ONE(name, encoding, part, assembled) {name, encoding, part, assembled, 1, 1, NULL}
-    ONE("ICC_PMR_EL1", AT(3, 0, 4, 6, 0), gic, BOTH),
-    {"ICC_IAR", AT(3, 0, 12, 8, 0), gic, READS, 2, 32, "_EL1"},
-    {"ICC_EOIR", AT(3, 0, 12, 8, 1), gic, WRITES, 2, 32, "_EL1"},
-    {"ICC_HPPIR", AT(3, 0, 12, 8, 2), gic, READS, 2, 32, "_EL1"},
-    {"ICC_BPR", AT(3, 0, 12, 8, 3), gic, BOTH, 2, 32, "_EL1"},
-    {"ICC_AP0R", AT(3, 0, 12, 8, 4), gic, BOTH, 4, 1, "_EL1"},
-    {"ICC_AP1R", AT(3, 0, 12, 9, 0), gic, BOTH, 4, 1, "_EL1"},
-    {"ICC_IGRPEN", AT(3, 0, 12, 12, 6), gic, BOTH, 2, 1, "_EL1"},
-    ONE("ICC_DIR_EL1", AT(3, 0, 12, 11, 1), gic, WRITES),
-    ONE("ICC_RPR_EL1", AT(3, 0, 12, 11, 3), gic, READS),
-    ONE("ICC_SGI1R_EL1", AT(3, 0, 12, 11, 5), gic, WRITES),
-    ONE("ICC_ASGI1R_EL1", AT(3, 0, 12, 11, 6), gic, WRITES),
-    ONE("ICC_SGI0R_EL1", AT(3, 0, 12, 11, 7), gic, WRITES),
-    ONE("ICC_CTLR_EL1", AT(3, 0, 12, 12, 4), gic, BOTH),
-    ONE("ICC_SRE_EL1", AT(3, 0, 12, 12, 5), gic, BOTH),
-    ONE("ICC_SRE_EL2", AT(3, 4, 12, 9, 5), gic, BOTH),
-    ONE("ICC_CTLR_EL3", AT(3, 6, 12, 12, 4), gic, BOTH),
-    ONE("ICC_SRE_EL3", AT(3, 6, 12, 12, 5), gic, BOTH),
-    ONE("ICC_IGRPEN1_EL3", AT(3, 6, 12, 12, 7), gic, BOTH),
-    ONE("ICH_HCR_EL2", AT(3, 4, 12, 11, 0), gic, BOTH),
+    {"ICC_AP0R", AT(3, 0, 12, 8, 4), priorities, BOTH, 4, 1, "_EL1"},
+    {"ICC_AP1R", AT(3, 0, 12, 9, 0), priorities, BOTH, 4, 1, "_EL1"},
     ONE("ICH_VTR_EL2", AT(3, 4, 12, 11, 1), gic, READS),
     ONE("ICH_VMCR_EL2", AT(3, 4, 12, 11, 7), gic, BOTH),
     ONE("ICH_MISR_EL2", AT(3, 4, 12, 11, 2), gic, READS),

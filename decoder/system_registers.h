@@ -57,6 +57,10 @@ typedef enum AccessCheck {
     CHECK_ZERO,
     CHECK_WFI,
     CHECK_WFE,
+    CHECK_GIC_GROUP_0,
+    CHECK_GIC_GROUP_1,
+    CHECK_GIC_COMMON,
+    CHECK_GIC_SGI,
 } AccessCheck;
 
 /* What a write does besides storing its value. */

@@ -3,6 +3,9 @@
 
 #include "isa/system/system.h"
 
+/* A peek is a read with no side effect. */
+typedef enum GicAccess { GIC_PEEK, GIC_READ, GIC_WRITE } GicAccess;
+
 /* `state` is Board.state, and `cpu` is the processor that asks. */
 typedef struct BoardOps {
     /* The host memory of a physical page, if accesses of this kind to `virtual_page` may bypass the board
@@ -22,6 +25,8 @@ typedef struct BoardOps {
 
     /* The rest may be null, on a board that has no such service. */
     void (*semihosting_call)(void *state, Cpu *cpu);
+    /* Reaches a system register of the interrupt controller, by its AArch64 id. Returns what is read. */
+    uint64_t (*access_gic)(void *state, Cpu *cpu, GicAccess access, SystemRegisterId id, uint64_t value);
     /* Answers an HVC or SMC that no exception level handles. Like an instruction, it acts only on the
      * processor and through the processor's board, which is why a dry run can call it too. */
     void (*firmware_call)(Cpu *cpu);
@@ -42,6 +47,7 @@ typedef struct BoardTraits {
     /* An unknown system register reads as zero and ignores writes, and stage 2 translation has no effect.
      * Otherwise the first is undefined and the second halts the guest. */
     bool ignores_what_is_not_simulated;
+    bool has_gic_registers;   /* its interrupt controller is a GICv3 */
     uint32_t peripheral_base; /* where the interrupt controller is, as CBAR tells the guest */
 } BoardTraits;
 

@@ -2,6 +2,7 @@
 
 #include "isa/parameters.h"
 #include "isa/system/control.h"
+#include "isa/system/registers/gic.h"
 #include "isa/system/registers/registers.h"
 #include "isa/system/registers/timer.h"
 
@@ -21,7 +22,9 @@ bool system_op_can_join_block(const Operation *operation, const Op *op)
     if (operation == &operation_move_to_system || operation == &operation_system_operation)
         return write_can_join_block(find_system_register(op->imm)) ||
                is_cache_operation(find_system_operation(op->imm));
-    return operation == &operation_move_from_system || operation == &operation_read_spsr;
+    if (operation == &operation_move_from_system) /* acknowledging an interrupt changes the lines */
+        return !is_gic_register(underlying_register(find_system_register(op->imm)));
+    return operation == &operation_read_spsr;
 }
 
 Handler unspecialised_handler(const Operation *operation, const Op *op)

@@ -9,6 +9,7 @@
 /* What a machine is built with, or is used for. Each row of its board's table may depend on some of these. */
 typedef enum BoardFeature {
     WITH_GICV2 = 1 << 0,
+    WITH_GICV3 = 1 << 1,
     /* The rest come with halfstep_boot(). Their devices give way to any RAM or device that is there first. */
     WITH_BOOT_FLASH = 1 << 8, /* firmware or a kernel is booted, so a null pointer need not abort */
     WITH_PERIPHERALS = 1 << 9,

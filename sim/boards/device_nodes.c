@@ -24,6 +24,16 @@ void describe_gicv2(DeviceTree *tree, const DeviceRow *row)
     tree->private_interrupt_flags = WIRED_TO_FIRST_PROCESSOR;
 }
 
+void describe_gicv3(DeviceTree *tree, const DeviceRow *row)
+{
+    enum { ROOM_FOR_REDISTRIBUTORS = 0xf60000 };
+    begin_gic(tree, row, "arm,gic-v3");
+    tree_add_reg(tree, (uint64_t[]){row->base, row->size, VIRT_REDISTRIBUTOR_BASE, ROOM_FOR_REDISTRIBUTORS},
+                 4);
+    fdt_property_u32(tree->fdt, "#redistributor-regions", 1);
+    fdt_end_node(tree->fdt);
+}
+
 static bool is_secure_only(const DeviceTree *tree, const DeviceRow *row)
 {
     return row->is_secure && tree->cpu->sys.highest_el == 3;

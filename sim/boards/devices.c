@@ -66,7 +66,8 @@ static DeviceContext context_of(const Devices *devices, const Device *device, co
 
 void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access)
 {
-    DeviceContext context = context_of(devices, device, cpu);
+    DeviceContext context =
+        context_of(devices, device->row->type->is_part_of_controller ? devices->controller : device, cpu);
     unsigned offset = access->physical - device->row->base;
     if (access->is_write)
         device->row->type->write(&context, offset, access->size, access->value);
@@ -100,6 +101,17 @@ bool devices_set_line(const Devices *devices, Cpu *cpu, unsigned id, bool level)
     if (cpu->sys.sleep.state == SLEEP_WAITING)
         cpu->sys.sleep.state = SLEEP_WOKEN;
     return true;
+}
+
+uint64_t devices_access_gic(const Devices *devices, Cpu *cpu, GicAccess access, SystemRegisterId id,
+                            uint64_t value)
+{
+    Controller controller = controller_for(devices, cpu);
+    if (!controller.ops->access_register)
+        return 0;
+    if (access != GIC_PEEK)
+        cpu->next_event = 0;
+    return controller.ops->access_register(&controller.context, access, id, value);
 }
 
 /* This and the next return the step count at which a line may next change. */

@@ -30,6 +30,8 @@ void devices_access(const Devices *devices, const Device *device, const Cpu *cpu
  * whether that changed the level. */
 bool devices_set_line(const Devices *devices, Cpu *cpu, unsigned id, bool level);
 
-/* These two do the work of the BoardOps of the same names, for a board with an interrupt controller. */
+/* These three do the work of the BoardOps of the same names, for a board with an interrupt controller. */
+uint64_t devices_access_gic(const Devices *devices, Cpu *cpu, GicAccess access, SystemRegisterId id,
+                            uint64_t value);
 void devices_poll(const Devices *devices, Cpu *cpu);
 bool devices_wait_for_interrupt(const Devices *devices, Cpu *cpu, bool even_if_masked);

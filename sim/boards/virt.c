@@ -8,6 +8,8 @@
 
 static const DeviceRow devices[] = {
     {"GIC", VIRT_GIC_BASE, 0x12000, .type = &gicv2_device, describe_gicv2, .needs = WITH_GICV2},
+    {"GIC", VIRT_GIC_BASE, 0x10000, .type = &gicv3_device, describe_gicv3, .needs = WITH_GICV3},
+    {"GIC", VIRT_REDISTRIBUTOR_BASE, 0x20000, .type = &gicv3_redistributor_device, .needs = WITH_GICV3},
     {"UART", 0x09000000, 0x1000, .interrupt = 33, &pl011_device, describe_pl011},
     {"boot flash", 0, VIRT_FLASH_BANK_BYTES, .type = &cfi_flash_device, describe_flash, WITH_BOOT_FLASH,
      .is_secure = true},
@@ -46,6 +48,12 @@ static bool wait_for_interrupt(void *state, Cpu *cpu, bool even_if_masked)
     return devices_wait_for_interrupt(&machine->devices, cpu, even_if_masked);
 }
 
+static uint64_t access_gic(void *state, Cpu *cpu, GicAccess access, SystemRegisterId id, uint64_t value)
+{
+    HalfstepMachine *machine = state;
+    return devices_access_gic(&machine->devices, cpu, access, id, value);
+}
+
 static void call_host(void *machine, Cpu *cpu)
 {
     Form f = {.sf = cpu->regs.isa == ISA_A64, .slow_path = true};
@@ -59,6 +67,7 @@ const BoardType virt_board = {
             .poll = poll,
             .wait_for_interrupt = wait_for_interrupt,
             .semihosting_call = call_host,
+            .access_gic = access_gic,
             .firmware_call = psci_call,
             .power_off = machine_power_off},
     .traits = {.has_mmu = true, .peripheral_base = VIRT_GIC_BASE},

@@ -13,6 +13,7 @@ enum {
     OPTION_HELP = 256,
     OPTION_MAX_INSNS,
     OPTION_MEMORY,
+    OPTION_GIC,
     OPTION_RAM,
     OPTION_LOAD,
     OPTION_ENTRY,
@@ -38,6 +39,7 @@ static const struct option help_option[] = {{"help", no_argument, NULL, OPTION_H
 static const struct option machine_options[] = {
     {"max-insns", required_argument, NULL, OPTION_MAX_INSNS},
     {"memory", required_argument, NULL, OPTION_MEMORY},
+    {"gic", required_argument, NULL, OPTION_GIC},
     {"ram", required_argument, NULL, OPTION_RAM},
     {"load", required_argument, NULL, OPTION_LOAD},
     {"entry", required_argument, NULL, OPTION_ENTRY},
@@ -61,6 +63,7 @@ static const char machine_help[] =
     "\nMACHINE options:\n"
     "  --max-insns N      stop with status 124 after N instructions\n"
     "  --memory SIZE      the size of the RAM at 0x40000000 (default: 256M)\n"
+    "  --gic 2|3          the version of the interrupt controller (default: 2)\n"
     "  --ram BASE:SIZE    add RAM; may be repeated\n"
     "  --load FILE@ADDR   load a raw image, or a hex image, which needs no @ADDR; may be repeated\n"
     "  --entry ADDR       start at this address or symbol (default: PROG's entry, or the first image)\n"
@@ -115,6 +118,7 @@ static bool take_machine_option(int option, MachineOptions *machine)
     switch (option) {
     case OPTION_MAX_INSNS: return parse_option_number("--max-insns", optarg, &machine->max_steps);
     case OPTION_MEMORY: return parse_memory_option(optarg, &machine->board.memory_size);
+    case OPTION_GIC: return parse_gic_option(optarg, &machine->board.gic_version);
     case OPTION_RAM: return append_value("--ram", machine->ram, &machine->ram_count);
     case OPTION_LOAD: return take_image(machine);
     case OPTION_RESET: return parse_reset_option(optarg, &machine->reset);

@@ -51,6 +51,8 @@ static bool build_board(HalfstepMachine *machine, const BoardType *type, const H
     machine->cpu.table_pages = &machine->table_pages;
     machine->memory = (Memory){.epoch = 1, .appears_on_demand = type->ram_appears_on_demand};
     semihosting_init(&machine->semihosting, type->ram_base, machine->ram_size);
+    if (options->gic_version == 1 || options->gic_version > 3)
+        return machine_fail(machine, "the version of the GIC must be 2 or 3");
     if (machine->ram_size % PAGE_BYTES)
         return machine_fail(machine, "the size of RAM must be a multiple of 4 KiB");
     DeviceBus bus = {machine, memory_read_for_device, memory_write_for_device, machine_power_off,
@@ -59,7 +61,8 @@ static bool build_board(HalfstepMachine *machine, const BoardType *type, const H
                       bus) ||
         !blocks_init(&machine->blocks))
         return machine_fail(machine, "the host is out of memory%s", address_space_hint());
-    return machine_add_devices(machine, WITH_GICV2) &&
+    machine->board.traits.has_gic_registers = options->gic_version == 3;
+    return machine_add_devices(machine, options->gic_version == 3 ? WITH_GICV3 : WITH_GICV2) &&
            memory_add_ram(machine, type->ram_base, machine->ram_size);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "halfstep.h"
-#include "isa/cpu.h"
+#include "isa/board.h"
 
 /* Guest time starts at 2024-01-01 00:00:00 UTC, which is this many seconds after the Unix epoch. */
 #define GUEST_START_TIME UINT64_C(1704067200)
@@ -48,6 +48,9 @@ typedef struct InterruptControllerOps {
     InterruptSignal (*signal)(const DeviceContext *context);
     /* What the signal would be if a line were raised. */
     InterruptSignal (*signal_if_raised)(const DeviceContext *context, unsigned id);
+    /* As BoardOps.access_gic. Null if it has no system registers. */
+    uint64_t (*access_register)(const DeviceContext *context, GicAccess access, SystemRegisterId id,
+                                uint64_t value);
 } InterruptControllerOps;
 
 #define DEVICE_NEVER UINT64_MAX
@@ -70,9 +73,10 @@ typedef struct DeviceType {
     /* For a device with memory at its addresses, which it changes through the bus. While this is true, reads
      * go straight to that memory. Instructions are always fetched from it. */
     bool (*reads_as_memory)(const void *state);
+    bool is_part_of_controller; /* it has no state of its own, and is accessed with the controller's */
 } DeviceType;
 
-extern const DeviceType gicv2_device, pl011_device;
+extern const DeviceType gicv2_device, gicv3_device, gicv3_redistributor_device, pl011_device;
 
 extern const DeviceType cfi_flash_device, empty_pcie_device, empty_virtio_device, fw_cfg_device, pl031_device;
 /* The second ends the run when one of these pins is driven high. */

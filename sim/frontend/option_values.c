@@ -74,6 +74,16 @@ bool parse_isa_option(const char *text, HalfstepIsa *isa)
     return choice >= 0;
 }
 
+bool parse_gic_option(const char *text, uint64_t *version)
+{
+    int choice = find_choice(text, (const char *[]){"2", "3", NULL});
+    if (choice < 0)
+        report_error("--gic: '%s' is not 2 or 3", text);
+    else
+        *version = 2 + choice;
+    return choice >= 0;
+}
+
 bool parse_reset_option(const char *text, HalfstepReset *reset)
 {
     int choice = find_choice(text, (const char *[]){"warm", "cold", "el2", "el3", NULL});

@@ -1,5 +1,5 @@
-/* Delay loops of the kinds that firmware has. Each waits for MICROSECONDS, and the counter is printed after it.
- * With COUNT_CYCLES set to 1, the cycle counter runs meanwhile. */
+/* Delay loops of the kinds that firmware has. Each waits for MICROSECONDS, and the counter is printed after
+ * it. With COUNT_CYCLES set to 1, the cycle counter runs meanwhile. */
 #include <stdint.h>
 #include <stdio.h>
 

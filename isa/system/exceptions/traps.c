@@ -2,6 +2,7 @@
 
 #include "isa/system/control.h"
 #include "isa/system/pstate.h"
+#include "isa/system/registers/gic.h"
 
 static const Trap allowed = {0};
 
@@ -108,6 +109,8 @@ Trap access_trap(const Cpu *cpu, AccessCheck check, bool is_write)
     unsigned el = cpu->sys.el;
     if (check == CHECK_NONE || el >= cpu->sys.highest_el + (check == CHECK_SECURE_TIMER ? 1u : 0u))
         return allowed;
+    if (is_gic_check(check))
+        return gic_trap(cpu, check);
     if (check == CHECK_SECURE_TIMER && !is_secure(cpu))
         return (Trap){"the processor is in Non-secure state", 0};
     if (check == CHECK_MEMORY_CONTROL && el == 1 && hcr_bit(cpu, is_write ? HCR_TVM : HCR_TRVM))

@@ -5,6 +5,7 @@
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/instructions.h"
 #include "isa/system/pstate.h"
+#include "isa/system/registers/gic.h"
 #include "isa/system/registers/registers.h"
 #include "isa/system/registers/timer.h"
 
@@ -116,16 +117,24 @@ static SystemRegisterId reach(Cpu *cpu, RegisterAccess access)
         else
             level = cpu->sys.highest_el;
     }
+    bool is_gic = is_gic_register(underlying_register(id));
+    cpu->effects.unspecified |= is_gic; /* even whether it exists */
+    if (is_gic && !may_have_gic_registers(cpu))
+        refuse(cpu, access, "belongs to a GICv3, which --gic 3 provides", "");
     check_level(cpu, access, level, state->features);
     if (live_slot(cpu, id) >= 0)
         refuse(cpu, access, "is the current stack pointer", "");
     apply_access_check(cpu, access, row->check ? row->check : state->check);
+    if (is_gic)
+        check_gic_is_physical(cpu, underlying_register(id));
     cpu->effects.unspecified |= state->unspecified;
     return id;
 }
 
-static uint64_t read_on_time(Cpu *cpu, const Op *op, SystemRegisterId id)
+static uint64_t read_as_guest(Cpu *cpu, const Op *op, SystemRegisterId id)
 {
+    if (is_gic_register(underlying_register(id)))
+        return access_gic_register(cpu, GIC_READ, underlying_register(id), 0);
     uint64_t steps = cpu->steps;
     cpu->steps = steps_before(cpu, op);
     if (tells_time(underlying_register(id)))
@@ -139,7 +148,7 @@ void move_from_system(Cpu *cpu, const Op *op, Form f)
 {
     RegisterAccess access = {op->imm, false, op->d, op->e};
     SystemRegisterId id = reach(cpu, access);
-    uint64_t value = id == SYS_NONE ? 0 : read_on_time(cpu, op, id);
+    uint64_t value = id == SYS_NONE ? 0 : read_as_guest(cpu, op, id);
     if (f.aarch32 && op->d == REG_PC32)
         write_flags(cpu, unpack_flags(value >> 28), f);
     else
@@ -173,6 +182,8 @@ void move_to_system(Cpu *cpu, const Op *op, Form f)
     RegisterAccess access = {op->imm, true, op->n, op->m};
     SystemRegisterId id = reach(cpu, access);
     if (id == SYS_DAIF && cpu->chain.running && interrupt_may_be_waiting(cpu))
+        cpu_exit_to_slow_path(cpu, op);
+    if (id == SYS_CONTEXTIDR && cpu->chain.running && cpu->used_translations)
         cpu_exit_to_slow_path(cpu, op);
     uint64_t high = is_wide(access) ? read_reg(cpu, op->m, f) << 32 : 0;
     write_system_register(cpu, id, high | read_reg(cpu, op->n, f));

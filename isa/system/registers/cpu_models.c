@@ -209,6 +209,8 @@ void set_id_registers(Cpu *cpu)
     reg[SYS_CTR_EL0] = model->ctr;
     reg[SYS_FPSID] = model->fpsid;
     reg[SYS_ID_AA64MMFR0_EL1] |= model->physical_bits == 48 ? 5 : 2;
+    if (cpu->board->traits.has_gic_registers)
+        reg[SYS_ID_AA64PFR0_EL1] |= 1 << 24, reg[SYS_ID_PFR1_EL1] |= 1 << 28;
     if (cpu->sys.highest_el >= 2)
         reg[SYS_ID_AA64PFR0_EL1] |= 0x200, reg[SYS_ID_PFR1_EL1] |= 0x1000;
     if (cpu->sys.highest_el == 3)

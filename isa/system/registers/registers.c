@@ -5,6 +5,7 @@
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/cpu_models.h"
+#include "isa/system/registers/gic.h"
 #include "isa/system/registers/pmu.h"
 #include "isa/system/registers/timer.h"
 
@@ -68,6 +69,8 @@ static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
     }
     if (is_timer_register(id))
         return timer_read(cpu, id);
+    if (is_gic_register(id))
+        return access_gic_register(cpu, GIC_PEEK, id, 0);
     if (system_registers[id].check == CHECK_PMU)
         return pmu_read(cpu, id);
     int slot = live_slot(cpu, id);
@@ -94,6 +97,8 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     int slot = live_slot(cpu, id);
     if (is_timer_register(id))
         timer_write(cpu, id, value);
+    else if (is_gic_register(id))
+        access_gic_register(cpu, GIC_WRITE, id, value);
     else if (system_registers[id].check == CHECK_PMU)
         pmu_write(cpu, id, value);
     else if (slot >= 0)
@@ -108,6 +113,10 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     case SYS_UAO:
     case SYS_SSBS: set_pstate_controls(cpu, (sys->pstate & ~system_registers[id].writable) | value); break;
     case SYS_CNTVOFF_EL2: cpu->next_event = 0; break;
+    case SYS_CONTEXTIDR_EL1: /* it holds the ASID of short descriptors, under which each use must be noted */
+        if (cpu->used_translations && in_aarch32(cpu))
+            forget_translations(cpu);
+        break;
     case SYS_OSLAR_EL1: sys->reg[SYS_OSLSR_EL1] = 8 | (value & 1) << 1; break;
     case SYS_SCTLR_EL1:
     case SYS_SCTLR_EL2:
@@ -155,6 +164,9 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
         cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED,
                  "HCR.%s turns on stage 2 translation, which halfstep does not simulate",
                  bit(value, HCR_VM) ? "VM" : "DC");
+    if (turns_on_virtual_gic(cpu, id, value))
+        cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED,
+                 "ICH_HCR turns on the GIC's virtual interface, which halfstep does not simulate");
     store(cpu, id, value);
     StepEffects *effects = &cpu->effects;
     int slot = live_slot(cpu, id);
@@ -179,6 +191,8 @@ const char *system_register_name(const Cpu *cpu, int index)
         level = index - SYS_SP_EL0;
     else if (index == SYS_SP_HYP || index == SYS_SPSR_HYP)
         level = 2;
+    if (is_gic_register(underlying_register(index)) && !may_have_gic_registers(cpu))
+        return NULL;
     bool lacks_feature = system_registers[underlying_register(index)].features & ~cpu->features;
     return level > cpu->sys.highest_el || lacks_feature ? NULL : row->name;
 }

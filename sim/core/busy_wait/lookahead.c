@@ -77,13 +77,13 @@ static bool read_device(Lookahead *lookahead, const Device *device, Access *acce
 
 static bool access_memory(void *state, Cpu *cpu, Access *access)
 {
-    (void)cpu;
     Lookahead *lookahead = state;
     const MemoryRegion *region = memory_find(&lookahead->machine->memory, access->physical);
-    if (region && region->built_in && !access->is_write)
-        return read_device(lookahead, region->built_in, access);
-    if (!region || !region->host || region->built_in)
+    if (!region || !memory_is_open_to(region, cpu))
         return give_up(lookahead);
+    if (memory_is_device_access(region, access->is_write))
+        return region->built_in && !access->is_write ? read_device(lookahead, region->built_in, access)
+                                                     : give_up(lookahead);
     uint8_t *bytes = (uint8_t *)&access->value;
     unsigned room = 8 - access->physical % 8, first = access->size < room ? access->size : room;
     return access_within_word(lookahead, access->physical, bytes, first, access->is_write) &&
@@ -111,13 +111,21 @@ static bool refuse_to_wait(void *state, Cpu *cpu, bool even_if_masked)
     return give_up(state);
 }
 
+static uint64_t refuse_gic(void *state, Cpu *cpu, GicAccess access, SystemRegisterId id, uint64_t value)
+{
+    (void)cpu, (void)access, (void)id, (void)value;
+    give_up(state);
+    return 0;
+}
+
 Lookahead *lookahead_begin(HalfstepMachine *machine)
 {
     static const BoardOps ops = {.direct_page = no_direct_page,
                                  .access = access_memory,
                                  .peek = peek,
                                  .poll = poll,
-                                 .wait_for_interrupt = refuse_to_wait};
+                                 .wait_for_interrupt = refuse_to_wait,
+                                 .access_gic = refuse_gic};
     if (!machine->lookahead && !(machine->lookahead = host_reserve(sizeof(Lookahead))))
         return NULL;
     Lookahead *lookahead = machine->lookahead;

@@ -13,6 +13,7 @@ extern "C" {
 typedef struct HalfstepVirtOptions {
     size_t struct_size;
     uint64_t memory_size; /* of the RAM at 0x40000000, in whole 4 KiB pages; 256 MiB by default */
+    uint64_t gic_version; /* 2, the default, or 3 */
 } HalfstepVirtOptions;
 
 /* As halfstep_create(HALFSTEP_BOARD_VIRT). If it returns null, it has written why to `error`. */

@@ -84,7 +84,7 @@ def test_syndromes_follow_the_architecture(reset, text, syndrome, tmp_path):
     ("t32", "", "svc #3", "SVC #0x3 was executed; no exception handler is installed"),
     ("a64", "", "mrs x0, s3_5_c9_c7_3", "S3_5_C9_C7_3 is an unknown system register"),
     ("a32", "", "mrc p15, 3, r0, c9, c7, 3", "p15, 3, c9, c7, 3 is an unknown system register"),
-    ("a64", "", "mrs x0, icc_sre_el1", "ICC_SRE_EL1 belongs to the GICv3 CPU interface"),
+    ("a64", "", "mrs x0, icc_sre_el1", "ICC_SRE_EL1 belongs to a GICv3, which --gic 3 provides"),
     ("a64", "--reset el2", "msr dbgvcr32_el2, xzr", "DBGVCR32_EL2 belongs to debug hardware"),
     ("a32", "", ".inst 0xe1001092", r"ARMv7 and earlier \(SWP"),
     ("a64", "--reset el2", "ldr x0, =0x84000008; hvc #0", "SMC after --reset el2"),
