@@ -135,6 +135,7 @@ static int run(int argc, char **argv)
     options->strict = command.machine.strict;
     options->reset = command.machine.reset;
     options->max_steps = command.machine.max_steps;
+    options->machine = &command.machine;
     options->program = command.machine.program;
     options->symbols = halfstep_symbols_open(options->program);
     options->show_progress = isatty(STDERR_FILENO);

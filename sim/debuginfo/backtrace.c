@@ -54,6 +54,7 @@ static Dwarf_Frame *find_frame(const Unwinder *unwinder)
     if (!symbols || !extents_find(&symbols->sections, address))
         return NULL;
     symbols_read_dwarf(symbols);
+    address -= symbols->bias;
     Dwarf_Frame *frame;
     bool found = dwarf_cfi_addrframe(dwarf_getcfi(symbols->dwarf), address, &frame) == 0 ||
                  dwarf_cfi_addrframe(symbols->exception_frames, address, &frame) == 0;

@@ -22,7 +22,7 @@ typedef struct Row {
 /* The linker leaves the debugging information of discarded functions behind, at address 0. */
 static bool was_kept(const HalfstepSymbols *symbols, uint64_t address)
 {
-    return extents_find(&symbols->sections, address);
+    return extents_find(&symbols->sections, address + symbols->bias);
 }
 
 /* Units can share their tables, so a small file could otherwise describe billions of ranges or rows. */
@@ -140,7 +140,7 @@ Dwarf_Die *symbols_unit_at(HalfstepSymbols *symbols, uint64_t address)
     if (!symbols)
         return NULL;
     symbols_read_dwarf(symbols);
-    UnitRange *range = extents_find(&symbols->units, address);
+    UnitRange *range = extents_find(&symbols->units, address - symbols->bias);
     return range ? &range->unit : NULL;
 }
 
@@ -148,7 +148,7 @@ bool halfstep_line_at(HalfstepSymbols *symbols, uint64_t address, HalfstepLine *
 {
     Dwarf_Die *unit = symbols_unit_at(symbols, address);
     Row row;
-    if (!unit || !find_row(unit, address, &row))
+    if (!unit || !find_row(unit, address - symbols->bias, &row))
         return false;
     /* A line of arm_neon.h or the like tells nobody where they are. */
     const char *path = dwarf_linesrc(row.line, NULL, NULL);
@@ -162,7 +162,7 @@ bool halfstep_line_at(HalfstepSymbols *symbols, uint64_t address, HalfstepLine *
         .file = name_as_given(path, folder, dwarf_diename(unit)),
         .folder = folder,
         .line = row.number,
-        .starts_here = row.address == address && row.is_statement,
+        .starts_here = row.address + symbols->bias == address && row.is_statement,
     };
     return true;
 }
@@ -200,6 +200,6 @@ bool halfstep_line_address(HalfstepSymbols *symbols, const char *file, int line,
         }
     }
     if (best.line)
-        *address = best.address;
+        *address = best.address + symbols->bias;
     return best.line;
 }

@@ -143,11 +143,11 @@ static bool operate(DwarfEvaluation *evaluation, const Dwarf_Op *op)
     HalfstepFrame innermost;
     switch (op->atom) {
     case DW_OP_lit0 ... DW_OP_lit31: return push(evaluation, op->atom - DW_OP_lit0);
-    case DW_OP_addr:
+    case DW_OP_addr: return push(evaluation, op->number + frame->symbols->bias);
     case DW_OP_const1u ... DW_OP_consts: return push(evaluation, op->number);
     case DW_OP_addrx:
         return dwarf_getlocation_attr(evaluation->attribute, op, &indexed) == 0 &&
-               dwarf_formaddr(&indexed, &address) == 0 && push(evaluation, address);
+               dwarf_formaddr(&indexed, &address) == 0 && push(evaluation, address + frame->symbols->bias);
     case DW_OP_breg0 ... DW_OP_breg31: return push_register(evaluation, op->atom - DW_OP_breg0, op->number);
     case DW_OP_fbreg: return push_frame_base(evaluation, op->number);
     case DW_OP_call_frame_cfa:
@@ -200,12 +200,13 @@ static bool locate_attribute(DwarfEvaluation evaluation, HalfstepVariable *varia
 {
     Dwarf_Op *ops, *later_ops;
     size_t count, later_count, first = 0, filled = 0;
-    if (dwarf_getlocation_addr(evaluation.attribute, evaluation.frame->pc, &ops, &count, 1) != 1)
+    uint64_t bias = evaluation.frame->symbols->bias;
+    if (dwarf_getlocation_addr(evaluation.attribute, evaluation.frame->pc - bias, &ops, &count, 1) != 1)
         return false;
     const HalfstepFrame *caller = evaluation.frame->caller;
     evaluation.outlasts_call =
         caller &&
-        dwarf_getlocation_addr(evaluation.attribute, caller->pc, &later_ops, &later_count, 1) == 1 &&
+        dwarf_getlocation_addr(evaluation.attribute, caller->pc - bias, &later_ops, &later_count, 1) == 1 &&
         later_ops == ops;
     for (size_t i = 0; i < count; i++) {
         if (ops[i].atom != DW_OP_piece)
@@ -253,7 +254,7 @@ void locate_die(const DwarfFrame *frame, Dwarf_Die *die, HalfstepVariable *varia
     }
     /* The linker leaves a variable that it has discarded at address 0. */
     HalfstepSymbol symbol;
-    if (variable->place == HALFSTEP_IN_MEMORY && variable->address == 0)
+    if (variable->place == HALFSTEP_IN_MEMORY && variable->address == frame->symbols->bias)
         found &= halfstep_symbol_named(frame->symbols, variable->name, &symbol);
     if (!found)
         variable->place = HALFSTEP_OPTIMIZED_OUT;

@@ -158,7 +158,8 @@ static bool read_sections(HalfstepSymbols *symbols, Layout *layout)
             return elf_file_fail(file, "is truncated or corrupt: section %zu does not fit in it", i);
         if (!(header.sh_flags & SHF_ALLOC))
             continue;
-        uint64_t address = is_object(symbols) ? (next_address + 15) & ~UINT64_C(15) : header.sh_addr;
+        uint64_t address =
+            is_object(symbols) ? (next_address + 15) & ~UINT64_C(15) : header.sh_addr + symbols->bias;
         next_address = address + header.sh_size;
         layout->sections[i] = (struct Placement){
             {address, next_address}, name_at(file, names, header.sh_name), header.sh_flags & SHF_EXECINSTR};
@@ -175,7 +176,7 @@ static void read_segments(HalfstepSymbols *symbols)
     GElf_Phdr segment;
     for (int i = 0; i < file->header.e_phnum && gelf_getphdr(file->elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X && take_bytes(&budget, segment.p_filesz))
-            add_code(symbols, "a segment", segment.p_vaddr,
+            add_code(symbols, "a segment", segment.p_vaddr + symbols->bias,
                      elf_getdata_rawchunk(file->elf, segment.p_offset, segment.p_filesz, ELF_T_BYTE));
 }
 
@@ -191,7 +192,9 @@ static void add_symbol(HalfstepSymbols *symbols, const Layout *layout, const GEl
     if (!*name || entry->st_shndx == SHN_UNDEF || type == STT_SECTION || type == STT_FILE || type == STT_TLS)
         return;
     const struct Placement *section = placement_of(layout, entry->st_shndx);
-    uint64_t address = entry->st_value + (is_object(symbols) ? section->extent.start : 0);
+    uint64_t address = entry->st_value + (is_object(symbols)           ? section->extent.start
+                                          : entry->st_shndx == SHN_ABS ? 0
+                                                                       : symbols->bias);
     if (name[0] == '$' && name[1] && strchr("atxd", name[1]) && (!name[2] || name[2] == '.')) {
         Mapping mapping = {{address, section->extent.end}, name[1]};
         if (address < section->extent.end)
@@ -271,6 +274,7 @@ static void read_symbols(HalfstepSymbols *symbols, const Layout *layout)
 static bool read_file(HalfstepSymbols *symbols)
 {
     Layout layout = {0};
+    symbols->bias = elf_file_bias(&symbols->file);
     if (elf_getshdrnum(symbols->file.elf, &layout.count) != 0)
         return elf_file_fail(&symbols->file, "is corrupt: its section headers are not valid");
     layout.sections = calloc(layout.count + 1, sizeof *layout.sections);

@@ -23,6 +23,8 @@ typedef struct SectionCopy {
 
 struct HalfstepSymbols {
     ElfFile file;
+    /* See elf_file_bias(). Addresses include it, except in `units` and those that libdw gives and takes. */
+    uint64_t bias;
     ExtentTable sections, symbols, mappings, relocations;
     /* Debugging information is read when it is first needed. */
     bool has_read_dwarf;

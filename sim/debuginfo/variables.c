@@ -41,7 +41,7 @@ static void find_scopes(Scopes *scopes, HalfstepMachine *machine, HalfstepSymbol
     scopes->dies[0] = *unit;
     for (scopes->count = 1; scopes->count < MAX_SCOPES; scopes->count++) {
         Dwarf_Die *die = &scopes->dies[scopes->count];
-        if (!find_inner_scope(die - 1, pc, MAX_SCOPES, die))
+        if (!find_inner_scope(die - 1, pc - symbols->bias, MAX_SCOPES, die))
             break;
         if (dwarf_tag(die) == DW_TAG_subprogram)
             scopes->frame.function = die;

@@ -218,6 +218,7 @@ static Outcome compare_trace(ProgramRun *run, const char *path)
                             .max_steps = HALFSTEP_FOREVER,
                             .core = -1,
                             .program = run->program,
+                            .machine = machine,
                             .symbols = run->symbols,
                             .ignore = run->options->ignore};
     Check check;

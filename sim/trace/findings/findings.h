@@ -23,6 +23,7 @@ typedef struct CheckOptions {
     int core;             /* which cpuN of the trace, or -1 for the first */
     const char *program;  /* null to replay from the trace alone */
     const RawImage *images;
+    const struct MachineOptions *machine; /* for what is booted, and for --reg; may be null */
     unsigned image_count;
     HalfstepSymbols *symbols;
     Ignore ignore;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "halfstep/hex.h"
+#include "sim/frontend/machine_options.h"
 #include "sim/trace/lockstep/resync.h"
 #include "sim/trace/lockstep/translation.h"
 
@@ -22,15 +23,20 @@ static void know_range(Lockstep *lockstep, uint64_t address, uint64_t size, Know
 }
 
 /* If the trace starts anywhere but at the entry point, writable data may have changed by then. */
-static void know_segments(Lockstep *lockstep, bool is_from_entry)
+static void know_segments(Lockstep *lockstep, const char *path, bool is_from_entry)
 {
     elf_version(EV_CURRENT);
-    int file = open(lockstep->check->options->program, O_RDONLY);
+    int file = open(path, O_RDONLY);
     Elf *elf = elf_begin(file, ELF_C_READ, NULL);
     GElf_Phdr segment;
+    GElf_Ehdr header;
+    /* The loader may have moved a kernel that is linked for address 0. */
+    uint64_t bias = gelf_getehdr(elf, &header) && header.e_type == ET_DYN && !header.e_entry
+                        ? halfstep_get(lockstep->machine, HALFSTEP_PC)
+                        : 0;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD)
-            know_range(lockstep, segment.p_paddr, segment.p_filesz,
+            know_range(lockstep, segment.p_paddr + bias, segment.p_filesz,
                        is_from_entry || !(segment.p_flags & PF_W) ? BYTE_CERTAIN : BYTE_STALE);
     elf_end(elf);
     close(file);
@@ -60,7 +66,7 @@ static bool load_executable(Lockstep *lockstep, const char *path)
         return halfstep_load_hex(lockstep->machine, path, &hex, NULL);
     if (!halfstep_load_elf(lockstep->machine, path))
         return false;
-    know_segments(lockstep, is_at_first_instruction(lockstep));
+    know_segments(lockstep, path, is_at_first_instruction(lockstep));
     return true;
 }
 
@@ -78,12 +84,50 @@ static bool load_image(Lockstep *lockstep, const RawImage *image)
     return true;
 }
 
+static void copy_from(Lockstep *lockstep, HalfstepMachine *source, uint64_t address, uint64_t size,
+                      Knowledge knowledge)
+{
+    uint8_t bytes[KNOWN_PAGE_BYTES];
+    for (uint64_t count; size; address += count, size -= count) {
+        count = bytes_in_page(address, size);
+        if (halfstep_read_memory(source, address, bytes, count) &&
+            halfstep_write_memory(lockstep->machine, address, bytes, count))
+            know_range(lockstep, address, count, knowledge);
+    }
+}
+
+/* Takes the firmware, kernel and initrd from a virt board that has booted them. The device tree is learned
+ * from the trace, since every producer makes its own. Sets `elf` to the ELF file that is still to be loaded,
+ * or null. */
+static bool load_booted_images(Lockstep *lockstep, const char **elf)
+{
+    enum { QEMU_BOOT_STUB = 0x40000000 }; /* a few instructions that set up registers and enter a kernel */
+    const MachineOptions *options = lockstep->check->options->machine;
+    HalfstepMachine *booted = create_machine(options);
+    if (!booted)
+        return false;
+    uint64_t entry = halfstep_get(booted, HALFSTEP_PC), first = lockstep->trace.next.address, address, size;
+    lockstep->entry = first == QEMU_BOOT_STUB && !options->boot.bios ? first : entry;
+    *elf = booted_file(options);
+    for (size_t i = 0; halfstep_boot_image(booted, i, &address, &size); i++) {
+        copy_from(lockstep, booted, address, size, first == lockstep->entry ? BYTE_CERTAIN : BYTE_STALE);
+        if (entry - address < size)
+            *elf = NULL;
+    }
+    halfstep_destroy(booted);
+    return true;
+}
+
 bool load_program(Lockstep *lockstep)
 {
     Check *check = lockstep->check;
     const CheckOptions *options = check->options;
-    bool loaded = !options->program || load_executable(lockstep, options->program);
-    lockstep->entry = halfstep_get(lockstep->machine, HALFSTEP_PC);
+    const char *program = options->program;
+    if (options->machine && booted_file(options->machine) && !load_booted_images(lockstep, &program))
+        return lines_fail(&check->lines, 0, "nothing was compared: what it boots cannot be loaded");
+    bool loaded = !program || load_executable(lockstep, program);
+    if (program)
+        lockstep->entry = halfstep_get(lockstep->machine, HALFSTEP_PC);
     for (size_t i = 0; loaded && i < options->image_count; i++)
         loaded = load_image(lockstep, &options->images[i]);
     if (!loaded)
@@ -112,6 +156,9 @@ bool take_initial_state(Lockstep *lockstep)
     halfstep_set_reset(machine, choose_reset(lockstep));
     halfstep_reset(machine, first->isa, first->address);
     halfstep_set(machine, HALFSTEP_SP, 0);
+    const MachineOptions *options = lockstep->check->options->machine;
+    if (options && !set_initial_registers(machine, options))
+        return lines_fail(&lockstep->check->lines, 0, "nothing was compared: --reg cannot be applied");
     unsigned mode = aarch32 && first->mode == 0 ? PSTATE_AARCH32 : first->mode; /* "el0" can be User mode */
     if (mode <= PSTATE_MODE && (mode >= PSTATE_AARCH32) == aarch32)
         write_bits(machine, HALFSTEP_PSTATE, mode, PSTATE_MODE);
