@@ -231,7 +231,7 @@ static bool create_draft(OutputFile *file)
     if (file->descriptor < 0)
         return fail_by_errno(file);
     struct stat old;
-    if (fstat(file->old, &old) == 0)
+    if (file->old >= 0 && fstat(file->old, &old) == 0)
         fchmod(file->descriptor, old.st_mode & ACCESSPERMS);
     return true;
 }

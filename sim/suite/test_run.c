@@ -41,7 +41,7 @@ static void on_timeout(int number)
     if (!running_machine)
         die_by_signal(number);
     halfstep_interrupt(running_machine);
-    signal(number, die_by_signal);
+    catch_signal(number, die_by_signal);
     alarm(5);
 }
 
