@@ -37,7 +37,9 @@ static Round try_round(const Review *review, uint64_t later)
 {
     Cpu *ahead = lookahead_cpu(review->lookahead);
     ahead->steps = review->cpu->steps + later * review->next.steps;
-    for (Round round = {0}; round.steps++ < MAX_ROUND_STEPS && lookahead_step(review->lookahead);) {
+    /* A much longer round has left the loop. */
+    unsigned limit = review->next.steps ? 2 * review->next.steps : MAX_ROUND_STEPS;
+    for (Round round = {0}; round.steps++ < limit && lookahead_step(review->lookahead);) {
         round.path = add_to_hash(round.path, ahead->regs.pc | ahead->effects.skipped);
         if (is_at_same_place(&ahead->regs, &review->cpu->regs))
             return round;

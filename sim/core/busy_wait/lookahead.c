@@ -6,13 +6,21 @@
 #include "sim/core/explain/dry_run.h"
 #include "sim/core/host.h"
 
-enum { MAX_STORED_WORDS = 96, MAX_DEVICE_STATE = 4096 };
+enum { MAX_STORED_WORDS = 96, MAX_DEVICE_STATE = 4096, KNOWN_PAGES = 32 };
 
 /* An aligned doubleword of RAM that the copy has stored to. */
 typedef struct StoredWord {
     uint64_t physical, original, value;
 } StoredWord;
 
+typedef struct KnownPage {
+    uint64_t key; /* its virtual address, plus 1 + the AccessKind */
+    uint64_t physical;
+    const MemoryRegion *region; /* null if such an access would abort */
+} KnownPage;
+
+/* Walking the tables at every step would double its cost. So the copy has no MMU, and its board translates
+ * each page once, as the machine's processor would. */
 struct Lookahead {
     Cpu cpu;
     Board board;
@@ -21,6 +29,7 @@ struct Lookahead {
     bool went_too_far;
     unsigned stored_count;
     StoredWord stored[MAX_STORED_WORDS];
+    KnownPage pages[KNOWN_PAGES];
 };
 
 static bool give_up(Lookahead *lookahead)
@@ -29,29 +38,65 @@ static bool give_up(Lookahead *lookahead)
     return true;
 }
 
-static bool peek(void *state, uint64_t physical, void *bytes, unsigned size)
+/* Makes the address physical. */
+static const MemoryRegion *look_up(Lookahead *lookahead, uint64_t *address, AccessKind kind)
 {
-    const Lookahead *lookahead = state;
-    return memory_peek(lookahead->machine, physical, bytes, size);
+    HalfstepMachine *machine = lookahead->machine;
+    uint64_t offset = *address % PAGE_BYTES, key = *address - offset + 1 + kind;
+    KnownPage *page = &lookahead->pages[add_to_hash(0, key) % KNOWN_PAGES];
+    if (page->key != key) {
+        *page = (KnownPage){.key = key};
+        if (try_translate(&machine->cpu, *address - offset, kind, &page->physical))
+            page->region = memory_find(&machine->memory, page->physical);
+    }
+    *address = page->physical + offset;
+    const MemoryRegion *region = page->region;
+    return region && *address - region->base < region->size && memory_is_open_to(region, &machine->cpu)
+               ? region
+               : NULL;
 }
 
-static bool access_within_word(Lookahead *lookahead, uint64_t physical, void *bytes, unsigned size,
+static bool fetch(void *state, uint64_t address, void *bytes, unsigned size)
+{
+    const MemoryRegion *region = look_up(state, &address, ACCESS_FETCH);
+    if (!region || !region->host || size > PAGE_BYTES - address % PAGE_BYTES)
+        return false;
+    memcpy(bytes, region->host + (address - region->base), size);
+    return true;
+}
+
+/* The word that holds an address, if it has been stored to or is about to be, and there is room. */
+static StoredWord *stored_word(Lookahead *lookahead, const MemoryRegion *region, uint64_t physical,
                                bool is_write)
 {
-    uint64_t aligned = physical - physical % 8;
-    StoredWord *word = lookahead->stored, *end = word + lookahead->stored_count;
-    while (word < end && word->physical != aligned)
-        word++;
-    if (word == end) {
-        if (!is_write)
-            return peek(lookahead, physical, bytes, size);
-        if (lookahead->stored_count == MAX_STORED_WORDS || !peek(lookahead, aligned, &word->original, 8))
+    physical -= physical % 8;
+    StoredWord *word = lookahead->stored;
+    for (; word < lookahead->stored + lookahead->stored_count; word++)
+        if (word->physical == physical)
+            return word;
+    if (!is_write || lookahead->stored_count == MAX_STORED_WORDS)
+        return NULL;
+    lookahead->stored_count++;
+    word->physical = physical;
+    memcpy(&word->original, region->host + (physical - region->base), 8);
+    word->value = word->original;
+    return word;
+}
+
+static bool access_ram(Lookahead *lookahead, const MemoryRegion *region, Access *access)
+{
+    for (unsigned done = 0, count; done < access->size; done += count) {
+        uint64_t physical = access->physical + done;
+        unsigned room = 8 - physical % 8;
+        count = access->size - done < room ? access->size - done : room;
+        StoredWord *word = stored_word(lookahead, region, physical, access->is_write);
+        if (!word && access->is_write)
             return give_up(lookahead);
-        *word = (StoredWord){aligned, word->original, word->original};
-        lookahead->stored_count++;
+        uint8_t *place =
+            word ? (uint8_t *)&word->value + physical % 8 : region->host + (physical - region->base);
+        uint8_t *bytes = (uint8_t *)&access->value + done;
+        memcpy(access->is_write ? place : bytes, access->is_write ? bytes : place, count);
     }
-    uint8_t *place = (uint8_t *)&word->value + physical % 8;
-    memcpy(is_write ? place : bytes, is_write ? bytes : place, size);
     return true;
 }
 
@@ -77,18 +122,16 @@ static bool read_device(Lookahead *lookahead, const Device *device, Access *acce
 
 static bool access_memory(void *state, Cpu *cpu, Access *access)
 {
+    (void)cpu;
     Lookahead *lookahead = state;
-    const MemoryRegion *region = memory_find(&lookahead->machine->memory, access->physical);
-    if (!region || !memory_is_open_to(region, cpu))
-        return give_up(lookahead);
-    if (memory_is_device_access(region, access->is_write))
-        return region->built_in && !access->is_write ? read_device(lookahead, region->built_in, access)
-                                                     : give_up(lookahead);
-    uint8_t *bytes = (uint8_t *)&access->value;
-    unsigned room = 8 - access->physical % 8, first = access->size < room ? access->size : room;
-    return access_within_word(lookahead, access->physical, bytes, first, access->is_write) &&
-           (first == access->size || access_within_word(lookahead, access->physical + first, bytes + first,
-                                                        access->size - first, access->is_write));
+    const MemoryRegion *region =
+        look_up(lookahead, &access->physical, access->is_write ? ACCESS_WRITE : ACCESS_READ);
+    if (region && !memory_is_device_access(region, access->is_write))
+        return access_ram(lookahead, region, access);
+    if (region && region->built_in && !access->is_write &&
+        access->physical - region->base + access->size <= region->size)
+        return read_device(lookahead, region->built_in, access);
+    return give_up(lookahead);
 }
 
 static uint8_t *no_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
@@ -122,7 +165,7 @@ Lookahead *lookahead_begin(HalfstepMachine *machine)
 {
     static const BoardOps ops = {.direct_page = no_direct_page,
                                  .access = access_memory,
-                                 .peek = peek,
+                                 .peek = fetch,
                                  .poll = poll,
                                  .wait_for_interrupt = refuse_to_wait,
                                  .access_gic = refuse_gic};
@@ -131,7 +174,11 @@ Lookahead *lookahead_begin(HalfstepMachine *machine)
     Lookahead *lookahead = machine->lookahead;
     lookahead->machine = machine;
     lookahead->board = (Board){.ops = &ops, .traits = machine->board.traits, .state = lookahead};
+    lookahead->board.traits.has_mmu = false;
+    lookahead->board.traits.untranslated_memory_is_normal = true;
     lookahead->cpu.board = &lookahead->board;
+    memset(lookahead->pages, 0, sizeof lookahead->pages);
+    lookahead->went_too_far = true;
     lookahead_restart(lookahead);
     return lookahead;
 }
@@ -139,7 +186,13 @@ Lookahead *lookahead_begin(HalfstepMachine *machine)
 void lookahead_restart(Lookahead *lookahead)
 {
     Cpu *cpu = &lookahead->cpu;
-    copy_processor(cpu, &lookahead->machine->cpu);
+    const Cpu *original = &lookahead->machine->cpu;
+    /* The system registers are many, and no step that is allowed writes one. */
+    if (lookahead->went_too_far || cpu->sys.pstate != original->sys.pstate) {
+        copy_processor(cpu, original);
+        cpu->sys.memory_view = 0;
+    }
+    cpu->regs = original->regs;
     cpu->regs.fp.hook = cpu->regs.neon.hook = NULL;
     cpu->next_event = UINT64_MAX;
     lookahead->went_too_far = false;
@@ -159,8 +212,10 @@ Cpu *lookahead_cpu(Lookahead *lookahead)
 bool lookahead_step(Lookahead *lookahead)
 {
     const StepEffects *effects = &lookahead->cpu.effects;
-    return step_processor(&lookahead->cpu, &lookahead->stepper) && !lookahead->went_too_far &&
-           !effects->exception && !effects->semihosting && !effects->system_write_count;
+    if (!step_processor(&lookahead->cpu, &lookahead->stepper) || effects->exception || effects->semihosting ||
+        effects->system_write_count)
+        give_up(lookahead);
+    return !lookahead->went_too_far;
 }
 
 uint64_t lookahead_fingerprint(const Lookahead *lookahead)

@@ -11,7 +11,7 @@ Lookahead *lookahead_begin(HalfstepMachine *machine);
 void lookahead_restart(Lookahead *lookahead);
 void lookahead_free(HalfstepMachine *machine);
 
-/* The caller may set its step count, which is its clock. */
+/* Its step count is its clock, which the caller sets after a restart. */
 Cpu *lookahead_cpu(Lookahead *lookahead);
 /* False if the step does more than compute, use RAM, and read system registers and built-in devices. */
 bool lookahead_step(Lookahead *lookahead);

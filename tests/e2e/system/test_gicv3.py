@@ -68,3 +68,12 @@ def test_looking_at_a_register_acknowledges_nothing(tmp_path):
 def test_refuses_another_version(tmp_path):
     result = halfstep("run", "--gic", 4, tmp_path / "guest.elf")
     assert result.returncode == 125 and "--gic: '4' is not 2 or 3" in result.stderr
+
+
+def test_the_device_tree_places_it_as_qemus_does_and_offers_no_its(tmp_path):
+    program, ours, theirs = assemble("a64", tmp_path, "b ."), tmp_path / "ours", tmp_path / "theirs"
+    must_run(HALFSTEP, "run", "--gic", 3, "--dump-dtb", ours, program)
+    qemu(program, env={**os.environ, "QEMU_MACHINE": f"{BOARDS['warm']},its=off,dumpdtb={theirs}"})
+    for query in (["/intc@8000000", "compatible"], ["/intc@8000000", "reg"], ["/timer", "interrupts"],
+                  ["-l", "/intc@8000000"]):
+        assert must_run("fdtget", ours, *query).stdout == must_run("fdtget", theirs, *query).stdout
