@@ -168,6 +168,10 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
         cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED,
                  "ICH_HCR turns on the GIC's virtual interface, which halfstep does not simulate");
     store(cpu, id, value);
+    /* A write-only register of the GIC holds nothing, so another processor's trace need not show it. */
+    if (is_gic_register(underlying_register(id)) && row->read_level == NO_LEVEL &&
+        !cpu->board->traits.has_gic_registers)
+        return;
     StepEffects *effects = &cpu->effects;
     int slot = live_slot(cpu, id);
     if (slot >= 0)

@@ -8,7 +8,7 @@ def measure(session: Session) -> Table | None:
     if not session.wants("busy-wait"):
         return None
     table = Table("Busy-waits", ["One second", "QEMU (s)", "halfstep (s)", "Speed-up", "Must reach"],
-                  "CPU time for ten delay loops of a tenth of a second each.")
+                  "CPU time for a tenth of a second in each of ten delay loops.")
     for isa in "a64", "t32":
         program = session.folder / f"busy-wait-{isa}.elf"
         source = ROOT / "firmware/bench/waits/busy_waits.c"

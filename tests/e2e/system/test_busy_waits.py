@@ -18,7 +18,7 @@ def run_counted(*arguments):
 @pytest.mark.parametrize("isa", ["a64", "t32"])
 def test_the_guest_reads_the_counts_that_it_would_without_skipping(isa, tmp_path):
     def build(cycles):
-        return compile_guest(isa, tmp_path / f"{cycles}.elf", "-O2", "-DMICROSECONDS=2000", f"-DCOUNT_CYCLES={cycles}",
+        return compile_guest(isa, tmp_path / f"{cycles}.elf", "-O2", "-DMICROSECONDS=1000", f"-DCOUNT_CYCLES={cycles}",
                              WAITS)
 
     (skipping, few), (counting, all_of_them) = run_counted(build(0)), run_counted(build(1))

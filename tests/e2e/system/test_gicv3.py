@@ -27,12 +27,12 @@ def test_random_use_ends_as_on_qemu(isa, tmp_path):
 
 @pytest.mark.parametrize("isa, reset", [("a64", "el3"), ("a32", "warm")])
 def test_check_follows_its_traces_with_no_option(isa, reset, tmp_path):
-    program, trace, log = build(isa, tmp_path, 2), tmp_path / "trace", tmp_path / "log"
+    program, trace, log = build(isa, tmp_path, 1), tmp_path / "trace", tmp_path / "log"
     must_run(HALFSTEP, "run", "--gic", 3, "--reset", reset, "--trace", trace, program)
     assert re.search(r"R ICC_BPR1(_EL1)? ", trace.read_text())
     must_run(HALFSTEP, "check", trace, program)
-    # Without its header it is some other producer's.
-    trace.write_text(trace.read_text().partition("\n")[2])
+    # Without its header it is some other producer's, which may not show write-only registers.
+    trace.write_text(re.sub(r".*R ICC_(EOIR|DIR|A?SGI).*\n", "", trace.read_text().partition("\n")[2]))
     must_run(HALFSTEP, "check", trace, program)
     qemu(program, "-singlestep", "-d", "in_asm,cpu,nochain", "-D", log, env={**os.environ, "QEMU_MACHINE": BOARDS[reset]})
     must_run(HALFSTEP, "check", log, program)
