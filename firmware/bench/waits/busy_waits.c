@@ -45,9 +45,19 @@ static CALLED int key_is_ready(void)
     return !(*(volatile uint32_t *)0x09000018 & RECEIVER_IS_EMPTY);
 }
 
+static inline uint64_t virtual_count(void)
+{
+    return READ_COUNT("cntvct_el0", "1");
+}
+
+static inline uintptr_t timer_control(void)
+{
+    return READ("cntv_ctl_el0", "c14, c3, 1");
+}
+
 static void until_deadline(uint32_t ticks)
 {
-    for (uint64_t end = READ_COUNT("cntvct_el0", "1") + ticks; READ_COUNT("cntvct_el0", "1") < end;)
+    for (uint64_t end = virtual_count() + ticks; virtual_count() < end;)
         continue;
 }
 
@@ -77,7 +87,7 @@ static void polling_the_timer(uint32_t ticks)
     enum { ENABLE = 1, MASKED = 2, HAS_FIRED = 4 };
     WRITE("cntv_tval_el0", "c14, c3, 0", ticks);
     WRITE("cntv_ctl_el0", "c14, c3, 1", ENABLE | MASKED);
-    while (!(READ("cntv_ctl_el0", "c14, c3, 1") & HAS_FIRED))
+    while (!(timer_control() & HAS_FIRED))
         continue;
 }
 

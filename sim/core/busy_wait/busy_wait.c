@@ -9,6 +9,9 @@ enum { MAX_ROUND_STEPS = 512, MAX_BACKOFF = 11 };
 enum { SHORTEST_STRIDE = 128, FIRST_STRIDE = 1024, LONGEST_STRIDE = 4096 };
 _Static_assert(SHORTEST_STRIDE % NANOSECONDS_PER_TICK == 0, "the clock moves by whole ticks");
 
+/* These see a wait out, and keep a limit on steps a bound on the host's time if the wait has no end. */
+enum { ROUNDS_BETWEEN_REVIEWS = 2 * SHORTEST_STRIDE };
+
 /* The times that one review may try. Until a review succeeds, the loop is more likely to be working. */
 enum { MAX_TRIES = 64, MAX_TRIES_AFTER_FAILURE = 6 };
 
@@ -73,28 +76,25 @@ static bool rounds_make_no_difference(const Review *review, uint64_t rounds)
     return outcomes[0] == outcomes[1];
 }
 
-typedef struct Skip {
-    uint64_t rounds;
-    bool nears_end; /* of the wait, or the time before the next event */
-} Skip;
-
-static Skip measure_wait(const Review *review)
+/* Strides grow until one goes past the end of the wait or the next event, and then close in on that. */
+static uint64_t rounds_to_skip(const Review *review)
 {
     const Cpu *cpu = review->cpu;
-    uint64_t most = (cpu->next_event - cpu->steps - 1) / review->next.steps, stride = FIRST_STRIDE;
-    Skip skip = {0};
+    uint64_t most = (cpu->next_event - cpu->steps - 1) / review->next.steps, stride = FIRST_STRIDE,
+             rounds = 0;
+    bool nears_end = false;
     for (int tries = cpu->sys.review_backoff ? MAX_TRIES_AFTER_FAILURE : MAX_TRIES;
-         skip.nears_end ? skip.rounds && stride >= SHORTEST_STRIDE : tries > 0; tries--) {
-        if (skip.rounds + stride <= most && is_still_waiting(review, skip.rounds + stride))
-            skip.rounds += stride;
+         nears_end ? rounds && stride >= SHORTEST_STRIDE : tries > 0; tries--) {
+        if (rounds + stride <= most && is_still_waiting(review, rounds + stride))
+            rounds += stride;
         else
-            skip.nears_end = true;
-        if (skip.nears_end)
+            nears_end = true;
+        if (nears_end)
             stride /= 2;
         else if (stride < LONGEST_STRIDE)
             stride *= 2;
     }
-    return skip.rounds && rounds_make_no_difference(review, skip.rounds) ? skip : (Skip){0};
+    return rounds && rounds_make_no_difference(review, rounds) ? rounds : 0;
 }
 
 enum { NO_READ = -1, NO_WAIT = -2 };
@@ -154,13 +154,12 @@ static bool hold_review(HalfstepMachine *machine)
     lookahead_restart(review.lookahead);
     review.next = try_round(&review, 0);
     review.fingerprint = lookahead_fingerprint(review.lookahead);
-    Skip skip = review.next.steps ? measure_wait(&review) : (Skip){0};
-    if (!skip.rounds)
+    uint64_t rounds = review.next.steps ? rounds_to_skip(&review) : 0;
+    if (!rounds)
         return back_off(cpu);
-    cpu->sys.skipped_ticks += skip.rounds * review.next.steps / NANOSECONDS_PER_TICK;
+    cpu->sys.skipped_ticks += rounds * review.next.steps / NANOSECONDS_PER_TICK;
     cpu->sys.review_backoff = 0;
-    cpu->sys.review_step =
-        cpu->steps + (skip.nears_end ? 2 * SHORTEST_STRIDE : 1) * (uint64_t)review.next.steps;
+    cpu->sys.review_step = cpu->steps + (uint64_t)ROUNDS_BETWEEN_REVIEWS * review.next.steps;
     return true;
 }
 

@@ -37,8 +37,8 @@ def test_the_guest_reads_the_counts_that_it_would_without_skipping(isa, tmp_path
      "; ldr x5, [sp, #-8]; lsr x5, x5, #12", 32),
     # Something is due every 2**12 ticks, with a branch and without one.
     ("1: mrs x0, cntvct_el0; cmp x0, x3; b.lo 1b; add x5, x5, #1; add x3, x0, #1 << 12; cmp x0, x2; b.lo 1b", 17),
-    ("1: mrs x0, cntvct_el0; add x4, x0, #1 << 12; cmp x0, x3; cinc x5, x5, hs; csel x3, x4, x3, hs; cmp x0, x2; b.lo 1b",
-     17),
+    ("1: mrs x0, cntvct_el0; add x4, x0, #1 << 12; cmp x0, x3; cinc x5, x5, hs; csel x3, x4, x3, hs"
+     "; cmp x0, x2; b.lo 1b", 17),
     # The longest gap between two reads, in ticks.
     ("1: mrs x0, cntvct_el0; sub x4, x0, x3; mov x3, x0; cmp x4, x5; csel x5, x4, x5, hi; cmp x0, x2; b.lo 1b", 1),
 ])

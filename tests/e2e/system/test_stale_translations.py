@@ -100,3 +100,8 @@ def test_the_report_comes_again_after_going_back(tmp_path):
     commands = ["continue", "reverse-stepi 3", "continue"]
     result = halfstep("debug", "--strict", "--batch", *(f"-ex={each}" for each in commands), build("moved", tmp_path))
     assert (result.stdout + result.stderr).count(MOVED) == 2
+
+
+def test_strict_keeps_watching_a_table_that_shares_its_page_with_a_busy_variable(tmp_path):
+    text = "use; mov x6, #1 << 17; 1: str x6, [x3, #2048]; subs x6, x6, #1; b.ne 1b; put [x3], B+PAGE; use"
+    assert MOVED in halfstep("run", "--strict", assemble("a64", tmp_path, A64.format(text))).stderr
