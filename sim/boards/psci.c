@@ -27,9 +27,19 @@ static int function_of(uint32_t id)
     return narrow <= FEATURES && narrow != MIGRATE && narrow != MIGRATE_INFO_UP_CPU ? (int)narrow : -1;
 }
 
+static bool names_this_processor(uint64_t affinity)
+{
+    return (affinity & UINT64_C(0xff00ffffff)) == 0;
+}
+
+bool psci_starts_another_processor(const Cpu *cpu)
+{
+    return function_of(cpu->regs.x[0]) == CPU_ON && !names_this_processor(cpu->regs.x[1]);
+}
+
 static int64_t perform(Cpu *cpu, int function, uint64_t argument)
 {
-    bool is_this_cpu = (argument & UINT64_C(0xff00ffffff)) == 0;
+    bool is_this_cpu = names_this_processor(argument);
     switch (function) {
     case VERSION: return 0x10001;
     case CPU_SUSPEND:

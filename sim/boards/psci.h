@@ -3,5 +3,7 @@
 
 #include "isa/cpu.h"
 
+/* Whether the call that the registers hold asks to turn on a processor other than this one. */
+bool psci_starts_another_processor(const Cpu *cpu);
 /* Serves as BoardOps.firmware_call. */
 void psci_call(Cpu *cpu);

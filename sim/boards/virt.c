@@ -60,6 +60,18 @@ static void call_host(void *machine, Cpu *cpu)
     write_reg(cpu, 0, history_semihosting_call(machine, cpu), f);
 }
 
+static void call_firmware(Cpu *cpu)
+{
+    HalfstepMachine *machine =
+        cpu->board->ops == &virt_board.ops ? cpu->board->state : NULL; /* not in a dry run */
+    if (machine && !machine->has_warned_of_processors && psci_starts_another_processor(cpu)) {
+        machine->has_warned_of_processors = true;
+        machine_warn(machine,
+                     "the guest tried to start another core with PSCI CPU_ON; halfstep simulates only one");
+    }
+    psci_call(cpu);
+}
+
 const BoardType virt_board = {
     .ops = {.direct_page = memory_direct_page,
             .access = memory_access,
@@ -68,7 +80,7 @@ const BoardType virt_board = {
             .wait_for_interrupt = wait_for_interrupt,
             .semihosting_call = call_host,
             .access_gic = access_gic,
-            .firmware_call = psci_call,
+            .firmware_call = call_firmware,
             .power_off = machine_power_off},
     .traits = {.has_mmu = true, .peripheral_base = VIRT_GIC_BASE},
     .ram_base = VIRT_RAM_BASE,

@@ -11,6 +11,19 @@ void halfstep_set_stderr(HalfstepMachine *machine, HalfstepWriter write, void *c
     machine->error_console = (HalfstepConsole){.context = context, .write = write};
 }
 
+void halfstep_set_warning_handler(HalfstepMachine *machine, void (*warn)(void *context, const char *message),
+                                  void *context)
+{
+    machine->warn = warn;
+    machine->warn_context = context;
+}
+
+void machine_warn(const HalfstepMachine *machine, const char *message)
+{
+    if (machine->warn)
+        machine->warn(machine->warn_context, message);
+}
+
 static bool write_to(HalfstepMachine *machine, const HalfstepConsole *console, const void *bytes, size_t size)
 {
     if (!console->write || history_is_replaying(machine))

@@ -40,7 +40,10 @@ struct HalfstepMachine {
     struct DryRun *dry_run;      /* null until an instruction has been explained */
     struct Lookahead *lookahead; /* null until the guest has used the timer */
     HalfstepConsole console;
-    HalfstepConsole error_console; /* only for writing */
+    HalfstepConsole error_console;                    /* only for writing */
+    void (*warn)(void *context, const char *message); /* may be null */
+    void *warn_context;
+    bool has_warned_of_processors;
     HalfstepReset reset;
     bool uses_host_paths;
     bool is_calling_console;
@@ -67,6 +70,7 @@ bool copy_sized_struct(void *ours, size_t our_size, const void *theirs);
 
 /* Sets halfstep_error() and returns false. */
 bool machine_fail(HalfstepMachine *machine, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void machine_warn(const HalfstepMachine *machine, const char *message);
 /* Ends the run once the current step is complete. */
 void machine_exit(HalfstepMachine *machine, int status);
 /* The same with status 0, for BoardOps and DeviceBus. */

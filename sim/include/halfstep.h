@@ -66,7 +66,7 @@ void halfstep_set_console(HalfstepMachine *machine, const HalfstepConsole *conso
  * is null, that goes to the console too. */
 typedef bool (*HalfstepWriter)(void *context, const void *bytes, size_t size);
 void halfstep_set_stderr(HalfstepMachine *machine, HalfstepWriter write, void *context);
-/* `warn` is told, once, of a trouble with the host that only the guest would otherwise notice. */
+/* `warn` is told, once, of each trouble that only the guest would otherwise notice. */
 void halfstep_set_warning_handler(HalfstepMachine *machine, void (*warn)(void *context, const char *message),
                                   void *context);
 /* The only folder that semihosting can reach. Until one is set, it reaches no file. */

@@ -108,7 +108,7 @@ static int read_path(const Call *call, uint64_t address, uint64_t length, char p
 static int noting_refusal(const Call *call, int result)
 {
     Semihosting *host = call->host;
-    if (result >= 0 || !host->warn || host->has_checked_sandbox)
+    if (result >= 0 || host->has_checked_sandbox)
         return result;
     host->has_checked_sandbox = true;
     int refusal = sandbox_check(&host->sandbox);
@@ -120,7 +120,7 @@ static int noting_refusal(const Call *call, int result)
             "it inside its folder; this needs Linux 5.6 or later, and a sandbox that allows the call (for "
             "systemd, RestrictSUIDSGID=no)",
             strerror(-refusal));
-        host->warn(host->warn_context, message);
+        machine_warn(call->machine, message);
     }
     return result;
 }

@@ -35,8 +35,6 @@ typedef struct Semihosting {
     uint64_t open_count, close_count;
     bool keeps_closed_files; /* the last few stay open on the host, as history may undo their closing */
     Handle closed[SEMIHOSTING_KEPT_FILES];
-    void (*warn)(void *context, const char *message); /* may be null */
-    void *warn_context;
     bool has_checked_sandbox;
 } Semihosting;
 

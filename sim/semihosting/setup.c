@@ -34,13 +34,6 @@ bool halfstep_set_fs_root(HalfstepMachine *machine, const char *folder)
     return result == 0 || machine_fail(machine, "%s: %s", folder, strerror(-result));
 }
 
-void halfstep_set_warning_handler(HalfstepMachine *machine, void (*warn)(void *context, const char *message),
-                                  void *context)
-{
-    machine->semihosting.warn = warn;
-    machine->semihosting.warn_context = context;
-}
-
 /* The guest gets one string. newlib's start-up code splits it at blanks, and knows quotes but no escapes. */
 static const char *quote_for(const char *argument)
 {

@@ -1,0 +1,41 @@
+"""U-Boot and EDK2, as Debian ships them for QEMU."""
+
+import re
+
+import pexpect
+import pytest
+
+from harness import HALFSTEP, halfstep
+
+U_BOOT = {"a64": "/usr/lib/u-boot/qemu_arm64", "a32": "/usr/lib/u-boot/qemu_arm"}
+EDK2 = "/usr/share/qemu-efi-aarch64/QEMU_EFI.fd"
+
+
+def u_boot(commands, *options):
+    """The first key stops the countdown. The commands share a line, because a command drops the keys that it finds."""
+    result = halfstep("run", "--max-insns", "1G", *options, input=f"\n\n{commands}; poweroff\n")
+    assert (result.returncode, result.stderr) == (0, ""), result.stdout
+    return result.stdout
+
+
+@pytest.mark.parametrize("isa", U_BOOT)
+def test_u_boot_runs_commands_and_saves_its_environment(isa):
+    output = u_boot("date; setenv a saved; saveenv; md.b 4000004 8", "--isa", isa, "--memory", "512",
+                    "--bios", f"{U_BOOT[isa]}/u-boot.bin")
+    assert re.search(r"DRAM: +512 MiB.*\n=> .*Date: 2024-01-01.*\nOK\n04000004: [^\n]* a=saved\.\n", output, re.S), output
+
+
+def test_u_boot_runs_from_its_elf_file():
+    assert "\n2a\n" in u_boot("setexpr n 6 * 7; echo $n", f"{U_BOOT['a64']}/uboot.elf")
+
+
+def test_edk2_reaches_its_shell_and_keeps_a_variable():
+    with pexpect.spawn(str(HALFSTEP), ["run", "--bios", EDK2], timeout=300) as shell:
+        shell.expect("any other key to continue")
+        shell.send("\r")
+        for command in "setvar Kept -nv -bs =0x1234", "setvar Kept", "reset -s":
+            shell.expect("Shell> ")
+            answer = shell.before
+            shell.send(command + "\r")
+        shell.expect(pexpect.EOF)
+    assert b"34 12" in answer and shell.exitstatus == 0
