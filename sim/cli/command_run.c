@@ -11,6 +11,7 @@
 #include "sim/frontend/cleanup.h"
 #include "sim/frontend/clock.h"
 #include "sim/frontend/interrupt.h"
+#include "sim/frontend/serial_terminal.h"
 #include "sim/frontend/stop_report.h"
 #include "sim/frontend/streams.h"
 #include "sim/gdb/server.h"
@@ -78,10 +79,13 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options, FpRe
     catch_signal(SIGHUP, end_run_on_signal);
     catch_signal(SIGINT, end_run_on_signal);
     catch_signal(SIGTERM, end_run_on_signal);
+    if (booted_file(&options->machine))
+        serial_terminal_start();
     uint64_t max_steps = options->machine.max_steps;
     int status = options->gdb ? gdb_serve(options->gdb, machine, max_steps, recorder) : GDB_RUN_ON;
     HalfstepStop stop =
         status == GDB_RUN_ON ? run_to_end(machine, recorder, watch, max_steps) : HALFSTEP_INTERRUPTED;
+    serial_terminal_end();
     set_running_machine(NULL);
     char trace_error[RECORDER_ERROR_BYTES];
     bool is_whole = status == GDB_RUN_ON && stop != HALFSTEP_HOST_ERROR && !caught_signal && flush_output();

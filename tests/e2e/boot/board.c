@@ -6,7 +6,7 @@
 #define WORD(address) AT(uint32_t, address)
 #define BOTH_CHIPS(value) ((value) * 0x10001u)
 
-enum { FLASH = 0x04000000, BLOCK = FLASH + 0x40000 };
+enum { FLASH = 0x04000000, BLOCK = FLASH + 0x40000, CODE = BLOCK + 0x1000 };
 enum { RTC = 0x09010000, FW_CFG = 0x09020000, GPIO = 0x09030000, VIRTIO = 0x0a000000 };
 
 static void show(const char *name, uintptr_t address, unsigned count)
@@ -43,13 +43,13 @@ static void run_from_flash(unsigned number)
 #else
     const uint32_t code[] = {0xe3a00000 | number, 0xe12fff1e}; /* mov r0, #number; bx lr */
 #endif
-    command(BLOCK, 0xe8);
-    command(BLOCK, 1);
-    WORD(BLOCK + 0x1000) = code[0];
-    WORD(BLOCK + 0x1004) = code[1];
-    command(BLOCK, 0xd0);
-    finish("buffered", BLOCK + 0x1000);
-    printf("the code gives %u\n", ((unsigned (*)(void))(BLOCK + 0x1000))());
+    command(CODE, 0xe8);
+    command(CODE, 1);
+    WORD(CODE) = code[0];
+    WORD(CODE + 4) = code[1];
+    command(CODE, 0xd0);
+    finish("buffered", CODE);
+    printf("the code gives %u\n", ((unsigned (*)(void))CODE)());
 }
 
 static void flash(void)

@@ -182,8 +182,8 @@ def test_check_follows_a_boot(kernel, tmp_path):
 def test_a_boot_is_a_test(kernel, tmp_path):
     image = tmp_path / "kernel"
     image.write_bytes(kernel.with_suffix(".bin").read_bytes())
-    halfstep("run", "--kernel", image, "--trace", tmp_path / "kernel.tarmac")
     assert halfstep("test", "--kernel", image, "--update").returncode == 0
+    halfstep("run", "--kernel", image, "--trace", tmp_path / "kernel.tarmac")
     assert "# 1 passed, 0 failed" in halfstep("test", "--kernel", image).stdout
     assert "# 0 passed, 1 failed" in halfstep("test", "--kernel", image, "--append", "more").stdout
     assert "there is one test" in refusal("test", "--kernel", image, kernel, tmp_path / "kernel.out")
@@ -264,14 +264,16 @@ def test_a_given_tree_gets_the_memory_and_the_choices(kernel, tmp_path):
 
 @pytest.fixture(scope="module", params=["a64", "a32"])
 def board_program(request, tmp_path_factory):
-    return compile_guest(request.param, tmp_path_factory.mktemp("board") / "board.elf", "-O1", "-g", HERE / "board.c")
+    return compile_guest(request.param, tmp_path_factory.mktemp("board") / "board.elf", "-Og", "-g", HERE / "board.c")
 
 
 def test_devices_answer_as_qemus_do(board_program):
     expected = qemu(board_program)
-    assert expected.returncode == 0 and "the code gives 9" in expected.stdout
+    assert expected.returncode == 0 and "PCIe slot" in expected.stdout
+    # QEMU 7.2 goes on running code that has since been programmed over.
+    before, _, after = re.split(r"(the code gives \d)(?!.*the code gives)", expected.stdout, flags=re.S)
     result = halfstep("--kernel", board_program)
-    assert (result.stdout, result.returncode) == (expected.stdout, 0), result.stderr
+    assert (result.stdout, result.returncode) == (f"{before}the code gives 9{after}", 0), result.stderr
 
 
 def test_flash_goes_back_in_time(board_program):
@@ -284,8 +286,9 @@ def test_flash_goes_back_in_time(board_program):
 
 
 def test_a_trace_of_the_devices_checks(board_program, tmp_path):
-    halfstep("--kernel", board_program, "--trace", tmp_path / "trace")
-    result = halfstep("check", "--kernel", board_program, tmp_path / "trace")
+    """The checker has no devices, so it knows neither what flash does with a store nor what DMA writes."""
+    halfstep("--kernel", board_program, "--trace", tmp_path / "trace", "--trace-to", "fw_cfg")
+    result = halfstep("check", "--kernel", board_program, "--ignore", "0x4000000:0x4000000", tmp_path / "trace")
     assert result.returncode == 0, result.stdout
 
 

@@ -29,11 +29,23 @@ def test_u_boot_runs_from_its_elf_file():
     assert "\n2a\n" in u_boot("setexpr n 6 * 7; echo $n", f"{U_BOOT['a64']}/uboot.elf")
 
 
+def test_the_terminal_is_a_serial_line_only_while_firmware_runs():
+    run = f"{HALFSTEP} --bios {U_BOOT['a64']}/u-boot.bin"
+    with pexpect.spawn("sh", ["-c", f"trap : INT; stty -g; {run}; stty -g"], timeout=120) as terminal:
+        before = terminal.readline()
+        terminal.expect("Hit any key")
+        assert not terminal.getecho()
+        terminal.sendintr()
+        terminal.expect("interrupted after")
+        terminal.expect_exact(before)
+
+
 def test_edk2_reaches_its_shell_and_keeps_a_variable():
-    with pexpect.spawn(str(HALFSTEP), ["run", "--bios", EDK2], timeout=300) as shell:
+    variable = "setvar Kept -guid 12345678-1234-1234-1234-123456789abc"
+    with pexpect.spawn(str(HALFSTEP), ["run", "--bios", EDK2], timeout=120) as shell:
         shell.expect("any other key to continue")
         shell.send("\r")
-        for command in "setvar Kept -nv -bs =0x1234", "setvar Kept", "reset -s":
+        for command in f"{variable} -nv -bs =0x1234", variable, "reset -s":
             shell.expect("Shell> ")
             answer = shell.before
             shell.send(command + "\r")
