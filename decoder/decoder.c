@@ -82,6 +82,19 @@ void disassemble(const Insn *insn, Text *out)
         print_format(out, ".inst 0x%08x", insn->opcode);
 }
 
+/* By the top levels of the manual's decode tables. */
+bool is_advanced_simd(const Insn *insn)
+{
+    uint32_t word = insn->word;
+    if (insn->isa == ISA_A64) /* among data processing; the scalar forms are SIMD too */
+        return bits(word, 27, 25) == 7 && (!bit(word, 28) || bit(word, 30));
+    if (word >> 28 == COND_NV) /* all but VSEL, VMAXNM, VRINT and their kin */
+        return bits(word, 27, 24) != 14 || bits(word, 11, 10) != 2 || bits(word, 9, 8) == 0;
+    /* VDUP from a general register, and VMOV of a lane that is narrower than a word. */
+    return bits(word, 27, 24) == 14 && bits(word, 11, 8) == 11 && bit(word, 4) &&
+           (bit(word, 23) || bit(word, 22) || bit(word, 5));
+}
+
 const char *entry_name(int entry)
 {
     return entry >= 0 && entry < entry_count ? all_entries[entry]->name : NULL;

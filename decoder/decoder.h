@@ -52,6 +52,8 @@ INLINE bool is_wide_thumb(uint16_t first_halfword)
 bool decode(Insn *insn, Isa isa, uint64_t address, uint32_t opcode, uint8_t it_state);
 /* Appends a decoded instruction in LLVM's syntax. */
 void disassemble(const Insn *insn, Text *out);
+/* For one that uses_fp: whether it belongs to Advanced SIMD rather than to floating point. */
+bool is_advanced_simd(const Insn *insn);
 /* For an unallocated encoding: the extension outside ARMv8.2-A that it belongs to, or null. */
 const char *unimplemented_extension(const Insn *insn);
 /* Null past the last entry. */

@@ -24,6 +24,10 @@ typedef enum Feature {
     FEATURE_COUNT,
 } Feature;
 
+/* What a version of the architecture requires, but has no name for --cpu, comes with one feature that has. */
+#define FEATURE_ARMV8_1 FEATURE_PAN
+#define FEATURE_ARMV8_2 FEATURE_UAO
+
 /* In Cpu.features. Every FP and SIMD instruction is then undefined, so the tables do not name it. */
 enum { WITHOUT_FP = 1 << 30 };
 _Static_assert(1ull << FEATURE_COUNT <= WITHOUT_FP,

@@ -8,6 +8,7 @@
 #define CP15(op1, crn, crm, op2) (ENCODING_COPROCESSOR | SYSTEM_ENCODING(3, op1, crn, crm, op2))
 #define CP14(op1, crn, crm, op2) (ENCODING_COPROCESSOR | SYSTEM_ENCODING(2, op1, crn, crm, op2))
 #define CP15_WIDE(op1, crm) (ENCODING_COPROCESSOR_WIDE | SYSTEM_ENCODING(3, 0, op1, crm, 0))
+#define CP14_WIDE(op1, crm) (ENCODING_COPROCESSOR_WIDE | SYSTEM_ENCODING(2, 0, op1, crm, 0))
 #define BANKED(is_spsr, sysm) (ENCODING_BANKED | (is_spsr) << 5 | (sysm))
 #define VFP(number) (ENCODING_VFP | (number))
 #define UNENCODED_A64(number) (ENCODING_NONE_A64 | (number))
@@ -19,6 +20,7 @@
 #define WO(level) ACCESS(NO_LEVEL, level)
 #define VIEW(id) .view_of = (id)
 #define NEEDS(feature) .features = 1u << (feature)
+#define OF_CORES(mask) .cores = (mask), .unspecified = true, .nameless = true
 
 const SystemRegister system_registers[SYS_COUNT] = {
 #define REGISTER(id, text, code, ...) [id] = {.name = text, .encoding = code, __VA_ARGS__},

@@ -37,9 +37,12 @@ enum {
 typedef enum AccessCheck {
     CHECK_NONE,
     CHECK_FP_CONTROL,
+    CHECK_FP_REGISTER,
     CHECK_MASKS,
     CHECK_MEMORY_CONTROL,
     CHECK_AUXILIARY,
+    CHECK_PRIMARY_ID,
+    CHECK_REVISION_ID,
     CHECK_FEATURE_ID,
     CHECK_CACHE_ID,
     CHECK_CACHE_TYPE,
@@ -50,6 +53,21 @@ typedef enum AccessCheck {
     CHECK_VIRTUAL_TIMER,
     CHECK_SECURE_TIMER,
     CHECK_PMU,
+    CHECK_PMU_CONTROL,
+    CHECK_PMU_INCREMENT,
+    CHECK_PMU_SELECT,
+    CHECK_PMU_CYCLES,
+    CHECK_PMU_EVENTS,
+    CHECK_PMU_USER_ENABLE,
+    CHECK_DEBUG,
+    CHECK_DEBUG_OS,
+    CHECK_DEBUG_ROM,
+    CHECK_DEBUG_CHANNEL,
+    CHECK_ERROR_RECORD,
+    CHECK_LOR,
+    CHECK_LOR_ID,
+    CHECK_EL2_REGIME,
+    CHECK_CP15_BARRIER,
     CHECK_TLB,
     CHECK_SET_WAY,
     CHECK_COHERENCY,
@@ -61,6 +79,7 @@ typedef enum AccessCheck {
     CHECK_GIC_GROUP_1,
     CHECK_GIC_COMMON,
     CHECK_GIC_SGI,
+    CHECK_COUNT,
 } AccessCheck;
 
 /* What a write does besides storing its value. */
@@ -73,10 +92,16 @@ typedef enum WriteEffect {
     WRITE_CHANGES_TRANSLATION, /* a new value makes every cached translation stale */
 } WriteEffect;
 
+/* What a processor needs, besides a level and a feature, to have a register. */
+typedef enum Presence { PRESENT_ALWAYS, AT_HIGHEST_LEVEL, WITH_AARCH32_EL1 } Presence;
+
+/* The cores that have registers of their own. */
+enum { CORE_A53 = 1, CORE_A55 = 2, CORE_A76 = 4, CORE_DYNAMIQ = CORE_A55 | CORE_A76 };
+
 enum { NO_LEVEL = 4 };
 
-/* A view shares the state, access check, write effect, features and `unspecified` of the register that it
- * looks at. */
+/* A view shares the state, access check, write effect, features, cores and `unspecified` of the register
+ * that it looks at. */
 typedef struct SystemRegister {
     const char *name;
     uint32_t encoding;
@@ -84,7 +109,9 @@ typedef struct SystemRegister {
     uint16_t view_of;                /* a SystemRegisterId */
     uint64_t writable;               /* 0 if every bit is */
     uint32_t features;
-    uint8_t check, write_effect;
+    uint8_t check, write_effect, presence;
+    uint8_t cores; /* 0 if the architecture defines it */
+    bool ignores_writes;
     bool in_pstate;   /* it is a way to some bits of PSTATE */
     bool upper;       /* it views bits 63:32 */
     bool banked;      /* it has a Secure and a Non-secure copy when EL3 uses AArch32 */

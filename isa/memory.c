@@ -1,6 +1,7 @@
 #include "isa/memory.h"
 
 #include "isa/board.h"
+#include "isa/system/debug/debug.h"
 #include "isa/system/mmu/mmu.h"
 #include "isa/tlb_privilege.h"
 
@@ -150,6 +151,8 @@ static void move_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned count, 
         uint64_t rest = wrap_address(address + parts[0].count, f);
         parts[1] = translate_part(cpu, rest, count - parts[0].count, size, unaligned, kind, f);
     }
+    if (UNLIKELY(cpu->sys.debug_is_armed))
+        check_watchpoints(cpu, address, count, kind, f.unprivileged);
     unsigned element = size > 3 ? 8 : 1u << size;
     for (unsigned i = 0, done = 0; done < count; done += parts[i++].count) {
         move_part(cpu, parts[i], (uint8_t *)bytes + done, element, done & (element - 1), kind);

@@ -17,6 +17,7 @@ enum {
     PSTATE_DAIF = PSTATE_D | PSTATE_AIF,
     PSTATE_SSBS = 1 << 12,
     PSTATE_IL = 1 << 20,
+    PSTATE_SS = 1 << 21,
     PSTATE_PAN = 1 << 22,
     PSTATE_UAO = 1 << 23,
     CPSR_E = 1 << 9,
@@ -42,6 +43,7 @@ enum {
     SCTLR_A = 1,
     SCTLR_SA = 3,
     SCTLR_SA0 = 4,
+    SCTLR_CP15BEN = 5,
     SCTLR_SED = 8,
     SCTLR_UMA = 9,
     SCTLR_V = 13,
@@ -65,14 +67,19 @@ enum {
     HCR_VM = 0,
     HCR_FMO = 3,
     HCR_IMO = 4,
+    HCR_AMO = 5,
     HCR_VF = 6,
     HCR_VI = 7,
+    HCR_VSE = 8,
     HCR_DC = 12,
     HCR_TWI = 13,
     HCR_TWE = 14,
+    HCR_TID0 = 15,
+    HCR_TID1 = 16,
     HCR_TID2 = 17,
     HCR_TID3 = 18,
     HCR_TSC = 19,
+    HCR_TIDCP = 20,
     HCR_TACR = 21,
     HCR_TSW = 22,
     HCR_TPC = 23,
@@ -84,19 +91,42 @@ enum {
     HCR_HCD = 29,
     HCR_TRVM = 30,
     HCR_RW = 31,
+    HCR_E2H = 34,
+    HCR_TLOR = 35,
+    HCR_TERR = 36,
+    HCR_TEA = 37,
 };
 enum {
     SCR_NS = 0,
     SCR_IRQ = 1,
     SCR_FIQ = 2,
     SCR_EA = 3,
+    SCR_FW = 4,
+    SCR_AW = 5,
     SCR_SMD = 7,
     SCR_HCE = 8,
     SCR_RW = 10,
     SCR_ST = 11,
     SCR_TWI = 12,
     SCR_TWE = 13,
+    SCR_TLOR = 14,
+    SCR_TERR = 15,
 };
+/* MDCR_EL3 has TPM, TDA and TDOSA where MDCR_EL2 has them. */
+enum {
+    MDCR_TPMCR = 5,
+    MDCR_TPM = 6,
+    MDCR_HPME = 7,
+    MDCR_TDE = 8,
+    MDCR_TDA = 9,
+    MDCR_TDOSA = 10,
+    MDCR_TDRA = 11,
+    MDCR_EL2_HPMD = 17,
+    MDCR_EL3_SDD = 16,
+    MDCR_EL3_SPME = 17,
+};
+enum { MDSCR_SS = 0, MDSCR_TDCC = 12, MDSCR_KDE = 13, MDSCR_MDE = 15, MDSCR_TXFULL = 29, MDSCR_RXFULL = 30 };
+enum { NSACR_NSASEDIS = 15, HCPTR_TASE = 15, HSTR_T13 = 13, OSLSR_OSLK = 1 };
 enum { CPTR_TFP = 10, CPTR_TCPAC = 31, FPEXC_EN = 30, NSACR_CP10 = 10, TTBCR_EAE = 31 };
 
 INLINE bool cpu_implements(const Cpu *cpu, Feature feature)
@@ -139,7 +169,8 @@ INLINE bool may_be_secure(const Cpu *cpu)
 /* If not, a change of masks cannot let one in. */
 INLINE bool interrupt_may_be_waiting(const Cpu *cpu)
 {
-    return cpu->sys.irq_line || cpu->sys.fiq_line || cpu->sys.reg[SYS_HCR_EL2] & (1 << HCR_VI | 1 << HCR_VF);
+    return cpu->sys.irq_line || cpu->sys.fiq_line || cpu->sys.serror_is_pending ||
+           cpu->sys.reg[SYS_HCR_EL2] & (1 << HCR_VI | 1 << HCR_VF | 1 << HCR_VSE);
 }
 
 INLINE bool is_secure(const Cpu *cpu)

@@ -20,6 +20,19 @@ OPERATION void send_event(Cpu *cpu, const Op *op, Form f)
     cpu->sys.event = true;
 }
 
+/* Records a masked SError in DISR or VDISR, so that it is no longer pending. */
+void defer_serror(Cpu *cpu);
+
+/* ESB */
+OPERATION void synchronize_errors(Cpu *cpu, const Op *op, Form f)
+{
+    if (LIKELY(!interrupt_may_be_waiting(cpu)))
+        return;
+    if (!f.slow_path || cpu->chain.running)
+        cpu_exit_to_slow_path(cpu, op);
+    defer_serror(cpu);
+}
+
 SYSTEM void wait_for(Cpu *cpu, const Op *op, Form f, bool for_interrupt);
 
 /* ---- Exception generation and return: exceptions/instructions.c */
@@ -109,8 +122,13 @@ OPERATION void copy_fp_flags(Cpu *cpu, const Op *op, Form f)
     write_flags(cpu, unpack_flags(cpu->regs.fp_nzcv), f);
 }
 
+/* Raises the trap, if any, of HSTR.T13. No block runs while that is set. */
+void check_thread_id_read(Cpu *cpu, const Op *op, bool read_only);
+
 OPERATION void read_thread_id(Cpu *cpu, const Op *op, Form f, bool read_only)
 {
+    if (f.aarch32 && f.slow_path)
+        check_thread_id_read(cpu, op, read_only);
     uint64_t value = cpu->sys.reg[read_only ? SYS_TPIDRRO_EL0 : SYS_TPIDR_EL0];
     if (f.aarch32 && UNLIKELY(cpu->sys.secure_bank))
         value = read_system_register(cpu, read_only ? SYS_TPIDRURO : SYS_TPIDRURW);
@@ -135,7 +153,7 @@ OPERATION void zero_block(Cpu *cpu, const Op *op, Form f)
 /* The bits that say how instructions are executed read as zero. */
 OPERATION void read_cpsr(Cpu *cpu, const Op *op, Form f)
 {
-    write_reg(cpu, op->d, cpu_pstate(cpu) & ~(CPSR_IT | PSTATE_IL | PSTATE_T), f);
+    write_reg(cpu, op->d, cpu_pstate(cpu) & ~(CPSR_IT | PSTATE_SS | PSTATE_IL | PSTATE_T), f);
 }
 
 SYSTEM void read_spsr(Cpu *cpu, const Op *op, Form f);

@@ -5,9 +5,11 @@
 
 #include "isa/memory.h"
 #include "isa/system/control.h"
+#include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/mmu/mmu.h"
 #include "isa/system/registers/cpu_models.h"
+#include "isa/system/registers/pmu.h"
 #include "isa/system/registers/timer.h"
 #include "isa/tlb_privilege.h"
 
@@ -198,10 +200,13 @@ void cpu_refresh(Cpu *cpu)
     refresh_endianness(cpu);
     cpu->checks_unaligned = cpu->strict || bit(sctlr_for(cpu, sys->el), SCTLR_A);
     bool checks_sp = sp_check_is_enabled(cpu) && (cpu->strict || guest_checks_sp(cpu));
-    sys->block_flags = (sys->el ? BLOCK_PRIVILEGED : 0) | (fp_trap(cpu, true).why ? 0 : BLOCK_FP_ENABLED) |
+    sys->block_flags = (sys->el ? BLOCK_PRIVILEGED : 0) |
+                       (fp_trap(cpu, FP_USE_SIMD).why ? 0 : BLOCK_FP_ENABLED) |
                        (checks_sp ? BLOCK_CHECKS_SP : 0);
-    if (sys->pstate & PSTATE_IL)
-        sys->block_flags = BLOCK_ILLEGAL;
+    sys->debug_is_armed = sys->reg[SYS_MDSCR_EL1] && debug_event_is_possible(cpu);
+    bool traps_thread_id = bit(sys->reg[SYS_HSTR_EL2], HSTR_T13) && in_aarch32(cpu) && sys->el < 2;
+    if (sys->pstate & PSTATE_IL || sys->debug_is_armed || sys->pmu.needs_slow_path || traps_thread_id)
+        sys->block_flags |= BLOCK_FORBIDDEN;
     if (interrupt_may_be_waiting(cpu))
         cpu->next_event = 0;
 }
@@ -219,7 +224,7 @@ bool unprivileged_access_applies(const Cpu *cpu)
 void set_pstate_controls(Cpu *cpu, uint32_t value)
 {
     bool aarch32 = value & PSTATE_AARCH32;
-    uint32_t kept = PSTATE_MODE | PSTATE_IL | PSTATE_AIF | (aarch32 ? CPSR_E : PSTATE_D);
+    uint32_t kept = PSTATE_MODE | PSTATE_SS | PSTATE_IL | PSTATE_AIF | (aarch32 ? CPSR_E : PSTATE_D);
     if (cpu_implements(cpu, FEATURE_PAN))
         kept |= PSTATE_PAN;
     if (cpu_implements(cpu, FEATURE_UAO) && !aarch32)
@@ -273,6 +278,7 @@ bool cpu_set_pstate(Cpu *cpu, uint64_t value)
     }
     sys->why_illegal = NULL;
     set_whole_pstate(cpu, value);
+    pmu_refresh(cpu);
     return true;
 }
 
@@ -287,6 +293,7 @@ static void reset_system_registers(Cpu *cpu, bool warm)
     reg[SYS_CNTHCTL_EL2] = 3;
     reg[SYS_CNTFRQ_EL0] = TIMER_FREQUENCY;
     reg[SYS_OSLSR_EL1] = 0xa;
+    reg[SYS_MDCR_EL2] = EVENT_COUNTERS; /* HPMN */
     if (warm) {
         reg[SYS_CPACR_EL1] = aarch32 ? 0xf00000 : 0x300000;
         reg[SYS_FPEXC32_EL2] = 1 << FPEXC_EN;
@@ -321,7 +328,7 @@ void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm)
     sys->model = model;
     sys->highest_el = sys->reset_el = el;
     sys->highest_is_aarch32 = aarch32;
-    sys->pmu_step = cpu->steps;
+    sys->pmu.step = cpu->steps;
     reset_system_registers(cpu, warm);
     if (cpu->board->traits.has_every_level)
         open_all_levels(cpu, el);

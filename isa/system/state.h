@@ -27,6 +27,17 @@ typedef struct Sleep {
     uint64_t step;
 } Sleep;
 
+/* What software step last stepped, for the syndrome of the exception that follows. */
+typedef enum Stepped { STEPPED_NOTHING, STEPPED_INSTRUCTION, STEPPED_LOAD_EXCLUSIVE } Stepped;
+
+/* Counters of cycles and instructions are brought up to date only when something depends on them. */
+typedef struct PmuState {
+    uint64_t step;        /* when that last happened */
+    uint32_t counting;    /* a bit for each counter that counts in the current state */
+    bool is_enabled;      /* one would in some state */
+    bool needs_slow_path; /* one counts an event that blocks do not report */
+} PmuState;
+
 typedef struct SystemState {
     uint32_t pstate; /* mode, masks and other controls, laid out as in an SPSR; the flags are in Registers */
     uint8_t model;
@@ -34,14 +45,16 @@ typedef struct SystemState {
     uint8_t reset_el; /* the same, unless the board has every level; those above it may not really exist */
     bool highest_is_aarch32;
     bool sctlr_was_written;
-    bool irq_line, fiq_line;
-    bool event; /* the Event Register of WFE */
+    bool irq_line, fiq_line, serror_is_pending;
+    uint8_t stepped; /* a Stepped */
+    bool event;      /* the Event Register of WFE */
 
     /* cpu_refresh() derives these from the rest. */
     uint8_t el;
     uint8_t block_flags;
     uint8_t memory_view; /* what the TLB was filled for; 0 while the MMU is off */
     bool big_endian;     /* for data, which then never goes through the TLB */
+    bool debug_is_armed; /* a breakpoint, watchpoint, vector catch or software step could fire */
     bool secure_bank;    /* which copies of the banked registers are in `reg` */
 
     uint64_t reg[SYS_COUNT];
@@ -50,10 +63,10 @@ typedef struct SystemState {
     uint64_t skipped_ticks;      /* of the system counter, in waits for an interrupt and in busy-waits */
     uint64_t review_step;        /* when the board is next to look for a busy-wait; 0 for never */
     uint8_t review_backoff;      /* how many times it has found none */
-    uint64_t pmu_step;           /* when the performance counters were last brought up to date */
     uint64_t wait_pc, wait_step; /* the last WFI or WFE */
     const char *why_illegal;     /* what set PSTATE.IL */
     TakenException latest, earlier;
     FaultStreak streak;
+    PmuState pmu;
     Sleep sleep;
 } SystemState;

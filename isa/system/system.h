@@ -19,7 +19,8 @@ enum {
     BLOCK_FP_ENABLED = 2, /* no FP or SIMD instruction can trap */
     BLOCK_CHECKS_SP = 4,  /* using a misaligned SP as a base faults */
     BLOCK_FLAG_COMBINATIONS = 8,
-    BLOCK_ILLEGAL = BLOCK_FLAG_COMBINATIONS, /* PSTATE.IL is set, so no block may run */
+    /* Every step needs the slow path: for PSTATE.IL, self-hosted debug, or the performance monitors. */
+    BLOCK_FORBIDDEN = BLOCK_FLAG_COMBINATIONS,
 };
 unsigned cpu_block_flags(const Cpu *cpu);
 /* Derives block_flags and checks_unaligned anew. Needed after a change to `strict`. */
@@ -42,9 +43,10 @@ _Noreturn void raise_alignment_fault(Cpu *cpu, uint64_t address, unsigned alignm
 _Noreturn void raise_external_abort(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind kind);
 _Noreturn void raise_illegal_state(Cpu *cpu);
 _Noreturn void raise_sp_alignment_fault(Cpu *cpu);
-_Noreturn void raise_interrupt(Cpu *cpu, bool fiq);
-/* Raises the trap, if any, that an FP or SIMD instruction takes in this state. */
-void check_fp_enabled(Cpu *cpu);
+typedef enum Interrupt { INTERRUPT_IRQ, INTERRUPT_FIQ, INTERRUPT_SERROR } Interrupt;
+_Noreturn void raise_interrupt(Cpu *cpu, Interrupt interrupt);
+/* Raises the trap, if any, that an FP or Advanced SIMD instruction takes in this state. */
+void check_fp_enabled(Cpu *cpu, bool is_simd);
 /* Halts a guest that has parked itself. That is often a default handler, so any open exception is named too.
  */
 _Noreturn void halt_in_endless_loop(Cpu *cpu, HalfstepStuckReason reason, const char *why);

@@ -45,7 +45,7 @@ typedef struct BoardType {
     /* If any device has an interrupt, one of them must be an interrupt controller. */
     const DeviceRow *devices;
     unsigned device_count; /* at most 64 */
-    uint8_t timer_interrupts[TIMER_COUNT];
+    uint8_t timer_interrupts[TIMER_COUNT], pmu_interrupt;
 } BoardType;
 
 extern const BoardType virt_board, bare_board;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "isa/system/exceptions/exceptions.h"
+#include "isa/system/registers/pmu.h"
 
 static size_t room_for_state(const DeviceRow *row)
 {
@@ -114,7 +115,7 @@ uint64_t devices_access_gic(const Devices *devices, Cpu *cpu, GicAccess access, 
     return controller.ops->access_register(&controller.context, access, id, value);
 }
 
-/* This and the next return the step count at which a line may next change. */
+/* This and the next two return the step count at which a line may next change. */
 static uint64_t update_timer_line(const Devices *devices, const Controller *controller, const Cpu *cpu,
                                   Timer timer)
 {
@@ -123,6 +124,13 @@ static uint64_t update_timer_line(const Devices *devices, const Controller *cont
     if (ticks == 0 || ticks == TIMER_NEVER)
         return DEVICE_NEVER;
     return (cpu->steps / NANOSECONDS_PER_TICK + ticks) * NANOSECONDS_PER_TICK;
+}
+
+static uint64_t update_pmu_line(const Devices *devices, const Controller *controller, Cpu *cpu)
+{
+    uint64_t step = pmu_interrupt_step(cpu);
+    set_line(controller, devices->board->pmu_interrupt, step == 0);
+    return step == 0 || step == PMU_NEVER ? DEVICE_NEVER : step;
 }
 
 static uint64_t update_device_line(const Devices *devices, const Controller *controller, const Cpu *cpu,
@@ -145,7 +153,7 @@ static uint64_t update_device_line(const Devices *devices, const Controller *con
 static uint64_t update_lines(const Devices *devices, Cpu *cpu)
 {
     Controller controller = controller_for(devices, cpu);
-    uint64_t next = DEVICE_NEVER;
+    uint64_t next = update_pmu_line(devices, &controller, cpu);
     for (Timer timer = 0; timer < TIMER_COUNT; timer++) {
         uint64_t due = update_timer_line(devices, &controller, cpu, timer);
         next = due < next ? due : next;
@@ -198,6 +206,11 @@ static bool skip_to_next_timer(const Devices *devices, Cpu *cpu, bool even_if_ma
             would_wake(devices, cpu, device->row->interrupt, even_if_masked))
             soonest = ticks;
     }
+    /* The performance monitors count steps, so the wait for one of them has to spin. */
+    uint64_t overflow = pmu_interrupt_step(cpu);
+    if (overflow != 0 && overflow != PMU_NEVER && (overflow - cpu->steps) / NANOSECONDS_PER_TICK < soonest &&
+        would_wake(devices, cpu, devices->board->pmu_interrupt, even_if_masked))
+        return true;
     if (soonest == TIMER_NEVER)
         return false;
     cpu->sys.skipped_ticks += soonest;

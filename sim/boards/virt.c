@@ -89,4 +89,5 @@ const BoardType virt_board = {
     .device_count = COUNT(devices),
     .timer_interrupts =
         {[TIMER_PHYSICAL] = 30, [TIMER_VIRTUAL] = 27, [TIMER_HYPERVISOR] = 26, [TIMER_SECURE] = 29},
+    .pmu_interrupt = 23,
 };

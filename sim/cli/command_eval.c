@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "halfstep/explain.h"
+#include "halfstep/system.h"
 #include "sim/cli/assemble.h"
 #include "sim/cli/instruction.h"
 #include "sim/cli/options.h"
@@ -208,6 +209,7 @@ static int evaluate(EvalCommand *command, const char *cpu, char **words, int cou
     HalfstepMachine *machine = command->machine;
     if (!halfstep_set_cpu(machine, cpu))
         return report_error("--cpu: %s", halfstep_error(machine));
+    halfstep_refuse_unknown_registers(machine);
     halfstep_reset(machine, command->insn.isa, CODE_ADDRESS);
     /* The halfwords of a T32 instruction may come as two arguments, as objdump shows them. */
     char halfwords[32];

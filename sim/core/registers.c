@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "halfstep/system.h"
 #include "isa/system/system.h"
 #include "sim/core/history/history.h"
 #include "sim/core/machine.h"
@@ -60,6 +61,12 @@ const char *register_name(const Cpu *cpu, int id)
 const char *halfstep_register_name(const HalfstepMachine *machine, int id)
 {
     return register_name(&machine->cpu, id);
+}
+
+void halfstep_refuse_unknown_registers(HalfstepMachine *machine)
+{
+    history_restart(machine);
+    machine->board.traits.ignores_what_is_not_simulated = false;
 }
 
 static unsigned register_bytes(const HalfstepMachine *machine, int id)

@@ -1,4 +1,5 @@
 /* The run loop: chains of blocks wherever possible, and slow-path steps in between. */
+#include "isa/system/mmu/mmu.h"
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
@@ -15,7 +16,7 @@ static void move_to(Cpu *cpu, uint64_t target)
     bool thumb = cpu->regs.isa != ISA_A64 && (target & 1);
     if (cpu->regs.isa != ISA_A64)
         cpu->regs.isa = thumb ? ISA_T32 : ISA_A32;
-    cpu->regs.pc = target - thumb;
+    cpu->regs.pc = cpu->regs.isa == ISA_A64 ? strip_tag(cpu, cpu->sys.el, target) : target - thumb;
     cpu->regs.it_state = 0;
 }
 

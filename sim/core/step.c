@@ -4,13 +4,18 @@
 #include <string.h>
 
 #include "decoder/decoder.h"
+#include "decoder/description.h"
 #include "halfstep/system.h"
 #include "isa/board.h"
 #include "isa/integer/branch.h"
+#include "isa/system/control.h"
+#include "isa/system/debug/debug.h"
 #include "isa/system/mmu/mmu.h"
+#include "isa/system/registers/pmu.h"
 #include "sim/core/explain/event_log.h"
 #include "sim/core/history/history.h"
 #include "sim/core/machine.h"
+#include "sim/core/step_events.h"
 
 static void fetch_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned size)
 {
@@ -67,8 +72,8 @@ static void perform(Cpu *cpu, const Insn *insn)
 {
     Registers *regs = &cpu->regs;
     check_defined(cpu, insn);
-    if (insn->uses_fp)
-        check_fp_enabled(cpu);
+    if (insn->uses_fp && !(cpu_block_flags(cpu) & BLOCK_FP_ENABLED))
+        check_fp_enabled(cpu, is_advanced_simd(insn));
     if (insn->has_sp_base && regs->x[REG_SP] % 16 != 0 && (cpu_block_flags(cpu) & BLOCK_CHECKS_SP))
         raise_sp_alignment_fault(cpu);
     if (insn->isa != ISA_A64)
@@ -79,6 +84,8 @@ static void perform(Cpu *cpu, const Insn *insn)
         aarch32_exception_return(cpu, (uint32_t)regs->x[REG_PC32]);
     else if (insn->writes_pc)
         slow_path_jump(cpu, regs->x[REG_PC32]);
+    else if (cpu->effects.branched && regs->isa == ISA_A64)
+        cpu->next_pc = strip_tag(cpu, cpu->sys.el, cpu->next_pc);
 }
 
 /* Such a branch changes nothing that could make it go elsewhere the next time. */
@@ -109,19 +116,39 @@ static const Insn *decode_at_pc(Stepper *stepper, const Registers *regs, uint32_
     return insn;
 }
 
+/* The exceptions that come between an instruction's fetch and its execution. Returns whether software step
+ * is stepping it. */
+static bool check_before_execution(Cpu *cpu)
+{
+    check_software_step(cpu);
+    check_breakpoints(cpu);
+    if (cpu->sys.pstate & PSTATE_IL)
+        raise_illegal_state(cpu);
+    return software_step_is_active(cpu);
+}
+
+/* SSAdvance */
+static void complete_software_step(Cpu *cpu, const Insn *insn)
+{
+    HalfstepClassSet classes = insn->entry < 0 ? 0 : classify(insn);
+    bool is_load_exclusive = bit(classes, HALFSTEP_CLASS_EXCLUSIVE) && bit(classes, HALFSTEP_CLASS_LOAD);
+    cpu->sys.stepped = is_load_exclusive ? STEPPED_LOAD_EXCLUSIVE : STEPPED_INSTRUCTION;
+    cpu->sys.pstate &= ~PSTATE_SS;
+    cpu->effects.wrote_pstate = true;
+}
+
 static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn *volatile *decoded)
 {
     Registers *regs = &cpu->regs;
     if (request.kind == STEP_IRQ || request.kind == STEP_FIQ)
-        raise_interrupt(cpu, request.kind == STEP_FIQ);
+        raise_interrupt(cpu, request.kind == STEP_FIQ ? INTERRUPT_FIQ : INTERRUPT_IRQ);
     if (cpu->steps >= cpu->next_event)
         board_poll(cpu);
     cpu->opcode = request.kind == STEP_GIVEN_OPCODE ? request.opcode : fetch(cpu);
     const Insn *insn = *decoded = decode_at_pc(stepper, regs, cpu->opcode);
     cpu->opcode_size = insn->size;
     cpu->next_pc = regs->isa == ISA_A64 ? regs->pc + 4 : (uint32_t)(regs->pc + insn->size);
-    if (cpu_block_flags(cpu) & BLOCK_ILLEGAL)
-        raise_illegal_state(cpu);
+    bool is_stepped = cpu->sys.block_flags & BLOCK_FORBIDDEN && check_before_execution(cpu);
     /* Hardware need not heed the condition of such an instruction. */
     if (insn->unpredictable && cpu->strict && insn->entry >= 0)
         cpu_halt(cpu, HALFSTEP_STUCK_UNPREDICTABLE, "UNPREDICTABLE instruction: %s",
@@ -130,9 +157,11 @@ static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn 
         perform(cpu, insn);
     else
         cpu->effects.skipped = true;
+    if (is_stepped)
+        complete_software_step(cpu, insn);
     if (!cpu->effects.branched)
         regs->it_state = insn->next_it_state;
-    else if (branched_to_itself(cpu, insn) && !wait_in_branch(cpu, insn))
+    else if (branched_to_itself(cpu, insn) && !is_stepped && !wait_in_branch(cpu, insn))
         halt_in_endless_loop(cpu, HALFSTEP_STUCK_BRANCH_TO_ITSELF,
                              "a branch to itself, which no interrupt can end");
     regs->pc = cpu->next_pc;
@@ -222,8 +251,11 @@ INLINE StepOutcome attempt_step(Cpu *cpu, Stepper *stepper, StepRequest request)
     uint8_t fp_raised = settle_fp_flags(cpu);
     if (request.describe)
         describe(cpu, stepper, insn, pstate, fp_raised);
-    if (loop_exit != LOOP_EXIT_HALT)
+    if (loop_exit != LOOP_EXIT_HALT) {
         cpu->steps++;
+        if (UNLIKELY(cpu->sys.pmu.is_enabled))
+            pmu_count_step(cpu, events_of_step(cpu, insn));
+    }
     return (StepOutcome){insn, loop_exit, fp_raised};
 }
 

@@ -24,6 +24,9 @@ class SystemProgram(NamedTuple):
         """QEMU's, unless a file holds the architecture's answer because QEMU's is wrong."""
         if (recorded := FOLDER / f"{self.name}.{self.isa}.out").exists():
             return recorded.read_text()
+        return self.output_on_qemu(elf)
+
+    def output_on_qemu(self, elf):
         board = "virt,secure=on,virtualization=on" if self.reset == "el3" else "virt"
         result = qemu(elf, env={**os.environ, "QEMU_MACHINE": board})
         assert result.returncode == 0 and result.stdout.count("\n") >= 10, result
@@ -38,8 +41,14 @@ INSTRUCTION_PROGRAMS = [
     SystemProgram("setpan32", "a32"), SystemProgram("setpan32", "t32"),
     SystemProgram("levels32", "a32", "el3"), SystemProgram("levels32", "t32", "el3"),
 ]
+# These mark each line of their output that QEMU does not give.
+PARTLY_LIKE_QEMU = [
+    SystemProgram("debug64", "a64"), SystemProgram("debug32", "t32"),
+    SystemProgram("traps64", "a64", "el3"), SystemProgram("traps32", "a32", "el3"),
+    SystemProgram("monitors64", "a64", "el3"),
+]
 SYSTEM_PROGRAMS = [
-    *INSTRUCTION_PROGRAMS,
+    *INSTRUCTION_PROGRAMS, *PARTLY_LIKE_QEMU,
     SystemProgram("mmu64", "a64"), SystemProgram("mmu32", "a32"),
     SystemProgram("devices", "a64"), SystemProgram("devices", "t32"),
 ]

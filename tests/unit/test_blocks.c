@@ -162,6 +162,35 @@ static void a_kernel_keeps_its_pages_across_calls_and_from_el0(void **state __at
     halfstep_destroy(machine);
 }
 
+/* Whether a loop that follows these settings, given as names and values, runs in blocks. */
+static bool loop_runs_in_blocks(const char *first, uint64_t first_value, const char *second,
+                                uint64_t second_value)
+{
+    HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_VIRT);
+    halfstep_reset(machine, HALFSTEP_A64, CODE);
+    put(machine, CODE, 0x54ffffe1f1000421); /* 1: subs x1, x1, #1; b.ne 1b */
+    put(machine, CODE + 8, BRK);
+    set(machine, "oslar_el1", 0);
+    set(machine, "pmcr_el0", 1);
+    set(machine, first, first_value);
+    set(machine, second, second_value);
+    run_turns(machine);
+    bool in_blocks = machine->slow_path_steps < TURNS / 10;
+    halfstep_destroy(machine);
+    return in_blocks;
+}
+
+static void only_events_that_could_happen_keep_a_guest_out_of_blocks(void **state __attribute__((unused)))
+{
+    enum { KDE = 1 << 13, MDE = 1 << 15, BREAKPOINT = 0x1e7, INST_RETIRED = 8, LD_RETIRED = 6 };
+    assert_true(loop_runs_in_blocks("mdscr_el1", MDE | KDE, "dbgbcr0_el1", 0));
+    assert_true(loop_runs_in_blocks("mdscr_el1", MDE, "dbgbcr0_el1", BREAKPOINT));
+    assert_false(loop_runs_in_blocks("mdscr_el1", MDE | KDE, "dbgbcr0_el1", BREAKPOINT));
+    assert_true(loop_runs_in_blocks("pmcntenset_el0", 0x80000001, "pmevtyper0_el0", INST_RETIRED));
+    assert_true(loop_runs_in_blocks("pmcntenset_el0", 1, "pmevtyper0_el0", LD_RETIRED | 1u << 31));
+    assert_false(loop_runs_in_blocks("pmcntenset_el0", 1, "pmevtyper0_el0", LD_RETIRED));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +198,7 @@ int main(void)
         cmocka_unit_test(each_address_space_keeps_its_blocks),
         cmocka_unit_test(routine_system_instructions_stay_in_blocks),
         cmocka_unit_test(a_kernel_keeps_its_pages_across_calls_and_from_el0),
+        cmocka_unit_test(only_events_that_could_happen_keep_a_guest_out_of_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -92,7 +92,7 @@ static void each_exception_has_its_value_and_its_name(void **state UNUSED)
         assert_string_equal(halfstep_exception_name(cases[i].exception), cases[i].name);
     }
     assert_null(halfstep_exception_name(HALFSTEP_EXCEPTION_NONE));
-    assert_null(halfstep_exception_name(HALFSTEP_EXCEPTION_FIQ + 1));
+    assert_null(halfstep_exception_name(HALFSTEP_EXCEPTION_VECTOR_CATCH + 1));
 }
 
 static void interrupts_are_told_apart(void **state UNUSED)

@@ -9,7 +9,9 @@
 
 #include "isa/board.h"
 #include "isa/system/control.h"
+#include "isa/system/debug/debug.h"
 #include "isa/system/pstate.h"
+#include "isa/system/registers/cpu_models.h"
 #include "isa/system/registers/registers.h"
 
 /* The name of each kind, and how AArch32 takes it unless it goes to Hyp or Monitor mode. */
@@ -31,6 +33,11 @@ static const struct {
     [HALFSTEP_EXCEPTION_SMC] = {"SMC", MODE_MON, 0x08, 0, PSTATE_AIF},
     [HALFSTEP_EXCEPTION_IRQ] = {"IRQ", MODE_IRQ, 0x18, 4, PSTATE_A | PSTATE_I},
     [HALFSTEP_EXCEPTION_FIQ] = {"FIQ", MODE_FIQ, 0x1c, 4, PSTATE_AIF},
+    [HALFSTEP_EXCEPTION_SERROR] = {"SError", MODE_ABT, 0x10, 8, PSTATE_A | PSTATE_I},
+    [HALFSTEP_EXCEPTION_HARDWARE_BREAKPOINT] = {"HardwareBreakpoint", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
+    [HALFSTEP_EXCEPTION_WATCHPOINT] = {"Watchpoint", MODE_ABT, 0x10, 8, PSTATE_A | PSTATE_I},
+    [HALFSTEP_EXCEPTION_SOFTWARE_STEP] = {"SoftwareStep", 0, 0, 0, 0},
+    [HALFSTEP_EXCEPTION_VECTOR_CATCH] = {"VectorCatch", MODE_ABT, 0x0c, 4, PSTATE_A | PSTATE_I},
 };
 
 const char *exception_name(HalfstepException kind)
@@ -38,7 +45,7 @@ const char *exception_name(HalfstepException kind)
     return (unsigned)kind < COUNT(kinds) ? kinds[kind].name : NULL;
 }
 
-enum { SAME_LEVEL_VECTOR = 0x200, HYP_TRAP_VECTOR = 0x14 };
+enum { SAME_LEVEL_VECTOR = 0x200, DATA_ABORT_VECTOR = 0x10, HYP_TRAP_VECTOR = 0x14 };
 
 /* Where an exception goes. */
 typedef struct ExceptionEntry {
@@ -52,6 +59,7 @@ static bool is_call(HalfstepException kind)
     return kind == HALFSTEP_EXCEPTION_SVC || kind == HALFSTEP_EXCEPTION_HVC || kind == HALFSTEP_EXCEPTION_SMC;
 }
 
+/* These have no syndrome, and in Hyp mode they have vectors of their own. An SError is not one. */
 static bool is_interrupt(HalfstepException kind)
 {
     return kind == HALFSTEP_EXCEPTION_IRQ || kind == HALFSTEP_EXCEPTION_FIQ;
@@ -60,7 +68,7 @@ static bool is_interrupt(HalfstepException kind)
 static bool has_fault_address(HalfstepException kind)
 {
     return kind == HALFSTEP_EXCEPTION_PC_ALIGNMENT || kind == HALFSTEP_EXCEPTION_PREFETCH_ABORT ||
-           kind == HALFSTEP_EXCEPTION_DATA_ABORT;
+           kind == HALFSTEP_EXCEPTION_DATA_ABORT || kind == HALFSTEP_EXCEPTION_WATCHPOINT;
 }
 
 static ExceptionEntry aarch64_entry(const Cpu *cpu, HalfstepException kind, unsigned el)
@@ -73,9 +81,11 @@ static ExceptionEntry aarch64_entry(const Cpu *cpu, HalfstepException kind, unsi
         offset = (below ? level_uses_aarch32(cpu, below) : in_aarch32(cpu)) ? 0x600 : 0x400;
     }
     entry.vector = entry.base + offset +
-                   (kind == HALFSTEP_EXCEPTION_IRQ   ? 0x80
-                    : kind == HALFSTEP_EXCEPTION_FIQ ? 0x100
-                                                     : 0);
+                   (kind == HALFSTEP_EXCEPTION_IRQ      ? 0x80
+                    : kind == HALFSTEP_EXCEPTION_FIQ    ? 0x100
+                    : kind == HALFSTEP_EXCEPTION_SERROR ? 0x180
+                                                        : 0);
+    entry.vector = strip_tag(cpu, el, entry.vector);
     return entry;
 }
 
@@ -202,23 +212,34 @@ static void remember_or_halt(Cpu *cpu, const ExceptionEntry *entry, const TakenE
     sys->latest = *taken;
 }
 
+/* The class of what is reported as an abort or in its manner, when it comes from a lower level. */
+static ExceptionClass abort_class(HalfstepException kind, const ExceptionEntry *entry)
+{
+    if (entry->mode == MODE_HYP && kinds[kind].mode == MODE_ABT && kind != HALFSTEP_EXCEPTION_PC_ALIGNMENT)
+        return kinds[kind].vector == DATA_ABORT_VECTOR ? CLASS_DATA_ABORT : CLASS_PREFETCH_ABORT;
+    switch (kind) {
+    case HALFSTEP_EXCEPTION_PREFETCH_ABORT: return CLASS_PREFETCH_ABORT;
+    case HALFSTEP_EXCEPTION_DATA_ABORT: return CLASS_DATA_ABORT;
+    case HALFSTEP_EXCEPTION_HARDWARE_BREAKPOINT: return CLASS_BREAKPOINT;
+    case HALFSTEP_EXCEPTION_SOFTWARE_STEP: return CLASS_SOFTWARE_STEP;
+    case HALFSTEP_EXCEPTION_WATCHPOINT: return CLASS_WATCHPOINT;
+    case HALFSTEP_EXCEPTION_VECTOR_CATCH: return CLASS_VECTOR_CATCH;
+    default: return CLASS_UNKNOWN;
+    }
+}
+
 static uint32_t syndrome_register(const Cpu *cpu, const Exception *exception, const ExceptionEntry *entry)
 {
-    uint32_t class = exception->class, syndrome = exception->syndrome;
-    bool is_narrow =
-        cpu->opcode_size == 2 && (exception->kind == HALFSTEP_EXCEPTION_TRAP || is_call(exception->kind) ||
-                                  exception->kind == HALFSTEP_EXCEPTION_BREAKPOINT);
-    bool is_abort = exception->kind == HALFSTEP_EXCEPTION_PREFETCH_ABORT ||
-                    exception->kind == HALFSTEP_EXCEPTION_DATA_ABORT;
-    if (exception->kind == HALFSTEP_EXCEPTION_BREAKPOINT && entry->mode == MODE_HYP)
-        is_abort = true, is_narrow = false;
-    if (is_abort) {
-        class = exception->kind == HALFSTEP_EXCEPTION_DATA_ABORT ? CLASS_DATA_ABORT : CLASS_PREFETCH_ABORT;
-        class += entry->el == cpu->sys.el;
-        syndrome =
-            exception->is_maintenance << 8 | exception->is_write << 6 | long_fault_status(exception->fault);
-    }
-    return class << 26 | !is_narrow << 25 | syndrome;
+    HalfstepException kind = exception->kind;
+    uint32_t class = abort_class(kind, entry);
+    if (class)
+        return (class + (entry->el == cpu->sys.el)) << 26 | 1 << 25 |
+               (kind == HALFSTEP_EXCEPTION_SOFTWARE_STEP ? exception->syndrome : 0) |
+               exception->is_maintenance << 8 | exception->is_write << 6 |
+               long_fault_status(exception->fault);
+    bool is_narrow = cpu->opcode_size == 2 && (kind == HALFSTEP_EXCEPTION_TRAP || is_call(kind) ||
+                                               kind == HALFSTEP_EXCEPTION_BREAKPOINT);
+    return (uint32_t)exception->class << 26 | !is_narrow << 25 | exception->syndrome;
 }
 
 /* The PAN bit that a handler starts with. */
@@ -242,18 +263,23 @@ static void enter_aarch64(Cpu *cpu, const Exception *exception, const ExceptionE
         write_system_register(cpu, REGISTER_AT(FAR, el), exception->address);
 }
 
-static void report_aarch32_abort(Cpu *cpu, const Exception *exception, bool to_hyp)
+/* `came_from_long` says that the mode which took the exception used long descriptors. */
+static void report_aarch32_abort(Cpu *cpu, const Exception *exception, bool to_hyp, bool came_from_long)
 {
-    bool is_data = exception->kind == HALFSTEP_EXCEPTION_DATA_ABORT;
+    bool is_data = kinds[exception->kind].vector == DATA_ABORT_VECTOR;
+    bool is_serror = exception->kind == HALFSTEP_EXCEPTION_SERROR;
     if (has_fault_address(exception->kind)) {
         SystemRegisterId far = to_hyp ? (is_data ? SYS_HDFAR : SYS_HIFAR) : is_data ? SYS_DFAR : SYS_IFAR;
         write_system_register(cpu, far, exception->address);
     }
+    if (exception->fault.type == FAULT_DEBUG)
+        note_method_of_entry(cpu, exception->kind);
     if (to_hyp || kinds[exception->kind].mode != MODE_ABT)
         return;
-    uint32_t status = short_fault_status(exception->fault) | (is_data ? exception->fault.domain << 4 : 0);
-    if (bit(cpu->sys.reg[SYS_TCR_EL1], TTBCR_EAE))
-        status = 1 << 9 | long_fault_status(exception->fault);
+    bool is_long = bit(cpu->sys.reg[SYS_TCR_EL1], TTBCR_EAE) || (came_from_long && !is_serror);
+    uint32_t status = aarch32_fault_status(exception->fault, is_long) | (is_serror ? exception->syndrome : 0);
+    if (is_data && !is_long)
+        status |= exception->fault.domain << 4;
     status |= exception->is_maintenance << 13 | exception->is_write << 11;
     write_system_register(cpu, is_data ? SYS_DFSR : SYS_IFSR, status);
 }
@@ -270,7 +296,8 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const ExceptionE
 {
     enum { KEPT = 0x080f0000 | PSTATE_AIF };
     uint32_t saved = cpu_pstate(cpu), hsr = syndrome_register(cpu, exception, entry);
-    bool to_hyp = entry->mode == MODE_HYP;
+    bool to_hyp = entry->mode == MODE_HYP, leaves_non_secure = entry->mode == MODE_MON && !is_secure(cpu);
+    bool came_from_long = cpu->sys.el == 2 || bit(cpu->sys.reg[SYS_TCR_EL1], TTBCR_EAE);
     unsigned link_offset = kinds[exception->kind].link_offset;
     if (kinds[exception->kind].mode == MODE_UND && saved & PSTATE_T)
         link_offset = 2;
@@ -280,7 +307,8 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const ExceptionE
     set_pstate_controls(cpu, (cpu->sys.pstate & ~PSTATE_MODE) | entry->mode);
     uint64_t sctlr = sctlr_for(cpu, entry->el);
     set_whole_pstate(cpu, (saved & (0xf0000000 | KEPT)) | aarch32_masks(cpu, exception->kind, entry->mode) |
-                              pan_on_entry(cpu, entry) | (bit(sctlr, SCTLR_DSSBS32) ? CPSR_SSBS : 0) |
+                              (leaves_non_secure ? 0 : pan_on_entry(cpu, entry)) |
+                              (bit(sctlr, SCTLR_DSSBS32) ? CPSR_SSBS : 0) |
                               (bit(sctlr, SCTLR_TE) ? PSTATE_T : 0) | (bit(sctlr, SCTLR_EE) ? CPSR_E : 0) |
                               entry->mode);
     write_system_register(cpu, spsr_of_mode(entry->mode), saved);
@@ -290,13 +318,22 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const ExceptionE
         write_system_register(cpu, banked_register(entry->mode, REG_LR32), resume + link_offset);
     if (to_hyp && !is_interrupt(exception->kind))
         write_system_register(cpu, SYS_HSR, hsr);
-    report_aarch32_abort(cpu, exception, to_hyp);
+    /* Monitor mode finds the report in the Secure registers, whatever SCR.NS says. */
+    uint64_t scr = cpu->sys.reg[SYS_SCR_EL3];
+    if (entry->mode == MODE_MON)
+        cpu->sys.reg[SYS_SCR_EL3] &= ~UINT64_C(1);
+    report_aarch32_abort(cpu, exception, to_hyp, came_from_long);
+    cpu->sys.reg[SYS_SCR_EL3] = scr;
 }
 
 void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
 {
     if (cpu->chain.running)
         cpu_exit_to_slow_path(cpu, cpu->chain.op);
+    /* A software step outranks whatever is wrong with the fetch of the next instruction. */
+    if (exception.kind == HALFSTEP_EXCEPTION_PREFETCH_ABORT ||
+        exception.kind == HALFSTEP_EXCEPTION_PC_ALIGNMENT)
+        check_software_step(cpu);
     ExceptionEntry entry = route(cpu, &exception);
     cpu->effects.exception = kinds[exception.kind].name;
     TakenException taken = {.is_open = true,
@@ -316,17 +353,23 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
         uint8_t it = cpu->regs.it_state;
         cpu->regs.it_state = it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0;
         resume += cpu->opcode_size;
+        cpu->sys.pstate &= ~PSTATE_SS;
     }
+    cpu->sys.stepped = STEPPED_NOTHING;
     if (entry.mode & PSTATE_AARCH32)
         enter_aarch32(cpu, &exception, &entry, resume);
     else
         enter_aarch64(cpu, &exception, &entry, resume);
+    if (exception.kind == HALFSTEP_EXCEPTION_SERROR)
+        clear_pending_serror(cpu, exception.is_virtual);
     cpu->regs.pc = entry.vector;
     longjmp(cpu->loop_exit, LOOP_EXIT_EXCEPTION);
 }
 
 static const char *why_state_differs(const Cpu *cpu, bool wants_aarch32)
 {
+    if (wants_aarch32 && has_aarch32_only_at_el0(cpu))
+        return "the SPSR asked for an AArch32 mode, but this CPU has AArch32 only at EL0";
     if (wants_aarch32)
         return "the SPSR asked for an AArch32 mode at a level that uses AArch64";
     if (in_aarch32(cpu))
@@ -361,7 +404,12 @@ void return_from_exception(Cpu *cpu, uint64_t address, uint32_t spsr)
         spsr = (spsr & ~(PSTATE_MODE | PSTATE_T | CPSR_IT)) | PSTATE_IL | current_mode(cpu) |
                (cpu->regs.isa == ISA_T32 ? PSTATE_T : 0);
     sys->why_illegal = illegal;
+    bool may_start_step = spsr & PSTATE_SS && !debug_exceptions_are_enabled(cpu);
     set_whole_pstate(cpu, spsr);
+    /* Only a return from where nothing is stepped to where something is may start a step. */
+    if (!may_start_step || !software_step_is_active(cpu))
+        sys->pstate &= ~PSTATE_SS;
+    sys->stepped = STEPPED_NOTHING;
     if (in_aarch32(cpu))
         address &= spsr & PSTATE_T ? 0xfffffffe : 0xfffffffc;
     else
@@ -371,65 +419,4 @@ void return_from_exception(Cpu *cpu, uint64_t address, uint32_t spsr)
     cpu->regs.exclusive_open = false;
     sys->event = true;
     sys->latest.is_open = sys->earlier.is_open = false;
-}
-
-/* The level that physical interrupts are aimed at, or 0 for the usual one. */
-static unsigned interrupt_level(const Cpu *cpu, bool fiq)
-{
-    if (scr_bit(cpu, fiq ? SCR_FIQ : SCR_IRQ))
-        return 3;
-    return cpu->sys.el < 3 && (hcr_bit(cpu, fiq ? HCR_FMO : HCR_IMO) || hcr_bit(cpu, HCR_TGE)) ? 2 : 0;
-}
-
-bool interrupt_is_masked(const Cpu *cpu, bool fiq)
-{
-    unsigned el = cpu->sys.el, target = interrupt_level(cpu, fiq);
-    if (target > el)
-        return false;
-    /* AArch64 leaves one that is aimed at a lower level pending; AArch32 takes it where it is. */
-    if (el > 1 && target < el && !in_aarch32(cpu))
-        return true;
-    return cpu->sys.pstate & (fiq ? PSTATE_F : PSTATE_I);
-}
-
-static bool physical_interrupt(const Cpu *cpu, bool fiq, bool even_if_masked)
-{
-    return (fiq ? cpu->sys.fiq_line : cpu->sys.irq_line) &&
-           (even_if_masked || !interrupt_is_masked(cpu, fiq));
-}
-
-static bool virtual_interrupt(const Cpu *cpu, bool fiq, bool even_if_masked)
-{
-    return cpu->sys.el < 2 && hcr_bit(cpu, fiq ? HCR_VF : HCR_VI) && hcr_bit(cpu, fiq ? HCR_FMO : HCR_IMO) &&
-           !hcr_bit(cpu, HCR_TGE) && (even_if_masked || !(cpu->sys.pstate & (fiq ? PSTATE_F : PSTATE_I)));
-}
-
-bool interrupt_is_pending(const Cpu *cpu, bool even_if_masked)
-{
-    for (int fiq = 0; fiq < 2; fiq++)
-        if (physical_interrupt(cpu, fiq, even_if_masked) || virtual_interrupt(cpu, fiq, even_if_masked))
-            return true;
-    return false;
-}
-
-static _Noreturn void enter_interrupt(Cpu *cpu, bool fiq, unsigned el)
-{
-    Exception exception = {.kind = fiq ? HALFSTEP_EXCEPTION_FIQ : HALFSTEP_EXCEPTION_IRQ, .el = el};
-    take_exception(cpu, exception, "an %s was taken", kinds[exception.kind].name);
-}
-
-void raise_interrupt(Cpu *cpu, bool fiq)
-{
-    bool is_virtual = virtual_interrupt(cpu, fiq, false) && !physical_interrupt(cpu, fiq, false);
-    enter_interrupt(cpu, fiq, is_virtual ? 0 : interrupt_level(cpu, fiq));
-}
-
-void take_pending_interrupt(Cpu *cpu)
-{
-    for (int fiq = 1; fiq >= 0; fiq--)
-        if (physical_interrupt(cpu, fiq, false))
-            raise_interrupt(cpu, fiq);
-    for (int fiq = 1; fiq >= 0; fiq--)
-        if (virtual_interrupt(cpu, fiq, false))
-            enter_interrupt(cpu, fiq, 0);
 }

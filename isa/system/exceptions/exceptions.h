@@ -11,6 +11,8 @@ typedef enum ExceptionClass {
     CLASS_CP15_WIDE = 0x04,
     CLASS_CP14 = 0x05,
     CLASS_FP_ACCESS = 0x07,
+    CLASS_FP_ID = 0x08,
+    CLASS_CP14_WIDE = 0x0c,
     CLASS_ILLEGAL_STATE = 0x0e,
     CLASS_SVC32 = 0x11,
     CLASS_HVC32 = 0x12,
@@ -23,16 +25,22 @@ typedef enum ExceptionClass {
     CLASS_PC_ALIGNMENT = 0x22,
     CLASS_DATA_ABORT = 0x24, /* likewise */
     CLASS_SP_ALIGNMENT = 0x26,
+    CLASS_SERROR = 0x2f,
+    CLASS_BREAKPOINT = 0x30, /* these three are like the aborts */
+    CLASS_SOFTWARE_STEP = 0x32,
+    CLASS_WATCHPOINT = 0x34,
     CLASS_BKPT = 0x38,
+    CLASS_VECTOR_CATCH = 0x3a,
     CLASS_BRK = 0x3c,
 } ExceptionClass;
 
 typedef struct Exception {
     HalfstepException kind;
-    unsigned el; /* the level that it is aimed at, if that is above the usual one */
+    unsigned el;     /* the level that it is aimed at, if that is above the usual one */
+    bool is_virtual; /* for an interrupt */
     ExceptionClass class;
     uint32_t syndrome;
-    /* For aborts: */
+    /* For aborts, and what AArch32 reports as one: */
     uint64_t address;
     Fault fault;
     bool is_write, is_maintenance, found_no_memory;
@@ -46,7 +54,12 @@ _Noreturn void raise_abort(Cpu *cpu, uint64_t address, AccessKind kind, Fault fa
 /* Branches by setting next_pc. */
 void return_from_exception(Cpu *cpu, uint64_t address, uint32_t spsr);
 
-bool interrupt_is_masked(const Cpu *cpu, bool fiq);
+/* ---- interrupts.c */
+
+bool interrupt_is_masked(const Cpu *cpu, Interrupt interrupt);
+void clear_pending_serror(Cpu *cpu, bool is_virtual);
+/* The value of ISR_EL1. */
+uint32_t interrupt_status(const Cpu *cpu);
 /* Whether an interrupt is asserted, by the board or by HCR. */
 bool interrupt_is_pending(const Cpu *cpu, bool even_if_masked);
 /* Returns only if there is none that can be taken. */

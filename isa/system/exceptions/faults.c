@@ -17,12 +17,19 @@ void raise_undefined(Cpu *cpu, const char *why)
     take_exception(cpu, (Exception){.kind = HALFSTEP_EXCEPTION_UNDEFINED}, "undefined instruction: %s", why);
 }
 
+static unsigned external_abort_level(const Cpu *cpu)
+{
+    if (scr_bit(cpu, SCR_EA))
+        return 3;
+    return cpu->sys.el < 2 && cpu_implements(cpu, FEATURE_RAS) && hcr_bit(cpu, HCR_TEA) ? 2 : 0;
+}
+
 static Exception abort_exception(const Cpu *cpu, uint64_t address, AccessKind kind, Fault fault)
 {
     bool is_external = fault.type == FAULT_EXTERNAL || fault.type == FAULT_EXTERNAL_ON_WALK;
     return (Exception){
         .kind = kind == ACCESS_FETCH ? HALFSTEP_EXCEPTION_PREFETCH_ABORT : HALFSTEP_EXCEPTION_DATA_ABORT,
-        .el = is_external && scr_bit(cpu, SCR_EA) ? 3 : 0,
+        .el = is_external ? external_abort_level(cpu) : 0,
         .address = address,
         .fault = fault,
         .is_write = kind == ACCESS_WRITE,
@@ -36,7 +43,7 @@ void raise_abort(Cpu *cpu, uint64_t address, AccessKind kind, Fault fault, bool 
     exception.is_maintenance = is_maintenance;
     exception.is_write |= is_maintenance;
     const char *verb = is_maintenance ? "maintenance of" : verbs[kind];
-    if (!mmu_is_on(cpu, cpu->sys.el)) {
+    if (!mmu_is_on(cpu, cpu->sys.el) && fault.type != FAULT_EXTERNAL_ON_WALK) {
         exception.found_no_memory = true;
         take_exception(cpu, exception, "%s 0x%" PRIx64 ", where there is no memory", verb, address);
     }

@@ -4,6 +4,7 @@
 #include "decoder/decoder.h"
 #include "isa/board.h"
 #include "isa/parameters.h"
+#include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/instructions.h"
 
@@ -69,10 +70,9 @@ void monitor_call(Cpu *cpu, const Op *op, Form f)
 
 void breakpoint(Cpu *cpu, const Op *op, Form f)
 {
-    enum { MDCR_TDE = 8 };
     Exception exception = {
         .kind = HALFSTEP_EXCEPTION_BREAKPOINT,
-        .el = cpu->sys.el < 2 && el2_is_enabled(cpu) && bit(cpu->sys.reg[SYS_MDCR_EL2], MDCR_TDE) ? 2 : 0,
+        .el = debug_exception_level(cpu),
         .class = f.aarch32 ? CLASS_BKPT : CLASS_BRK,
         .syndrome = op->imm,
         .fault = {.type = FAULT_DEBUG},

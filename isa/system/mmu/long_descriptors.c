@@ -12,6 +12,7 @@ typedef struct Range {
 } Range;
 
 enum { AP_USER = 6, AP_READ_ONLY = 7, ACCESS_FLAG = 10, NOT_GLOBAL = 11, DBM = 51, PXN = 53, XN = 54 };
+enum { TTBCR_T2E = 6 };
 enum { TABLE_PXN = 59, TABLE_XN = 60, TABLE_NO_USER = 61, TABLE_READ_ONLY = 62 };
 
 static Range aarch64_range(const Cpu *cpu, unsigned regime, uint64_t address, Walk *walk)
@@ -30,8 +31,7 @@ static Range aarch64_range(const Cpu *cpu, unsigned regime, uint64_t address, Wa
         .output_bits = output < physical_address_bits(cpu) ? output : physical_address_bits(cpu),
         .is_disabled = regime == 1 && bit(half, 7),
     };
-    /* These came in ARMv8.1, as PAN did. */
-    if (cpu_implements(cpu, FEATURE_PAN)) {
+    if (cpu_implements(cpu, FEATURE_ARMV8_1)) {
         range.ignores_table_permissions = bit(tcr, regime == 1 ? 41 + upper : 24);
         range.sets_access_flag = bit(tcr, regime == 1 ? 39 : 21);
         range.sets_dirty = range.sets_access_flag && bit(tcr, regime == 1 ? 40 : 22);
@@ -56,6 +56,9 @@ static Range aarch32_range(const Cpu *cpu, unsigned regime, uint32_t address, Wa
         .output_bits = 40,
         .is_outside = !upper && !in_lower,
         .is_disabled = regime == 1 && bit(tcr, upper ? 23 : 7),
+        .ignores_table_permissions =
+            cpu_implements(cpu, FEATURE_ARMV8_2) &&
+            (regime == 1 ? bit(tcr, TTBCR_T2E) && bit(tcr, 41 + upper) : bit(tcr, 24)),
     };
 }
 

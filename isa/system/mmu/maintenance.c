@@ -1,5 +1,6 @@
 /* Cache, TLB and address translation operations. Memory is always coherent, so a cache operation can only
  * fault, and any TLB operation forgets everything. */
+#include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/exceptions.h"
 #include "isa/system/instructions.h"
 #include "isa/system/mmu/stale_translations.h"
@@ -50,6 +51,8 @@ static void translate_into_par(Cpu *cpu, unsigned flags, uint64_t address)
     walk_tables(cpu, el, address, &walk);
     bool pan = flags & AT_PAN && cpu->sys.pstate & PSTATE_PAN;
     Fault fault = access_fault(cpu, &walk, flags & AT_WRITE ? ACCESS_WRITE : ACCESS_READ, el, pan);
+    if (fault.type == FAULT_EXTERNAL_ON_WALK)
+        raise_abort(cpu, address, ACCESS_READ, fault, true);
     bool is_long =
         !in_aarch32(cpu) || cpu->sys.el == 2 || el == 2 || bit(cpu->sys.reg[SYS_TCR_EL1], TTBCR_EAE);
     uint64_t par = is_long ? long_par(&walk, fault) : short_par(&walk, fault);
@@ -63,7 +66,10 @@ void perform_system_operation(Cpu *cpu, const SystemOperation *operation, uint64
 {
     switch (operation->action) {
     case ACTION_CLEAN: check_maintained_address(cpu, operand, ACCESS_READ); break;
-    case ACTION_INVALIDATE: check_maintained_address(cpu, operand, ACCESS_WRITE); break;
+    case ACTION_INVALIDATE:
+        check_maintained_address(cpu, operand, ACCESS_WRITE);
+        check_watchpoints_on_line(cpu, operand);
+        break;
     case ACTION_TRANSLATE: translate_into_par(cpu, operation->translation, operand); break;
     case ACTION_INVALIDATE_TLB:
         invalidate_used_translations(cpu, operation->encoding, operand);

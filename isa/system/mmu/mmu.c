@@ -213,6 +213,7 @@ static const struct {
     [FAULT_EXTERNAL_ON_WALK] = {"external abort on the table walk", 0x14, {0x0c, 0x0e}, true},
     [FAULT_EXTERNAL] = {"external abort", 0x10, {0x08, 0x08}, false},
     [FAULT_ALIGNMENT] = {"alignment fault", 0x21, {0x01, 0x01}, false},
+    [FAULT_SERROR] = {"SError", 0x11, {0x16, 0x16}, false},
     [FAULT_DEBUG] = {"debug event", 0x22, {0x02, 0x02}, false},
 };
 
@@ -229,4 +230,11 @@ uint32_t long_fault_status(Fault fault)
 uint32_t short_fault_status(Fault fault)
 {
     return faults[fault.type].short_status[fault.level == 2];
+}
+
+uint32_t aarch32_fault_status(Fault fault, bool is_long)
+{
+    enum { LPAE = 1 << 9 };
+    uint32_t status = short_fault_status(fault);
+    return is_long ? LPAE | long_fault_status(fault) : bit(status, 4) << 10 | (status & 15);
 }

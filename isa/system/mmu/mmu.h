@@ -16,6 +16,7 @@ typedef enum FaultType {
     FAULT_EXTERNAL_ON_WALK,
     FAULT_EXTERNAL,
     FAULT_ALIGNMENT,
+    FAULT_SERROR,
     FAULT_DEBUG,
 } FaultType;
 
@@ -67,6 +68,8 @@ INLINE bool is_device_memory(const Walk *walk)
 const char *fault_name(FaultType type);
 uint32_t long_fault_status(Fault fault);
 uint32_t short_fault_status(Fault fault);
+/* Either of those, in its place in a DFSR or IFSR. */
+uint32_t aarch32_fault_status(Fault fault, bool is_long);
 
 /* For the walkers. Reading returns false, having set the fault, if there is no memory. */
 void walk_long_tables(Cpu *cpu, unsigned regime, uint64_t address, Walk *walk);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/instructions.h"
 #include "isa/system/pstate.h"
@@ -44,28 +45,69 @@ static unsigned reported_register(const Cpu *cpu, unsigned slot, unsigned el)
 {
     if (!in_aarch32(cpu))
         return slot > REG_LR ? 31 : slot;
-    if (slot < 8 || level_uses_aarch32(cpu, el ? el : 1))
+    if (slot < 8 || level_uses_aarch32(cpu, el > 1 ? el : hcr_bit(cpu, HCR_TGE) ? 2 : 1))
         return slot;
     return slot == REG_PC32 ? 31 : banked_register(current_mode(cpu), slot) - SYS_R8_USR + 8;
 }
 
-static void apply_access_check(Cpu *cpu, RegisterAccess access, AccessCheck check)
+static ExceptionClass trap_class(uint32_t encoding)
 {
-    Trap trap = access_trap(cpu, check, access.is_write);
-    if (!trap.why)
-        return;
-    uint32_t code = access.encoding, op0 = bits(code, 15, 14), crn = bits(code, 10, 7);
+    bool is_cp15 = bits(encoding, 15, 14) == 3;
+    switch (encoding & ENCODING_SPACE) {
+    case ENCODING_COPROCESSOR: return is_cp15 ? CLASS_CP15 : CLASS_CP14;
+    case ENCODING_COPROCESSOR_WIDE: return is_cp15 ? CLASS_CP15_WIDE : CLASS_CP14_WIDE;
+    case ENCODING_VFP: return CLASS_FP_ID;
+    default: return CLASS_SYSTEM;
+    }
+}
+
+static _Noreturn void trap_access(Cpu *cpu, RegisterAccess access, Trap trap)
+{
+    ExceptionClass class = trap_class(access.encoding);
+    /* VMRS is reported as the MRC that has the same bits. */
+    uint32_t code =
+        class == CLASS_FP_ID ? SYSTEM_ENCODING(0, 7, access.encoding & 15, 0, 0) : access.encoding;
+    uint32_t op0 = bits(code, 15, 14), crn = bits(code, 10, 7);
     uint32_t syndrome =
         reported_register(cpu, access.first, trap.el) << 5 | bits(code, 6, 3) << 1 | !access.is_write;
-    ExceptionClass class = !in_aarch32(cpu) ? CLASS_SYSTEM : is_wide(access) ? CLASS_CP15_WIDE : CLASS_CP15;
     syndrome |= in_aarch32(cpu) ? SYNDROME_ALWAYS : op0 << 20;
     if (is_wide(access))
         syndrome |= crn << 16 | reported_register(cpu, access.second, trap.el) << 10;
     else
         syndrome |= bits(code, 2, 0) << 17 | bits(code, 13, 11) << 14 | crn << 10;
     char name[32];
-    name_system_encoding(code, name, sizeof name);
+    name_system_encoding(access.encoding, name, sizeof name);
     raise_trap(cpu, trap, class, syndrome, name);
+}
+
+static void apply_trap(Cpu *cpu, RegisterAccess access, Trap trap)
+{
+    if (trap.why)
+        trap_access(cpu, access, trap);
+}
+
+/* At EL1, a trap of a range of encodings comes before anything that would make the access undefined. */
+static void check_encoding(Cpu *cpu, RegisterAccess access)
+{
+    if (cpu->sys.el == 1 && el2_is_enabled(cpu))
+        apply_trap(cpu, access, encoding_trap(cpu, access.encoding));
+}
+
+static void apply_access_check(Cpu *cpu, RegisterAccess access, AccessCheck check)
+{
+    if (check == CHECK_FP_REGISTER && !in_aarch32(cpu))
+        check_fp_access(cpu, FP_USE_REGISTER);
+    Trap trap = access_trap(cpu, check, access.is_write);
+    if (cpu->sys.el == 0 && trap.el != 1)
+        apply_trap(cpu, access, encoding_trap(cpu, access.encoding));
+    apply_trap(cpu, access, trap);
+}
+
+/* Secure AArch32 code may have been written for an EL3 in AArch32, so one in AArch64 gets to emulate that. */
+static void check_monitor_access(Cpu *cpu, RegisterAccess access)
+{
+    if (in_aarch32(cpu) && cpu->sys.el == 1 && is_secure(cpu))
+        trap_access(cpu, access, (Trap){"EL3 uses AArch64", 3});
 }
 
 static void check_level(Cpu *cpu, RegisterAccess access, unsigned level, uint32_t features)
@@ -94,40 +136,70 @@ static bool is_reserved_id(RegisterAccess access)
            code <= SYSTEM_ENCODING(3, 0, 0, 7, 7);
 }
 
+static void reach_unknown(Cpu *cpu, RegisterAccess access)
+{
+    if (!access.is_write && find_system_operation(access.encoding))
+        refuse(cpu, access, "is write-only", "");
+    if (is_reserved_id(access)) {
+        check_level(cpu, access, 1, 0);
+        apply_access_check(cpu, access, CHECK_FEATURE_ID);
+    } else if (!cpu->board->traits.ignores_what_is_not_simulated) {
+        refuse_unknown(cpu, access);
+    }
+    cpu->effects.unspecified = true;
+}
+
+/* A trace does not say what its processor has, so there the register is taken to exist. */
+static void check_presence(Cpu *cpu, RegisterAccess access, SystemRegisterId id)
+{
+    const char *why = why_register_is_absent(cpu, id);
+    if (why && !cpu->board->traits.ignores_what_is_not_simulated)
+        refuse(cpu, access, why, "");
+    cpu->effects.unspecified |= why != NULL;
+}
+
+static unsigned level_needed(Cpu *cpu, RegisterAccess access, SystemRegisterId id)
+{
+    const SystemRegister *row = &system_registers[id];
+    unsigned level = access.is_write ? row->write_level : row->read_level;
+    bool is_frequency_write = access.is_write && underlying_register(id) == SYS_CNTFRQ_EL0;
+    if (!is_frequency_write && id != SYS_RMR && id != SYS_RVBAR)
+        return level;
+    /* These are for the highest level only. */
+    cpu->effects.unspecified |= cpu->board->traits.has_every_level;
+    return cpu->board->traits.has_every_level ? level : cpu->sys.highest_el;
+}
+
 /* Returns SYS_NONE for a register that reads as zero and ignores writes. */
 static SystemRegisterId reach(Cpu *cpu, RegisterAccess access)
 {
     SystemRegisterId id = find_system_register(access.encoding);
+    check_encoding(cpu, access);
     if (id == SYS_NONE) {
-        if (!access.is_write && find_system_operation(access.encoding))
-            refuse(cpu, access, "is write-only", "");
-        if (is_reserved_id(access))
-            check_level(cpu, access, 1, 0);
-        else if (!cpu->board->traits.ignores_what_is_not_simulated)
-            refuse_unknown(cpu, access);
-        cpu->effects.unspecified = true;
+        reach_unknown(cpu, access);
         return SYS_NONE;
     }
+    if (id == SYS_MVBAR && !access.is_write && cpu->sys.highest_el < 3)
+        id = SYS_RVBAR;
     const SystemRegister *row = &system_registers[id], *state = &system_registers[underlying_register(id)];
-    unsigned level = access.is_write ? row->write_level : row->read_level;
-    if (state == &system_registers[SYS_CNTFRQ_EL0] && access.is_write) {
-        /* Only the highest level may write it. */
-        if (cpu->board->traits.has_every_level)
-            cpu->effects.unspecified = true;
-        else
-            level = cpu->sys.highest_el;
-    }
+    unsigned level = level_needed(cpu, access, id);
+    if (id == SYS_SCR || id == SYS_SDCR || id == SYS_MVBAR || id == SYS_NSACR)
+        check_monitor_access(cpu, access);
     bool is_gic = is_gic_register(underlying_register(id));
     cpu->effects.unspecified |= is_gic; /* even whether it exists */
     if (is_gic && !may_have_gic_registers(cpu))
         refuse(cpu, access, "belongs to a GICv3, which --gic 3 provides", "");
-    check_level(cpu, access, level, state->features);
+    check_level(cpu, access, level, row->features | state->features);
+    if (row->presence || state->cores)
+        check_presence(cpu, access, id);
     if (live_slot(cpu, id) >= 0)
         refuse(cpu, access, "is the current stack pointer", "");
+    if (level == 2 && in_aarch32(cpu)) /* Monitor mode reaches Hyp mode's registers only on its behalf */
+        apply_access_check(cpu, access, CHECK_EL2_REGIME);
     apply_access_check(cpu, access, row->check ? row->check : state->check);
     if (is_gic)
         check_gic_is_physical(cpu, underlying_register(id));
-    cpu->effects.unspecified |= state->unspecified;
+    cpu->effects.unspecified |= row->unspecified || state->unspecified;
     return id;
 }
 
@@ -149,6 +221,7 @@ void move_from_system(Cpu *cpu, const Op *op, Form f)
     RegisterAccess access = {op->imm, false, op->d, op->e};
     SystemRegisterId id = reach(cpu, access);
     uint64_t value = id == SYS_NONE ? 0 : read_as_guest(cpu, op, id);
+    note_debug_read(cpu, underlying_register(id));
     if (f.aarch32 && op->d == REG_PC32)
         write_flags(cpu, unpack_flags(value >> 28), f);
     else
@@ -159,6 +232,9 @@ void move_from_system(Cpu *cpu, const Op *op, Form f)
 
 static void check_operation(Cpu *cpu, RegisterAccess access, const SystemOperation *operation)
 {
+    check_encoding(cpu, access);
+    if (operation->translation & AT_BOTH_STAGES)
+        check_monitor_access(cpu, access);
     check_level(cpu, access, operation->level, operation->features);
     apply_access_check(cpu, access, operation->check);
 }
@@ -198,6 +274,13 @@ void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)
                  mmu_is_on(cpu, cpu->sys.el) ? "in Device memory" : "with the MMU off");
 }
 
+void check_thread_id_read(Cpu *cpu, const Op *op, bool read_only)
+{
+    RegisterAccess access = {system_registers[read_only ? SYS_TPIDRURO : SYS_TPIDRURW].encoding, false, op->d,
+                             0};
+    apply_trap(cpu, access, encoding_trap(cpu, access.encoding));
+}
+
 void check_mask_change(Cpu *cpu, const Op *op, bool clear)
 {
     apply_access_check(cpu, (RegisterAccess){SYSTEM_ENCODING(0, 3, 4, op->imm, 6 + clear), true, REG_ZERO, 0},
@@ -218,13 +301,15 @@ static SystemRegisterId reach_fp_register(Cpu *cpu, const Op *op)
 {
     SystemRegisterId id = find_system_register(ENCODING_VFP | op->imm);
     check_level(cpu, (RegisterAccess){.encoding = ENCODING_VFP | op->imm}, 1, 0);
-    check_fp_access(cpu, false);
+    check_fp_access(cpu, FP_USE_REGISTER);
     return id;
 }
 
 void read_fp_register(Cpu *cpu, const Op *op, Form f)
 {
     SystemRegisterId id = reach_fp_register(cpu, op);
+    apply_access_check(cpu, (RegisterAccess){ENCODING_VFP | op->imm, false, op->d, 0},
+                       system_registers[underlying_register(id)].check);
     cpu->effects.unspecified = id != SYS_FPEXC;
     write_reg(cpu, op->d, read_system_register(cpu, id), f);
 }

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "isa/system/control.h"
+#include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/traps.h"
 
 #define WITH(name) (1u << FEATURE_##name)
@@ -23,11 +24,29 @@ static const struct Model {
     uint32_t features, midr, ctr, fpsid;
     uint8_t physical_bits;
     uint16_t cache_kib[3]; /* level 1 data, level 1 instruction, level 2 */
+    uint8_t cores;
+    bool has_aarch32_only_at_el0;
 } models[] = {
-    {"max", (1u << FEATURE_COUNT) - 1, 0x000f0510, 0x8444c004, 0x41034070, 48, {32, 32, 1024}},
-    {"cortex-a53", CORTEX_A53, 0x410fd034, 0x84448004, 0x41034034, 40, {32, 32, 1024}},
-    {"cortex-a55", CORTEX_A55, 0x412fd050, 0x84448004, 0x41034050, 40, {32, 32, 256}},
-    {"cortex-a76", CORTEX_A55 | WITH(SSBS), 0x414fd0b1, 0x8444c004, 0x410340b0, 40, {64, 64, 512}},
+    {"max",
+     (1u << FEATURE_COUNT) - 1,
+     0x000f0510,
+     0x8444c004,
+     0x41034070,
+     48,
+     {32, 32, 1024},
+     CORE_A53 | CORE_DYNAMIQ,
+     false},
+    {"cortex-a53", CORTEX_A53, 0x410fd034, 0x84448004, 0x41034034, 40, {32, 32, 1024}, CORE_A53, false},
+    {"cortex-a55", CORTEX_A55, 0x412fd050, 0x84448004, 0x41034050, 40, {32, 32, 256}, CORE_A55, false},
+    {"cortex-a76",
+     CORTEX_A55 | WITH(SSBS),
+     0x414fd0b1,
+     0x8444c004,
+     0x410340b0,
+     40,
+     {64, 64, 512},
+     CORE_A76,
+     true},
 };
 
 /* The names that compilers use, where they differ from ours. */
@@ -168,10 +187,19 @@ static const struct {
     {FEATURE_RAS, SYS_ID_AA64PFR0_EL1, 28, 1},      {FEATURE_RAS, SYS_ID_PFR0_EL1, 28, 1},
     {FEATURE_SSBS, SYS_ID_AA64PFR1_EL1, 4, 2},      {FEATURE_SSBS, SYS_ID_PFR2_EL1, 4, 1},
     {FEATURE_PAN, SYS_ID_AA64MMFR1_EL1, 20, 2},     {FEATURE_PAN, SYS_ID_MMFR3_EL1, 16, 2},
-    {FEATURE_PAN, SYS_ID_AA64MMFR1_EL1, 12, 1}, /* HPDS and HAFDBS came with it in ARMv8.1 */
-    {FEATURE_PAN, SYS_ID_AA64MMFR1_EL1, 0, 2},      {FEATURE_LSE, SYS_ID_AA64ISAR0_EL1, 20, 2},
-    {FEATURE_DPB, SYS_ID_AA64ISAR1_EL1, 0, 1},      {FEATURE_RCPC, SYS_ID_AA64ISAR1_EL1, 20, 1},
-    {FEATURE_LOR, SYS_ID_AA64MMFR1_EL1, 16, 1},     {FEATURE_UAO, SYS_ID_AA64MMFR2_EL1, 4, 1},
+    {FEATURE_LSE, SYS_ID_AA64ISAR0_EL1, 20, 2},     {FEATURE_DPB, SYS_ID_AA64ISAR1_EL1, 0, 1},
+    {FEATURE_RCPC, SYS_ID_AA64ISAR1_EL1, 20, 1},    {FEATURE_LOR, SYS_ID_AA64MMFR1_EL1, 16, 1},
+    {FEATURE_UAO, SYS_ID_AA64MMFR2_EL1, 4, 1},      {FEATURE_ARMV8_1, SYS_ID_AA64MMFR1_EL1, 12, 1}, /* HPDS */
+    {FEATURE_ARMV8_1, SYS_ID_AA64MMFR1_EL1, 0, 2}, /* HAFDBS */
+    {FEATURE_ARMV8_1, SYS_ID_AA64DFR0_EL1, 8, 3},  /* PMUVer */
+    {FEATURE_ARMV8_1, SYS_ID_DFR0_EL1, 24, 1},     /* PerfMon */
+    {FEATURE_ARMV8_2, SYS_ID_AA64DFR0_EL1, 0, 2},  /* DebugVer */
+    {FEATURE_ARMV8_2, SYS_ID_DFR0_EL1, 0, 2},      /* CopDbg */
+    {FEATURE_ARMV8_2, SYS_DBGDIDR, 16, 2},         /* Version */
+    {FEATURE_ARMV8_2, SYS_ID_AA64MMFR2_EL1, 0, 1}, /* CnP, which means nothing to a single processor */
+    {FEATURE_ARMV8_2, SYS_ID_MMFR4_EL1, 12, 1},    /* CnP */
+    {FEATURE_ARMV8_2, SYS_ID_MMFR4_EL1, 16, 1},    /* HPDS */
+    {FEATURE_ARMV8_2, SYS_ID_MMFR4_EL1, 4, 1},     /* AC2 */
 };
 
 /* ARMv8.0-A with FP and Advanced SIMD, in both execution states. */
@@ -180,14 +208,35 @@ static const struct {
     uint32_t value;
 } baseline[] = {
     {SYS_MPIDR_EL1, 0x80000000},       {SYS_CLIDR_EL1, 0x0a200023},        {SYS_DCZID_EL0, 4},
-    {SYS_DBGDIDR, 0x1106d000},         {SYS_ID_PFR0_EL1, 0x00000131},      {SYS_ID_PFR1_EL1, 0x00010001},
+    {SYS_DBGDIDR, 0x00068000},         {SYS_ID_PFR0_EL1, 0x00000131},      {SYS_ID_PFR1_EL1, 0x00010000},
     {SYS_ID_DFR0_EL1, 0x03000006},     {SYS_ID_MMFR0_EL1, 0x10101105},     {SYS_ID_MMFR1_EL1, 0x40000000},
     {SYS_ID_MMFR2_EL1, 0x01260000},    {SYS_ID_MMFR3_EL1, 0x02102211},     {SYS_ID_ISAR0_EL1, 0x02101110},
     {SYS_ID_ISAR1_EL1, 0x13112111},    {SYS_ID_ISAR2_EL1, 0x21232042},     {SYS_ID_ISAR3_EL1, 0x01112131},
     {SYS_ID_ISAR4_EL1, 0x00011142},    {SYS_ID_ISAR5_EL1, 0x00000001},     {SYS_MVFR0_EL1, 0x10110222},
-    {SYS_MVFR1_EL1, 0x12111111},       {SYS_MVFR2_EL1, 0x00000043},        {SYS_ID_AA64PFR0_EL1, 0x22},
-    {SYS_ID_AA64DFR0_EL1, 0x00101106}, {SYS_ID_AA64MMFR0_EL1, 0x00101120},
+    {SYS_MVFR1_EL1, 0x12111111},       {SYS_MVFR2_EL1, 0x00000043},        {SYS_ID_AA64PFR0_EL1, 0x2},
+    {SYS_ID_AA64DFR0_EL1, 0x00000106}, {SYS_ID_AA64MMFR0_EL1, 0x00101120}, {SYS_DBGDEVID, 0x00100f10},
+    {SYS_DBGAUTHSTATUS_EL1, 0x0a},     {SYS_CLUSTERIDR_EL1, 0x41},
 };
+
+static void describe_levels(Cpu *cpu)
+{
+    uint64_t *reg = cpu->sys.reg;
+    bool has_aarch32 = !has_aarch32_only_at_el0(cpu);
+    for (unsigned el = 1; el <= cpu->sys.highest_el; el++)
+        reg[SYS_ID_AA64PFR0_EL1] |= (1u + has_aarch32) << 4 * el;
+    if (has_aarch32) /* ProgMod, Security and Virtualization */
+        reg[SYS_ID_PFR1_EL1] |= 1 | (cpu->sys.highest_el == 3) << 4 | (cpu->sys.highest_el >= 2) << 12;
+    if (cpu->sys.highest_el >= 2)
+        reg[SYS_DBGDEVID] |= 0x10000;
+    if (cpu->sys.highest_el == 3) {
+        reg[SYS_DBGDIDR] |= 0x5000;
+        reg[SYS_DBGAUTHSTATUS_EL1] |= 0xa0;
+        reg[SYS_ID_DFR0_EL1] |= (reg[SYS_ID_DFR0_EL1] & 15) << 4;
+    }
+    reg[SYS_SCR_EL3] |= fixed_ones(cpu, SYS_SCR_EL3);
+    reg[SYS_HCR_EL2] |= fixed_ones(cpu, SYS_HCR_EL2);
+    reg[SYS_RMR_EL1] = reg[SYS_RMR_EL2] = reg[SYS_RMR_EL3] = 1; /* AA64 */
+}
 
 void set_id_registers(Cpu *cpu)
 {
@@ -211,10 +260,10 @@ void set_id_registers(Cpu *cpu)
     reg[SYS_ID_AA64MMFR0_EL1] |= model->physical_bits == 48 ? 5 : 2;
     if (cpu->board->traits.has_gic_registers)
         reg[SYS_ID_AA64PFR0_EL1] |= 1 << 24, reg[SYS_ID_PFR1_EL1] |= 1 << 28;
-    if (cpu->sys.highest_el >= 2)
-        reg[SYS_ID_AA64PFR0_EL1] |= 0x200, reg[SYS_ID_PFR1_EL1] |= 0x1000;
-    if (cpu->sys.highest_el == 3)
-        reg[SYS_ID_AA64PFR0_EL1] |= 0x2000, reg[SYS_ID_PFR1_EL1] |= 0x10;
+    reg[SYS_ID_AA64DFR0_EL1] |=
+        (CONTEXT_BREAKPOINTS - 1) << 28 | (WATCHPOINTS - 1) << 20 | (BREAKPOINTS - 1) << 12;
+    reg[SYS_DBGDIDR] |= (WATCHPOINTS - 1) << 28 | (BREAKPOINTS - 1) << 24 | (CONTEXT_BREAKPOINTS - 1) << 20;
+    describe_levels(cpu);
 }
 
 uint64_t selected_cache_geometry(const Cpu *cpu)
@@ -231,4 +280,19 @@ uint64_t selected_cache_geometry(const Cpu *cpu)
 unsigned physical_address_bits(const Cpu *cpu)
 {
     return models[cpu->sys.model].physical_bits;
+}
+
+unsigned model_cores(const Cpu *cpu)
+{
+    return models[cpu->sys.model].cores;
+}
+
+bool has_aarch32_only_at_el0(const Cpu *cpu)
+{
+    return models[cpu->sys.model].has_aarch32_only_at_el0 && !cpu->sys.highest_is_aarch32;
+}
+
+uint64_t fixed_ones(const Cpu *cpu, SystemRegisterId id)
+{
+    return has_aarch32_only_at_el0(cpu) ? UINT64_C(1) << (id == SYS_SCR_EL3 ? SCR_RW : HCR_RW) : 0;
 }

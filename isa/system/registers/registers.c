@@ -2,6 +2,7 @@
 #include "isa/system/registers/registers.h"
 
 #include "isa/system/control.h"
+#include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/cpu_models.h"
@@ -47,6 +48,14 @@ static SystemRegisterId viewed_register(const Cpu *cpu, const SystemRegister *ro
     }
 }
 
+/* DISR is VDISR under a hypervisor that takes SErrors, and nothing below an EL3 that takes them. */
+static SystemRegisterId deferred_status_register(const Cpu *cpu)
+{
+    if (cpu->sys.el == 1 && hcr_bit(cpu, HCR_AMO))
+        return SYS_VDISR_EL2;
+    return cpu->sys.el < 3 && scr_bit(cpu, SCR_EA) ? SYS_NONE : SYS_DISR_EL1;
+}
+
 static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
 {
     const SystemState *sys = &cpu->sys;
@@ -58,7 +67,8 @@ static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
     case SYS_UAO:
     case SYS_SSBS: return sys->pstate & system_registers[id].writable;
     case SYS_CURRENTEL: return sys->el << 2;
-    case SYS_ISR_EL1: return (sys->irq_line ? PSTATE_I : 0) | (sys->fiq_line ? PSTATE_F : 0);
+    case SYS_ISR_EL1: return interrupt_status(cpu);
+    case SYS_DISR_EL1: return sys->reg[deferred_status_register(cpu)];
     case SYS_MIDR_EL1: return sys->reg[is_virtualised ? SYS_VPIDR_EL2 : id];
     case SYS_MPIDR_EL1: return sys->reg[is_virtualised ? SYS_VMPIDR_EL2 : id];
     case SYS_CCSIDR_EL1: return selected_cache_geometry(cpu);
@@ -71,8 +81,10 @@ static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
         return timer_read(cpu, id);
     if (is_gic_register(id))
         return access_gic_register(cpu, GIC_PEEK, id, 0);
-    if (system_registers[id].check == CHECK_PMU)
+    if (is_pmu_register(id))
         return pmu_read(cpu, id);
+    if (is_active_debug_register(id))
+        return debug_read(cpu, id);
     int slot = live_slot(cpu, id);
     return slot < 0 ? sys->reg[id] : cpu->regs.x[slot];
 }
@@ -93,14 +105,20 @@ uint64_t read_system_register(Cpu *cpu, SystemRegisterId id)
 static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     SystemState *sys = &cpu->sys;
+    if (id == SYS_DISR_EL1)
+        id = deferred_status_register(cpu);
+    if (id == SYS_NONE || system_registers[id].ignores_writes)
+        return;
     uint64_t old = sys->reg[id];
     int slot = live_slot(cpu, id);
     if (is_timer_register(id))
         timer_write(cpu, id, value);
     else if (is_gic_register(id))
         access_gic_register(cpu, GIC_WRITE, id, value);
-    else if (system_registers[id].check == CHECK_PMU)
+    else if (is_pmu_register(id))
         pmu_write(cpu, id, value);
+    else if (is_active_debug_register(id))
+        debug_write(cpu, id, value);
     else if (slot >= 0)
         cpu->regs.x[slot] = value;
     else
@@ -117,7 +135,12 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
         if (cpu->used_translations && in_aarch32(cpu))
             forget_translations(cpu);
         break;
-    case SYS_OSLAR_EL1: sys->reg[SYS_OSLSR_EL1] = 8 | (value & 1) << 1; break;
+    case SYS_SCR_EL3:
+    case SYS_HCR_EL2: sys->reg[id] |= fixed_ones(cpu, id); break;
+    case SYS_MDCR_EL2:
+        pmu_refresh(cpu);
+        cpu->next_event = 0;
+        break;
     case SYS_SCTLR_EL1:
     case SYS_SCTLR_EL2:
     case SYS_SCTLR_EL3:
@@ -151,22 +174,35 @@ static void store(Cpu *cpu, SystemRegisterId id, uint64_t value)
         store(cpu, whole, merged);
 }
 
-static bool turns_on_stage_2(const Cpu *cpu, SystemRegisterId id, uint64_t value)
+/* What a write would ask for that is not simulated, or null. */
+static const char *unsimulated_request(const Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
-    return !cpu->board->traits.ignores_what_is_not_simulated && (id == SYS_HCR_EL2 || id == SYS_HCR) &&
-           (bit(value, HCR_VM) || bit(value, HCR_DC));
+    enum { RMR_RR = 1 };
+    if (cpu->board->traits.ignores_what_is_not_simulated)
+        return NULL;
+    switch (id) {
+    case SYS_HCR_EL2:
+    case SYS_HCR:
+        return bit(value, HCR_VM)    ? "HCR.VM turns on stage 2 translation"
+               : bit(value, HCR_DC)  ? "HCR.DC turns on stage 2 translation"
+               : bit(value, HCR_E2H) ? "HCR_EL2.E2H turns on the Virtualization Host Extensions"
+                                     : NULL;
+    case SYS_RMR_EL1:
+    case SYS_RMR_EL2:
+    case SYS_RMR_EL3:
+    case SYS_RMR:
+    case SYS_HRMR: return bit(value, RMR_RR) ? "RMR.RR asks for a warm reset" : NULL;
+    default:
+        return turns_on_virtual_gic(cpu, id, value) ? "ICH_HCR turns on the GIC's virtual interface" : NULL;
+    }
 }
 
 void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
-    if (turns_on_stage_2(cpu, id, value))
-        cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED,
-                 "HCR.%s turns on stage 2 translation, which halfstep does not simulate",
-                 bit(value, HCR_VM) ? "VM" : "DC");
-    if (turns_on_virtual_gic(cpu, id, value))
-        cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED,
-                 "ICH_HCR turns on the GIC's virtual interface, which halfstep does not simulate");
+    const char *request = unsimulated_request(cpu, id, value);
+    if (request)
+        cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED, "%s, which halfstep does not simulate", request);
     store(cpu, id, value);
     /* A write-only register of the GIC holds nothing, so another processor's trace need not show it. */
     if (is_gic_register(underlying_register(id)) && row->read_level == NO_LEVEL &&
@@ -178,6 +214,29 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
         effects->general_written |= UINT64_C(1) << slot;
     else if (!row->in_pstate && effects->system_write_count < MAX_SYSTEM_WRITES)
         effects->system_writes[effects->system_write_count++] = row->name ? id : row->view_of;
+}
+
+static bool is_at_highest_level(const Cpu *cpu, SystemRegisterId id)
+{
+    unsigned highest = cpu->sys.reset_el;
+    switch (id) {
+    case SYS_RVBAR: return highest < 3;
+    case SYS_RMR: return highest != 2;
+    default: return system_registers[id].read_level == highest;
+    }
+}
+
+const char *why_register_is_absent(const Cpu *cpu, SystemRegisterId id)
+{
+    const SystemRegister *row = &system_registers[id];
+    unsigned cores = row->cores ? row->cores : system_registers[underlying_register(id)].cores;
+    if (cores && !(cores & model_cores(cpu)))
+        return "is a register of another core than this --cpu";
+    if (row->presence == AT_HIGHEST_LEVEL && !is_at_highest_level(cpu, id))
+        return "exists only if its exception level is the highest";
+    if (row->presence == WITH_AARCH32_EL1 && has_aarch32_only_at_el0(cpu))
+        return "needs AArch32 at EL1, which this CPU lacks";
+    return NULL;
 }
 
 int system_register_count(void)
@@ -197,8 +256,10 @@ const char *system_register_name(const Cpu *cpu, int index)
         level = 2;
     if (is_gic_register(underlying_register(index)) && !may_have_gic_registers(cpu))
         return NULL;
-    bool lacks_feature = system_registers[underlying_register(index)].features & ~cpu->features;
-    return level > cpu->sys.highest_el || lacks_feature ? NULL : row->name;
+    bool lacks_feature =
+        (row->features | system_registers[underlying_register(index)].features) & ~cpu->features;
+    bool is_absent = !cpu->board->traits.ignores_what_is_not_simulated && why_register_is_absent(cpu, index);
+    return level > cpu->sys.highest_el || lacks_feature || is_absent ? NULL : row->name;
 }
 
 unsigned system_register_bytes(int index)
@@ -214,11 +275,23 @@ uint64_t system_register_peek(Cpu *cpu, int index)
 
 bool system_register_poke(Cpu *cpu, int index, uint64_t value)
 {
-    if (!system_register_name(cpu, index) || system_registers[index].write_level == NO_LEVEL ||
-        turns_on_stage_2(cpu, index, value))
+    if (!system_register_name(cpu, index) || unsimulated_request(cpu, index, value))
+        return false;
+    /* From outside the guest, two status registers set what they report. */
+    if (underlying_register(index) == SYS_ISR_EL1) {
+        cpu->sys.serror_is_pending = value & PSTATE_A;
+        return true;
+    }
+    if (underlying_register(index) == SYS_OSLSR_EL1) {
+        debug_write(cpu, SYS_OSLAR_EL1, bit(value, OSLSR_OSLK));
+        cpu_refresh(cpu);
+        return true;
+    }
+    if (system_registers[index].write_level == NO_LEVEL)
         return false;
     if (index == SYS_SPSEL && cpu->sys.el == 0) /* EL0 has only the one stack pointer */
         return false;
     store(cpu, index, value);
+    pmu_refresh(cpu);
     return true;
 }

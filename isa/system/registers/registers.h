@@ -8,3 +8,6 @@ uint64_t read_system_register(Cpu *cpu, SystemRegisterId id);
 void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value);
 /* The register at the end of a chain of views. */
 SystemRegisterId underlying_register(SystemRegisterId id);
+/* For a register whose level and features the processor has: why it lacks it all the same, or null. The text
+ * follows the register's name. */
+const char *why_register_is_absent(const Cpu *cpu, SystemRegisterId id);

@@ -257,7 +257,7 @@ const Op *blocks_find(HalfstepMachine *machine)
     BlockStore *store = machine->blocks.store;
     unsigned flags = cpu_block_flags(cpu);
     Isa isa = cpu->regs.isa;
-    if ((flags & BLOCK_ILLEGAL) || cpu->regs.pc % (isa == ISA_T32 ? 2 : 4) != 0)
+    if ((flags & BLOCK_FORBIDDEN) || cpu->regs.pc % (isa == ISA_T32 ? 2 : 4) != 0)
         return NULL;
     if (cpu->mappings_changed)
         store->unverified[0] = store->unverified[1] = true;

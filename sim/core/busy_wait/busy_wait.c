@@ -134,8 +134,7 @@ static bool hold_review(HalfstepMachine *machine)
 {
     Cpu *cpu = &machine->cpu;
     /* The performance monitors would show that instructions had been left out. */
-    enum { PMCR_E = 0 };
-    if (bit(cpu->sys.reg[SYS_PMCR_EL0], PMCR_E) && cpu->sys.reg[SYS_PMCNTENSET_EL0])
+    if (cpu->sys.pmu.is_enabled)
         return back_off(cpu);
     Review review = {.cpu = cpu, .lookahead = lookahead_begin(machine)};
     if (!review.lookahead) {

@@ -71,7 +71,9 @@ static const struct {
     {{SYS_MIDR_EL1}, "Implementer:31:24 Variant:23:20 PartNum:15:4 Revision:3:0"},
     {{SYS_CNTKCTL_EL1}, "EL0PCTEN:0:0 EL0VCTEN:1:1 EVNTEN:2 EL0VTEN:8:8 EL0PTEN:9:9"},
     {{SYS_CNTHCTL_EL2}, "EL1PCTEN:0:0 EL1PCEN:1:1 EVNTEN:2"},
-    {{SYS_PMCR_EL0}, "E:0:0 D:3 LC:6 N:15:11"},
+    {{SYS_PMCR_EL0}, "E:0:0 D:3 DP:5 LC:6 N:15:11"},
+    {{SYS_MDSCR_EL1}, "SS:0:0 TDCC:12 KDE:13:13 MDE:15:15 TXfull:29 RXfull:30"},
+    {{SYS_MDCR_EL2}, "HPMN:4:0 TPMCR:5 TPM:6 HPME:7 TDE:8 TDA:9 TDOSA:10 TDRA:11 HPMD:17"},
 };
 
 static void print_field(FILE *out, const char *field, uint64_t value)
@@ -171,6 +173,16 @@ static void print_syndrome(FILE *out, uint64_t esr)
         [CLASS_DATA_ABORT] = "data abort from a lower level",
         [CLASS_DATA_ABORT + 1] = "data abort from the same level",
         [CLASS_SP_ALIGNMENT] = "SP alignment fault",
+        [CLASS_FP_ID] = "trapped VMRS",
+        [CLASS_CP14_WIDE] = "trapped MRRC",
+        [CLASS_SERROR] = "SError",
+        [CLASS_BREAKPOINT] = "breakpoint from a lower level",
+        [CLASS_BREAKPOINT + 1] = "breakpoint from the same level",
+        [CLASS_SOFTWARE_STEP] = "software step from a lower level",
+        [CLASS_SOFTWARE_STEP + 1] = "software step from the same level",
+        [CLASS_WATCHPOINT] = "watchpoint from a lower level",
+        [CLASS_WATCHPOINT + 1] = "watchpoint from the same level",
+        [CLASS_VECTOR_CATCH] = "vector catch",
         [CLASS_BKPT] = "BKPT",
         [CLASS_BRK] = "BRK",
     };
@@ -181,6 +193,7 @@ static void print_syndrome(FILE *out, uint64_t esr)
     case CLASS_PREFETCH_ABORT ... CLASS_PREFETCH_ABORT + 1:
         print_fault_status(out, "IFSC", esr & 0x3f, true);
         break;
+    case CLASS_WATCHPOINT ... CLASS_WATCHPOINT + 1:
     case CLASS_DATA_ABORT ... CLASS_DATA_ABORT + 1:
         print_fields(out, "CM:8 WnR:6:6=read,write", esr);
         print_fault_status(out, "DFSC", esr & 0x3f, true);

@@ -7,7 +7,8 @@
 static bool is_interrupt(const HalfstepStep *step)
 {
     HalfstepException taken = halfstep_step_exception(step);
-    return taken == HALFSTEP_EXCEPTION_IRQ || taken == HALFSTEP_EXCEPTION_FIQ;
+    return taken == HALFSTEP_EXCEPTION_IRQ || taken == HALFSTEP_EXCEPTION_FIQ ||
+           taken == HALFSTEP_EXCEPTION_SERROR;
 }
 
 /* One instruction, and then the rest of a call or an interrupt that is not to be entered. */

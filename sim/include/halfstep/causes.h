@@ -20,6 +20,12 @@ typedef enum HalfstepException {
     HALFSTEP_EXCEPTION_SMC,
     HALFSTEP_EXCEPTION_IRQ,
     HALFSTEP_EXCEPTION_FIQ,
+    HALFSTEP_EXCEPTION_SERROR,
+    /* These four are the guest's own, which it sets up in its debug registers. */
+    HALFSTEP_EXCEPTION_HARDWARE_BREAKPOINT,
+    HALFSTEP_EXCEPTION_WATCHPOINT,
+    HALFSTEP_EXCEPTION_SOFTWARE_STEP,
+    HALFSTEP_EXCEPTION_VECTOR_CATCH,
 } HalfstepException;
 
 typedef enum HalfstepStuckReason {

@@ -15,6 +15,9 @@ enum { HALFSTEP_TEXT_SIZE = 2048 };
 
 /* Gives the bare board a working MMU, or takes it away. Its RAM is then at physical addresses. */
 void halfstep_set_translation(HalfstepMachine *machine, bool translates);
+/* The bare board lets an unknown system register read as zero, because the processor that it follows may have
+ * it. After this call, such a register is undefined, as it is on the virt board. */
+void halfstep_refuse_unknown_registers(HalfstepMachine *machine);
 /* Whether the PC is misaligned, or the MMU would refuse to fetch the instruction there. */
 bool halfstep_fetch_would_abort(HalfstepMachine *machine);
 

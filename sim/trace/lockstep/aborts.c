@@ -91,6 +91,8 @@ bool abort_is_devices_choice(Lockstep *lockstep)
     Cause cause = cause_of_abort(&lockstep->trace);
     if (step->exception) /* a table that is not there reads as invalid */
         return cause == CAUSE_BUS_ON_WALK && step_aborted(step);
+    if (cause == CAUSE_BUS_ON_WALK && has_class(lockstep->decoded, HALFSTEP_CLASS_SYSTEM_OPERATION))
+        return true; /* of which AT would have told only PAR */
     if (cause == CAUSE_ALIGNMENT)
         return lockstep->dialect != DIALECT_HALFSTEP && needs_normal_memory(lockstep);
     for (unsigned i = 0; i < step->access_count && (cause == CAUSE_UNTOLD || cause == CAUSE_BUS); i++)

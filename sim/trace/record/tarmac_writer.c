@@ -213,7 +213,8 @@ static char *put_exception(char *out, const TarmacWriter *writer, HalfstepMachin
         halfstep_get(machine, HALFSTEP_PC) % (halfstep_isa(machine) == HALFSTEP_A64 ? 0x800 : 0x20);
     HalfstepException taken = halfstep_step_exception(step);
     /* A reader knows by this name that no instruction was fetched, even if the cause was a misaligned PC. */
-    if (!step->size && taken != HALFSTEP_EXCEPTION_IRQ && taken != HALFSTEP_EXCEPTION_FIQ)
+    if (!step->size && taken != HALFSTEP_EXCEPTION_IRQ && taken != HALFSTEP_EXCEPTION_FIQ &&
+        taken != HALFSTEP_EXCEPTION_SERROR)
         taken = HALFSTEP_EXCEPTION_PREFETCH_ABORT;
     out = put_text(put_address(put_text(put_time(out, writer), "E "), step->address), " ");
     out = put_text(put_hex(out, vector, 4), " CoreEvent_");

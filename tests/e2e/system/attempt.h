@@ -72,3 +72,19 @@ static inline void show(const char *name, uintptr_t argument, uintptr_t code, ui
 }
 
 #define SHOW(pstate, text, argument) show(#pstate " " #text, (uintptr_t)(argument), CODE(text), pstate)
+
+#ifdef __aarch64__
+/* Shows a snippet while a control register has some bits flipped. */
+#define WITH(name, bits, pstate, text)                        \
+    do {                                                      \
+        uintptr_t code = CODE(text);                          \
+        WRITE(name, READ(name) ^ (bits));                     \
+        attempt(0, code, pstate);                             \
+        WRITE(name, READ(name) ^ (bits));                     \
+        report(name " ^ " #bits ", " #pstate " " text, code); \
+    } while (0)
+#endif
+
+/* Marks a line that QEMU 7.2 gets wrong, or for which it makes another choice that the architecture allows.
+ */
+#define UNLIKE_QEMU(statement) (fputs("* ", stdout), ({ statement; }))

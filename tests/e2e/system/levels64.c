@@ -4,16 +4,6 @@
 enum { NS = 1, HCE = 1 << 8, SCR_RW = 1 << 10, SCR = NS | HCE | SCR_RW | 0x30 };
 #define HCR (UINT64_C(1) << 31)
 
-/* Shows a snippet while a control register has some bits flipped. */
-#define WITH(name, bits, pstate, text)                        \
-    do {                                                      \
-        uintptr_t code = CODE(text);                          \
-        WRITE(name, READ(name) ^ (bits));                     \
-        attempt(0, code, pstate);                             \
-        WRITE(name, READ(name) ^ (bits));                     \
-        report(name " ^ " #bits ", " #pstate " " text, code); \
-    } while (0)
-
 int main(void)
 {
     install_vectors();

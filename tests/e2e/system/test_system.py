@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from harness import HALFSTEP, ISAS, assemble, compile_c, compile_guest, halfstep, must_run, qemu
-from system_programs import FOLDER, SYSTEM_PROGRAMS
+from system_programs import FOLDER, PARTLY_LIKE_QEMU, SYSTEM_PROGRAMS
 
 GIC_ON = """
     ldr x1, =0x08000000; mov w0, #1; str w0, [x1]; mov w2, #-1; str w2, [x1, #0x100]; str w2, [x1, #0x104]
@@ -46,6 +46,15 @@ def test_snippets_end_as_expected(guest, tmp_path):
     must_run(HALFSTEP, "check", trace, program)
 
 
+@pytest.mark.parametrize("guest", PARTLY_LIKE_QEMU, ids=str)
+def test_recorded_outputs_are_qemus_unless_marked(guest, tmp_path):
+    def unmarked(output):
+        return [line for line in output.splitlines() if not line.startswith("* ")]
+
+    program = guest.build(tmp_path)
+    assert unmarked(guest.expected_output(program)) == unmarked(guest.output_on_qemu(program))
+
+
 def test_code_that_is_rewritten_and_remapped_runs_as_on_qemu(tmp_path):
     program = compile_guest("a64", tmp_path / "guest.elf", "-O1", FOLDER / "moving_code.c")
     expected = qemu(program).stdout
@@ -70,6 +79,15 @@ def test_syndromes_follow_the_architecture(reset, text, syndrome, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+def test_an_abort_that_monitor_mode_takes_is_reported_in_the_secure_registers(tmp_path):
+    """The handler clears SCR.NS, and then fetches from DFSR + DFAR."""
+    text = """adr r0, table; mcr p15, 0, r0, c12, c0, 1; cps #0x16; mov r0, #9; mcr p15, 0, r0, c1, c1, 0
+        adr lr, 1f; movw r0, #0x1d3; msr spsr_fsxc, r0; movs pc, lr; 1: mov r0, #0x0b000000; ldr r0, [r0]
+        .balign 32; table: .skip 0x10; mov r0, #0; mcr p15, 0, r0, c1, c1, 0
+        mrc p15, 0, r0, c5, c0, 0; mrc p15, 0, r1, c6, c0, 0; add pc, r0, r1"""
+    assert "fetch from 0xb000008" in halfstep("run", "--reset", "el3", assemble("a32", tmp_path, text)).stderr
+
+
 @pytest.mark.parametrize("isa, options, text, cause", [
     ("a64", "--reset cold", "fmov d0, x0", "FP is disabled: CPACR_EL1.FPEN is 0"),
     ("a32", "--reset cold", "vmov s0, r0", "FP is disabled: CPACR.cp10 is 0"),
@@ -85,7 +103,16 @@ def test_syndromes_follow_the_architecture(reset, text, syndrome, tmp_path):
     ("a64", "", "mrs x0, s3_5_c9_c7_3", "S3_5_C9_C7_3 is an unknown system register"),
     ("a32", "", "mrc p15, 3, r0, c9, c7, 3", "p15, 3, c9, c7, 3 is an unknown system register"),
     ("a64", "", "mrs x0, icc_sre_el1", "ICC_SRE_EL1 belongs to a GICv3, which --gic 3 provides"),
-    ("a64", "--reset el2", "msr dbgvcr32_el2, xzr", "DBGVCR32_EL2 belongs to debug hardware"),
+    ("a64", "", "msr dbgbvr6_el1, xzr", "DBGBVR6_EL1 belongs to breakpoints 6 to 15"),
+    ("a64", "--reset el2", "mrs x0, rvbar_el1", "RVBAR_EL1 exists only if its exception level is the highest"),
+    ("a64", "--cpu cortex-a53", "mrs x0, s3_0_c15_c3_1", "CLUSTERIDR_EL1 is a register of another core"),
+    ("a64", "--cpu cortex-a76 --reset el2", "mrs x0, dacr32_el2", "DACR32_EL2 needs AArch32 at EL1"),
+    ("a64", "--cpu cortex-a76 --reset el2", "mov x0, #0x13; msr spsr_el2, x0; adr x0, 1f; msr elr_el2, x0; eret; 1: nop",
+     "this CPU has AArch32 only at EL0"),
+    ("a64", "--reset el2", "mov x0, #1 << 34; msr hcr_el2, x0", "E2H turns on the Virtualization Host Extensions"),
+    ("a64", "--reset el3", "mov x0, #3; msr rmr_el3, x0", "RMR.RR asks for a warm reset"),
+    ("a32", "--reset el3", "mov r0, #1 << 12; mcr p15, 0, r0, c1, c1, 0; wfi", "WFI is disabled: SCR.TWI is 1"),
+    ("a64", "", "msr oslar_el1, xzr; ldr x0, =0x2001; msr mdscr_el1, x0; msr daifclr, #8; nop", "software step"),
     ("a32", "", ".inst 0xe1001092", r"ARMv7 and earlier \(SWP"),
     ("a64", "--reset el2", "ldr x0, =0x84000008; hvc #0", "SMC after --reset el2"),
     ("a64", "", "mrs x0, scr_el3", "SCR_EL3 needs EL3, which --reset el3 provides"),

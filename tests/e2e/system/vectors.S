@@ -47,9 +47,11 @@ enter\el:
 record: ldr     x7, =outcome
         ldr     x8, [x7, #recorded - outcome]
         cbnz    x8, 1f
-        lsr     x8, x3, #26             // FAR means something only after an abort
+        lsr     x8, x3, #26             // FAR means something only after an abort or a watchpoint
+        sub     x9, x8, #0x34
         sub     x8, x8, #0x20
-        cmp     x8, #5
+        cmp     x9, #1
+        ccmp    x8, #5, #4, hi
         csel    x4, x4, xzr, ls
         stp     x1, x2, [x7]
         stp     x3, x4, [x7, #16]
