@@ -76,6 +76,8 @@ static void add_unprinted_slots(const Insn *insn, Signature *signature, Text *te
         text->slot = slot;
         if (alias != SLOT_COUNT)
             signature->slots[alias].roles |= use->roles;
+        else if (use->is_vector) /* an UNPREDICTABLE list can be empty */
+            continue;
         else if (insn->isa == ISA_A64)
             print_reg_sp(text, reg, true);
         else
