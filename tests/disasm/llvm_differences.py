@@ -91,7 +91,7 @@ DELIBERATE = [
     Deliberate("unmarked",
                Selection("t32", "permanently_undefined breakpoint halting_breakpoint", where=is_in_it_block),
                "These are allowed in an IT block.", in_it(0xde7b, 0xbed2, 0xba95)),
-    Deliberate("unmarked", Selection("t32", "nothing", "esb"), "ESB is allowed.", t32(0xf3af8010)),
+    Deliberate("unmarked", Selection("t32", "synchronize_errors"), "ESB is allowed.", t32(0xf3af8010)),
     Deliberate("unmarked", Selection("t32", "nothing", "hint", is_in_it_block),
                "The hints that M-profile uses for PAC and BTI are allowed in an IT block.", in_it(0xf3af800d)),
 

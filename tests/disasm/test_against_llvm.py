@@ -29,7 +29,7 @@ NOT_BY_FEATURE = [
     Selection("a64", "move_from_system move_to_system system_operation"),
     Selection("a32 t32", "read_fp_register read_banked write_banked"),
     # ESB is a hint, which executes on any CPU.
-    Selection("a64 a32 t32", "nothing", "esb"),
+    Selection("a64 a32 t32", "synchronize_errors"),
     # LLVM ties these to EL3, or to a version of the architecture.
     Selection("a64 a32 t32", "monitor_call set_pan"),
     Selection("a64", "set_pstate_field"),
