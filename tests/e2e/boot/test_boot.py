@@ -147,7 +147,8 @@ def test_its_symbols_move_with_it(kernel):
                 "info registers pc"]
     for boot in [], ["--kernel", kernel.with_suffix(".bin")]:
         output = halfstep("debug", "--batch", *boot, kernel, *(f"-ex={command}" for command in commands)).stdout
-        assert re.search(r'\$1 = 101\n\$2 = 0x4008\w+ "kernel"\n#0 .*show .*kernel.c:\d+\n#1  0x4008\w+ in boot', output)
+        assert re.search(r'\$1 = 101\n\$2 = 0x4008\w+ "kernel"\n#0 .*show .*kernel.c:\d+\n#1  0x4008\w+ in boot',
+                         output)
         assert re.search(r"^pc .*0x\w*4008", output, re.M), output
 
 
@@ -190,7 +191,8 @@ def test_a_boot_is_a_test(kernel, tmp_path):
 
 
 def test_registers_can_be_given(tmp_path):
-    program = assemble("a64", tmp_path, f"mrs x3, tpidr_el1; fcvtzs w4, s1; add x2, x2, x3; add x2, x2, x4; {EXIT_WITH_X2}")
+    add_up = "mrs x3, tpidr_el1; fcvtzs w4, s1; add x2, x2, x3; add x2, x2, x4"
+    program = assemble("a64", tmp_path, f"{add_up}; {EXIT_WITH_X2}")
     assert halfstep("--reg", "x2=0x10", "--reg", "TPIDR_EL1=4", "--reg", "s1=3.5", program).returncode == 23
     for text, cause in ("x2", "NAME=VALUE"), ("x99=1", "x99"), ("w0=0x100000000", "w0"):
         assert cause in refusal("--reg", text, program)
@@ -215,12 +217,14 @@ def nodes_of(path):
 
 def with_paths_for_phandles(nodes):
     paths = {properties.pop("phandle")[1:-1]: path for path, properties in nodes.items() if "phandle" in properties}
-    return {path: {name: re.sub(r"0x800\w\b", lambda found: paths[found[0]], value) for name, value in properties.items()}
+    return {path: {name: re.sub(r"0x800\w\b", lambda found: paths[found[0]], value)
+                   for name, value in properties.items()}
             for path, properties in nodes.items()}
 
 
 @pytest.mark.parametrize("isa, options, machine", [
-    ("a64", [], "virt"), ("a32", [], "virt"), ("a64", ["--reset", "el2", "--gic", "3"], "virt,virtualization=on,gic-version=3"),
+    ("a64", [], "virt"), ("a32", [], "virt"),
+    ("a64", ["--reset", "el2", "--gic", "3"], "virt,virtualization=on,gic-version=3"),
     ("a64", ["--reset", "el3"], "virt,virtualization=on,secure=on"),
 ])
 def test_the_tree_says_what_qemus_does(isa, options, machine, tmp_path):

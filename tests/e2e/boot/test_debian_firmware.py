@@ -1,11 +1,12 @@
 """U-Boot and EDK2, as Debian ships them for QEMU."""
 
+import os
 import re
 
 import pexpect
 import pytest
 
-from harness import HALFSTEP, halfstep
+from harness import BUILD, HALFSTEP, ROOT, halfstep, must_run
 
 U_BOOT = {"a64": "/usr/lib/u-boot/qemu_arm64", "a32": "/usr/lib/u-boot/qemu_arm"}
 EDK2 = "/usr/share/qemu-efi-aarch64/QEMU_EFI.fd"
@@ -22,11 +23,23 @@ def u_boot(commands, *options):
 def test_u_boot_runs_commands_and_saves_its_environment(isa):
     output = u_boot("date; setenv a saved; saveenv; md.b 4000004 8", "--isa", isa, "--memory", "512",
                     "--bios", f"{U_BOOT[isa]}/u-boot.bin")
-    assert re.search(r"DRAM: +512 MiB.*\n=> .*Date: 2024-01-01.*\nOK\n04000004: [^\n]* a=saved\.\n", output, re.S), output
+    expected = r"DRAM: +512 MiB.*\n=> .*Date: 2024-01-01.*\nOK\n04000004: [^\n]* a=saved\.\n"
+    assert re.search(expected, output, re.S), output
 
 
 def test_u_boot_runs_from_its_elf_file():
     assert "\n2a\n" in u_boot("setexpr n 6 * 7; echo $n", f"{U_BOOT['a64']}/uboot.elf")
+
+
+def test_the_examples_in_the_manual(tmp_path):
+    """They show only some lines of the output."""
+    examples = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", (ROOT / "docs/booting.md").read_text(), re.M)
+    assert len(examples) == 4
+    environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
+    for command, shown in examples:
+        result = must_run("sh", "-c", command, cwd=tmp_path, env=environment)
+        lines = iter(result.stdout.splitlines())
+        assert all(line in lines for line in shown.splitlines()), result.stdout
 
 
 def test_the_terminal_is_a_serial_line_only_while_firmware_runs():
