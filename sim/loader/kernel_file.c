@@ -140,7 +140,9 @@ static bool place_uimage(const ElfFile *file, const UImageHeader *header, Kernel
                   : kernel->entry & 1                  ? HALFSTEP_T32
                                                        : HALFSTEP_A32;
     kernel->entry -= kernel->isa == HALFSTEP_T32;
-    return true;
+    return kernel->entry % (kernel->isa == HALFSTEP_T32 ? 2 : 4) == 0 ||
+           elf_file_fail(file, "its entry point, 0x%" PRIx64 ", is not aligned to an instruction",
+                         kernel->entry);
 }
 
 static bool place_by_own_header(const ElfFile *file, Kernel *kernel)

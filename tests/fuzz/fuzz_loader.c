@@ -1,8 +1,9 @@
-/* The input is an ELF file or a hex image. It is loaded and run briefly, and all that it describes is looked
- * up. */
+/* The input is an ELF file, a hex image, a kernel or a device tree. It is loaded and run briefly, and all
+ * that it describes is looked up. */
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "halfstep/boot.h"
 #include "halfstep/hex.h"
 #include "halfstep/variables.h"
 #include "tests/fuzz/support.h"
@@ -89,6 +90,19 @@ static void run_and_unwind(HalfstepMachine *machine, HalfstepSymbols *symbols)
     }
 }
 
+static bool load(HalfstepMachine *machine, const uint8_t *bytes, size_t size)
+{
+    HalfstepHexOptions hex = {sizeof hex, .address = size % 4 ? 0 : 0x50000000, .is_program = true,
+                              .isa = size % 3};
+    HalfstepBoot boot = {sizeof boot, .append = "text", .isa = size % 3};
+    if (halfstep_is_hex_image(path))
+        return halfstep_load_hex(machine, path, &hex, NULL);
+    if (size < 4 || bytes[0] == 0x7f)
+        return halfstep_load_elf(machine, path);
+    *(bytes[0] == 0xd0 ? &boot.dtb : &boot.kernel) = path;
+    return halfstep_boot(machine, &boot);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     require(pwrite(file, bytes, size, 0) == (ssize_t)size && ftruncate(file, size) == 0,
@@ -100,14 +114,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
     Fixture fixture;
     fixture_open(&fixture);
-    HalfstepHexOptions hex = {sizeof hex, .address = size % 4 ? 0 : 0x50000000, .is_program = true,
-                              .isa = size % 3};
-    if (halfstep_is_hex_image(path) ? halfstep_load_hex(fixture.machine, path, &hex, NULL)
-                                    : halfstep_load_elf(fixture.machine, path))
+    if (load(fixture.machine, bytes, size))
         run_and_unwind(fixture.machine, symbols);
     else
-        require(strstr(halfstep_error(fixture.machine), path), "this refusal names the file: %s",
-                halfstep_error(fixture.machine));
+        require(strstr(halfstep_error(fixture.machine), path) ||
+                    strstr(halfstep_error(fixture.machine), "the device tree: does not fit"),
+                "this refusal names the file: %s", halfstep_error(fixture.machine));
     halfstep_destroy(fixture.machine);
     halfstep_symbols_close(symbols);
     return 0;

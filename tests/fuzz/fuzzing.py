@@ -1,7 +1,9 @@
 """Makes the seeds of a fuzz target and runs it: fuzzing.py NAME SECONDS."""
 
+import gzip
 import os
 import random
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +37,13 @@ def loader_seeds(folder, generator):
     for form in ["ihex"], ["srec"], ["verilog"], ["verilog", "--verilog-data-width=4"]:
         must_run("arm-none-eabi-objcopy", "-O", *form, build_guest(folder, "t32", "-O2"), folder / "guest.hex")
         yield (folder / "guest.hex").read_bytes()
+    image = struct.pack("<I4xQQ32x4s4x", 0x14000010, 0, 4096, b"ARM\x64") + generator.randbytes(64)
+    packed = gzip.compress(image, mtime=0)
+    uimage = struct.pack(">7I4B32x", 0x27051956, 0, 0, len(packed), 0x40400000, 0x40400000, 0, 5, 22, 2, 1) + packed
+    yield from (image, packed, uimage, b"MZ\0\0zimg" + struct.pack("<II", 16, len(packed)) + packed)
+    tree = b"""/dts-v1/; /memreserve/ 0 8; / { #address-cells = <1>; #size-cells = <1>; memory@0 { reg = <0 8>; };
+               chosen { bootargs = "old"; }; psci { }; cpus { cpu@0 { device_type = "cpu"; }; }; };"""
+    yield must_run("dtc", "-q", "-O", "dtb", "-", input=tree, text=False).stdout
 
 
 def execution_seeds(folder, generator):
