@@ -57,7 +57,6 @@ static void add_private_interrupts(DeviceTree *tree, const uint8_t *ids, size_t 
 
 static void describe_timer_and_pmu(DeviceTree *tree, const BoardType *board)
 {
-    enum { PMU_INTERRUPT = 23 };
     const uint8_t *ids = board->timer_interrupts;
     fdt_begin_node(tree->fdt, "timer");
     tree_add_strings(tree, "compatible", "arm,armv8-timer\0arm,armv7-timer");
@@ -69,7 +68,7 @@ static void describe_timer_and_pmu(DeviceTree *tree, const BoardType *board)
 
     fdt_begin_node(tree->fdt, "pmu");
     fdt_property_string(tree->fdt, "compatible", "arm,armv8-pmuv3");
-    add_private_interrupts(tree, (uint8_t[]){PMU_INTERRUPT}, 1);
+    add_private_interrupts(tree, &board->pmu_interrupt, 1);
     fdt_end_node(tree->fdt);
 }
 

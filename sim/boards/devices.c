@@ -65,15 +65,37 @@ static DeviceContext context_of(const Devices *devices, const Device *device, co
                            .base = device->row->base};
 }
 
+static uint64_t read_device(const DeviceType *type, const DeviceContext *context, unsigned offset,
+                            unsigned size)
+{
+    if (type->read)
+        return type->read(context, offset, size);
+    uint64_t value = type->read_word(context, offset & ~3u);
+    if (size == 8)
+        value |= (uint64_t)type->read_word(context, (offset & ~3u) + 4) << 32;
+    return value >> offset % 4 * 8 & ones(8 * size);
+}
+
+static void write_device(const DeviceType *type, const DeviceContext *context, unsigned offset, unsigned size,
+                         uint64_t value)
+{
+    if (type->write)
+        return type->write(context, offset, size, value);
+    unsigned shift = offset % 4 * 8;
+    type->write_word(context, offset & ~3u, (value & ones(8 * size)) << shift, ones(8 * size) << shift);
+    if (size == 8)
+        type->write_word(context, (offset & ~3u) + 4, value >> 32, ~0u);
+}
+
 void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access)
 {
     DeviceContext context =
         context_of(devices, device->row->type->is_part_of_controller ? devices->controller : device, cpu);
     unsigned offset = access->physical - device->row->base;
     if (access->is_write)
-        device->row->type->write(&context, offset, access->size, access->value);
+        write_device(device->row->type, &context, offset, access->size, access->value);
     else
-        access->value = device->row->type->read(&context, offset, access->size);
+        access->value = read_device(device->row->type, &context, offset, access->size);
 }
 
 /* The interrupt controller, as one processor sees it. */

@@ -81,11 +81,6 @@ static uint32_t read_word(const DeviceContext *context, unsigned offset)
     return answer << 16 | answer;
 }
 
-static uint64_t read_registers(const DeviceContext *context, unsigned offset, unsigned size)
-{
-    return read_words(context, read_word, offset, size);
-}
-
 static void store(const DeviceContext *context, unsigned offset, const void *bytes, size_t size)
 {
     context->bus->write(context->bus->context, context->base + offset, bytes, size);
@@ -172,7 +167,7 @@ static void write_registers(const DeviceContext *context, unsigned offset, unsig
 const DeviceType cfi_flash_device = {
     .state_size = sizeof(Flash),
     .reset = reset,
-    .read = read_registers,
+    .read_word = read_word,
     .write = write_registers,
     .reads_as_memory = reads_as_memory,
 };

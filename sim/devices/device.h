@@ -61,6 +61,10 @@ typedef struct DeviceType {
     /* An access is 1, 2, 4 or 8 bytes. */
     uint64_t (*read)(const DeviceContext *context, unsigned offset, unsigned size);
     void (*write)(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value);
+    /* A device with 32-bit registers has these in their place. An access may take part of one register, or
+     * two in a row. `offset` is then a multiple of 4, and a write changes only the bits of `mask`. */
+    uint32_t (*read_word)(const DeviceContext *context, unsigned offset);
+    void (*write_word)(const DeviceContext *context, unsigned offset, uint32_t value, uint32_t mask);
 
     /* The rest may be null. The next three are for a device with an interrupt. */
     bool (*interrupt_level)(const void *state);
@@ -89,26 +93,4 @@ INLINE uint32_t primecell_identification(uint32_t peripheral_id, unsigned offset
 {
     uint64_t bytes = UINT64_C(0xb105f00d) << 32 | peripheral_id;
     return offset >= 0xfe0 && offset < 0x1000 ? (uint8_t)(bytes >> (offset - 0xfe0) * 2) : 0;
-}
-
-/* For a device with 32-bit registers: an access may take part of one, or two in a row. `offset` is then a
- * multiple of 4, and a write changes only the bits of `mask`. */
-typedef uint32_t WordReader(const DeviceContext *context, unsigned offset);
-typedef void WordWriter(const DeviceContext *context, unsigned offset, uint32_t value, uint32_t mask);
-
-INLINE uint64_t read_words(const DeviceContext *context, WordReader *read, unsigned offset, unsigned size)
-{
-    uint64_t value = read(context, offset & ~3u);
-    if (size == 8)
-        value |= (uint64_t)read(context, (offset & ~3u) + 4) << 32;
-    return value >> offset % 4 * 8 & ones(8 * size);
-}
-
-INLINE void write_words(const DeviceContext *context, WordWriter *write, unsigned offset, unsigned size,
-                        uint64_t value)
-{
-    unsigned shift = offset % 4 * 8;
-    write(context, offset & ~3u, (value & ones(8 * size)) << shift, ones(8 * size) << shift);
-    if (size == 8)
-        write(context, (offset & ~3u) + 4, value >> 32, ~0u);
 }

@@ -24,13 +24,8 @@ static uint32_t read_transport_word(const DeviceContext *context, unsigned offse
     }
 }
 
-static uint64_t read_transport(const DeviceContext *context, unsigned offset, unsigned size)
-{
-    return read_words(context, read_transport_word, offset, size);
-}
-
 const DeviceType empty_virtio_device = {
-    .reset = reset_nothing, .read = read_transport, .write = ignore_write};
+    .reset = reset_nothing, .read_word = read_transport_word, .write = ignore_write};
 
 /* On PCI, a read that nothing claims gives all ones. */
 static uint64_t read_unclaimed(const DeviceContext *context, unsigned offset, unsigned size)

@@ -236,16 +236,6 @@ static void write_word(const DeviceContext *context, unsigned offset, uint32_t v
         write_cpu_interface(context->state, offset - CPU_INTERFACE_OFFSET, value, gic_view(context->cpu));
 }
 
-static uint64_t read_registers(const DeviceContext *context, unsigned offset, unsigned size)
-{
-    return read_words(context, read_word, offset, size);
-}
-
-static void write_registers(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value)
-{
-    write_words(context, write_word, offset, size, value);
-}
-
 static InterruptSignal current_signal(const DeviceContext *context)
 {
     return signal_of(context->state);
@@ -269,7 +259,7 @@ static const InterruptControllerOps controller = {
 const DeviceType gicv2_device = {
     .state_size = sizeof(Gic),
     .reset = reset,
-    .read = read_registers,
-    .write = write_registers,
+    .read_word = read_word,
+    .write_word = write_word,
     .controller = &controller,
 };

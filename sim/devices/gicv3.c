@@ -135,21 +135,11 @@ static void write_distributor_word(const DeviceContext *context, unsigned offset
     }
 }
 
-static uint64_t read_distributor(const DeviceContext *context, unsigned offset, unsigned size)
-{
-    return read_words(context, read_distributor_word, offset, size);
-}
-
-static void write_distributor(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value)
-{
-    write_words(context, write_distributor_word, offset, size, value);
-}
-
 const DeviceType gicv3_device = {
     .state_size = sizeof(Gicv3),
     .reset = reset,
-    .read = read_distributor,
-    .write = write_distributor,
+    .read_word = read_distributor_word,
+    .write_word = write_distributor_word,
     .controller = &gicv3_controller,
 };
 
@@ -182,16 +172,6 @@ static void write_redistributor_word(const DeviceContext *context, unsigned offs
         write_interrupts(gic, offset - SGI_FRAME, value, mask, gicv3_view(context));
 }
 
-static uint64_t read_redistributor(const DeviceContext *context, unsigned offset, unsigned size)
-{
-    return read_words(context, read_redistributor_word, offset, size);
-}
-
-static void write_redistributor(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value)
-{
-    write_words(context, write_redistributor_word, offset, size, value);
-}
-
 static void reset_with_distributor(void *state)
 {
     (void)state;
@@ -200,6 +180,6 @@ static void reset_with_distributor(void *state)
 const DeviceType gicv3_redistributor_device = {
     .is_part_of_controller = true,
     .reset = reset_with_distributor,
-    .read = read_redistributor,
-    .write = write_redistributor,
+    .read_word = read_redistributor_word,
+    .write_word = write_redistributor_word,
 };

@@ -236,16 +236,6 @@ static void write_word(const DeviceContext *context, unsigned offset, uint32_t v
         write_setting(uart, offset, value);
 }
 
-static uint64_t read_registers(const DeviceContext *context, unsigned offset, unsigned size)
-{
-    return read_words(context, read_word, offset, size);
-}
-
-static void write_registers(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value)
-{
-    write_words(context, write_word, offset, size, value);
-}
-
 static uint64_t poll(const DeviceContext *context)
 {
     const Uart *uart = context->state;
@@ -266,8 +256,8 @@ static bool wait_for_input(const DeviceContext *context)
 const DeviceType pl011_device = {
     .state_size = sizeof(Uart),
     .reset = reset,
-    .read = read_registers,
-    .write = write_registers,
+    .read_word = read_word,
+    .write_word = write_word,
     .interrupt_level = interrupt_level,
     .poll = poll,
     .wait_for_input = wait_for_input,

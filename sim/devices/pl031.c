@@ -67,16 +67,6 @@ static void write_word(const DeviceContext *context, unsigned offset, uint32_t v
         clock->alarm = now + (uint32_t)(clock->match - clock->offset - now);
 }
 
-static uint64_t read_registers(const DeviceContext *context, unsigned offset, unsigned size)
-{
-    return read_words(context, read_word, offset, size);
-}
-
-static void write_registers(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value)
-{
-    write_words(context, write_word, offset, size, value);
-}
-
 static uint64_t poll(const DeviceContext *context)
 {
     const Clock *clock = context->state;
@@ -91,8 +81,8 @@ static uint64_t poll(const DeviceContext *context)
 const DeviceType pl031_device = {
     .state_size = sizeof(Clock),
     .reset = reset,
-    .read = read_registers,
-    .write = write_registers,
+    .read_word = read_word,
+    .write_word = write_word,
     .interrupt_level = interrupt_level,
     .poll = poll,
 };

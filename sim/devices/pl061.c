@@ -27,7 +27,12 @@ static bool interrupt_level(const void *state)
     return gpio->raised & gpio->unmasked;
 }
 
-/* The register that simply holds what is written at an offset, or null. */
+/* Whether a register simply holds what is written. */
+static bool is_setting(unsigned offset)
+{
+    return (offset >= DIR && offset <= IE) || offset == AFSEL;
+}
+
 static uint8_t *setting_at(Gpio *gpio, unsigned offset)
 {
     switch (offset) {
@@ -36,61 +41,49 @@ static uint8_t *setting_at(Gpio *gpio, unsigned offset)
     case IBE: return &gpio->senses_both_edges;
     case IEV: return &gpio->senses_high;
     case IE: return &gpio->unmasked;
-    case AFSEL: return &gpio->hardware_controlled;
-    default: return NULL;
+    default: return &gpio->hardware_controlled;
     }
 }
 
 static uint32_t read_word(const DeviceContext *context, unsigned offset)
 {
     Gpio *gpio = context->state;
-    const uint8_t *setting = setting_at(gpio, offset);
     switch (offset) {
     case 0 ... DATA_END - 1: return high_pins(gpio) & offset >> 2;
     case RIS: return gpio->raised;
     case MIS: return gpio->raised & gpio->unmasked;
-    default: return setting ? *setting : primecell_identification(0x00041061, offset);
+    default:
+        return is_setting(offset) ? *setting_at(gpio, offset) : primecell_identification(0x00041061, offset);
     }
 }
 
 static void write_word(const DeviceContext *context, unsigned offset, uint32_t value, uint32_t mask)
 {
     Gpio *gpio = context->state;
-    uint8_t *setting = setting_at(gpio, offset);
     if (!(mask & 1))
         return;
     if (offset < DATA_END)
         gpio->data ^= (gpio->data ^ value) & offset >> 2 & gpio->outputs;
     else if (offset == IC)
         gpio->raised &= ~value;
-    else if (setting)
-        *setting = value;
+    else if (is_setting(offset))
+        *setting_at(gpio, offset) = value;
     /* With no input that can change, only a low level can interrupt. */
     gpio->raised |= gpio->senses_level & ~gpio->senses_high & ~gpio->outputs;
-}
-
-static uint64_t read_registers(const DeviceContext *context, unsigned offset, unsigned size)
-{
-    return read_words(context, read_word, offset, size);
-}
-
-static void write_registers(const DeviceContext *context, unsigned offset, unsigned size, uint64_t value)
-{
-    write_words(context, write_word, offset, size, value);
 }
 
 const DeviceType pl061_device = {
     .state_size = sizeof(Gpio),
     .reset = reset,
-    .read = read_registers,
-    .write = write_registers,
+    .read_word = read_word,
+    .write_word = write_word,
     .interrupt_level = interrupt_level,
 };
 
-static void write_and_control_power(const DeviceContext *context, unsigned offset, unsigned size,
-                                    uint64_t value)
+static void write_and_control_power(const DeviceContext *context, unsigned offset, uint32_t value,
+                                    uint32_t mask)
 {
-    write_registers(context, offset, size, value);
+    write_word(context, offset, value, mask);
     if (high_pins(context->state) & (1 << GPIO_PIN_POWER_OFF | 1 << GPIO_PIN_RESTART))
         context->bus->power_off(context->bus->context);
 }
@@ -98,7 +91,7 @@ static void write_and_control_power(const DeviceContext *context, unsigned offse
 const DeviceType pl061_power_device = {
     .state_size = sizeof(Gpio),
     .reset = reset,
-    .read = read_registers,
-    .write = write_and_control_power,
+    .read_word = read_word,
+    .write_word = write_and_control_power,
     .interrupt_level = interrupt_level,
 };

@@ -2,8 +2,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define AT(type, address) (*(volatile type *)(uintptr_t)(address))
-#define WORD(address) AT(uint32_t, address)
+#define BYTE(address) (*(volatile uint8_t *)(uintptr_t)(address))
+#define HALFWORD(address) (*(volatile uint16_t *)(uintptr_t)(address))
+#define WORD(address) (*(volatile uint32_t *)(uintptr_t)(address))
 #define BOTH_CHIPS(value) ((value) * 0x10001u)
 
 enum { FLASH = 0x04000000, BLOCK = FLASH + 0x40000, CODE = BLOCK + 0x1000 };
@@ -111,8 +112,8 @@ static void fw_cfg(void)
     } request;
     static volatile char text[8] = "xxxxxxx";
     for (unsigned item = 0; item < 6; item += item == 1 ? 4 : 1) {
-        AT(uint16_t, FW_CFG + 8) = __builtin_bswap16(item);
-        unsigned first = AT(uint8_t, FW_CFG);
+        HALFWORD(FW_CFG + 8) = __builtin_bswap16(item);
+        unsigned first = BYTE(FW_CFG);
         printf("item %u: %x %x\n", item, first, (unsigned)WORD(FW_CFG));
     }
     show("DMA", FW_CFG + 16, 2);
@@ -130,7 +131,8 @@ static void fw_cfg(void)
 
 int main(void)
 {
-    uintptr_t volatile tree = 0;
+    uintptr_t tree = 0;
+    asm("" : "+r"(tree)); /* or the compiler would take it for a null pointer */
     show("device tree", tree, 1);
     flash();
     clock();
