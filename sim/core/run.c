@@ -1,4 +1,5 @@
 /* The run loop: chains of blocks wherever possible, and slow-path steps in between. */
+#include "halfstep/system.h"
 #include "isa/system/mmu/mmu.h"
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
@@ -157,6 +158,11 @@ HalfstepStop halfstep_evaluate(HalfstepMachine *machine, uint32_t opcode)
 HalfstepStop halfstep_take_interrupt(HalfstepMachine *machine, bool fiq)
 {
     return step_and_watch(machine, (StepRequest){fiq ? STEP_FIQ : STEP_IRQ, .describe = true});
+}
+
+HalfstepStop halfstep_take_due_exception(HalfstepMachine *machine)
+{
+    return step_and_watch(machine, (StepRequest){STEP_DUE_EXCEPTION, .describe = true});
 }
 
 void halfstep_interrupt(HalfstepMachine *machine)

@@ -10,7 +10,7 @@
 #include "isa/integer/branch.h"
 #include "isa/system/control.h"
 #include "isa/system/debug/debug.h"
-#include "isa/system/mmu/mmu.h"
+#include "isa/system/exceptions/exceptions.h"
 #include "isa/system/registers/pmu.h"
 #include "sim/core/explain/event_log.h"
 #include "sim/core/history/history.h"
@@ -47,6 +47,12 @@ bool halfstep_fetch_would_abort(HalfstepMachine *machine)
         return true;
     return pc % PAGE_BYTES == PAGE_BYTES - 2 && memory_read_virtual(machine, pc, &first, sizeof first) &&
            is_wide_thumb(first) && would_fault(cpu, (uint32_t)(pc + 2), ACCESS_FETCH);
+}
+
+bool halfstep_exception_is_due(HalfstepMachine *machine)
+{
+    Cpu *cpu = &machine->cpu;
+    return serror_is_due(cpu) || debug_exception_is_due(cpu);
 }
 
 static void check_defined(Cpu *cpu, const Insn *insn)
@@ -127,6 +133,14 @@ static bool check_before_execution(Cpu *cpu)
     return software_step_is_active(cpu);
 }
 
+static void take_due_exception(Cpu *cpu)
+{
+    if (serror_is_due(cpu))
+        raise_interrupt(cpu, INTERRUPT_SERROR);
+    check_software_step(cpu);
+    check_breakpoints(cpu);
+}
+
 /* SSAdvance */
 static void complete_software_step(Cpu *cpu, const Insn *insn)
 {
@@ -142,6 +156,8 @@ static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn 
     Registers *regs = &cpu->regs;
     if (request.kind == STEP_IRQ || request.kind == STEP_FIQ)
         raise_interrupt(cpu, request.kind == STEP_FIQ ? INTERRUPT_FIQ : INTERRUPT_IRQ);
+    if (request.kind == STEP_DUE_EXCEPTION)
+        take_due_exception(cpu);
     if (cpu->steps >= cpu->next_event)
         board_poll(cpu);
     cpu->opcode = request.kind == STEP_GIVEN_OPCODE ? request.opcode : fetch(cpu);

@@ -6,7 +6,7 @@
 #include "halfstep.h"
 #include "isa/cpu.h"
 
-typedef enum StepKind { STEP_FETCH, STEP_GIVEN_OPCODE, STEP_IRQ, STEP_FIQ } StepKind;
+typedef enum StepKind { STEP_FETCH, STEP_GIVEN_OPCODE, STEP_IRQ, STEP_FIQ, STEP_DUE_EXCEPTION } StepKind;
 
 /* It fits in one register. */
 typedef struct StepRequest {

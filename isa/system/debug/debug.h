@@ -15,6 +15,8 @@ bool debug_exceptions_are_enabled(const Cpu *cpu);
 unsigned debug_exception_level(const Cpu *cpu);
 
 bool software_step_is_active(const Cpu *cpu);
+/* Whether one of the next two checks would raise its exception. */
+bool debug_exception_is_due(const Cpu *cpu);
 void check_software_step(Cpu *cpu);
 /* For the instruction at the PC, once it has been fetched. This looks for a vector catch too. */
 void check_breakpoints(Cpu *cpu);

@@ -75,6 +75,22 @@ bool software_step_is_active(const Cpu *cpu)
     return software_step_is_on(cpu) && debug_exceptions_are_enabled(cpu);
 }
 
+static bool software_step_is_pending(const Cpu *cpu)
+{
+    return !(cpu->sys.pstate & PSTATE_SS) && software_step_is_active(cpu);
+}
+
+static bool comparators_are_active(const Cpu *cpu)
+{
+    return monitor_is_on(cpu) && debug_exceptions_are_enabled(cpu);
+}
+
+bool debug_exception_is_due(const Cpu *cpu)
+{
+    return software_step_is_pending(cpu) ||
+           (comparators_are_active(cpu) && (matching_breakpoint(cpu) >= 0 || vector_catch_matches(cpu)));
+}
+
 static Exception debug_exception(const Cpu *cpu, HalfstepException kind)
 {
     return (Exception){.kind = kind, .el = debug_exception_level(cpu), .fault = {.type = FAULT_DEBUG}};
@@ -84,7 +100,7 @@ void check_software_step(Cpu *cpu)
 {
     enum { ISV = 1 << 24, EX = 1 << 6 };
     static const uint32_t syndromes[] = {[STEPPED_INSTRUCTION] = ISV, [STEPPED_LOAD_EXCLUSIVE] = ISV | EX};
-    if (cpu->sys.pstate & PSTATE_SS || !software_step_is_active(cpu))
+    if (!software_step_is_pending(cpu))
         return;
     Exception exception = debug_exception(cpu, HALFSTEP_EXCEPTION_SOFTWARE_STEP);
     exception.syndrome = syndromes[cpu->sys.stepped];
@@ -93,7 +109,7 @@ void check_software_step(Cpu *cpu)
 
 void check_breakpoints(Cpu *cpu)
 {
-    if (!monitor_is_on(cpu) || !debug_exceptions_are_enabled(cpu))
+    if (!comparators_are_active(cpu))
         return;
     int number = matching_breakpoint(cpu);
     if (number >= 0)
@@ -107,7 +123,7 @@ void check_breakpoints(Cpu *cpu)
 /* The exception reports the lowest byte that is watched. */
 static void check_bytes(Cpu *cpu, Exception exception, uint64_t address, unsigned count, unsigned el)
 {
-    if (!monitor_is_on(cpu) || !debug_exceptions_are_enabled(cpu))
+    if (!comparators_are_active(cpu))
         return;
     for (unsigned i = 0; i < count; i++) {
         exception.address = in_aarch32(cpu) ? (uint32_t)(address + i) : address + i;

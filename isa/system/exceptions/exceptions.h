@@ -57,6 +57,8 @@ void return_from_exception(Cpu *cpu, uint64_t address, uint32_t spsr);
 /* ---- interrupts.c */
 
 bool interrupt_is_masked(const Cpu *cpu, Interrupt interrupt);
+/* Whether one is pending and not masked. */
+bool serror_is_due(const Cpu *cpu);
 void clear_pending_serror(Cpu *cpu, bool is_virtual);
 /* The value of ISR_EL1. */
 uint32_t interrupt_status(const Cpu *cpu);

@@ -94,6 +94,12 @@ static uint32_t serror_syndrome(const Cpu *cpu, bool is_virtual)
     return cpu->sys.reg[SYS_VSESR_EL2] & (level_uses_aarch32(cpu, 1) ? AET_AND_EXT : IDS_AND_ISS);
 }
 
+bool serror_is_due(const Cpu *cpu)
+{
+    return physical_is_pending(cpu, INTERRUPT_SERROR, false) ||
+           virtual_is_pending(cpu, INTERRUPT_SERROR, false);
+}
+
 void clear_pending_serror(Cpu *cpu, bool is_virtual)
 {
     SystemRegisterId hcr = in_aarch32(cpu) ? SYS_HCR : SYS_HCR_EL2;

@@ -162,6 +162,8 @@ static unsigned level_needed(Cpu *cpu, RegisterAccess access, SystemRegisterId i
 {
     const SystemRegister *row = &system_registers[id];
     unsigned level = access.is_write ? row->write_level : row->read_level;
+    if (id == SYS_SDER && is_secure(cpu)) /* Secure PL1 has it even if that is not EL3 */
+        return 1;
     bool is_frequency_write = access.is_write && underlying_register(id) == SYS_CNTFRQ_EL0;
     if (!is_frequency_write && id != SYS_RMR && id != SYS_RVBAR)
         return level;

@@ -20,6 +20,11 @@ void halfstep_set_translation(HalfstepMachine *machine, bool translates);
 void halfstep_refuse_unknown_registers(HalfstepMachine *machine);
 /* Whether the PC is misaligned, or the MMU would refuse to fetch the instruction there. */
 bool halfstep_fetch_would_abort(HalfstepMachine *machine);
+/* Whether an SError, or the guest's own breakpoint, vector catch or software step, comes before the next
+ * instruction. */
+bool halfstep_exception_is_due(HalfstepMachine *machine);
+/* Takes that exception as a step of its own, with no fetch. If none is due, this is halfstep_step(). */
+HalfstepStop halfstep_take_due_exception(HalfstepMachine *machine);
 
 /* Translates as the current exception level would, but ignoring permissions. False if nothing is mapped. */
 bool halfstep_translate(HalfstepMachine *machine, uint64_t address, uint64_t *physical);

@@ -105,8 +105,10 @@ const HalfstepStep *step_without_abort(Lockstep *lockstep)
 {
     const HalfstepStep *step = lockstep->step;
     HalfstepMachine *scratch = lockstep->check->scratch;
-    if (!lockstep->translates || lockstep->dialect == DIALECT_HALFSTEP || !step->size ||
-        halfstep_step_exception(step) != HALFSTEP_EXCEPTION_DATA_ABORT)
+    HalfstepException taken = halfstep_step_exception(step);
+    if (lockstep->dialect == DIALECT_HALFSTEP || !step->size ||
+        (taken != HALFSTEP_EXCEPTION_WATCHPOINT &&
+         (taken != HALFSTEP_EXCEPTION_DATA_ABORT || !lockstep->translates)))
         return NULL;
     core_state_load(&lockstep->before, scratch, lockstep->executed.isa, lockstep->executed.address);
     halfstep_evaluate(scratch, lockstep->executed.opcode);

@@ -74,11 +74,23 @@ SELDOM bool follow_fetch_abort(Lockstep *lockstep)
     return true;
 }
 
+SELDOM bool follow_due_exception(Lockstep *lockstep)
+{
+    lockstep->trace.instruction.skipped = false;
+    return compare_step(lockstep, halfstep_take_due_exception(lockstep->machine));
+}
+
 SELDOM bool follow_exception(Lockstep *lockstep, HalfstepStop stop)
 {
     const TraceStep *trace = &lockstep->trace;
     const HalfstepStep *step = lockstep->step;
     bool is_interrupt = trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ;
+    if (!is_interrupt && !step->exception && !lockstep->divergence.difference_count &&
+        halfstep_exception_is_due(lockstep->machine)) {
+        note_side_effects(lockstep);
+        finish_before_exception(lockstep, step->general_written && results_are_unknown(lockstep));
+        return follow_due_exception(lockstep);
+    }
     /* Whether a register or an exception level exists at all is the device's choice. */
     if (!is_interrupt && step->unspecified && trace->next.line &&
         trace->next.address != halfstep_get(lockstep->machine, HALFSTEP_PC)) {

@@ -4,6 +4,8 @@
 #include "sim/trace/lockstep/state.h"
 
 bool follow_interrupt(Lockstep *lockstep);
+/* For an SError or a debug exception that comes between two instructions. */
+bool follow_due_exception(Lockstep *lockstep);
 /* Takes the exception and its effects from the trace, and counts it under `reason`. */
 void resync_exception(Lockstep *lockstep, Tally reason);
 /* The trace aborts where it would have fetched an instruction. */

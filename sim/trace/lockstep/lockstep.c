@@ -81,6 +81,8 @@ static bool follow_step(Lockstep *lockstep)
     trace->instruction.skipped = false;
     if (trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ)
         return follow_interrupt(lockstep);
+    if (trace->exception != EXCEPTION_RESET && halfstep_exception_is_due(lockstep->machine))
+        return follow_due_exception(lockstep);
     if (lockstep->translates && trace->exception != EXCEPTION_RESET && trace->exception != EXCEPTION_SERROR &&
         trace_aborts(lockstep))
         return follow_fetch_abort(lockstep);
