@@ -26,7 +26,7 @@ bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole cons
     return devices->list && devices->states;
 }
 
-const Device *devices_add(Devices *devices, const DeviceRow *row)
+Device *devices_add(Devices *devices, const DeviceRow *row)
 {
     uint8_t *state = realloc(devices->states, devices->states_size + room_for_state(row));
     if (!state)
@@ -51,8 +51,17 @@ void devices_free(Devices *devices)
 
 void devices_reset(Devices *devices)
 {
-    for (const Device *device = devices->list; device->row; device++)
+    for (Device *device = devices->list; device->row; device++) {
         device->row->type->reset(device->state);
+        device->is_idle = false;
+    }
+}
+
+void devices_restore(Devices *devices, const uint8_t *states)
+{
+    memcpy(devices->states, states, devices->states_size);
+    for (Device *device = devices->list; device->row; device++)
+        device->is_idle = false;
 }
 
 static DeviceContext context_of(const Devices *devices, const Device *device, const Cpu *cpu)
@@ -87,11 +96,12 @@ static void write_device(const DeviceType *type, const DeviceContext *context, u
         type->write_word(context, (offset & ~3u) + 4, value >> 32, ~0u);
 }
 
-void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access)
+void devices_access(const Devices *devices, Device *device, const Cpu *cpu, Access *access)
 {
     DeviceContext context =
         context_of(devices, device->row->type->is_part_of_controller ? devices->controller : device, cpu);
     unsigned offset = access->physical - device->row->base;
+    device->is_idle = false;
     if (access->is_write)
         write_device(device->row->type, &context, offset, access->size, access->value);
     else
@@ -180,8 +190,11 @@ static uint64_t update_lines(const Devices *devices, Cpu *cpu)
         uint64_t due = update_timer_line(devices, &controller, cpu, timer);
         next = due < next ? due : next;
     }
-    for (const Device *device = devices->list; device->row; device++) {
+    for (Device *device = devices->list; device->row; device++) {
+        if (device->is_idle)
+            continue;
         uint64_t due = update_device_line(devices, &controller, cpu, device);
+        device->is_idle = due == DEVICE_NEVER;
         next = due < next ? due : next;
     }
     InterruptSignal signal = controller.ops->signal(&controller.context);

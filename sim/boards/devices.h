@@ -5,7 +5,8 @@
 
 typedef struct Device {
     const DeviceRow *row;
-    void *state; /* within Devices.states */
+    void *state;  /* within Devices.states */
+    bool is_idle; /* its line is up to date, and cannot change before the next access */
 } Device;
 
 typedef struct Devices {
@@ -22,10 +23,12 @@ typedef struct Devices {
 /* Starts with no device. False if the host is out of memory. Either way it needs devices_free(). */
 bool devices_init(Devices *devices, const BoardType *board, HalfstepConsole console, DeviceBus bus);
 /* Adds the device of one of the board's rows, and resets it. Null if the host is out of memory. */
-const Device *devices_add(Devices *devices, const DeviceRow *row);
+Device *devices_add(Devices *devices, const DeviceRow *row);
 void devices_free(Devices *devices);
 void devices_reset(Devices *devices);
-void devices_access(const Devices *devices, const Device *device, const Cpu *cpu, Access *access);
+/* Puts back a copy of `states`. */
+void devices_restore(Devices *devices, const uint8_t *states);
+void devices_access(const Devices *devices, Device *device, const Cpu *cpu, Access *access);
 /* Drives a line that no built-in device does, and has the processor look at it before its next step. Returns
  * whether that changed the level. */
 bool devices_set_line(const Devices *devices, Cpu *cpu, unsigned id, bool level);

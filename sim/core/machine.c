@@ -20,7 +20,7 @@ static bool add_row(HalfstepMachine *machine, const DeviceRow *row)
 {
     if (!row->type)
         return memory_add_built_in_ram(machine, row);
-    const Device *device = devices_add(&machine->devices, row);
+    Device *device = devices_add(&machine->devices, row);
     return device ? memory_add_built_in_device(machine, device)
                   : machine_fail(machine, "the host is out of memory");
 }

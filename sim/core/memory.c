@@ -140,7 +140,7 @@ bool memory_is_free(const Memory *memory, uint64_t base, uint64_t size)
     return position == memory->count || memory->regions[position].base > base + (size - 1);
 }
 
-bool memory_add_built_in_device(HalfstepMachine *machine, const Device *device)
+bool memory_add_built_in_device(HalfstepMachine *machine, Device *device)
 {
     const DeviceRow *row = device->row;
     MemoryRegion region = {

@@ -17,7 +17,7 @@ typedef struct MemoryRegion {
     uint64_t base, size;
     uint8_t *host; /* null for a device, unless it has memory as flash does */
     PageState *pages;
-    const Device *built_in;
+    Device *built_in;
     HalfstepDevice device; /* the user's, if it is not built in */
     bool is_secure;        /* as in DeviceRow */
 } MemoryRegion;
@@ -38,7 +38,7 @@ typedef struct Memory {
 bool memory_add_ram(HalfstepMachine *machine, uint64_t base, uint64_t size);
 /* Such a device must have room, and such RAM fills whatever room there is. */
 bool memory_add_built_in_ram(HalfstepMachine *machine, const DeviceRow *row);
-bool memory_add_built_in_device(HalfstepMachine *machine, const Device *device);
+bool memory_add_built_in_device(HalfstepMachine *machine, Device *device);
 bool memory_is_free(const Memory *memory, uint64_t base, uint64_t size);
 void memory_free(Memory *memory);
 /* The region that holds an address, or null. Valid until a region is added. */

@@ -68,7 +68,8 @@ typedef struct DeviceType {
 
     /* The rest may be null. The next three are for a device with an interrupt. */
     bool (*interrupt_level)(const void *state);
-    /* Does what is due by now, and returns the step count at which to be polled again, or DEVICE_NEVER. It
+    /* Does what is due by now, and returns the step count at which to be polled again, or DEVICE_NEVER if
+     * nothing can change before the next access. It
      * may also be polled sooner, which must make no difference to the guest. */
     uint64_t (*poll)(const DeviceContext *context);
     /* Waits for input from the host that would raise the interrupt. False if none can come. */

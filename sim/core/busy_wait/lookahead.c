@@ -115,8 +115,8 @@ static bool read_device(Lookahead *lookahead, const Device *device, Access *acce
     if (size > sizeof state)
         return give_up(lookahead);
     devices.console = (HalfstepConsole){.read = find_no_input};
-    devices_access(&devices, &(Device){device->row, memcpy(state, device->state, size)}, &lookahead->cpu,
-                   access);
+    devices_access(&devices, &(Device){.row = device->row, .state = memcpy(state, device->state, size)},
+                   &lookahead->cpu, access);
     return true;
 }
 

@@ -56,7 +56,7 @@ void state_restore(HalfstepMachine *machine, const SavedState *state)
     cpu->next_event = state->next_event;
     cpu->checks_unaligned = state->checks_unaligned || cpu->strict;
     machine->state = state->run;
-    memcpy(machine->devices.states, state->devices, machine->devices.states_size);
+    devices_restore(&machine->devices, state->devices);
     memcpy(&machine->used_translations, state->devices + machine->devices.states_size,
            state->size - sizeof(SavedState) - machine->devices.states_size);
     forget_translations(cpu);
