@@ -27,6 +27,7 @@ static bool take_option(CheckCommand *command, int option)
     switch (option) {
     case 'k': options->keep_going = true; return true;
     case 's': options->skip_damaged = true; return true;
+    case 'o': options->sign_off = true; return true;
     case 'd': options->records_history = true; return true;
     case 'j': command->json = true; return true;
     case 'u': command->junit = optarg; return true;
@@ -54,10 +55,15 @@ static bool take_option(CheckCommand *command, int option)
 static int parse_options(int argc, char **argv, CheckCommand *command)
 {
     static const struct option own[] = {
-        {"ignore", required_argument, NULL, 'i'}, {"keep-going", no_argument, NULL, 'k'},
-        {"skip-damaged", no_argument, NULL, 's'}, {"core", required_argument, NULL, 'c'},
-        {"json", no_argument, NULL, 'j'},         {"junit", required_argument, NULL, 'u'},
-        {"debug", no_argument, NULL, 'd'},        {0},
+        {"ignore", required_argument, NULL, 'i'},
+        {"keep-going", no_argument, NULL, 'k'},
+        {"skip-damaged", no_argument, NULL, 's'},
+        {"core", required_argument, NULL, 'c'},
+        {"json", no_argument, NULL, 'j'},
+        {"junit", required_argument, NULL, 'u'},
+        {"debug", no_argument, NULL, 'd'},
+        {"sign-off", no_argument, NULL, 'o'},
+        {0},
     };
     int option;
     while ((option = cli_next_option(&check_command, argc, argv, "k", own, &command->machine)) >= 0)
@@ -99,8 +105,10 @@ static int debug_divergence(const CheckCommand *command, const Check *check)
 
 static int check_and_report(CheckCommand *command)
 {
-    static const int statuses[] = {
-        [CHECK_DIFFERED] = EXIT_DIFFERENT, [CHECK_UNUSABLE] = EXIT_UNUSABLE, [CHECK_LIMITED] = EXIT_LIMIT};
+    static const int statuses[] = {[CHECK_DIFFERED] = EXIT_DIFFERENT,
+                                   [CHECK_UNUSABLE] = EXIT_UNUSABLE,
+                                   [CHECK_LIMITED] = EXIT_LIMIT,
+                                   [CHECK_NOT_SIGNED_OFF] = EXIT_DIFFERENT};
     OutputFile junit;
     if (command->junit && !junit_open(&junit, command->junit))
         return EXIT_UNUSABLE;
@@ -118,7 +126,7 @@ static int check_and_report(CheckCommand *command)
         report_junit(xml, &check, verdict);
     if (command->junit && !junit_close(&junit))
         status = EXIT_UNUSABLE;
-    if (status == EXIT_DIFFERENT && command->options.records_history)
+    if (status == EXIT_DIFFERENT && verdict == CHECK_DIFFERED && command->options.records_history)
         status = debug_divergence(command, &check);
     check_free(&check);
     return status;
@@ -132,6 +140,9 @@ static int run(int argc, char **argv)
         return parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
     CheckOptions *options = &command.options;
     options->cpu = command.machine.cpu;
+    options->has_isa = command.machine.isa;
+    if (options->has_isa && !parse_isa_option(command.machine.isa, &options->isa))
+        return EXIT_UNUSABLE;
     options->strict = command.machine.strict;
     options->reset = command.machine.reset;
     options->max_steps = command.machine.max_steps;
@@ -149,11 +160,12 @@ const CliCommand check_command = {
     .name = "check",
     .summary = "compare a golden trace or test vectors with the simulator",
     .usage = "check [MACHINE] [OPTION]... GOLDEN [PROG]\n\n"
-             "GOLDEN is Tarmac, a QEMU log or test vectors: plain, gzipped, or \"-\" for standard input.\n"
+             "GOLDEN is Tarmac, a QEMU log or execlog, or test vectors; it may be gzipped, or \"-\".\n"
              "Without PROG, code and memory are learned from the trace, and the MMU is not checked.\n\n"
              "Options:\n"
-             "  --ignore LIST      leave out registers (x18), flags (c, ixc, flags, fpflags), system, mmu,\n"
-             "                     memory, data addresses (FIRST-LAST, BASE:SIZE) or code (pc=RANGE)\n"
+             "  --ignore LIST      leave out registers (x18), flags (c, ixc, flags, fpflags), mode, system,\n"
+             "                     mmu, stores, memory, data (FIRST-LAST, BASE:SIZE) or code (pc=RANGE)\n"
+             "  --sign-off         fail unless the trace is whole, and leaves nothing in doubt\n"
              "  -k, --keep-going   take the trace's value at each difference, and group them all\n"
              "  --skip-damaged     count damaged records and go on\n"
              "  --core N           follow cpuN of the trace (default: the first to appear)\n"

@@ -53,6 +53,7 @@ static bool take_option(TestCommand *command, int option)
     case 't': return parse_in_range("--timeout", optarg, 0, INT32_MAX, &options->seconds);
     case 's': return parse_shard(command, optarg);
     case 'u': options->update = true; return true;
+    case 'o': options->sign_off = true; return true;
     case 'x': command->junit = optarg; return true;
     case 'c': command->coverage = true; return true;
     case 'p': return true;
@@ -69,17 +70,12 @@ static bool take_option(TestCommand *command, int option)
 static int parse_options(int argc, char **argv, TestCommand *command)
 {
     static const struct option own[] = {
-        {"jobs", required_argument, NULL, 'j'},
-        {"timeout", required_argument, NULL, 't'},
-        {"shard", required_argument, NULL, 's'},
-        {"update", no_argument, NULL, 'u'},
-        {"junit", required_argument, NULL, 'x'},
-        {"pass-on", required_argument, NULL, 'P'},
-        {"fail-on", required_argument, NULL, 'F'},
-        {"coverage", no_argument, NULL, 'c'},
-        {"tap", no_argument, NULL, 'p'},
-        {"ignore", required_argument, NULL, 'i'},
-        {0},
+        {"jobs", required_argument, NULL, 'j'},    {"timeout", required_argument, NULL, 't'},
+        {"shard", required_argument, NULL, 's'},   {"update", no_argument, NULL, 'u'},
+        {"junit", required_argument, NULL, 'x'},   {"pass-on", required_argument, NULL, 'P'},
+        {"fail-on", required_argument, NULL, 'F'}, {"sign-off", no_argument, NULL, 'o'},
+        {"coverage", no_argument, NULL, 'c'},      {"tap", no_argument, NULL, 'p'},
+        {"ignore", required_argument, NULL, 'i'},  {0},
     };
     int option;
     while ((option = cli_next_option(&test_command, argc, argv, "j:", own, &command->options.machine)) >= 0)
@@ -98,6 +94,8 @@ static int parse_options(int argc, char **argv, TestCommand *command)
                                           : "test needs a folder or a program");
     else if (command->coverage && command->options.update)
         report_error("--coverage and --update need separate runs");
+    else if (command->options.sign_off && command->options.update)
+        report_error("--sign-off and --update need separate runs");
     else
         return CLI_DONE;
     return CLI_FAILED;
@@ -183,6 +181,7 @@ const CliCommand test_command = {
              "  --pass-on REGEX    pass a program once a line of its console matches, and only then\n"
              "  --fail-on REGEX    fail it once a line matches; both may be repeated\n"
              "  --ignore LIST      as for `halfstep check`\n"
+             "  --sign-off         as for `halfstep check`; every program then needs a trace\n"
              "  --coverage         list the instruction table's entries that were never executed\n"
              "  --tap              print the results as TAP (the default)\n"
              "  --junit FILE       write them as JUnit XML too\n",

@@ -38,6 +38,14 @@ static bool is_system(int id)
     return id >= HALFSTEP_SYSTEM && id < halfstep_register_limit();
 }
 
+bool halfstep_register_is_unspecified(int id)
+{
+    if (!is_system(id) || id - HALFSTEP_SYSTEM >= SYS_COUNT)
+        return false;
+    const SystemRegister *reg = &system_registers[id - HALFSTEP_SYSTEM];
+    return reg->unspecified || system_registers[reg->view_of].unspecified;
+}
+
 const char *register_name(const Cpu *cpu, int id)
 {
     static const char x[][4] = {NUMBERED_TO_31("x")}, v[][4] = {NUMBERED_TO_31("v")};

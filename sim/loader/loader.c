@@ -145,6 +145,7 @@ static bool read_segments(Program *program)
         case PT_NOTE: read_notes(segment_data(file, &segment, ELF_T_NHDR), &linking); break;
         }
     }
+    linking.has_linux_note &= !program->may_be_for_linux;
     return check_kind(file, &linking) && check_segments(program);
 }
 
@@ -284,7 +285,8 @@ ElfFile loader_file(HalfstepMachine *machine, const char *path)
 
 bool halfstep_load_elf(HalfstepMachine *machine, const char *path)
 {
-    Program program = {.file = loader_file(machine, path)};
+    Program program = {.file = loader_file(machine, path),
+                       .may_be_for_linux = machine->memory.appears_on_demand};
     bool loaded = elf_file_open(&program.file) && read_segments(&program) && find_entry(&program) &&
                   loader_place_segments(machine, &program);
     if (loaded) {

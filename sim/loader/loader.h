@@ -13,7 +13,8 @@ typedef struct Program {
     GElf_Phdr thread_storage; /* zero if there is none */
     HalfstepIsa isa;
     uint64_t entry;
-    uint64_t bias; /* see elf_file_bias(); the entry and the segments include it */
+    bool may_be_for_linux; /* the bare board only follows it, and another machine plays the kernel */
+    uint64_t bias;         /* see elf_file_bias(); the entry and the segments include it */
 } Program;
 
 /* A file that is yet to be opened, and whose failures become the machine's. */

@@ -31,6 +31,7 @@ typedef struct ProgramRun {
     FILE *console;
     char *output;
     size_t output_size, output_total;
+    bool has_exited; /* rather than been stopped, as by --pass-on */
 } ProgramRun;
 
 static HalfstepMachine *volatile running_machine;
@@ -80,6 +81,7 @@ static bool note_entry(void *context, HalfstepMachine *machine, const HalfstepSt
 static Outcome check_stop(ProgramRun *run, HalfstepMachine *machine, HalfstepStop stop, ConsoleWatch *watch)
 {
     const char *failure = console_failure(watch, stop);
+    run->has_exited = stop == HALFSTEP_EXITED && console_verdict(watch) != VERDICT_PASS;
     if (console_verdict(watch) == VERDICT_PASS
             ? stop != HALFSTEP_HOST_ERROR
             : !failure && stop == HALFSTEP_EXITED && halfstep_exit_status(machine) == 0)
@@ -216,6 +218,7 @@ static Outcome compare_trace(ProgramRun *run, const char *path)
                             .strict = machine->strict,
                             .reset = machine->reset,
                             .max_steps = HALFSTEP_FOREVER,
+                            .sign_off = run->options->sign_off,
                             .core = -1,
                             .program = run->program,
                             .machine = machine,
@@ -231,6 +234,14 @@ static Outcome compare_trace(ProgramRun *run, const char *path)
         report_divergence(stderr, &check, first);
         outcome = conclude(run, OUTCOME_FAILED, "%s differs from %s:%" PRIu64, first->differences[0].what,
                            path, first->differences[0].line);
+    } else if (verdict == CHECK_NOT_SIGNED_OFF) {
+        report_summary(stderr, &check, verdict);
+        outcome = conclude(run, OUTCOME_FAILED, "%s cannot be signed off: %s", path, check.objections->text);
+    } else if (check.ending == ENDING_EARLY && run->has_exited) {
+        outcome = conclude(run, OUTCOME_FAILED,
+                           "%s:%" PRIu64 ": the trace stops before the program exits, after %" PRIu64
+                           " instructions",
+                           path, check.lines.number, check.tallies[TALLY_INSTRUCTIONS]);
     }
     check_free(&check);
     return outcome;
@@ -243,11 +254,15 @@ static Outcome run_and_compare(ProgramRun *run, uint8_t *executed)
     for (size_t i = 0; i < run->expected->count && outcome == OUTCOME_PASSED; i++)
         if (!files[i].is_trace)
             outcome = compare_output(run, files[i].path);
+    bool has_trace = false;
     /* A trace says where a run first went wrong, so it is worth reading after a failure too. */
     for (size_t i = 0; i < run->expected->count && outcome != OUTCOME_ERROR; i++) {
         Outcome traced = files[i].is_trace ? compare_trace(run, files[i].path) : OUTCOME_PASSED;
         outcome = traced > outcome ? traced : outcome;
+        has_trace |= files[i].is_trace;
     }
+    if (outcome == OUTCOME_PASSED && run->options->sign_off && !has_trace)
+        return conclude(run, OUTCOME_FAILED, "there is no trace to sign off");
     return outcome;
 }
 

@@ -12,7 +12,7 @@ typedef struct SuiteOptions {
     Ignore ignore;
     VerdictPatterns patterns;
     uint64_t jobs, seconds;
-    bool update;
+    bool update, sign_off;
 } SuiteOptions;
 
 enum { MESSAGE_BYTES = 1024 };

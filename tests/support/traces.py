@@ -66,6 +66,7 @@ class Step:
     text: str
     accesses: list = field(default_factory=list)  # (R or W, address, value)
     registers: list = field(default_factory=list)  # (name, value)
+    exception: str = ""
 
 
 def parse(trace):
@@ -76,6 +77,8 @@ def parse(trace):
             steps.append(Step(*match.groups()))
         elif match := re.match(r"\d+ clk M([RW])\d (\w+):\w+ (\w+)", line):
             steps[-1].accesses.append((match[1], int(match[2], 16), match[3]))
+        elif match := re.match(r"\d+ clk E .* CoreEvent_(\w+)", line):
+            steps[-1].exception = match[1]
         elif match := re.match(r"\d+ clk R (\w+) (\w+)", line):
             (steps[-1].registers if steps else initial).append(match.groups())
     return initial, steps
@@ -127,8 +130,8 @@ def diagrams(step):
     for direction in "RW":
         rows = {}
         for _, address, value in (access for access in step.accesses if access[0] == direction):
-            for at, byte in enumerate(bytes.fromhex(value)[::-1], address):
-                rows.setdefault(at & ~15, [".."] * 16)[15 - at % 16] = f"{byte:02x}"
+            for at, byte in enumerate(re.findall("..", value)[::-1], address):
+                rows.setdefault(at & ~15, [".."] * 16)[15 - at % 16] = byte
         for number, (base, row) in enumerate(rows.items()):
             kind = "  " if number else "LD" if direction == "R" else "ST"
             drawing = " ".join("".join(row[i:i + 4]) for i in range(0, 16, 4))
@@ -144,6 +147,7 @@ def as_es(trace):
         lines.append(marked(f"{time:9} tic ES  (", step.address, "pc",
                             f":{step.opcode}) {step.state} {step.mode.lower()}: {failed:6} {step.text.upper()}"))
         lines += diagrams(step)
+        lines += [Line(f"{'':20}EXC [0x200] Synchronous")] if step.exception else []
         lines += [register_line(" " * 20, name, value, name.upper().replace("R13", "SP"))
                   for name, value in step.registers]
     return lines
@@ -165,6 +169,10 @@ def as_gem5(trace):
     return lines
 
 
+def without_bank(name):
+    return re.sub(r"^(r\d+|SP)_.*", r"\1", name)
+
+
 def as_rtl(trace):
     lines = []
     for number, step in enumerate(parse(trace)[1]):
@@ -173,7 +181,32 @@ def as_rtl(trace):
                             f" {step.opcode} {step.state} :    {step.text.upper()}"))
         lines += [access_line(f"{prefix}MN{way}{len(value) // 2}____ {serial} {address:08x} ", way, value)
                   for way, address, value in step.accesses]
-        lines += [register_line(prefix, name, value, name.split("_")[0]) for name, value in step.registers]
+        lines += [register_line(prefix, name, value, without_bank(name))
+                  for name, value in step.registers]
+    return lines
+
+
+def visible_registers(values):
+    """Of all the registers, by the names in halfstep's trace, those that a debugger would see."""
+    bank = {"3": "svc", "7": "abt"}.get(values["cpsr"][-1], "usr")
+    banked = {name: values.get(f"{name}_{bank}", "0" * 8) for name in ("r13", "r14") if "r0" in values}
+    return {**{name: value for name, value in values.items() if name[:4] not in ("r13_", "r14_")}, **banked}
+
+
+def as_execlog(trace):
+    """As QEMU's plugin writes it for a system, with reg=*: only changes, and a T32 opcode as it lies in memory."""
+    initial, steps = parse(trace)
+    lines, values = [], {name: value for name, value in initial if not re.match("(?!FP)[A-Z]{2}", name)}
+    for step in steps:
+        opcode = step.opcode if step.state != "T" else f"{step.opcode[4:] or 'ea43'}{step.opcode[:4]}"
+        fields = ["0", f"0x{int(step.address, 16):x}", f"0x{int(opcode, 16):x}", f'"{step.text}"']
+        for way, address, _ in step.accesses:
+            fields += ["load" if way == "R" else "store", f"0x{address:08x}", "RAM"]
+        before = visible_registers(values)
+        values.update(step.registers if step is not steps[-1] else [])
+        fields += [f"{re.sub('^q', 'v', without_bank(name).lower())} -> 0x{value}"
+                   for name, value in visible_registers(values).items() if before.get(name) != value]
+        lines.append(Line(", ".join(fields)))
     return lines
 
 

@@ -35,6 +35,10 @@ void halfstep_describe_translation(HalfstepMachine *machine, uint64_t address, c
  * FPSR, FPSCR, and ESR, SPSR, SCTLR, TCR and the other control registers. False if it has no fields. */
 bool halfstep_describe_register(HalfstepMachine *machine, int id, uint64_t value, char *text, size_t size);
 
+/* Whether this id is of a system register whose value is the implementation's affair, or changes by itself:
+ * an ID register, a counter, the status of a timer. */
+bool halfstep_register_is_unspecified(int id);
+
 /* The cause, in plain words, of the latest exception, and the address at which it was taken. Null if there
  * has been none, or an exception return has followed it. Valid until the machine next runs. */
 const char *halfstep_exception_cause(const HalfstepMachine *machine, uint64_t *address);

@@ -4,23 +4,29 @@
 #include <stdlib.h>
 
 #include "sim/trace/check/vectors.h"
+#include "sim/trace/findings/sign_off.h"
 #include "sim/trace/lockstep/lockstep.h"
-#include "sim/trace/read/step.h"
 
 /* The first line that belongs to a format decides. */
 static void check_any_format(Check *check)
 {
-    for (const char *line; (line = lines_next(&check->lines));) {
-        bool is_qemu = is_qemu_line(line), is_vectors = is_vector_line(line);
-        if (is_qemu || is_vectors || is_tarmac_line(line)) {
-            lines_push_back(&check->lines);
+    Lines *lines = &check->lines;
+    int core = check->options->core;
+    for (const char *line; (line = lines_next(lines));) {
+        bool is_qemu = is_qemu_line(line), is_execlog = is_execlog_line(line);
+        bool is_vectors = !is_execlog && is_vector_line(line);
+        if (is_qemu || is_execlog || is_vectors || is_tarmac_line(line)) {
+            lines_push_back(lines);
             if (is_vectors)
                 check_vectors(check);
             else
-                check_lockstep(check, is_qemu);
+                check_lockstep(check, is_qemu      ? qemu_reader_create(lines)
+                                      : is_execlog ? execlog_reader_create(lines, core)
+                                                   : tarmac_reader_create(lines, core));
             return;
         }
-        check->tallies[TALLY_OTHER_LINES] += line[strspn(line, " \t\r-")] != '\n';
+        if (line[strspn(line, " \t\r-")] != '\n')
+            count_other_line(lines, might_be_tarmac(line) || might_be_vector(line));
     }
     if (!*check->lines.error)
         lines_fail(&check->lines, 0, "%s",
@@ -30,7 +36,19 @@ static void check_any_format(Check *check)
 
 static uint64_t values_compared(const Check *check)
 {
-    return check->tallies[TALLY_REGISTERS] + check->tallies[TALLY_FLAGS] + check->tallies[TALLY_STORED_BYTES];
+    const uint64_t *tallies = check->tallies;
+    return tallies[TALLY_REGISTERS] + tallies[TALLY_FLAGS] + tallies[TALLY_STORED_BYTES] +
+           tallies[TALLY_ADDRESSES];
+}
+
+static void tally_lines(Check *check)
+{
+    const Lines *lines = &check->lines;
+    check->tallies[TALLY_OTHER_LINES] += lines->other_count;
+    check->tallies[TALLY_DOUBTFUL_LINES] = lines->doubtful_count;
+    check->firsts[TALLY_DOUBTFUL_LINES].line = lines->first_doubtful;
+    check->tallies[TALLY_DAMAGED] = lines->damaged_count;
+    check->firsts[TALLY_DAMAGED].line = lines->first_damaged;
 }
 
 /* A trace that was cut off by a crash is still worth an answer about the part that is there. */
@@ -51,7 +69,7 @@ Verdict check_file(Check *check, const char *path, const CheckOptions *options)
     check->lines.skips_damaged = options->skip_damaged;
     if (is_open)
         check_any_format(check);
-    check->tallies[TALLY_DAMAGED] = check->lines.damaged_count;
+    tally_lines(check);
     if (check->progress_shown_at)
         fputs("\r\033[K", stderr);
     if (!*check->lines.error && !check->divergence_count && !check->reached_limit && !values_compared(check))
@@ -61,7 +79,11 @@ Verdict check_file(Check *check, const char *path, const CheckOptions *options)
         say_what_matched(check);
         return CHECK_UNUSABLE;
     }
-    return check->divergence_count ? CHECK_DIFFERED : check->reached_limit ? CHECK_LIMITED : CHECK_PASSED;
+    if (check->divergence_count || check->reached_limit)
+        return check->divergence_count ? CHECK_DIFFERED : CHECK_LIMITED;
+    if (options->sign_off)
+        list_objections(check);
+    return check->objection_count ? CHECK_NOT_SIGNED_OFF : CHECK_PASSED;
 }
 
 void check_free(Check *check)

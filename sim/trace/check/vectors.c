@@ -18,11 +18,28 @@ typedef struct Case {
     unsigned input_count, count;
 } Case;
 
-static bool take_isa(const char **p, HalfstepIsa *isa)
+/* Fields may be separated as a spreadsheet or a table saves them. */
+static bool separates_fields(char c)
 {
-    Word word = take_word(p);
-    *isa = word_is(word, "a32") ? HALFSTEP_A32 : word_is(word, "t32") ? HALFSTEP_T32 : HALFSTEP_A64;
-    return *isa != HALFSTEP_A64 || word_is(word, "a64");
+    return is_blank(c) || c == ',' || c == ';' || c == '|' || c == '"';
+}
+
+static bool ends_field(char c)
+{
+    return c == '\n' || separates_fields(c);
+}
+
+static const char *skip_separators(const char *p)
+{
+    while (separates_fields(*p))
+        p++;
+    return p;
+}
+
+static bool is_isa_name(const char *p, HalfstepIsa *isa)
+{
+    *isa = starts_with(p, "a32") ? HALFSTEP_A32 : starts_with(p, "t32") ? HALFSTEP_T32 : HALFSTEP_A64;
+    return *isa != HALFSTEP_A64 || starts_with(p, "a64");
 }
 
 static void skip_hex_prefix(const char **p)
@@ -31,26 +48,77 @@ static void skip_hex_prefix(const char **p)
         *p += 2;
 }
 
+static bool is_alphanumeric(char c)
+{
+    return is_letter(c) || is_digit(c);
+}
+
+/* Takes a run of letters and digits, whatever comes before it. The run is empty at the end of the line. */
+static Word take_token(const char **p)
+{
+    while (**p != '\n' && !is_alphanumeric(**p))
+        ++*p;
+    Word token = {*p, 0};
+    while (is_alphanumeric(**p))
+        token.length++, ++*p;
+    return token;
+}
+
+static bool is_isa_token(Word token)
+{
+    return token.length == 3 && is_isa_name(token.text, &(HalfstepIsa){0});
+}
+
+static bool is_opcode_token(Word token)
+{
+    const char *p = token.text;
+    skip_hex_prefix(&p);
+    size_t digits = take_hex(&p, &(uint64_t){0});
+    return (digits == 4 || digits == 8) && p == token.text + token.length;
+}
+
+static bool is_comment(const char *line)
+{
+    return *skip_separators(line) == '#';
+}
+
 /* Generous, so that a damaged case is reported rather than skipped, but not to a title like "A64 add tests".
  */
 bool is_vector_line(const char *line)
 {
-    const char *p = skip_blanks(line);
-    bool has_isa = take_isa(&p, &(HalfstepIsa){0});
-    skip_hex_prefix(&p);
-    size_t digits = take_hex(&p, &(uint64_t){0});
-    bool has_opcode = (digits == 4 || digits == 8) && is_separator(*p);
+    const char *p = line;
+    Word first = take_token(&p), second = take_token(&p);
+    bool has_isa = is_isa_token(first), has_opcode = is_opcode_token(second) || is_opcode_token(first);
+    bool has_values = find_in_line(line, "=");
+    if (is_comment(line))
+        return false;
     if (has_isa && has_opcode)
         return true;
-    return (has_isa || has_opcode) && *skip_blanks(line) != '#' && find_in_line(p, "->") &&
-           find_in_line(p, "=");
+    if ((has_isa || has_opcode) && has_values && find_in_line(line, "->"))
+        return true;
+    for (; second.length && has_values;
+         first = second, second = take_token(&p)) /* after a label or a number */
+        if (is_isa_token(first) && is_opcode_token(second))
+            return true;
+    return false;
+}
+
+bool might_be_vector(const char *line)
+{
+    RegisterPart part;
+    const char *p = line;
+    for (Word token; !is_comment(line) && (token = take_token(&p)).length;)
+        if (*skip_blanks(p) == '=' &&
+            (find_core_register(token, false, &part) || find_core_register(token, true, &part)))
+            return true;
+    return false;
 }
 
 /* These return null, or what is wrong. */
 static const char *take_assignment(const char **p, bool aarch32, Assignment *assignment)
 {
     Word name = {*p, 0};
-    while (!is_separator(**p) && **p != '=')
+    while (!ends_field(**p) && **p != '=')
         name.length++, ++*p;
     RegisterPart part;
     if (*(*p = skip_blanks(*p)) != '=')
@@ -61,7 +129,7 @@ static const char *take_assignment(const char **p, bool aarch32, Assignment *ass
     skip_hex_prefix(p);
     Bits value;
     size_t digits = take_wide_hex(p, &value);
-    if (digits == 0 || !is_separator(**p))
+    if (digits == 0 || !ends_field(**p))
         return "a value is not hexadecimal";
     if (digits > 32 || value > byte_mask(part.size))
         return "a value is too wide for its register";
@@ -72,19 +140,20 @@ static const char *take_assignment(const char **p, bool aarch32, Assignment *ass
 static const char *parse_case(const char *p, Case *test)
 {
     uint64_t opcode;
-    p = skip_blanks(p);
-    if (!take_isa(&p, &test->isa))
-        return "the instruction set is not a64, a32 or t32";
+    p = skip_separators(p);
+    if (!is_isa_name(p, &test->isa) || !ends_field(p[3]))
+        return "a case must start with a64, a32 or t32, and have blanks or commas between its fields";
+    p = skip_separators(p + 3);
     skip_hex_prefix(&p);
     size_t digits = take_hex(&p, &opcode);
     bool is_narrow = test->isa == HALFSTEP_T32 && !starts_wide_t32(opcode);
-    if (digits != (is_narrow ? 4 : 8) || !is_separator(*p) ||
+    if (digits != (is_narrow ? 4 : 8) || !ends_field(*p) ||
         (test->isa == HALFSTEP_T32 && !is_narrow && !starts_wide_t32(opcode >> 16)))
         return "the opcode must have 8 hexadecimal digits, or 4 for a 16-bit T32 instruction";
     test->opcode = (uint32_t)opcode;
     test->count = 0;
     bool in_outputs = false;
-    while (*(p = skip_blanks(p)) != '\n' && *p != '#') {
+    while (*(p = skip_separators(p)) != '\n' && *p != '#') {
         if (!in_outputs && starts_with(p, "->")) {
             p += 2;
             in_outputs = true;
@@ -151,7 +220,7 @@ static bool check_case(Check *check, const Case *test, Divergence *divergence)
     set_inputs(machine, test);
     place_opcode(machine, test->isa, CASE_ADDRESS, test->opcode);
     core_state_read(&divergence->before, machine);
-    return check_diverged(check, divergence);
+    return check_diverged(check, divergence, 1);
 }
 
 void check_vectors(Check *check)
@@ -172,7 +241,8 @@ void check_vectors(Check *check)
             if (!check_count_instruction(check) || !check_case(check, &test, &divergence))
                 return;
         } else if (!is_vector_line(line)) {
-            check->tallies[TALLY_OTHER_LINES] += *skip_blanks(line) != '\n';
+            if (*skip_separators(line) != '\n')
+                count_other_line(&check->lines, might_be_vector(line));
         } else if (!lines_damaged(&check->lines, why)) {
             return;
         }

@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+const char unknown_value_note[] = "the trace has an X, where the value is known";
+
 Difference *divergence_add(Divergence *divergence, DifferenceKind kind, uint64_t line)
 {
     if (divergence->difference_count < MAX_DIFFERENCES)

@@ -15,6 +15,7 @@ typedef enum DifferenceKind {
     DIFFERENT_LOAD,
     DIFFERENT_CONDITION,
     DIFFERENT_EXECUTION, /* an exception, or an end, on one side only */
+    DIFFERENT_MODE,
 } DifferenceKind;
 
 /* "Expected" is what the trace says, and "actual" what the simulator did. */
@@ -28,7 +29,7 @@ typedef struct Difference {
     uint8_t offset, size;    /* and its bytes that are shown */
     Bits expected, actual;   /* placed as in the whole register */
     Bits mask;               /* the bits that were compared */
-    bool is_unwritten;       /* the trace has no value of its own */
+    bool is_unwritten;       /* the trace has no value of its own, or has an X */
 } Difference;
 
 typedef struct Executed {
@@ -52,6 +53,8 @@ typedef struct Divergence {
     Diagnosis diagnoses[MAX_DIAGNOSES];
     unsigned recent_count, difference_count, diagnosis_count;
 } Divergence;
+
+extern const char unknown_value_note[];
 
 /* A cleared difference to fill in. Those past MAX_DIFFERENCES all share the last one's place. */
 Difference *divergence_add(Divergence *divergence, DifferenceKind kind, uint64_t line);

@@ -7,6 +7,41 @@
 #include "sim/support/address_space.h"
 #include "sim/trace/findings/diagnose.h"
 
+const TallyName tally_names[TALLY_COUNT] = {
+    [TALLY_INSTRUCTIONS] = {"instructions", "instruction", "instructions"},
+    [TALLY_OPCODES] = {"opcodes", "opcode", "opcodes"},
+    [TALLY_REGISTERS] = {"registers", "register value", "register values"},
+    [TALLY_FLAGS] = {"flags", "set of flags", "sets of flags"},
+    [TALLY_STORED_BYTES] = {"stored_bytes", "stored byte", "stored bytes"},
+    [TALLY_LOADED_BYTES] = {"loaded_bytes", "loaded byte", "loaded bytes"},
+    [TALLY_PHYSICAL_ADDRESSES] = {"physical_addresses", "physical address", "physical addresses"},
+    [TALLY_ADDRESSES] = {"addresses", "address of an access", "addresses of accesses"},
+    [TALLY_EXCEPTIONS] = {"exceptions", "exception", "exceptions"},
+    [TALLY_SEMIHOSTING] = {"semihosting_calls", "semihosting or firmware call",
+                           "semihosting or firmware calls"},
+    [TALLY_UNSPECIFIED] = {"open_results", "read of a device, counter or ID register",
+                           "reads of devices, counters or ID registers"},
+    [TALLY_INTERRUPTS] = {"interrupts", "interrupt's arrival", "interrupts' arrivals"},
+    [TALLY_ABORTS] = {"aborts", "abort", "aborts"},
+    [TALLY_SPOILED] = {"spoiled_registers", "register that an abort left UNKNOWN",
+                       "registers that aborts left UNKNOWN"},
+    [TALLY_LEARNED_BYTES] = {"learned_bytes", "byte of memory learned from the trace",
+                             "bytes of memory learned from the trace"},
+    [TALLY_UNSEEN_LOADS] = {"unseen_loads", "load from memory that the trace never gave",
+                            "loads from memory that the trace never gave"},
+    [TALLY_UNKNOWN_INPUTS] = {"unknown_inputs", "instruction with an input that the trace never gave",
+                              "instructions with inputs that the trace never gave"},
+    [TALLY_OMITTED_WRITES] = {"omitted_writes", "write that the trace omits", "writes that the trace omits"},
+    [TALLY_OMITTED_READS] = {"omitted_reads", "read that the trace omits", "reads that the trace omits"},
+    [TALLY_UNKNOWN_REGISTERS] = {"unknown_registers", "value of a register that halfstep lacks",
+                                 "values of registers that halfstep lacks"},
+    [TALLY_IGNORED] = {"ignored", "ignored value", "ignored values"},
+    [TALLY_OTHER_CORES] = {"other_cores", "record of another core", "records of other cores"},
+    [TALLY_OTHER_LINES] = {"other_lines", "line of another kind", "lines of other kinds"},
+    [TALLY_DOUBTFUL_LINES] = {"doubtful_lines", "line that might be a record", "lines that might be records"},
+    [TALLY_DAMAGED] = {"damaged", "damaged record", "damaged records"},
+};
+
 static bool create_bare_machine(Check *check, HalfstepMachine **machine, const char *cpu)
 {
     if (!(*machine = halfstep_create(HALFSTEP_BOARD_BARE)))
@@ -54,21 +89,22 @@ static Group *group_for(Check *check, const Divergence *divergence)
              check->group_count == MAX_GROUPS ? "others" : mnemonic);
     for (unsigned i = 0; i < divergence->difference_count; i++) {
         Difference *difference = &group->first.differences[i];
-        lines_recall(&check->lines, difference->line, difference->quote, sizeof difference->quote);
+        if (!*difference->quote)
+            lines_recall(&check->lines, difference->line, difference->quote, sizeof difference->quote);
         if (lines_is_unterminated(&check->lines, difference->line) && !*difference->note)
             strcpy(difference->note, "the file ends in this line without a newline, and may be cut off");
     }
     return group;
 }
 
-bool check_diverged(Check *check, Divergence *divergence)
+bool check_diverged(Check *check, Divergence *divergence, uint64_t count)
 {
     diagnose(divergence, check->scratch);
     Group *group = group_for(check, divergence);
     if (!group)
         return lines_fail(&check->lines, 0, "out of memory");
-    group->count++;
-    check->divergence_count++;
+    group->count += count;
+    check->divergence_count += count;
     return check->options->keep_going;
 }
 

@@ -19,6 +19,9 @@ typedef struct CheckOptions {
     HalfstepReset reset; /* unless it is the default, it overrides what the trace suggests */
     uint64_t max_steps;
     bool keep_going, skip_damaged, show_progress;
+    bool sign_off; /* nothing gets the benefit of the doubt */
+    bool has_isa;
+    HalfstepIsa isa;      /* that the trace starts in, if it does not say */
     bool records_history; /* so that a debugger can go back from the divergence */
     int core;             /* which cpuN of the trace, or -1 for the first */
     const char *program;  /* null to replay from the trace alone */
@@ -38,6 +41,7 @@ typedef enum Tally {
     TALLY_STORED_BYTES,
     TALLY_LOADED_BYTES,
     TALLY_PHYSICAL_ADDRESSES,
+    TALLY_ADDRESSES, /* of accesses, in a format that gives no more of them */
     TALLY_EXCEPTIONS,
     TALLY_FIRST_UNCOMPARED,
     TALLY_SEMIHOSTING = TALLY_FIRST_UNCOMPARED,
@@ -46,15 +50,24 @@ typedef enum Tally {
     TALLY_ABORTS,
     TALLY_SPOILED,
     TALLY_LEARNED_BYTES,
+    TALLY_UNSEEN_LOADS,
     TALLY_UNKNOWN_INPUTS,
     TALLY_OMITTED_WRITES,
+    TALLY_OMITTED_READS,
     TALLY_UNKNOWN_REGISTERS,
     TALLY_IGNORED,
     TALLY_OTHER_CORES,
     TALLY_OTHER_LINES,
+    TALLY_DOUBTFUL_LINES,
     TALLY_DAMAGED,
     TALLY_COUNT,
 } Tally;
+
+typedef struct TallyName {
+    const char *key, *one, *many;
+} TallyName;
+
+extern const TallyName tally_names[TALLY_COUNT];
 
 /* Divergences with the same mnemonic and diagnosis. */
 typedef struct Group {
@@ -65,7 +78,35 @@ typedef struct Group {
 
 enum { MAX_GROUPS = 1000 };
 
-typedef enum Verdict { CHECK_PASSED, CHECK_DIFFERED, CHECK_UNUSABLE, CHECK_LIMITED } Verdict;
+typedef enum Verdict {
+    CHECK_PASSED,
+    CHECK_DIFFERED,
+    CHECK_UNUSABLE,
+    CHECK_LIMITED,
+    CHECK_NOT_SIGNED_OFF, /* nothing differed, but there are objections */
+} Verdict;
+
+typedef enum Ending {
+    ENDING_UNTOLD, /* the check stopped before the end, or the file has test vectors */
+    ENDING_EXIT,
+    ENDING_WINDOW, /* before the program exits, but halfstep stopped recording there on purpose */
+    ENDING_EARLY,  /* before the program exits, as the trace of a device that hangs does */
+} Ending;
+
+/* Where something was first left uncompared. */
+typedef struct Occurrence {
+    uint64_t line;
+    char what[48]; /* may be empty */
+} Occurrence;
+
+/* A reason not to sign off. */
+typedef struct Objection {
+    const char *key;
+    uint64_t line; /* or 0 */
+    char text[256];
+} Objection;
+
+enum { MAX_OBJECTIONS = 12 };
 
 typedef struct Check {
     const CheckOptions *options;
@@ -73,9 +114,15 @@ typedef struct Check {
     const char *format;           /* in words */
     const char *caveat;           /* what this format cannot show, or null */
     const char *why_untranslated; /* though the program was given and uses the MMU; or null */
+    const char *why_not_from_entry;
+    bool trusts_mmu; /* translations or aborts were taken from the trace, though --ignore did not say to */
     bool is_vectors;
     bool reached_limit;
+    Ending ending;
     uint64_t tallies[TALLY_COUNT];
+    Occurrence firsts[TALLY_COUNT];
+    Objection objections[MAX_OBJECTIONS];
+    unsigned objection_count;
     uint64_t divergence_count;
     Group *groups[MAX_GROUPS];
     unsigned group_count;
@@ -87,7 +134,7 @@ typedef struct Check {
 
 /* Creates `machine` and `scratch`, on bare boards. `default_cpu` may be null. */
 bool check_create_machines(Check *check, const char *default_cpu);
-/* Diagnoses and files a divergence. Returns whether to go on. */
-bool check_diverged(Check *check, Divergence *divergence);
+/* Diagnoses and files a divergence, which stands for `count` of its kind. Returns whether to go on. */
+bool check_diverged(Check *check, Divergence *divergence, uint64_t count);
 /* Counts an instruction or case that is about to be checked. Returns false at the limit. */
 bool check_count_instruction(Check *check);

@@ -98,18 +98,23 @@ static const char *add_item(Ignore *ignore, const char *item)
         return add_range(&ignore->code, item + 3);
     if (strcasecmp(item, "memory") == 0)
         return add_range(&ignore->data, "0-0xffffffffffffffff");
-    if (strcasecmp(item, "system") == 0) {
-        ignore->all_system = true;
+    if (strcasecmp(item, "mode") == 0) {
+        add_bits(ignore, HALFSTEP_PSTATE, PSTATE_MODE);
         return NULL;
     }
-    if (strcasecmp(item, "mmu") == 0) {
-        ignore->mmu = true;
+    bool *flag = strcasecmp(item, "system") == 0   ? &ignore->all_system
+                 : strcasecmp(item, "mmu") == 0    ? &ignore->mmu
+                 : strcasecmp(item, "stores") == 0 ? &ignore->omitted_stores
+                                                   : NULL;
+    if (flag) {
+        *flag = true;
         return NULL;
     }
     if (add_flags(ignore, item) || add_core_register(ignore, item))
         return NULL;
     if (strlen(item) >= sizeof *ignore->system || !is_system_register(item))
-        return "is not a register, a flag, an address range, flags, fpflags, system, mmu or memory";
+        return "is not a register, a flag, an address range, flags, fpflags, mode, system, mmu, stores or "
+               "memory";
     if (ignore->system_count == MAX_IGNORED)
         return too_many;
     memcpy(ignore->system[ignore->system_count++], item, strlen(item) + 1);

@@ -16,7 +16,7 @@ typedef struct RangeList {
 
 typedef struct Ignore {
     Bits masks[2][CORE_ID_LIMIT]; /* for A64 and for AArch32 */
-    bool all_system, mmu;
+    bool all_system, mmu, omitted_stores;
     char system[MAX_IGNORED][32];
     unsigned system_count;
     RangeList data, code;

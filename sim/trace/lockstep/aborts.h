@@ -11,8 +11,3 @@ bool abort_is_devices_choice(Lockstep *lockstep);
 /* What the simulator's step would have done but for its data abort, or null. Some of that may have happened
  * on a device, if it makes several accesses. */
 const HalfstepStep *step_without_abort(Lockstep *lockstep);
-
-static inline bool is_device_address(uint64_t address)
-{
-    return address >= 0x08000000 && address < 0x0a004000; /* on the virt board */
-}

@@ -7,14 +7,25 @@
 /* The record that has a byte, with its index there in `*i`. */
 const TraceAccess *find_in_trace(const TraceStep *trace, uint64_t address, bool is_write, unsigned *i);
 const HalfstepAccess *find_in_step(const HalfstepStep *step, uint64_t address, bool is_write);
+/* Whether the trace has all of one of the simulator's accesses, but for bytes that are ignored. */
+bool is_in_trace(const Lockstep *lockstep, const HalfstepAccess *own);
+/* Whether an earlier record of the step makes the same access to this byte. No instruction does that twice.
+ */
+bool is_repeated(const Lockstep *lockstep, const TraceAccess *access, uint64_t address);
 /* The first record of a load of which the simulator does not make all. */
 const TraceAccess *stray_load(const Lockstep *lockstep);
-Difference *add_access_difference(Lockstep *lockstep, DifferenceKind kind, uint64_t line, uint64_t address,
-                                  const char *note);
-/* Shows the bytes of a record, from the first to the last that it accesses, beside ours. */
-void add_access_values(Lockstep *lockstep, const TraceAccess *access, const uint8_t ours[16],
+Difference *add_access_difference(Divergence *divergence, DifferenceKind kind, uint64_t line,
+                                  uint64_t address, const char *note);
+/* Shows the bytes of a record, from the first to the last that it accesses, beside ours. The note is for
+ * a record that has no X. */
+void add_access_values(Lockstep *lockstep, const TraceAccess *access, const uint8_t ours[16], bool is_unknown,
                        const char *note);
 void copy_to_machine(Lockstep *lockstep, uint64_t address, const uint8_t bytes[16], unsigned set);
+
+static inline bool is_device_address(uint64_t address)
+{
+    return address >= 0x08000000 && address < 0x0a004000; /* on the virt board */
+}
 
 static inline bool address_is_ignored(const Lockstep *lockstep, uint64_t address)
 {

@@ -53,6 +53,13 @@ SELDOM static bool settle_new_opcode(Lockstep *lockstep)
     /* Once the MMU is on, a virtual address alone does not say which memory the code is in. */
     if (is_split || (lockstep->has_translated && instruction->physical == instruction->address))
         return true;
+    bool may_be_remapped =
+        lockstep->uses_mmu && !lockstep->translates && instruction->physical == instruction->address;
+    if (may_be_remapped && !(knowledge >= BYTE_READ && known == instruction->opcode)) {
+        if (lockstep->dialect == DIALECT_QEMU) /* which lists an opcode only when it first meets it */
+            learn_opcode(lockstep, instruction);
+        return true;
+    }
     if (knowledge >= BYTE_READ) {
         tally(lockstep, TALLY_OPCODES, 1);
         if (known == instruction->opcode)

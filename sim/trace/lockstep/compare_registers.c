@@ -1,18 +1,25 @@
 #include "sim/trace/lockstep/compare_registers.h"
 
+#include "halfstep/system.h"
 #include "sim/trace/lockstep/aborts.h"
+#include "sim/trace/lockstep/omissions.h"
 #include "sim/trace/lockstep/qemu_log.h"
 #include "sim/trace/lockstep/register_bits.h"
 #include "sim/trace/lockstep/unknown_results.h"
+#include "sim/trace/lockstep/unseen_writes.h"
 
-enum { SP32 = 13, LR32 = 14, FIRST_BANKED = 8 };
-
-static const char unwritten_by_trace[] = "halfstep writes it, and the trace does not";
+enum { SP32 = 13, LR32 = 14 };
 
 static bool is_banked_name(const char *name)
 {
     return name &&
            (starts_with(name, "sp_") || starts_with(name, "lr_") || (*name == 'r' && is_digit(name[1])));
+}
+
+/* FAR, HPFAR, AFSR0, DFSR, IFAR, ESR and their kin. An exception may leave any of them UNKNOWN. */
+static bool is_fault_register(const char *name)
+{
+    return name && (strstr(name, "far") || strstr(name, "fsr") || starts_with(name, "esr"));
 }
 
 /* A load of several registers that aborts leaves them UNKNOWN, but for those that give its address. */
@@ -24,8 +31,40 @@ static bool is_spoiled_by_abort(Lockstep *lockstep, int id)
     return whole && is_vector_id(id) && vector_words(whole->vector_written, id);
 }
 
+/* A record of a system register that the step does not write. That may be the device's own affair, such as a
+ * timer's status, or a syndrome register that an exception leaves UNKNOWN. */
+static bool may_change_by_itself(Lockstep *lockstep, int id, unsigned mode)
+{
+    if (lockstep->dialect == DIALECT_HALFSTEP ||
+        (mode != mode_before(lockstep) && is_banked_name(halfstep_register_name(lockstep->machine, id))))
+        return false;
+    return !signs_off(lockstep) || halfstep_register_is_unspecified(id) || lockstep->step->unspecified ||
+           (lockstep->step->exception && is_fault_register(halfstep_register_name(lockstep->machine, id)));
+}
+
+/* The bits that were unknown before the step, and that it has not replaced. */
+static Bits bits_still_unknown(Lockstep *lockstep, int id, Bits written)
+{
+    if (id < HALFSTEP_SYSTEM)
+        return unknown_bits(lockstep, id) & ~(is_status_id(id) ? 0 : written);
+    const char *name = halfstep_register_name(lockstep->machine, id);
+    if (!written || !lockstep->step->exception || !name || !starts_with(name, "spsr"))
+        return 0;
+    return (lockstep->unknown_before.pstate ? PSTATE_APSR : 0) | lockstep->unknown_apsr;
+}
+
+/* For a register that the step does not write. */
+static bool has_cause_to_be_shown(const Lockstep *lockstep, int id, unsigned mode)
+{
+    unsigned before = mode_before(lockstep);
+    bool is_of_new_bank =
+        id <= HALFSTEP_SP && id >= (mode & PSTATE_AARCH32 ? 8 : HALFSTEP_SP) && mode != before;
+    return lockstep->dialect == DIALECT_QEMU || is_of_new_bank || (mode ^ before) & PSTATE_AARCH32 ||
+           (lockstep->step->semihosting && id == HALFSTEP_X0);
+}
+
 /* Whether there is a good reason for the bits in `wrong` to differ. */
-static bool is_excused(Lockstep *lockstep, int id, Bits wrong, unsigned mode)
+static bool is_excused(Lockstep *lockstep, const TraceWrite *write, int id, Bits wrong, unsigned mode)
 {
     const HalfstepStep *step = lockstep->step;
     Bits written = written_bits(step, id);
@@ -33,7 +72,9 @@ static bool is_excused(Lockstep *lockstep, int id, Bits wrong, unsigned mode)
         tally(lockstep, TALLY_SPOILED, 1);
         return true;
     }
-    if (!(wrong &= ~(ignored_bits(lockstep, id, mode) | qemu_quirks(lockstep, id)))) {
+    Bits reported = is_status_id(id) ? lockstep->unheld[id - HALFSTEP_PSTATE] : 0;
+    if (!(wrong &=
+          ~(ignored_bits(lockstep, id, mode) | qemu_quirks(lockstep, id, write->value) | reported))) {
         tally(lockstep, TALLY_IGNORED, 1);
         return true;
     }
@@ -41,25 +82,35 @@ static bool is_excused(Lockstep *lockstep, int id, Bits wrong, unsigned mode)
         tally(lockstep, TALLY_ABORTS, 1);
         return true;
     }
-    if (!(wrong &= ~(unknown_bits(lockstep, id) & ~(id == HALFSTEP_PSTATE ? 0 : written))))
-        return true;
-    if (id >= HALFSTEP_SYSTEM && !written && lockstep->dialect != DIALECT_HALFSTEP &&
-        (mode == mode_before(lockstep) || !is_banked_name(halfstep_register_name(lockstep->machine, id)))) {
-        tally(lockstep, TALLY_UNSPECIFIED, 1); /* the device's own affair, such as a timer's status */
+    if (!(wrong &= ~bits_still_unknown(lockstep, id, written))) {
+        /* The record may repeat what the register held all along, or be of a write that should not be. */
+        if (!written && !write->unknown && !has_cause_to_be_shown(lockstep, id, mode))
+            tally_doubt(lockstep, TALLY_UNKNOWN_INPUTS, write->line, write->name);
         return true;
     }
-    bool may_be_result = !(wrong & ~written) || step->skipped || (step->semihosting && id == HALFSTEP_X0);
-    return may_be_result && results_are_unknown(lockstep);
+    if (id >= HALFSTEP_SYSTEM && !written && may_change_by_itself(lockstep, id, mode)) {
+        tally(lockstep, TALLY_UNSPECIFIED, 1);
+        return true;
+    }
+    bool may_be_result = !(wrong & ~written) || (step->skipped && condition_is_unknown(lockstep)) ||
+                         (step->semihosting && id == HALFSTEP_X0);
+    return may_be_result && result_is_unknown(lockstep, id);
+}
+
+/* A producer that gives a system register's initial value, and logs any write to one, logs those to it. */
+SELDOM static void note_first_system_write(Lockstep *lockstep)
+{
+    lockstep->traits.system_writes = true;
+    for (int id = HALFSTEP_SYSTEM; id < halfstep_register_limit(); id++)
+        if (system_state(lockstep, id)->is_in_initial_state)
+            note_kind_shown(lockstep, kind_of_register(id));
 }
 
 static void note_traits(Lockstep *lockstep, int id, Bits value, Bits mask)
 {
-    ProducerTraits *traits = &lockstep->traits;
-    traits->sp |= id == HALFSTEP_SP;
-    traits->fpsr |= id == HALFSTEP_FPSR || id == HALFSTEP_FPSCR;
-    if (is_vector_id(id) && lockstep->dialect != DIALECT_RTL &&
-        !((lockstep->before.values[id] ^ value) & mask))
-        traits->unchanged_vectors |=
+    note_kind_shown(lockstep, kind_of_register(id));
+    if (is_vector_id(id) && !logs_only_changes(lockstep) && !((lockstep->before.values[id] ^ value) & mask))
+        lockstep->traits.unchanged_vectors |=
             vector_words(lockstep->step->vector_written, id) && !unknown_bits(lockstep, id);
 }
 
@@ -75,40 +126,91 @@ static bool carry_over(Lockstep *lockstep, const TraceWrite *write, int id, cons
     return true;
 }
 
+/* The bits that the simulator has changed, and that every record of the step shows as untouched. */
+static Bits changes_under_dashes(Lockstep *lockstep, RegisterPart part, unsigned mode)
+{
+    const TraceStep *trace = &lockstep->trace;
+    Bits changed = (read_whole(lockstep->machine, part.id) ^ lockstep->before.values[part.id]) &
+                   part_mask(part) & written_bits(lockstep->step, part.id) &
+                   ~ignored_bits(lockstep, part.id, mode);
+    if (part.id == HALFSTEP_PSTATE)
+        changed &= pstate_bits(lockstep, mode);
+    for (const TraceWrite *write = trace->writes; changed && write < trace->writes + trace->write_count;
+         write++) {
+        RegisterPart other = resolve_name(&lockstep->names, lockstep->machine, write, mode);
+        if (other.id == part.id)
+            changed &= ~((write->given | write->unknown) << 8 * other.offset & part_mask(other));
+    }
+    return changed && !results_are_unknown(lockstep) ? changed : 0;
+}
+
+/* Adds to `seen` what a record accounts for. `mask` has its bits that are given or X. */
+static void note_seen(Lockstep *lockstep, RegisterPart part, Bits mask, unsigned mode, RegisterSet *seen)
+{
+    int id = part.id;
+    if (!mask) { /* dashes alone stand for a value that was not to be had */
+        set_member(seen, id, ~(Bits)0, true);
+        if (written_bits(lockstep->step, id) & ~ignored_bits(lockstep, id, mode))
+            tally_doubt(lockstep, TALLY_OMITTED_WRITES, lockstep->executed.line, "");
+        if (written_bits(lockstep->step, id) && id < CORE_ID_LIMIT)
+            set_member(&lockstep->unknown, id, part_mask(part), result_is_unknown(lockstep, id));
+        return;
+    }
+    Bits lost =
+        id < CORE_ID_LIMIT && part_mask(part) & ~mask ? changes_under_dashes(lockstep, part, mode) : 0;
+    /* "S0" stands for all of V0 when the rest has been cleared. */
+    if (part.clears_rest && !(read_whole(lockstep->machine, id) & ~part_mask(part)))
+        mask = ~(Bits)0;
+    set_member(seen, id, is_vector_id(id) ? mask & ~mask_of_words(words_of(lost)) : lost ? 0 : mask, true);
+    set_member(&lockstep->unknown, id, mask, false);
+}
+
+static void register_differs(Lockstep *lockstep, const TraceWrite *write, int id, Bits value, Bits mask,
+                             bool is_unknown, unsigned mode)
+{
+    Bits left_out = ignored_bits(lockstep, id, mode) | (is_status_id(id) ? unknown_bits(lockstep, id) : 0);
+    Difference *difference = divergence_add_register(&lockstep->divergence, lockstep->machine, write->line,
+                                                     id, value, mask & ~left_out);
+    difference->is_unwritten = is_unknown;
+    if (is_unknown)
+        strcpy(difference->note, unknown_value_note);
+    else if (!written_bits(lockstep->step, id))
+        strcpy(difference->note, "the trace changes it, and halfstep does not write it");
+}
+
 SELDOM static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned mode, RegisterSet *seen)
 {
     RegisterPart part = resolve_name(&lockstep->names, lockstep->machine, write, mode);
     int id = part.id;
+    if (id == NO_REGISTER && !lockstep->ignore->all_system) {
+        tally_doubt(lockstep, TALLY_UNKNOWN_REGISTERS, write->line, write->name);
+        return;
+    }
     if (id == NO_REGISTER || id == HALFSTEP_PC) {
-        tally(lockstep, id == NO_REGISTER ? TALLY_UNKNOWN_REGISTERS : TALLY_OTHER_LINES, 1);
+        tally(lockstep, id == NO_REGISTER ? TALLY_IGNORED : TALLY_OTHER_LINES, 1);
         return;
     }
     Bits value, mask = place_write(lockstep, write, part, mode, &value);
-    Bits actual = read_whole(lockstep->machine, id), wrong = (actual ^ value) & mask;
+    Bits unknown = write->unknown ? place_unknown(lockstep, write, part, mode) : 0;
+    Bits wrong = ((read_whole(lockstep->machine, id) ^ value) & mask) | unknown;
     if (wrong && carry_over(lockstep, write, id, seen)) {
         write->given = write->unknown = 0;
         return;
     }
-    bool is_compared = mask && !(wrong && is_excused(lockstep, id, wrong, mode));
+    bool is_compared = (mask || unknown) && !(wrong && is_excused(lockstep, write, id, wrong, mode));
     if (is_compared)
-        tally(lockstep, id >= HALFSTEP_PSTATE && id <= HALFSTEP_FPSCR ? TALLY_FLAGS : TALLY_REGISTERS, 1);
-    if (is_compared && wrong) {
-        Bits left_out =
-            ignored_bits(lockstep, id, mode) | (id == HALFSTEP_PSTATE ? unknown_bits(lockstep, id) : 0);
-        Difference *difference = divergence_add_register(&lockstep->divergence, lockstep->machine,
-                                                         write->line, id, value, mask & ~left_out);
-        if (!written_bits(lockstep->step, id))
-            strcpy(difference->note, "the trace changes it, and halfstep does not write it");
-    }
-    lockstep->must_resync |= wrong || write->unknown;
+        tally(lockstep, is_status_id(id) ? TALLY_FLAGS : TALLY_REGISTERS, 1);
+    if (is_compared && wrong)
+        register_differs(lockstep, write, id, value, mask | unknown,
+                         unknown & ~bits_still_unknown(lockstep, id, written_bits(lockstep->step, id)), mode);
+    lockstep->must_resync |=
+        wrong || (is_status_id(id) && (lockstep->unknown_apsr || lockstep->unknown_fpscr));
+    if (id >= HALFSTEP_SYSTEM && mask)
+        system_state(lockstep, id)->knowledge = VALUE_KNOWN;
+    if (id >= HALFSTEP_SYSTEM && !lockstep->traits.system_writes && written_bits(lockstep->step, id))
+        note_first_system_write(lockstep);
     note_traits(lockstep, id, value, mask);
-    /* "S0" stands for all of V0 when the rest has been cleared, and dashes for a value that was not to be
-     * had. */
-    Bits covered = (part.clears_rest && !(actual & ~part_mask(part))) || !(write->given | write->unknown)
-                       ? ~(Bits)0
-                       : mask | write->unknown << 8 * part.offset;
-    set_member(seen, id, covered, true);
-    set_member(&lockstep->unknown, id, mask ? covered : 0, false);
+    note_seen(lockstep, part, mask | unknown, mode, seen);
     lockstep->knows_controls |= id == HALFSTEP_PSTATE && (mask & PSTATE_MODE);
 }
 
@@ -137,7 +239,8 @@ static inline bool agrees_plainly(Lockstep *lockstep, const TraceWrite *write, u
         seen->vector[is_upper] |= name->bits;
         tally(lockstep, TALLY_REGISTERS, 1);
     } else {
-        if (write->value != halfstep_get(lockstep->machine, id) ||
+        if (write->value != halfstep_get(lockstep->machine, id) || lockstep->unknown_apsr ||
+            lockstep->unknown_fpscr ||
             (id == HALFSTEP_PSTATE && (unknown->pstate || !lockstep->knows_controls)))
             return false;
         set_member(seen, id, 1, true);
@@ -146,92 +249,6 @@ static inline bool agrees_plainly(Lockstep *lockstep, const TraceWrite *write, u
     if (lockstep->dialect != DIALECT_HALFSTEP)
         note_traits(lockstep, id, write->value << 8 * name->part.offset, part_mask(name->part));
     return true;
-}
-
-/* Our write, under `mask`, is not in the trace. */
-static void report_unseen(Lockstep *lockstep, int id, Bits mask, bool is_omitted, bool logs_unchanged,
-                          unsigned mode)
-{
-    bool was_known = id == HALFSTEP_PSTATE ? !lockstep->unknown.pstate : !(unknown_bits(lockstep, id) & mask);
-    Bits before = id < CORE_ID_LIMIT ? lockstep->before.values[id] : 0;
-    /* A base register that is written back does not depend on the data. */
-    bool is_unknown =
-        !(is_omitted && was_known && lockstep->step->access_count) && results_are_unknown(lockstep);
-    set_member(&lockstep->unknown, id, mask, is_unknown && (is_omitted || !was_known));
-    if (!(mask &= ~ignored_bits(lockstep, id, mode)))
-        return;
-    bool changed = (read_whole(lockstep->machine, id) ^ before) & mask;
-    if (is_omitted) {
-        tally(lockstep, TALLY_OMITTED_WRITES, 1);
-    } else if (is_unknown && lockstep->dialect != DIALECT_HALFSTEP) {
-        write_bits(lockstep->machine, id, before, mask);
-    } else if (changed || logs_unchanged) {
-        Difference *difference = divergence_add_register(&lockstep->divergence, lockstep->machine,
-                                                         lockstep->executed.line, id, before, mask);
-        snprintf(difference->note, sizeof difference->note, "%s%s", unwritten_by_trace,
-                 lockstep->trace.is_last ? "; it ends here, and may be cut off" : "");
-        difference->is_unwritten = true;
-        /* The device may have missed the write, or only its log. */
-        set_member(&lockstep->unknown, id, mask, changed);
-    }
-}
-
-/* Producers differ over flags that stay as they were, but not after a comparison, or an addition or
- * subtraction without carry. */
-static bool always_logs_flags(const Lockstep *lockstep)
-{
-    const DecodedOpcode *decoded = lockstep->decoded;
-    bool adds = has_class(decoded, HALFSTEP_CLASS_ADD);
-    if (lockstep->dialect == DIALECT_RTL || !has_class(decoded, HALFSTEP_CLASS_WRITES_FLAGS) ||
-        !(adds || has_class(decoded, HALFSTEP_CLASS_LOGICAL)))
-        return false;
-    bool only_compares = !lockstep->step->general_written && !lockstep->step->branched;
-    return only_compares || (adds && !has_class(decoded, HALFSTEP_CLASS_READS_FLAGS));
-}
-
-static bool trace_writes(Lockstep *lockstep, int id, unsigned mode)
-{
-    for (unsigned i = 0; i < lockstep->trace.write_count; i++)
-        if (resolve_name(&lockstep->names, lockstep->machine, &lockstep->trace.writes[i], mode).id == id)
-            return true;
-    return false;
-}
-
-SELDOM static void find_unseen_writes(Lockstep *lockstep, const RegisterSet *seen, unsigned mode)
-{
-    const HalfstepStep *step = lockstep->step;
-    const ProducerTraits *traits = &lockstep->traits;
-    bool is_own = lockstep->dialect == DIALECT_HALFSTEP, aarch32 = mode & PSTATE_AARCH32;
-    uint32_t general = step->general_written & ~seen->general;
-    if (mode != mode_before(lockstep) &&
-        !(is_own && step->exception)) /* the write may have gone to another bank */
-        general &= aarch32 ? (1u << FIRST_BANKED) - 1 : ~(1u << HALFSTEP_SP);
-    for (; general; general &= general - 1) {
-        int id = __builtin_ctz(general);
-        bool is_omitted = lockstep->dialect == DIALECT_GEM5 && id == HALFSTEP_SP && !traits->sp;
-        report_unseen(lockstep, id, aarch32 ? UINT32_MAX : UINT64_MAX, is_omitted,
-                      lockstep->dialect != DIALECT_RTL, mode);
-    }
-    uint64_t vector[2] = {step->vector_written[0] & ~seen->vector[0],
-                          step->vector_written[1] & ~seen->vector[1]};
-    for (int id = HALFSTEP_V0; id < CORE_ID_LIMIT && vector[0] | vector[1]; id++)
-        if (vector_words(vector, id))
-            report_unseen(lockstep, id, mask_of_words(vector_words(vector, id)), false,
-                          is_own || (traits->unchanged_vectors && !vector_words(seen->vector, id)), mode);
-    if (step->wrote_pstate && !seen->pstate)
-        report_unseen(lockstep, HALFSTEP_PSTATE,
-                      lockstep->knows_controls ? pstate_bits(lockstep, mode) & ~PSTATE_T : PSTATE_APSR, false,
-                      is_own || always_logs_flags(lockstep), mode);
-    if (step->wrote_fpsr && !seen->fpsr)
-        report_unseen(lockstep, aarch32 ? HALFSTEP_FPSCR : HALFSTEP_FPSR, UINT32_MAX, !traits->fpsr, is_own,
-                      mode);
-    else if (step->wrote_fpcr && !seen->fpcr)
-        report_unseen(lockstep, aarch32 ? HALFSTEP_FPSCR : HALFSTEP_FPCR, UINT32_MAX, false, is_own, mode);
-    for (unsigned i = 0; i < step->system_write_count; i++) {
-        int id = step->system_writes[i];
-        if (halfstep_register_name(lockstep->machine, id) && !trace_writes(lockstep, id, mode))
-            report_unseen(lockstep, id, UINT64_MAX, !is_own, true, mode);
-    }
 }
 
 /* A bank that the trace enters for the first time holds values that it has not shown. */
@@ -274,6 +291,6 @@ void compare_registers(Lockstep *lockstep)
     bool has_unseen = (step->general_written & ~seen.general) | (step->vector_written[0] & ~seen.vector[0]) |
                       (step->vector_written[1] & ~seen.vector[1]) | (step->wrote_pstate & !seen.pstate) |
                       (step->wrote_fpsr & !seen.fpsr) | step->wrote_fpcr | step->system_write_count;
-    if (has_unseen && lockstep->dialect != DIALECT_QEMU)
+    if (has_unseen)
         find_unseen_writes(lockstep, &seen, mode);
 }

@@ -5,9 +5,11 @@
 
 #include "halfstep/system.h"
 #include "sim/trace/lockstep/aborts.h"
+#include "sim/trace/lockstep/blame.h"
+#include "sim/trace/lockstep/compare_accesses.h"
 #include "sim/trace/lockstep/compare_loads.h"
 #include "sim/trace/lockstep/compare_registers.h"
-#include "sim/trace/lockstep/compare_stores.h"
+#include "sim/trace/lockstep/omissions.h"
 #include "sim/trace/lockstep/resync.h"
 #include "sim/trace/lockstep/side_effects.h"
 #include "sim/trace/lockstep/unknown_results.h"
@@ -86,14 +88,19 @@ static void compare_condition(Lockstep *lockstep)
 {
     const HalfstepStep *step = lockstep->step;
     bool skipped = lockstep->trace.instruction.skipped, is_own = lockstep->dialect == DIALECT_HALFSTEP;
-    lockstep->traits.skips |= skipped && lockstep->dialect != DIALECT_ES;
+    if (skipped && lockstep->dialect != DIALECT_ES)
+        note_kind_shown(lockstep, KIND_FAILED_CONDITION);
     if (skipped == step->skipped || !step->size)
         return;
     /* Producers disagree about CSEL and its kin, and about CBZ in T32. */
-    bool is_telling = skipped ? step->isa != HALFSTEP_A64 || step->branched
-                              : lockstep->traits.skips && step->isa != HALFSTEP_T32;
-    if ((is_own || is_telling) && !results_are_unknown(lockstep))
-        divergence_add_note(&lockstep->divergence, DIFFERENT_CONDITION, lockstep->executed.line, "condition",
+    bool is_telling = skipped ? step->isa != HALFSTEP_A64 || step->branched : step->isa != HALFSTEP_T32;
+    bool may_mark_skips = lockstep->dialect == DIALECT_FAST_MODELS || lockstep->dialect == DIALECT_RTL;
+    bool is_sure = is_own || skipped || kind_is_shown(lockstep, KIND_FAILED_CONDITION);
+    if (!(is_own || is_telling) || !(is_sure || may_mark_skips) || results_are_unknown(lockstep))
+        return;
+    Divergence *divergence = is_sure ? &lockstep->divergence : hold_omission(lockstep, KIND_FAILED_CONDITION);
+    if (divergence)
+        divergence_add_note(divergence, DIFFERENT_CONDITION, lockstep->executed.line, "condition",
                             "it %s in the trace, and %s in halfstep", skipped ? "fails" : "passes",
                             skipped ? "passes" : "fails");
 }
@@ -119,16 +126,14 @@ SELDOM static bool compare_exception(Lockstep *lockstep)
 {
     const TraceStep *trace = &lockstep->trace;
     const char *taken = lockstep->step->exception;
-    bool shows_exceptions = lockstep->dialect != DIALECT_QEMU && lockstep->dialect != DIALECT_GEM5 &&
-                            lockstep->dialect != DIALECT_RTL;
-    unsigned size = lockstep->step->size ? lockstep->step->size : trace->instruction.size;
-    bool goes_straight_on = trace->next.address == lockstep->executed.address + size;
+    bool shows_exceptions =
+        !is_from_qemu(lockstep) && lockstep->dialect != DIALECT_GEM5 && lockstep->dialect != DIALECT_RTL;
     if (!taken && trace->exception) {
         report_spurious_exception(lockstep);
         return false;
     }
     if (taken && !trace->exception && !(trace->is_last && lockstep->dialect != DIALECT_HALFSTEP) &&
-        (shows_exceptions || goes_straight_on)) {
+        (shows_exceptions || goes_straight_on(lockstep))) {
         divergence_add_note(&lockstep->divergence, DIFFERENT_EXECUTION, lockstep->executed.line, "exception",
                             "halfstep takes the %s exception, and the trace takes none: %s", taken,
                             own_exception_cause(lockstep));
@@ -152,6 +157,8 @@ SELDOM bool file_divergence(Lockstep *lockstep)
 {
     Divergence *divergence = &lockstep->divergence;
     lockstep->must_resync = true;
+    if (lockstep->revealed && !file_revealed_omissions(lockstep))
+        return false;
     if (in_ranges(&lockstep->ignore->code, lockstep->executed.address)) {
         tally(lockstep, TALLY_IGNORED, divergence->difference_count);
         return true;
@@ -161,17 +168,8 @@ SELDOM bool file_divergence(Lockstep *lockstep)
         snprintf(divergence->differences->note, sizeof divergence->differences->note,
                  "halfstep takes the %s exception: %.200s", lockstep->step->exception,
                  own_exception_cause(lockstep));
-    divergence->ordinal = lockstep->check->tallies[TALLY_INSTRUCTIONS];
-    divergence->executed = lockstep->executed;
-    divergence->has_address = true;
-    divergence->step = *lockstep->step;
-    divergence->before = lockstep->before;
-    core_state_read(&divergence->after, lockstep->machine);
-    uint64_t count = lockstep->recent_count - 1; /* the last is the one that is blamed */
-    divergence->recent_count = count < MAX_RECENT ? (unsigned)count : MAX_RECENT;
-    for (unsigned i = 0; i < divergence->recent_count; i++)
-        divergence->recent[i] = lockstep->recent[(count - divergence->recent_count + i) % RECENT_RING];
-    return check_diverged(lockstep->check, divergence);
+    blame_step(lockstep, divergence);
+    return check_diverged(lockstep->check, divergence, 1);
 }
 
 bool compare_step(Lockstep *lockstep, HalfstepStop stop)
@@ -195,9 +193,8 @@ bool compare_step(Lockstep *lockstep, HalfstepStop stop)
     unsigned found_before = divergence->difference_count;
     compare_condition(lockstep);
     if (lockstep->step->access_count || trace->access_count)
-        compare_stores(lockstep);
-    if (trace->write_count ||
-        !(trace->is_last && (lockstep->step->exception || lockstep->dialect == DIALECT_QEMU)))
+        compare_accesses(lockstep);
+    if (trace->write_count || !(trace->is_last && (lockstep->step->exception || is_from_qemu(lockstep))))
         compare_registers(lockstep);
     compare_pc(lockstep);
     if (divergence->difference_count > found_before)

@@ -2,6 +2,7 @@
 
 #include "sim/trace/lockstep/aborts.h"
 #include "sim/trace/lockstep/accesses.h"
+#include "sim/trace/lockstep/omissions.h"
 #include "sim/trace/lockstep/translation.h"
 #include "sim/trace/lockstep/unknown_results.h"
 
@@ -22,8 +23,10 @@ static bool stores_may_differ(Lockstep *lockstep)
 {
     const TraceStep *trace = &lockstep->trace;
     const HalfstepStep *step = lockstep->step;
-    if (step_without_abort(lockstep))
+    if (step_without_abort(lockstep) || (step->semihosting && !signs_off(lockstep)))
         return true;
+    if (!step_has_class(lockstep, HALFSTEP_CLASS_STORE))
+        return false;
     int surplus = 0;
     for (unsigned i = 0; i < trace->access_count; i++)
         surplus += trace->accesses[i].is_write ? __builtin_popcount(trace->accesses[i].accessed) : 0;
@@ -33,10 +36,16 @@ static bool stores_may_differ(Lockstep *lockstep)
     return (!surplus || is_conditional || !has_unknown_inputs(lockstep)) && results_are_unknown(lockstep);
 }
 
+static void tally_omitted_store(Lockstep *lockstep)
+{
+    tally_doubt(lockstep, lockstep->ignore->omitted_stores ? TALLY_IGNORED : TALLY_OMITTED_WRITES,
+                lockstep->executed.line, "a store");
+}
+
 SELDOM static void compare_store(Lockstep *lockstep, const TraceAccess *store)
 {
     uint8_t ours[16];
-    bool differs = false, is_stray = false;
+    bool differs = false, is_stray = false, is_unknown = false, lacks_value = false;
     unsigned compared = 0;
     const HalfstepAccess *own = NULL;
     memcpy(ours, store->bytes, sizeof ours);
@@ -50,106 +59,78 @@ SELDOM static void compare_store(Lockstep *lockstep, const TraceAccess *store)
         lockstep->must_resync |= !agrees;
         if (address_is_ignored(lockstep, address)) {
             tally(lockstep, TALLY_IGNORED, set == store->accessed);
+        } else if (!own || is_repeated(lockstep, store, address)) {
+            is_stray |= !stores_may_differ(lockstep);
         } else if (agrees) {
             compared++;
-        } else if (!own) {
-            is_stray |= !stores_may_differ(lockstep);
-        } else if (is_given && !stores_unknown_value(lockstep, own)) {
+        } else if (!is_given && !(store->unknown >> i & 1)) {
+            lacks_value = true;
+        } else if (!stores_unknown_value(lockstep, own)) {
             compared++;
             differs = true;
+            is_unknown |= !is_given;
             ours[i] = byte;
         }
     }
     tally(lockstep, TALLY_STORED_BYTES, compared);
+    if (lacks_value)
+        tally_omitted_store(lockstep);
+    if (is_dc_zva(lockstep->decoded))
+        note_kind_shown(lockstep, KIND_ZEROED_BLOCK);
     if (is_stray)
-        add_access_difference(lockstep, DIFFERENT_STORE, store->line,
+        add_access_difference(&lockstep->divergence, DIFFERENT_STORE, store->line,
                               store->address + __builtin_ctz(store->accessed),
                               "the trace writes it, and halfstep does not");
     else if (differs)
-        add_access_values(lockstep, store, ours, "");
+        add_access_values(lockstep, store, ours, is_unknown, "");
 }
 
-static bool is_in_trace(const Lockstep *lockstep, const HalfstepAccess *store)
+static void add_lost_store(Lockstep *lockstep, Divergence *divergence, const HalfstepAccess *store)
 {
-    for (unsigned offset = 0, i; offset < store->size; offset++) {
-        const TraceAccess *shown = find_in_trace(&lockstep->trace, store->address + offset, true, &i);
-        if (shown)
-            offset += __builtin_ctz(~((unsigned)shown->accessed >> i)) - 1;
-        else if (!address_is_ignored(lockstep, store->address + offset))
-            return false;
-    }
-    return true;
+    /* If the trace has stored somewhere else, that record is the better place to look. */
+    uint64_t line = lockstep->executed.line;
+    for (unsigned i = 0; i < divergence->difference_count; i++)
+        if (divergence->differences[i].kind == DIFFERENT_STORE)
+            line = divergence->differences[i].line;
+    Difference *difference = add_access_difference(divergence, DIFFERENT_STORE, line, store->address,
+                                                   "halfstep writes it, and the trace does not");
+    difference->actual = store->value;
+    difference->size = store->size;
+    difference->is_unwritten = true;
 }
 
 SELDOM static void report_unseen_store(Lockstep *lockstep, const HalfstepAccess *store)
 {
-    bool is_omitted = lockstep->dialect == DIALECT_QEMU ||
-                      (is_dc_zva(lockstep->decoded) && lockstep->dialect != DIALECT_HALFSTEP);
-    bool is_sure = is_omitted && !has_unknown_inputs(lockstep);
+    bool may_omit_zeros = is_dc_zva(lockstep->decoded) && lockstep->dialect != DIALECT_HALFSTEP &&
+                          !kind_is_shown(lockstep, KIND_ZEROED_BLOCK);
+    bool is_omitted = is_from_qemu(lockstep) || may_omit_zeros || lockstep->ignore->omitted_stores;
+    bool is_sure = is_omitted && !has_unknown_inputs(lockstep) && !condition_is_unknown(lockstep) &&
+                   !(step_has_class(lockstep, HALFSTEP_CLASS_EXCLUSIVE) && results_are_unknown(lockstep));
     for (unsigned i = 0; i < store->size; i++)
         known_memory_set(&lockstep->memory, physical_byte(lockstep, store->address, store->physical, i),
                          (uint8_t)(store->value >> 8 * i), is_sure ? BYTE_CERTAIN : BYTE_STALE);
-    if (is_omitted) {
-        tally(lockstep, TALLY_OMITTED_WRITES, 1);
-        if (lockstep->has_translated)
-            known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
-    } else if (!stores_may_differ(lockstep)) {
-        /* If the trace has stored somewhere else, that record is the better place to look. */
-        uint64_t line = lockstep->executed.line;
-        for (unsigned i = 0; i < lockstep->divergence.difference_count; i++)
-            if (lockstep->divergence.differences[i].kind == DIFFERENT_STORE)
-                line = lockstep->divergence.differences[i].line;
-        Difference *difference = add_access_difference(lockstep, DIFFERENT_STORE, line, store->address,
-                                                       "halfstep writes it, and the trace does not");
-        difference->actual = store->value;
-        difference->size = store->size;
-        difference->is_unwritten = true;
+    if (!is_omitted) {
+        if (!stores_may_differ(lockstep))
+            add_lost_store(lockstep, &lockstep->divergence, store);
+        return;
     }
-}
-
-/* The usual case: the trace has the simulator's accesses, one for one. */
-static bool accesses_correspond(Lockstep *lockstep)
-{
-    const HalfstepStep *step = lockstep->step;
-    unsigned stored = 0;
-    if (step->access_count != lockstep->trace.access_count || lockstep->ignore->data.count)
-        return false;
-    for (unsigned i = 0; i < step->access_count; i++) {
-        const HalfstepAccess *own = &step->accesses[i];
-        const TraceAccess *shown = &lockstep->trace.accesses[i];
-        if (own->is_write != shown->is_write)
-            return false;
-        if (!own->is_write)
-            continue;
-        unsigned size = plain_size(shown);
-        if (!size || own->address != shown->address || own->size != size ||
-            own->value << (64 - 8 * size) != low_bytes(shown->bytes, size))
-            return false;
-        stored += own->size;
-    }
-    tally(lockstep, TALLY_STORED_BYTES, stored);
-    return true;
-}
-
-static bool is_ldp(const Lockstep *lockstep)
-{
-    const DecodedOpcode *decoded = lockstep->decoded;
-    return lockstep->step->isa == HALFSTEP_A64 && step_has_class(lockstep, HALFSTEP_CLASS_PAIR) &&
-           !has_class(decoded, HALFSTEP_CLASS_STORE) && !has_class(decoded, HALFSTEP_CLASS_EXCLUSIVE);
+    tally_omitted_store(lockstep);
+    if (lockstep->has_translated)
+        known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
+    bool may_be_lost = is_sure && !is_from_qemu(lockstep) && !lockstep->ignore->omitted_stores;
+    Divergence *held = may_be_lost ? hold_omission(lockstep, KIND_ZEROED_BLOCK) : NULL;
+    if (held)
+        add_lost_store(lockstep, held, store);
 }
 
 void compare_stores(Lockstep *lockstep)
 {
-    if (accesses_correspond(lockstep))
-        return;
     const HalfstepStep *step = lockstep->step;
-    TraceStep *trace = &lockstep->trace;
-    for (TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count; access++) {
-        if (access->is_write && lockstep->dialect == DIALECT_GEM5 && is_ldp(lockstep))
-            access->accessed = access->given = 0; /* it logs LDP as a store */
-        else if (access->is_write)
+    const TraceStep *trace = &lockstep->trace;
+    for (const TraceAccess *access = trace->accesses; access < trace->accesses + trace->access_count;
+         access++)
+        if (access->is_write && access->accessed)
             compare_store(lockstep, access);
-    }
     for (const HalfstepAccess *access = step->accesses; access < step->accesses + step->access_count;
          access++)
         if (access->is_write && !is_in_trace(lockstep, access))

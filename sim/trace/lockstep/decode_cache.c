@@ -31,6 +31,7 @@ static void note_system_register(DecodedOpcode *decoded, const HalfstepOperand *
     enum { FP_COPROCESSOR = 10 };
     enum { NARROW_KEYS = 0x8000, WIDE_KEYS = 0xe000, FP_KEYS = 0xf000 }; /* AArch64's keys lie below these */
     unsigned fields = aarch64_system_key(reg->op0, reg->op1, reg->crn, reg->crm, reg->op2);
+    decoded->system_id = reg->reg.id;
     if (!reg->coprocessor) {
         decoded->system_kind = aarch64_kind(reg);
         decoded->system_key = fields;

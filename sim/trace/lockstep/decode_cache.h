@@ -25,6 +25,7 @@ typedef struct DecodedOpcode {
     HalfstepClassSet classes;
     SystemRegisterKind system_kind;
     unsigned system_key; /* a number for the system register's encoding, below SYSTEM_KEY_LIMIT */
+    int system_id;       /* and its id, or -1 */
 } DecodedOpcode;
 
 /* Starts zeroed. */

@@ -2,8 +2,8 @@
 
 #include "halfstep/system.h"
 #include "sim/trace/lockstep/aborts.h"
+#include "sim/trace/lockstep/compare_accesses.h"
 #include "sim/trace/lockstep/compare_step.h"
-#include "sim/trace/lockstep/compare_stores.h"
 #include "sim/trace/lockstep/qemu_log.h"
 #include "sim/trace/lockstep/resync.h"
 #include "sim/trace/lockstep/side_effects.h"
@@ -20,7 +20,7 @@ bool follow_interrupt(Lockstep *lockstep)
 /* The trace gives an instruction's results together with those of an exception that comes after it. */
 static void finish_before_exception(Lockstep *lockstep, bool doubts_results)
 {
-    compare_stores(lockstep);
+    compare_accesses(lockstep);
     resync_stores(lockstep);
     core_state_read(&lockstep->before, lockstep->machine);
     lockstep->trace.access_count = 0;
@@ -38,7 +38,7 @@ SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
     bool unmasks =
         lockstep->step->pstate & ~halfstep_get(lockstep->machine, HALFSTEP_PSTATE) & (PSTATE_I | PSTATE_F);
     TraceStep *trace = &lockstep->trace;
-    if (unmasks || results_are_in_dump(lockstep)) {
+    if (unmasks || lockstep->dialect == DIALECT_EXECLOG || results_are_in_dump(lockstep)) {
         finish_before_exception(lockstep, true);
     } else {
         /* A change to the flags alone, or to a register that the handler cannot see, leaves no sign. */
@@ -55,7 +55,9 @@ SELDOM void resync_exception(Lockstep *lockstep, Tally reason)
     tally(lockstep, reason, 1);
     resync_step(lockstep);
     lockstep->has_taken_exception = true;
-    lockstep->return_is_uncertain |= lockstep->dialect == DIALECT_QEMU;
+    lockstep->return_is_uncertain |= is_from_qemu(lockstep);
+    lockstep->check->trusts_mmu |= reason == TALLY_ABORTS && lockstep->trace.exception != EXCEPTION_SERROR &&
+                                   !lockstep->translates && !lockstep->ignore->mmu;
 }
 
 SELDOM bool follow_fetch_abort(Lockstep *lockstep)

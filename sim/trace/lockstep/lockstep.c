@@ -7,12 +7,18 @@
 #include "halfstep/system.h"
 #include "sim/frontend/instructions.h"
 #include "sim/trace/lockstep/aborts.h"
+#include "sim/trace/lockstep/compare_accesses.h"
 #include "sim/trace/lockstep/compare_loads.h"
+#include "sim/trace/lockstep/compare_mode.h"
 #include "sim/trace/lockstep/compare_opcode.h"
 #include "sim/trace/lockstep/compare_step.h"
 #include "sim/trace/lockstep/exceptions.h"
+#include "sim/trace/lockstep/execlog_steps.h"
+#include "sim/trace/lockstep/omissions.h"
 #include "sim/trace/lockstep/qemu_log.h"
+#include "sim/trace/lockstep/qemu_user.h"
 #include "sim/trace/lockstep/resync.h"
+#include "sim/trace/lockstep/side_effects.h"
 #include "sim/trace/lockstep/start.h"
 #include "sim/trace/lockstep/translation.h"
 #include "sim/trace/lockstep/unknown_results.h"
@@ -33,12 +39,31 @@ static HalfstepStop execute(Lockstep *lockstep)
     return halfstep_step(lockstep->machine);
 }
 
+/* The simulator takes no step, so all that can differ is what comes before one, and any access. */
+SELDOM static bool follow_unsimulated(Lockstep *lockstep)
+{
+    const HalfstepStep *last_step = lockstep->step;
+    bool is_call = lockstep->decoded->system_kind == SYSTEM_REGISTER_NONE;
+    lockstep->step = &(HalfstepStep){0};
+    compare_accesses(lockstep);
+    bool goes_on = !lockstep->divergence.difference_count || file_divergence(lockstep);
+    if (is_call)
+        note_exit(lockstep, CALL_FIRMWARE);
+    forget_untracked(lockstep, is_call ? 15 : general_operands(lockstep, HALFSTEP_ROLE_WRITE));
+    if (goes_on)
+        resync_step(lockstep);
+    lockstep->step = last_step;
+    return goes_on;
+}
+
 static bool follow_instruction(Lockstep *lockstep)
 {
     TraceStep *trace = &lockstep->trace;
     const TraceInstruction *instruction = &trace->instruction;
     if (!check_count_instruction(lockstep->check))
         return false;
+    if (lockstep->dialect == DIALECT_EXECLOG)
+        complete_execlog_instruction(lockstep);
     bool is_fetched = !lockstep->translates || !halfstep_fetch_would_abort(lockstep->machine);
     if (lockstep->translates)
         locate_instruction(lockstep);
@@ -52,15 +77,21 @@ static bool follow_instruction(Lockstep *lockstep)
         (Executed){instruction->line, instruction->address, instruction->opcode, instruction->isa, it_state};
     lockstep->decoded =
         decode_cached(&lockstep->decode_cache, instruction->isa, instruction->opcode, it_state);
-    if (is_fetched && is_beyond_simulation(lockstep)) {
-        resync_step(lockstep);
-        return true;
-    }
-    if (trace->access_count)
+    compare_mode(lockstep);
+    if (is_fetched && is_beyond_simulation(lockstep))
+        return follow_unsimulated(lockstep);
+    if (trace->access_count && lockstep->dialect == DIALECT_EXECLOG)
+        learn_base_register(lockstep);
+    else if (trace->access_count)
         settle_loads(lockstep);
     HalfstepStop stop = execute(lockstep);
-    if (lockstep->dialect == DIALECT_QEMU && stop == HALFSTEP_LIMIT)
+    if (is_from_qemu(lockstep) && stop == HALFSTEP_LIMIT) {
+        if (lockstep->dialect == DIALECT_EXECLOG && !complete_execlog_step(lockstep))
+            return true;
+        if (!lockstep->divergence.difference_count && follow_kernel(lockstep))
+            return true;
         trace->exception = infer_exception(lockstep);
+    }
     return trace->exception ? follow_exception(lockstep, stop) : compare_step(lockstep, stop);
 }
 
@@ -97,7 +128,8 @@ static bool follow_step(Lockstep *lockstep)
 static bool start(Lockstep *lockstep)
 {
     static const char *const formats[] = {"Tarmac, Fast Models", "Tarmac, halfstep", "Tarmac, ES",
-                                          "Tarmac, gem5",        "Tarmac, RTL",      "QEMU log"};
+                                          "Tarmac, gem5",        "Tarmac, RTL",      "QEMU log",
+                                          "QEMU execlog"};
     Check *check = lockstep->check;
     const TraceFacts *facts = &lockstep->reader->facts;
     if (!lockstep->reader->read(lockstep->reader, &lockstep->trace))
@@ -117,40 +149,67 @@ static bool start(Lockstep *lockstep)
         return false;
     lockstep->machine = check->machine;
     lockstep->step = halfstep_last_step(check->machine);
-    lockstep->traits.fpsr = lockstep->traits.physical = facts->dialect == DIALECT_HALFSTEP;
+    lockstep->traits.physical = facts->dialect == DIALECT_HALFSTEP;
 
-    if (!load_program(lockstep) || !take_initial_state(lockstep))
+    if (!load_program(lockstep))
         return false;
+    if (facts->dialect == DIALECT_EXECLOG)
+        lockstep->trace.next.isa =
+            check->options->has_isa ? check->options->isa : halfstep_isa(check->machine);
+    if (!take_initial_state(lockstep))
+        return false;
+    check->why_not_from_entry = why_not_from_entry(lockstep);
     if (facts->dialect == DIALECT_QEMU)
         check->caveat = "a QEMU log shows no stores, which are checked only when loaded again, and not the "
                         "last instruction's effect";
+    else if (facts->dialect == DIALECT_EXECLOG)
+        check->caveat =
+            check->options->program || check->options->has_isa
+                ? "an execlog shows no stored values, and only the registers that its plugin tracks"
+                : "an execlog shows no stored values, and only the registers that its plugin tracks; it was "
+                  "taken for A64, as neither the program nor --isa was given";
     else if (lockstep->is_m_profile)
         check->caveat = "this looks like an M-profile core; its instructions were checked as A-profile T32";
     return !check->options->records_history || halfstep_record_history(check->machine, HISTORY_BYTES) ||
            lines_fail(&check->lines, 0, "%s", halfstep_error(check->machine));
 }
 
-void check_lockstep(Check *check, bool is_qemu)
+static void follow_trace(Lockstep *lockstep)
+{
+    Check *check = lockstep->check;
+    TraceReader *reader = lockstep->reader;
+    bool goes_on = start(lockstep);
+    while (goes_on && !lockstep->memory.overflowed && reader->read(reader, &lockstep->trace))
+        goes_on = follow_step(lockstep) && (!lockstep->revealed || file_revealed_omissions(lockstep));
+    if (lockstep->memory.overflowed)
+        lines_fail(&check->lines, check->lines.number,
+                   "the trace has touched more memory than the limit of 4 GiB, or than the host has");
+    if (goes_on && !*check->lines.error)
+        check->ending = lockstep->has_exited                    ? ENDING_EXIT
+                        : lockstep->dialect == DIALECT_HALFSTEP ? ENDING_WINDOW
+                                                                : ENDING_EARLY;
+    check->tallies[TALLY_OTHER_CORES] = reader->facts.other_cores;
+}
+
+void check_lockstep(Check *check, TraceReader *reader)
 {
     Lockstep *lockstep = calloc(1, sizeof *lockstep);
-    TraceReader *reader = is_qemu ? qemu_reader_create(&check->lines)
-                                  : tarmac_reader_create(&check->lines, check->options->core);
-    if (!lockstep || !reader) {
-        lines_fail(&check->lines, 0, "out of memory");
-    } else {
+    if (lockstep) {
         lockstep->check = check;
         lockstep->reader = reader;
         lockstep->decoded = lockstep->decode_cache.entries; /* which describes nothing yet */
         lockstep->ignore = &check->options->ignore;
-        bool goes_on = start(lockstep);
-        while (goes_on && !lockstep->memory.overflowed && reader->read(reader, &lockstep->trace))
-            goes_on = follow_step(lockstep);
-        if (lockstep->memory.overflowed)
-            lines_fail(&check->lines, check->lines.number,
-                       "the trace has touched more memory than the limit of 4 GiB, or than the host has");
-        check->tallies[TALLY_OTHER_LINES] += reader->facts.other_lines;
-        check->tallies[TALLY_OTHER_CORES] = reader->facts.other_cores;
+        lockstep->kinds = calloc(kind_of_register(halfstep_register_limit()), sizeof *lockstep->kinds);
+        lockstep->system = calloc(halfstep_register_limit() - HALFSTEP_SYSTEM, sizeof *lockstep->system);
+    }
+    if (reader && lockstep && lockstep->kinds && lockstep->system)
+        follow_trace(lockstep);
+    else
+        lines_fail(&check->lines, 0, "out of memory");
+    if (lockstep) {
         known_memory_free(&lockstep->memory);
+        free_omissions(lockstep);
+        free(lockstep->system);
     }
     free(reader);
     free(lockstep);

@@ -2,5 +2,7 @@
 #pragma once
 
 #include "sim/trace/findings/findings.h"
+#include "sim/trace/read/step.h"
 
-void check_lockstep(Check *check, bool is_qemu);
+/* Frees the reader, which is null if memory has run out. */
+void check_lockstep(Check *check, TraceReader *reader);

@@ -4,7 +4,7 @@
 #include "sim/trace/lockstep/state.h"
 
 /* Where QEMU is known to give other bits than the architecture or halfstep's processors do. */
-Bits qemu_quirks(const Lockstep *lockstep, int id);
+Bits qemu_quirks(const Lockstep *lockstep, int id, Bits shown);
 /* A QEMU log shows a syndrome only when the handler reads it. A table that is not there reads here as
  * invalid, so ours is a translation fault where QEMU's is an external abort on the walk. */
 bool reads_abort_on_walk(Lockstep *lockstep, int id, Bits wrong);

@@ -2,6 +2,8 @@
 
 #define A64_PSTATE_BITS UINT32_C(0xf00003df)
 #define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
+/* Len, Stride and the trap enables. A device may keep them or read them as zero, as halfstep does. */
+#define FPCR_OPTIONAL UINT32_C(0x00379f00)
 #define PAR_ATTRIBUTES UINT64_C(0xffff000000000ffe) /* which are the device's choice */
 
 uint32_t pstate_bits(const Lockstep *lockstep, unsigned mode)
@@ -23,6 +25,21 @@ Bits place_write(const Lockstep *lockstep, const TraceWrite *write, RegisterPart
     if (part.id == HALFSTEP_PSTATE)
         return mask & pstate_bits(lockstep, mode);
     return part.clears_rest && part.id <= HALFSTEP_SP && mask == whole ? UINT64_MAX : mask;
+}
+
+Bits place_unknown(const Lockstep *lockstep, const TraceWrite *write, RegisterPart part, unsigned mode)
+{
+    Bits unknown = write->unknown << 8 * part.offset & part_mask(part);
+    return part.id == HALFSTEP_PSTATE ? unknown & pstate_bits(lockstep, mode) : unknown;
+}
+
+const TraceWrite *find_write(Lockstep *lockstep, int id, unsigned mode)
+{
+    const TraceStep *trace = &lockstep->trace;
+    for (const TraceWrite *write = trace->writes + trace->write_count; write-- > trace->writes;)
+        if (resolve_name(&lockstep->names, lockstep->machine, write, mode).id == id)
+            return write;
+    return NULL;
 }
 
 Bits written_bits(const HalfstepStep *step, int id)
@@ -49,14 +66,29 @@ Bits unknown_bits(const Lockstep *lockstep, int id)
         return mask_of_words(vector_words(lockstep->unknown.vector, id));
     if (id == HALFSTEP_PSTATE)
         return (lockstep->unknown.pstate && !lockstep->step->wrote_pstate ? PSTATE_APSR : 0) |
-               (lockstep->knows_controls ? 0 : ~PSTATE_APSR);
+               (lockstep->knows_controls ? 0 : ~PSTATE_APSR) | lockstep->unknown_apsr;
+    if (is_status_id(id)) /* a flag that the step raises is set, whatever it was */
+        return written_bits(lockstep->step, id) && step_has_class(lockstep, HALFSTEP_CLASS_SYSTEM_WRITE)
+                   ? 0
+                   : lockstep->unknown_fpscr & ~lockstep->step->fp_raised;
     return id <= HALFSTEP_SP && lockstep->unknown.general >> id & 1 ? ~(Bits)0 : 0;
+}
+
+/* In FPCR, or in what is read from it. */
+static uint32_t optional_fpcr_bits(const Lockstep *lockstep, int id)
+{
+    int source =
+        system_register_read(lockstep->decoded) && id <= HALFSTEP_SP && written_bits(lockstep->step, id)
+            ? lockstep->decoded->system_id
+            : id;
+    bool is_fpcr = source == HALFSTEP_FPCR || source == HALFSTEP_FPSCR;
+    return is_fpcr && lockstep->dialect != DIALECT_HALFSTEP ? FPCR_OPTIONAL : 0;
 }
 
 Bits ignored_bits(const Lockstep *lockstep, int id, unsigned mode)
 {
     if (id < CORE_ID_LIMIT)
-        return lockstep->ignore->masks[mode >= PSTATE_AARCH32][id];
+        return lockstep->ignore->masks[mode >= PSTATE_AARCH32][id] | optional_fpcr_bits(lockstep, id);
     const char *name = halfstep_register_name(lockstep->machine, id);
     if (ignores_system_register(lockstep->ignore, name))
         return ~(Bits)0;

@@ -8,10 +8,19 @@ uint32_t pstate_bits(const Lockstep *lockstep, unsigned mode);
 /* The bits of the register that the write gives, placed as `*value` is: as in the whole register. */
 Bits place_write(const Lockstep *lockstep, const TraceWrite *write, RegisterPart part, unsigned mode,
                  Bits *value);
+/* Those that it shows as X. */
+Bits place_unknown(const Lockstep *lockstep, const TraceWrite *write, RegisterPart part, unsigned mode);
+/* The step's last record of a register, or null. */
+const TraceWrite *find_write(Lockstep *lockstep, int id, unsigned mode);
 /* The bits of a register that the simulator's step wrote. */
 Bits written_bits(const HalfstepStep *step, int id);
 Bits unknown_bits(const Lockstep *lockstep, int id);
 Bits ignored_bits(const Lockstep *lockstep, int id, unsigned mode);
+
+static inline bool is_status_id(int id)
+{
+    return id >= HALFSTEP_PSTATE && id <= HALFSTEP_FPSCR;
+}
 
 static inline unsigned words_of(Bits mask)
 {

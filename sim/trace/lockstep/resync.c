@@ -1,8 +1,55 @@
 #include "sim/trace/lockstep/resync.h"
 
 #include "sim/trace/lockstep/accesses.h"
+#include "sim/trace/lockstep/compare_mode.h"
 #include "sim/trace/lockstep/register_bits.h"
 #include "sim/trace/lockstep/translation.h"
+
+static void note_system_value(Lockstep *lockstep, int id, bool is_taken, Bits unknown)
+{
+    SystemRegisterState *state = system_state(lockstep, id);
+    state->value = halfstep_get(lockstep->machine, id);
+    state->knowledge = unknown ? VALUE_UNKNOWN : is_taken ? VALUE_KNOWN : VALUE_UNTOLD;
+    state->is_in_initial_state |= lockstep->trace.exception == EXCEPTION_RESET;
+    /* An exception has saved flags that are X, and its return will bring them back. */
+    lockstep->return_is_uncertain |= unknown && lockstep->step->exception;
+}
+
+static void note_status_value(Lockstep *lockstep, int id, Bits given, Bits unknown, Bits unheld)
+{
+    lockstep->unheld[id - HALFSTEP_PSTATE] = (uint32_t)unheld;
+    if (id != HALFSTEP_PSTATE) {
+        Bits part = id == HALFSTEP_FPSR ? FPSCR_STATUS : id == HALFSTEP_FPCR ? ~FPSCR_STATUS : UINT32_MAX;
+        lockstep->unknown_fpscr = (uint32_t)((lockstep->unknown_fpscr & ~(given & part)) | (unknown & part));
+        return;
+    }
+    if ((given | unknown) & PSTATE_NZCV)
+        lockstep->unknown.pstate = unknown & PSTATE_NZCV;
+    lockstep->unknown_apsr = (uint32_t)((lockstep->unknown_apsr & ~given) | (unknown & ~PSTATE_NZCV));
+    if (given & PSTATE_MODE) {
+        lockstep->knows_controls = true;
+        lockstep->mode.is_uncertain = false;
+    }
+}
+
+static void resync_register(Lockstep *lockstep, const TraceWrite *write, RegisterPart part, unsigned mode)
+{
+    Bits value, mask = place_write(lockstep, write, part, mode, &value);
+    Bits unknown = place_unknown(lockstep, write, part, mode);
+    Bits unheld = (read_whole(lockstep->machine, part.id) ^ value) & mask;
+    if (unheld) {
+        write_bits(lockstep->machine, part.id, value, mask);
+        unheld = (read_whole(lockstep->machine, part.id) ^ value) & mask;
+    }
+    if (part.id >= HALFSTEP_SYSTEM) {
+        note_system_value(lockstep, part.id, mask && !unheld, unknown);
+    } else if (is_status_id(part.id)) {
+        note_status_value(lockstep, part.id, mask, unknown, unheld);
+    } else {
+        set_member(&lockstep->unknown, part.id, mask, false);
+        set_member(&lockstep->unknown, part.id, unknown, true);
+    }
+}
 
 void resync_registers(Lockstep *lockstep)
 {
@@ -12,15 +59,8 @@ void resync_registers(Lockstep *lockstep)
             const TraceWrite *write = &lockstep->trace.writes[i];
             unsigned mode = mode_now(lockstep);
             RegisterPart part = resolve_name(&lockstep->names, lockstep->machine, write, mode);
-            if (part.id == NO_REGISTER || part.id == HALFSTEP_PC || (part.id == HALFSTEP_PSTATE) == pass)
-                continue;
-            Bits value, mask = place_write(lockstep, write, part, mode, &value);
-            if ((read_whole(lockstep->machine, part.id) ^ value) & mask)
-                write_bits(lockstep->machine, part.id, value, mask);
-            set_member(&lockstep->unknown, part.id, mask, false);
-            set_member(&lockstep->unknown, part.id, write->unknown << 8 * part.offset & part_mask(part),
-                       true);
-            lockstep->knows_controls |= part.id == HALFSTEP_PSTATE && (mask & PSTATE_MODE);
+            if (part.id != NO_REGISTER && part.id != HALFSTEP_PC && (part.id == HALFSTEP_PSTATE) != pass)
+                resync_register(lockstep, write, part, mode);
         }
     }
     lockstep->must_resync = true;
@@ -59,6 +99,8 @@ SELDOM void resync_pc(Lockstep *lockstep)
 
 SELDOM void resync_step(Lockstep *lockstep)
 {
+    if (!goes_straight_on(lockstep))
+        forget_mode(lockstep);
     resync_registers(lockstep);
     resync_stores(lockstep);
     resync_pc(lockstep);

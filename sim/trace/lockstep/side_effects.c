@@ -1,6 +1,8 @@
 #include "sim/trace/lockstep/side_effects.h"
 
 #include "sim/trace/lockstep/aborts.h"
+#include "sim/trace/lockstep/compare_mode.h"
+#include "sim/trace/lockstep/execlog_steps.h"
 #include "sim/trace/lockstep/translation.h"
 #include "sim/trace/lockstep/unknown_results.h"
 
@@ -62,6 +64,23 @@ static void forget_semihosting_buffers(Lockstep *lockstep)
     forget_buffer(lockstep, buffer, is_known ? size : UINT64_MAX);
 }
 
+void note_exit(Lockstep *lockstep, CallKind kind)
+{
+    enum { SYS_EXIT = 0x18, SYS_EXIT_EXTENDED = 0x20 };
+    const uint32_t psci_system_off = 0x84000008, psci_system_reset = 0x84000009;
+    enum { A64_EXIT = 93, A64_EXIT_GROUP = 94, EABI_EXIT = 1, EABI_EXIT_GROUP = 248 };
+    const Bits *before = lockstep->before.values;
+    uint32_t call = (uint32_t)before[0];
+    if (kind == CALL_SEMIHOSTING)
+        lockstep->has_exited |= call == SYS_EXIT || call == SYS_EXIT_EXTENDED;
+    else if (kind == CALL_FIRMWARE)
+        lockstep->has_exited |= call == psci_system_off || call == psci_system_reset;
+    else if (lockstep->executed.isa == HALFSTEP_A64)
+        lockstep->has_exited |= before[8] == A64_EXIT || before[8] == A64_EXIT_GROUP;
+    else
+        lockstep->has_exited |= before[7] == EABI_EXIT || before[7] == EABI_EXIT_GROUP;
+}
+
 void note_side_effects(Lockstep *lockstep)
 {
     const HalfstepStep *step = lockstep->step;
@@ -69,12 +88,17 @@ void note_side_effects(Lockstep *lockstep)
         results_are_unknown(lockstep);
         forget_semihosting_buffers(lockstep);
         lockstep->unknown.general |= lockstep->dialect == DIALECT_GEM5 && !lockstep->trace.write_count;
+        forget_untracked(lockstep, 1);
+        note_exit(lockstep, CALL_SEMIHOSTING);
     }
     unsigned key = lockstep->decoded->system_key;
     if (step->system_write_count && lockstep->decoded->system_kind != SYSTEM_REGISTER_NONE)
         lockstep->system_written[key / 8] |= 1 << key % 8;
-    for (unsigned i = 0; i < step->system_write_count; i++)
-        note_translation_control(lockstep, step->system_writes[i]);
+    for (const int *id = step->system_writes; id < step->system_writes + step->system_write_count; id++) {
+        system_state(lockstep, *id)->value = halfstep_get(lockstep->machine, *id);
+        note_translation_control(lockstep, *id);
+        note_security_control(lockstep, *id);
+    }
     const HalfstepStep *whole = step_without_abort(lockstep);
     for (unsigned i = 0; whole && i < whole->access_count; i++)
         if (whole->accesses[i].is_write)
@@ -85,7 +109,7 @@ void note_side_effects(Lockstep *lockstep)
         halfstep_isa(lockstep->machine) == HALFSTEP_A64)
         lockstep->return_is_uncertain = false;
     /* The exception that QEMU took in its place has saved its state elsewhere. */
-    if (step->exception && step->unspecified && lockstep->must_resync && lockstep->dialect == DIALECT_QEMU)
+    if (step->exception && step->unspecified && lockstep->must_resync && is_from_qemu(lockstep))
         lockstep->return_is_uncertain = true;
     /* A return to code that still has interrupts masked may only be the end of a nested handler. */
     bool returns = step->branched && step->wrote_pstate && !step->exception;

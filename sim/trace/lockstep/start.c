@@ -7,6 +7,7 @@
 
 #include "halfstep/hex.h"
 #include "sim/frontend/machine_options.h"
+#include "sim/trace/lockstep/qemu_user.h"
 #include "sim/trace/lockstep/resync.h"
 #include "sim/trace/lockstep/translation.h"
 
@@ -135,10 +136,22 @@ bool load_program(Lockstep *lockstep)
     return loaded;
 }
 
+const char *why_not_from_entry(const Lockstep *lockstep)
+{
+    const TraceFacts *facts = &lockstep->reader->facts;
+    if (!lockstep->check->options->program)
+        return facts->starts_at_reset ? NULL
+                                      : "the trace does not start at a reset, and the program is not given";
+    bool is_window = lockstep->dialect == DIALECT_HALFSTEP && !facts->starts_at_reset;
+    return is_window || lockstep->trace.next.address != lockstep->entry
+               ? "the trace does not start at the program's entry point"
+               : NULL;
+}
+
 static HalfstepReset choose_reset(const Lockstep *lockstep)
 {
     const TraceFacts *facts = &lockstep->reader->facts;
-    unsigned mode = lockstep->trace.next.mode;
+    unsigned mode = lockstep->trace.next.mode.number;
     if (lockstep->check->options->reset != HALFSTEP_RESET_WARM)
         return lockstep->check->options->reset;
     if (facts->has_reset)
@@ -159,18 +172,25 @@ bool take_initial_state(Lockstep *lockstep)
     const MachineOptions *options = lockstep->check->options->machine;
     if (options && !set_initial_registers(machine, options))
         return lines_fail(&lockstep->check->lines, 0, "nothing was compared: --reg cannot be applied");
-    unsigned mode = aarch32 && first->mode == 0 ? PSTATE_AARCH32 : first->mode; /* "el0" can be User mode */
+    unsigned shown = first->mode.number,
+             mode = aarch32 && shown == 0 ? MODE_USR : shown; /* "el0" can be that */
     if (mode <= PSTATE_MODE && (mode >= PSTATE_AARCH32) == aarch32)
         write_bits(machine, HALFSTEP_PSTATE, mode, PSTATE_MODE);
 
     lockstep->is_m_profile =
-        first->mode == M_PROFILE_MODE ||
-        (first->mode == NO_MODE && first->isa == HALFSTEP_T32 && lockstep->dialect == DIALECT_RTL);
+        shown == M_PROFILE_MODE || (shown == NO_MODE && first->isa == HALFSTEP_T32 &&
+                                    lockstep->dialect == DIALECT_RTL && !lockstep->check->options->program);
     lockstep->unknown = (RegisterSet){UINT32_MAX, {UINT64_MAX, UINT64_MAX}, .pstate = true};
     lockstep->knows_controls = lockstep->has_taken_exception = lockstep->return_is_uncertain = false;
-    lockstep->banks_visited = lockstep->carried_count = 0;
+    lockstep->banks_visited = lockstep->carried_count = lockstep->unknown_apsr = lockstep->unknown_fpscr = 0;
+    lockstep->has_exited = false;
+    lockstep->mode = (ModeState){0};
+    if (lockstep->dialect == DIALECT_QEMU && is_el0_mode(mode))
+        start_process(lockstep);
+    for (int id = HALFSTEP_SYSTEM; id < halfstep_register_limit(); id++)
+        *system_state(lockstep, id) = (SystemRegisterState){.value = halfstep_get(machine, id)};
     memset(lockstep->system_written, 0, sizeof lockstep->system_written);
-    lockstep->names = (NameCache){.is_secure = first->is_secure};
+    lockstep->names = (NameCache){.is_secure = first->mode.security != SECURITY_NON_SECURE};
     resync_registers(lockstep);
     if (aarch32 != (halfstep_isa(machine) != HALFSTEP_A64))
         return lines_fail(&lockstep->check->lines, first->line,

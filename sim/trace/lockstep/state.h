@@ -18,8 +18,29 @@ typedef struct RegisterSet {
 
 /* What the trace has shown that it records. Until then, a dialect that may leave it out is excused. */
 typedef struct ProducerTraits {
-    bool sp, fpsr, skips, unchanged_vectors, physical;
+    bool unchanged_vectors, physical, system_writes;
 } ProducerTraits;
+
+/* The kinds of record that some producers never write: see omissions.h. Each register is a kind. */
+enum { KIND_FAILED_CONDITION, KIND_ZEROED_BLOCK, KIND_FIRST_REGISTER };
+
+typedef struct RecordKindState {
+    bool is_shown;
+    struct HeldOmissions *held;
+} RecordKindState;
+
+typedef struct SystemRegisterState {
+    uint64_t value; /* the simulator's, before the current step */
+    enum { VALUE_UNTOLD, VALUE_KNOWN, VALUE_UNKNOWN } knowledge;
+    bool is_in_initial_state;
+} SystemRegisterState;
+
+/* For comparing the mode on each instruction's line. */
+typedef struct ModeState {
+    uint32_t last_pair; /* of the trace's mode and the simulator's, which need not be compared again; or 0 */
+    uint8_t security;   /* below EL3 */
+    bool is_uncertain;  /* the next line gives the mode, as no record has */
+} ModeState;
 
 typedef struct Lockstep {
     Check *check;
@@ -38,11 +59,18 @@ typedef struct Lockstep {
     bool must_resync; /* some value of the trace is not the simulator's */
     RegisterSet unknown_before;
     bool asked_if_unknown, has_unknown_results;
+    Tally doubt;                /* why the results may be unknown, or TALLY_COUNT; valid once asked */
     uint64_t changed_load_line; /* of a load that was taken for a device's because its value had changed */
 
     RegisterSet unknown; /* `pstate` stands for the flags */
     bool knows_controls; /* the rest of PSTATE */
+    /* Bits that the trace has shown as X, but for NZCV, or that depend on what it has not shown. */
+    uint32_t unknown_apsr, unknown_fpscr;
+    /* Bits of PSTATE, FPSR, FPCR and FPSCR in which the simulator could not take the trace's value. */
+    uint32_t unheld[HALFSTEP_FPSCR - HALFSTEP_PSTATE + 1];
     bool is_m_profile;
+    bool is_process; /* qemu-user runs it, and plays the kernel */
+    bool has_exited;
     uint64_t entry;            /* of the program */
     bool translates, uses_mmu; /* the simulator has an MMU; the trace has turned one on */
     const char *why_untranslated;
@@ -51,6 +79,10 @@ typedef struct Lockstep {
     bool return_is_uncertain; /* QEMU took an exception, and did not say what it saved */
     uint32_t banks_visited;
     ProducerTraits traits;
+    ModeState mode;
+    RecordKindState *kinds;
+    struct HeldOmissions *revealed; /* those whose kind has now been shown, oldest first */
+    SystemRegisterState *system;    /* by id, less HALFSTEP_SYSTEM */
     uint8_t system_written[SYSTEM_KEY_LIMIT / 8];
     TraceWrite carried[MAX_CARRIED]; /* RTL's records that may belong to the next instruction */
     unsigned carried_count;
@@ -64,6 +96,45 @@ typedef struct Lockstep {
 static inline void tally(Lockstep *lockstep, Tally which, uint64_t count)
 {
     lockstep->check->tallies[which] += count;
+}
+
+/* Counts something that is not compared, and that therefore keeps the trace from being signed off. */
+static inline void tally_doubt(Lockstep *lockstep, Tally which, uint64_t line, const char *what)
+{
+    Check *check = lockstep->check;
+    if (in_ranges(&lockstep->ignore->code, lockstep->executed.address))
+        which = TALLY_IGNORED;
+    if (check->tallies[which]++)
+        return;
+    check->firsts[which].line = line;
+    snprintf(check->firsts[which].what, sizeof check->firsts[which].what, "%s", what);
+}
+
+static inline bool signs_off(const Lockstep *lockstep)
+{
+    return lockstep->check->options->sign_off;
+}
+
+static inline bool is_from_qemu(const Lockstep *lockstep)
+{
+    return lockstep->dialect == DIALECT_QEMU || lockstep->dialect == DIALECT_EXECLOG;
+}
+
+/* Whether the producer leaves out every write that changes nothing. */
+static inline bool logs_only_changes(const Lockstep *lockstep)
+{
+    return lockstep->dialect == DIALECT_RTL || lockstep->dialect == DIALECT_EXECLOG;
+}
+
+static inline bool goes_straight_on(const Lockstep *lockstep)
+{
+    unsigned size = lockstep->executed.isa == HALFSTEP_T32 && !(lockstep->executed.opcode >> 16) ? 2 : 4;
+    return lockstep->trace.next.line && lockstep->trace.next.address == lockstep->executed.address + size;
+}
+
+static inline SystemRegisterState *system_state(Lockstep *lockstep, int id)
+{
+    return &lockstep->system[id - HALFSTEP_SYSTEM];
 }
 
 static inline unsigned mode_before(const Lockstep *lockstep)

@@ -15,7 +15,10 @@ static void set_translation(Lockstep *lockstep, const char *why_not)
 
 static void explain_lack_of_translation(Lockstep *lockstep)
 {
-    if (lockstep->uses_mmu && lockstep->check->options->program && !lockstep->ignore->mmu)
+    if (!lockstep->uses_mmu || lockstep->translates || lockstep->ignore->mmu)
+        return;
+    lockstep->check->trusts_mmu = true;
+    if (lockstep->check->options->program)
         lockstep->check->why_untranslated = lockstep->why_untranslated;
 }
 
@@ -100,6 +103,6 @@ void locate_accesses(Lockstep *lockstep)
         lockstep->traits.physical |= access->physical != access->address;
         if (!locate(lockstep, access->is_write ? DIFFERENT_STORE : DIFFERENT_LOAD, access->line,
                     access->address, &access->physical, lockstep->traits.physical))
-            access->given = 0;
+            access->given = access->unknown = 0;
     }
 }

@@ -31,7 +31,8 @@ bool lines_fail(Lines *lines, uint64_t number, const char *format, ...)
 
 bool lines_damaged(Lines *lines, const char *why)
 {
-    lines->damaged_count++;
+    if (!lines->damaged_count++)
+        lines->first_damaged = lines->number;
     if (lines->skips_damaged)
         return true;
     char text[140];

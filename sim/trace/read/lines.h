@@ -21,7 +21,8 @@ typedef struct Lines {
     bool at_end;
     bool unterminated; /* the file's last line has no newline */
     bool skips_damaged;
-    uint64_t damaged_count;
+    /* The lines that were passed over. A doubtful one is not understood, but might be a record. */
+    uint64_t other_count, doubtful_count, first_doubtful, damaged_count, first_damaged;
     char error[512]; /* empty until reading fails */
 } Lines;
 
@@ -64,6 +65,15 @@ static inline void lines_push_back(Lines *lines)
 static inline bool lines_is_unterminated(const Lines *lines, uint64_t number)
 {
     return lines->unterminated && lines->next == lines->end && number == lines->number;
+}
+
+/* Counts the last line as one that is not a record. */
+static inline void count_other_line(Lines *lines, bool is_doubtful)
+{
+    if (!is_doubtful)
+        lines->other_count++;
+    else if (!lines->doubtful_count++)
+        lines->first_doubtful = lines->number;
 }
 
 /* A printable copy of a recent line, cut to fit; empty if it is no longer at hand. */

@@ -11,6 +11,7 @@ typedef struct Dump {
     TraceWrite writes[MAX_DUMPED];
     unsigned count;
     bool has_pstate, lacks_fp;
+    char long_vector[3]; /* the name of the Z register whose lines are being read */
 } Dump;
 
 /* The text of an "IN:" block. */
@@ -71,7 +72,7 @@ static void note_register(Dump *dump, Word name, Bits value, uint64_t line)
     }
     if (lower(*name.text) == 'p') {
         dump->has_pstate = true;
-        instruction->mode = value & PSTATE_MODE;
+        instruction->mode.number = value & PSTATE_MODE;
         instruction->isa = !(value & PSTATE_AARCH32) ? HALFSTEP_A64
                            : value & PSTATE_T        ? HALFSTEP_T32
                                                      : HALFSTEP_A32;
@@ -83,7 +84,26 @@ static void note_register(Dump *dump, Word name, Bits value, uint64_t line)
         write->name[i] = lower(name.text[i]);
 }
 
-/* Returns null, or what is wrong. */
+/* These return null, or what is wrong. */
+static const char *take_register(const char **p, Word name, Dump *dump, uint64_t line)
+{
+    Bits value = 0;
+    size_t digits = 0;
+    do { /* an SVE register has more groups, of which the last two count */
+        uint64_t group;
+        *p += digits != 0;
+        digits += take_hex(p, &group);
+        value = value << 64 | group;
+    } while (**p == ':' && digits);
+    if (!is_separator(**p) || digits < digits_of(name) || (digits > 16 && digits_of(name) != 32))
+        return "a value does not have its register's number of hexadecimal digits";
+    if (dump->count == MAX_DUMPED)
+        return "the dump has too many registers";
+    if (lower(*name.text) != 's' || !is_digit(name.text[1])) /* the D registers say the same */
+        note_register(dump, name, value, line);
+    return NULL;
+}
+
 static const char *parse_dump_line(const char *p, Dump *dump, uint64_t line)
 {
     for (; *p != '\n'; take_word(&p)) {
@@ -95,22 +115,30 @@ static const char *parse_dump_line(const char *p, Dump *dump, uint64_t line)
             continue;
         }
         p = skip_blanks(p + name.length + 1);
-        Bits value = 0;
-        size_t digits = 0;
-        do { /* an SVE register has more groups, of which the last two count */
-            uint64_t group;
-            p += digits != 0;
-            digits += take_hex(&p, &group);
-            value = value << 64 | group;
-        } while (*p == ':' && digits);
-        if (!is_separator(*p) || digits < digits_of(name) || (digits > 16 && digits_of(name) != 32))
-            return "a value does not have its register's number of hexadecimal digits";
-        if (dump->count == MAX_DUMPED)
-            return "the dump has too many registers";
-        if (lower(*name.text) != 's' || !is_digit(name.text[1])) /* the D registers say the same */
-            note_register(dump, name, value, line);
+        const char *why = take_register(&p, name, dump, line);
+        if (why)
+            return why;
     }
     return NULL;
+}
+
+/* An SVE register of over 256 bits may take several lines: "Z00[3-2]=...", and then "[1-0]=...". */
+static bool is_long_vector_line(const char *p)
+{
+    if (lower(*p) == 'z' && is_digit(p[1]) && is_digit(p[2]))
+        p += 3;
+    return *p == '[' && hex_digit(p[1]) != NOT_HEX && (starts_with(p + 2, "]=") || starts_with(p + 4, "]="));
+}
+
+static const char *parse_long_vector_line(const char *p, Dump *dump, uint64_t line)
+{
+    if (*p != '[')
+        memcpy(dump->long_vector, p, sizeof dump->long_vector);
+    const char *lowest = *dump->long_vector ? find_in_line(p, "0]=") : NULL;
+    if (!lowest)
+        return NULL;
+    lowest += strlen("0]=");
+    return take_register(&lowest, (Word){dump->long_vector, sizeof dump->long_vector}, dump, line);
 }
 
 /* "0xADDRESS:  OPCODE  text". A T32 opcode is two halfwords, on one line or on two. */
@@ -122,7 +150,7 @@ static bool parse_listing_line(QemuReader *reader, const char *p)
     p += 2;
     /* QEMU cannot list code that may be executed but not read. */
     if (!take_hex(&p, &address) || *p != ':' || starts_with(skip_blanks(p + 1), "unable to read")) {
-        reader->base.facts.other_lines++;
+        count_other_line(lines, false);
         return true;
     }
     if (!listing->size)
@@ -177,6 +205,7 @@ static bool read_dump(QemuReader *reader, Dump *dump)
     dump->instruction = (TraceInstruction){0};
     dump->count = 0;
     dump->has_pstate = dump->lacks_fp = false;
+    *dump->long_vector = '\0';
     const char *line;
     while ((line = lines_next(lines))) {
         const char *p = skip_blanks(line), *why;
@@ -201,8 +230,11 @@ static bool read_dump(QemuReader *reader, Dump *dump)
         } else if (is_register_line && reader->current && is_digit(p[1])) {
             if (!lines_damaged(lines, "the first line of this register dump is missing"))
                 return false;
-        } else {
-            reader->base.facts.other_lines += *p != '\n' && !starts_with(p, "----") && !starts_with(p, "in:");
+        } else if (first_line && is_long_vector_line(p)) {
+            if ((why = parse_long_vector_line(p, dump, lines->number)) && !lines_damaged(lines, why))
+                return false;
+        } else if (*p != '\n' && !starts_with(p, "----") && !starts_with(p, "in:")) {
+            count_other_line(lines, false);
         }
     }
     reader->is_done = !line;

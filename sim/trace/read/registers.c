@@ -83,6 +83,20 @@ const char *bank_of_register(int number, unsigned mode)
     return is_shared ? "usr" : bank_of_mode(mode);
 }
 
+const char *name_mode(char name[MODE_NAME_BYTES], unsigned mode)
+{
+    if (mode & PSTATE_AARCH32)
+        snprintf(name, MODE_NAME_BYTES, "%s", mode == MODE_SYS ? "sys" : bank_of_mode(mode));
+    else
+        snprintf(name, MODE_NAME_BYTES, "EL%u%c", mode / 4 % 4, mode & 1 ? 'h' : 't');
+    return name;
+}
+
+bool is_monitor_mode(unsigned mode)
+{
+    return mode == MODE_MON || (mode >= 12 && mode < PSTATE_AARCH32);
+}
+
 void name_banked_register(char name[16], int number, const char *bank)
 {
     if (number < 13)

@@ -8,6 +8,16 @@
 /* The suffix, such as "svc", of an AArch32 mode's SP, and of any register from r8 to r14 in that mode. */
 const char *bank_of_mode(unsigned mode);
 const char *bank_of_register(int number, unsigned mode);
+enum { MODE_NAME_BYTES = 8 };
+/* As Tarmac does: "EL1h", "svc". Returns `name`. */
+const char *name_mode(char name[MODE_NAME_BYTES], unsigned mode);
+/* Monitor mode or EL3, which are Secure whatever SCR.NS says. */
+bool is_monitor_mode(unsigned mode);
+static inline bool is_el0_mode(unsigned mode)
+{
+    return mode == 0 || mode == MODE_USR;
+}
+
 /* As the simulator names it: "r8_fiq", "sp_svc". */
 void name_banked_register(char name[16], int number, const char *bank);
 

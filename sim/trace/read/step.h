@@ -14,9 +14,18 @@ typedef enum Dialect {
     DIALECT_GEM5,
     DIALECT_RTL,
     DIALECT_QEMU,
+    DIALECT_EXECLOG, /* QEMU's plugin of that name */
 } Dialect;
 
 enum { NO_MODE = 0xff, M_PROFILE_MODE = 0xfe };
+enum { SECURITY_UNTOLD, SECURITY_SECURE, SECURITY_NON_SECURE };
+
+/* Where an instruction ran, by a word on its line such as "EL1h_n" or "svc". */
+typedef struct TraceMode {
+    uint8_t number;     /* as in PSTATE */
+    bool is_level_only; /* the word does not say which stack pointer is in use */
+    uint8_t security;
+} TraceMode;
 
 typedef struct TraceInstruction {
     uint64_t line; /* 0 if there is no instruction */
@@ -25,8 +34,8 @@ typedef struct TraceInstruction {
     uint32_t opcode;
     uint8_t size; /* 0 if the opcode is not given */
     uint8_t isa;
-    uint8_t mode; /* as in PSTATE; only the first instruction after a reset need have one */
-    bool is_secure, skipped;
+    bool skipped;
+    TraceMode mode;
 } TraceInstruction;
 
 /* A register's value. Names are looked up later, as their meaning depends on the state after the step. */
@@ -40,11 +49,12 @@ typedef struct TraceWrite {
     uint8_t name_length;
 } TraceWrite;
 
-/* Some of the 16 bytes from an address. */
+/* Some of the 16 bytes from an address. Execlog gives only the address, and so accesses none. */
 typedef struct TraceAccess {
     uint8_t bytes[16];
     uint64_t line, address, physical;
-    uint16_t accessed, given; /* a bit for each byte */
+    /* A bit for each byte. One that is accessed has a value, or is unknown to the device (X), or neither. */
+    uint16_t accessed, given, unknown;
     bool is_write, is_device;
 } TraceAccess;
 
@@ -77,10 +87,11 @@ typedef struct TraceStep {
 typedef struct TraceFacts {
     Dialect dialect;
     bool starts_without_fp;
-    bool has_reset; /* these three are from halfstep's header */
+    bool starts_at_reset; /* by a record of the reset, or by halfstep's count of steps */
+    bool has_reset;       /* these three are from halfstep's header */
     HalfstepReset reset;
     char cpu[128];
-    uint64_t other_lines, other_cores;
+    uint64_t other_cores;
 } TraceFacts;
 
 typedef struct TraceReader TraceReader;
@@ -102,8 +113,22 @@ static inline void trace_step_clear(TraceStep *step)
     step->write_count = step->access_count = 0;
 }
 
+/* Whether a record is of the core that is followed, which is the first to appear if `*followed` is negative.
+ */
+static inline bool is_followed_core(int *followed, int core)
+{
+    if (*followed < 0)
+        *followed = core;
+    return core == *followed;
+}
+
 bool is_tarmac_line(const char *line);
+/* For a line that is not one. */
+bool might_be_tarmac(const char *line);
 /* Follows the records of cpu`core`, or if that is negative, of the first that appears. */
 TraceReader *tarmac_reader_create(Lines *lines, int core);
 bool is_qemu_line(const char *line);
 TraceReader *qemu_reader_create(Lines *lines);
+bool is_execlog_line(const char *line);
+/* Its lines do not name the instruction set, so each opcode is left as the four bytes that QEMU read. */
+TraceReader *execlog_reader_create(Lines *lines, int core);

@@ -10,8 +10,10 @@ const char *const reset_names[] = {"warm", "cold", "el2", "el3"};
 typedef struct TarmacReader {
     TraceReader base;
     TarmacRecord record;
+    ModeCache modes;
     int core;
     bool knows_dialect, awaits_end, is_done;
+    bool follows_heading; /* the last record was the heading of an exception */
     /* An exception that ended the last step, and begins the next. */
     TraceException exception;
     uint64_t exception_line;
@@ -26,7 +28,6 @@ static bool fail_cut_off(TarmacReader *reader)
 /* VERSION [reset NAME] [cpu NAME] */
 SELDOM static bool read_header(TarmacReader *reader)
 {
-
     TraceFacts *facts = &reader->base.facts;
     const char *p = skip_blanks(reader->record.rest);
     uint64_t version;
@@ -52,14 +53,15 @@ SELDOM static bool read_header(TarmacReader *reader)
     return true;
 }
 
-static void take_instruction(TarmacReader *reader, TraceStep *step)
+static void take_instruction(TarmacReader *reader, const char *line, TraceStep *step)
 {
     TarmacRecord *record = &reader->record;
     step->next = record->instruction;
     step->next.line = step->next.opcode_line = reader->base.lines->number;
-    if (step->exception == EXCEPTION_RESET)
-        parse_tarmac_mode(record->rest, &step->next);
-
+    step->next.mode =
+        *record->rest == ':' ? (TraceMode){.number = NO_MODE} : cached_mode(&reader->modes, record->rest);
+    if (step->exception == EXCEPTION_RESET && reader->base.facts.dialect == DIALECT_HALFSTEP)
+        reader->base.facts.starts_at_reset = strtoull(skip_blanks(line), NULL, 10) == 1;
     if (reader->knows_dialect)
         return;
     /* Fast Models can name the core too, but then it has given the initial state. */
@@ -71,8 +73,10 @@ static void take_instruction(TarmacReader *reader, TraceStep *step)
 /* Returns whether the exception is part of this step. Until the first instruction, all is initial state. */
 static bool take_exception(TarmacReader *reader, TraceStep *step, TraceException exception)
 {
-    if (step->exception == EXCEPTION_RESET)
+    if (step->exception == EXCEPTION_RESET) {
+        reader->base.facts.starts_at_reset |= exception == EXCEPTION_RESET;
         return true;
+    }
     if (step->exception || (exception != EXCEPTION_SYNCHRONOUS && exception != EXCEPTION_DATA_ABORT)) {
         reader->exception = exception;
         reader->exception_line = reader->base.lines->number;
@@ -86,11 +90,7 @@ static bool take_exception(TarmacReader *reader, TraceStep *step, TraceException
 static bool is_of_another_core(TarmacReader *reader, RecordKind kind, TraceStep *step)
 {
     int core = reader->record.core;
-    if (core < 0 || kind <= RECORD_END)
-        return false;
-    if (reader->core < 0)
-        reader->core = core;
-    if (core == reader->core)
+    if (core < 0 || kind <= RECORD_END || is_followed_core(&reader->core, core))
         return false;
     reader->base.facts.other_cores++;
     step->others_stored |= kind == RECORD_ACCESS && reader->record.access->is_write;
@@ -121,8 +121,11 @@ SELDOM static Progress take_any_record(TarmacReader *reader, const char *line, T
     RecordKind kind = parse_tarmac_record(line, record);
     if (is_of_another_core(reader, kind, step))
         return STEP_GOES_ON;
+    bool follows_heading = reader->follows_heading;
+    if (kind > RECORD_UNUSED)
+        reader->follows_heading = kind == RECORD_EXCEPTION && record->is_heading;
     switch (kind) {
-    case RECORD_INSTRUCTION: take_instruction(reader, step); return STEP_IS_WHOLE;
+    case RECORD_INSTRUCTION: take_instruction(reader, line, step); return STEP_IS_WHOLE;
     case RECORD_REGISTER: step->writes[step->write_count++].line = lines->number; break;
     case RECORD_ACCESS: step->accesses[step->access_count++].line = lines->number; break;
     case RECORD_BRANCH:
@@ -130,6 +133,8 @@ SELDOM static Progress take_any_record(TarmacReader *reader, const char *line, T
         step->branch_target = record->branch_target;
         break;
     case RECORD_EXCEPTION:
+        if (follows_heading && !record->is_heading)
+            break;
         return take_exception(reader, step, record->exception) ? STEP_GOES_ON : STEP_IS_WHOLE;
     case RECORD_HEADER:
         if (!read_header(reader))
@@ -137,7 +142,8 @@ SELDOM static Progress take_any_record(TarmacReader *reader, const char *line, T
         return take_exception(reader, step, EXCEPTION_RESET) ? STEP_GOES_ON : STEP_IS_WHOLE;
     case RECORD_END: reader->awaits_end = false; break;
     case RECORD_DAMAGED: return lines_damaged(lines, record->rest) ? STEP_GOES_ON : READING_FAILED;
-    case RECORD_OTHER: reader->base.facts.other_lines++; break;
+    case RECORD_OTHER: count_other_line(lines, might_be_tarmac(line)); break;
+    case RECORD_UNUSED: count_other_line(lines, false); break;
     case RECORD_BLANK: break;
     }
     return STEP_GOES_ON;
@@ -158,7 +164,7 @@ static bool read_tarmac_step(TraceReader *base, TraceStep *step)
     for (const char *line; (line = lines_next(lines));) {
         RecordKind kind = step->exception == EXCEPTION_RESET
                               ? RECORD_OTHER
-                              : take_usual_record(line, lines->next - 1, lines->number, step);
+                              : take_usual_record(line, lines->next - 1, lines->number, &reader->modes, step);
         if (kind == RECORD_INSTRUCTION)
             return true;
         Progress progress = kind == RECORD_OTHER ? take_any_record(reader, line, step) : STEP_GOES_ON;

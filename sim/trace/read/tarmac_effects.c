@@ -161,7 +161,7 @@ const char *parse_tarmac_access(const char *p, unsigned size, bool in_memory_ord
     if ((lower(*p) == 'x' && is_blank(p[1])) ||
         *p == '(') /* an exclusive, or the instruction's serial number */
         take_word(&p);
-    access->accessed = access->given = 0;
+    access->accessed = access->given = access->unknown = 0;
     access->is_device = false;
     if (starts_with(p, "transfer")) /* to a coprocessor */
         return NULL;
@@ -178,11 +178,17 @@ const char *parse_tarmac_access(const char *p, unsigned size, bool in_memory_ord
     access->accessed = access->given = (uint16_t)((1u << size) - 1);
     memcpy(access->bytes, &digits.value, sizeof access->bytes);
     Bits doubtful = digits.absent | digits.unknown;
+    bool is_all_dashes =
+        digits.absent == byte_mask(size); /* which says only that the value is not to be had */
     for (unsigned i = 0; i < size && (doubtful || in_memory_order); i++) {
         unsigned shift = 8 * (in_memory_order ? size - 1 - i : i);
         access->bytes[i] = (uint8_t)(digits.value >> shift);
         if ((uint8_t)(doubtful >> shift))
             access->given &= ~(1u << i);
+        if ((uint8_t)(digits.unknown >> shift))
+            access->unknown |= 1u << i;
+        else if ((uint8_t)(digits.absent >> shift) == 0xff && !is_all_dashes)
+            access->accessed &= ~(1u << i);
     }
     return NULL;
 }
@@ -213,6 +219,8 @@ const char *parse_tarmac_diagram(const char *p, DiagramState *diagram, TraceAcce
             continue;
         } else if (!starts_with(p, "##") && !(is_value_character(p[0]) && is_value_character(p[1]))) {
             return "a byte is not two hexadecimal digits, \"..\" or \"##\"";
+        } else if (lower(p[0]) == 'x' || lower(p[1]) == 'x') {
+            access->unknown |= 1u << i;
         }
         access->accessed |= 1u << i;
     }

@@ -111,40 +111,31 @@ static const char *parse_es(const char *p, TarmacRecord *record)
     return settle_size(instruction);
 }
 
-void parse_tarmac_mode(const char *text, TraceInstruction *instruction)
+TraceMode parse_tarmac_mode(const char *text)
 {
     static const struct {
         const char *name;
-        uint8_t mode;
+        uint8_t number;
     } modes[] = {
-        {"el0", 0},
-        {"el1t", 4},
-        {"el1", 5},
-        {"el2t", 8},
-        {"el2", 9},
-        {"el3t", 12},
-        {"el3", 13},
-        {"usr", 0x10},
-        {"fiq", 0x11},
-        {"irq", 0x12},
-        {"svc", 0x13},
-        {"mon", 0x16},
-        {"abt", 0x17},
-        {"hyp", 0x1a},
-        {"und", 0x1b},
-        {"sys", 0x1f},
-        {"thr", M_PROFILE_MODE},
-        {"handler", M_PROFILE_MODE},
-        {"hdlr", M_PROFILE_MODE},
+        {"el0", 0},    {"el1t", 4},   {"el1", 5},    {"el2t", 8},   {"el2", 9},    {"el3t", 12},
+        {"el3", 13},   {"usr", 0x10}, {"fiq", 0x11}, {"irq", 0x12}, {"svc", 0x13}, {"mon", 0x16},
+        {"abt", 0x17}, {"hyp", 0x1a}, {"und", 0x1b}, {"sys", 0x1f},
     };
+    TraceMode mode = {.number = NO_MODE};
+    text = skip_blanks(text);
     Word word = take_word(&text);
-    bool ends_in_colon = *text == ':' || (word.length && word.text[word.length - 1] == ':');
-    const char *suffix = memchr(word.text, '_', word.length);
-    instruction->is_secure = !suffix || lower(suffix[1]) == 's';
-    instruction->mode = NO_MODE;
-    for (size_t i = 0; i < sizeof modes / sizeof *modes && ends_in_colon && instruction->mode == NO_MODE; i++)
+    if (*text != ':' && !(word.length && word.text[word.length - 1] == ':'))
+        return mode;
+    if (starts_with(word.text, "thr") || starts_with(word.text, "handler") || starts_with(word.text, "hdlr"))
+        mode.number = M_PROFILE_MODE;
+    for (size_t i = 0; i < sizeof modes / sizeof *modes && mode.number == NO_MODE; i++)
         if (starts_with(word.text, modes[i].name))
-            instruction->mode = modes[i].mode;
+            mode.number = modes[i].number;
+    mode.is_level_only = starts_with(word.text, "el") && !is_letter(word.text[3]);
+    const char *suffix = memchr(word.text, '_', word.length);
+    if (suffix && (lower(suffix[1]) == 's' || lower(suffix[1]) == 'n'))
+        mode.security = lower(suffix[1]) == 's' ? SECURITY_SECURE : SECURITY_NON_SECURE;
+    return mode;
 }
 
 static TraceException classify_exception(const char *p)
@@ -157,6 +148,7 @@ static TraceException classify_exception(const char *p)
         {"irq", EXCEPTION_IRQ},
         {"fiq", EXCEPTION_FIQ},
         {"serror", EXCEPTION_SERROR},
+        {"system error", EXCEPTION_SERROR},
         {"async", EXCEPTION_SERROR},
         {"prefetch", EXCEPTION_FETCH_ABORT},
         {"instructionabort", EXCEPTION_FETCH_ABORT},
@@ -171,7 +163,16 @@ static TraceException classify_exception(const char *p)
 static RecordKind exception_record(const char *name, TarmacRecord *record)
 {
     record->exception = classify_exception(name);
+    record->is_heading = false;
     return RECORD_EXCEPTION;
+}
+
+/* What follows "ES" is an instruction, or an exception: as "EXC ...", or in words such as "System Error". */
+static bool is_es_exception(const char *p, bool is_timed)
+{
+    return starts_with(p, "exc") || starts_with(p, "reset") ||
+           (is_timed && is_letter(*p) && !find_in_line(p, ":") &&
+            (classify_exception(p) != EXCEPTION_SYNCHRONOUS || starts_with(p, "sync")));
 }
 
 /* A line that fails to parse is damaged if it surely is a record, and is otherwise taken for console text. */
@@ -194,7 +195,7 @@ static RecordKind register_record(const char *p, bool is_timed, TarmacRecord *re
     const char *why = parse_tarmac_register(p, record->write);
     Word name = take_word(&p);
     if (word_is(name, "dc") || word_is(name, "ic") || word_is(name, "tlbi") || word_is(name, "at"))
-        return RECORD_OTHER;
+        return RECORD_UNUSED;
     if (!why)
         return RECORD_REGISTER;
     RegisterPart part;
@@ -211,13 +212,14 @@ static RecordKind access_record(Word kind, const char *p, bool is_timed, TarmacR
         at++;
     char direction = lower(*at++), last = lower(kind.text[kind.length - 1]);
     uint64_t size;
-    if ((direction != 'r' && direction != 'w') || !take_decimal(&at, &size) || size == 0 || size > 16 ||
-        last == 'i')
+    if ((direction != 'r' && direction != 'w') || !take_decimal(&at, &size) || size == 0 || size > 16)
         return RECORD_OTHER;
+    if (last == 'i') /* a fetch */
+        return RECORD_UNUSED;
     record->access->is_write = direction == 'w';
     const char *why = parse_tarmac_access(p, (unsigned)size, kind.length == 8 && last == 'd', record->access);
     if (!why && !record->access->accessed)
-        return RECORD_OTHER;
+        return RECORD_UNUSED;
     return outcome(RECORD_ACCESS, why, is_timed || starts_address(p), record);
 }
 
@@ -243,12 +245,24 @@ static RecordKind branch_record(const char *p, bool is_timed, TarmacRecord *reco
     return outcome(RECORD_BRANCH, valid ? NULL : "the target is not an address in brackets", is_sure, record);
 }
 
+/* Producers' records of signals, caches, table walks, the bus and the debugger. */
+static bool is_unused_kind(Word kind, const char *p)
+{
+    static const char *const kinds[] = {"signal", "cadi", "cache", "tt", "tlb", "walkcache", "br", "bw"};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (starts_with(kind.text, kinds[i]))
+            return true;
+    return word_is(kind, "e") && find_in_line(p, "event_");
+}
+
 static RecordKind parse_rare_kind(Word kind, const char *p, bool is_timed, TarmacRecord *record)
 {
     if (word_is(kind, "es")) {
-        if (starts_with(p, "exc") || starts_with(p, "reset"))
-            return exception_record(p, record);
-        return outcome(RECORD_INSTRUCTION, parse_es(p, record), is_timed || *p == '(', record);
+        if (!is_es_exception(p, is_timed))
+            return outcome(RECORD_INSTRUCTION, parse_es(p, record), is_timed || *p == '(', record);
+        exception_record(p, record);
+        record->is_heading = !starts_with(p, "exc");
+        return RECORD_EXCEPTION;
     }
     if (word_is(kind, "ld") || word_is(kind, "st")) {
         record->diagram.is_write = word_is(kind, "st");
@@ -260,14 +274,14 @@ static RecordKind parse_rare_kind(Word kind, const char *p, bool is_timed, Tarma
         return exception_record(p, record);
     const char *event = word_is(kind, "e") ? find_in_line(p, "coreevent_") : NULL;
     if (event) /* a change of mode is an event too, but no exception */
-        return find_in_line(event, "mode") ? RECORD_OTHER : exception_record(event, record);
+        return find_in_line(event, "mode") ? RECORD_UNUSED : exception_record(event, record);
     if (word_is(kind, "cadi") && find_in_line(p, "simulation_stopped"))
         return RECORD_END;
     if (word_is(kind, "tarmac") && word_is(take_word(&p), "halfstep") && word_is(take_word(&p), "format")) {
         record->rest = p;
         return RECORD_HEADER;
     }
-    return RECORD_OTHER;
+    return is_unused_kind(kind, p) ? RECORD_UNUSED : RECORD_OTHER;
 }
 
 static RecordKind parse_from_time(const char *p, TarmacRecord *record)
@@ -319,17 +333,38 @@ RecordKind parse_tarmac_record(const char *line, TarmacRecord *record)
     bool was_in_diagram = record->diagram.is_open;
     record->diagram.is_open = false;
     RecordKind kind = parse_from_time(p, record);
-    if (kind != RECORD_OTHER)
+    if (kind > RECORD_UNUSED)
         return kind;
     record->diagram.is_open = was_in_diagram;
     const char *buried = *p == '#' ? NULL : find_buried_record(p);
-    return buried ? parse_from_time(buried, record) : RECORD_OTHER;
+    RecordKind buried_kind = buried ? parse_from_time(buried, record) : RECORD_OTHER;
+    return buried_kind == RECORD_OTHER ? kind : buried_kind;
 }
 
-bool is_tarmac_line(const char *line)
+static RecordKind kind_of_line(const char *line)
 {
     TraceWrite write;
     TraceAccess access;
     TarmacRecord record = {.write = &write, .access = &access};
-    return parse_tarmac_record(line, &record) > RECORD_OTHER;
+    return parse_tarmac_record(line, &record);
+}
+
+bool is_tarmac_line(const char *line)
+{
+    return kind_of_line(line) >= RECORD_DAMAGED;
+}
+
+/* It has a time, but no kind that is known; or from some later word on, it reads as a record. */
+bool might_be_tarmac(const char *line)
+{
+    enum { LONGEST_RECORD = 256 }; /* which keeps the search linear */
+    const char *p = skip_blanks(line), *end = rawmemchr(p, '\n');
+    if (*p == '#')
+        return false;
+    if (skip_time(&(const char *){p}))
+        return kind_of_line(p) != RECORD_UNUSED;
+    for (p = end - p > LONGEST_RECORD ? end - LONGEST_RECORD : p; p != end; take_word(&p))
+        if (is_tarmac_line(p) || continues_diagram(p))
+            return true;
+    return false;
 }

@@ -9,7 +9,8 @@ extern const char *const reset_names[HALFSTEP_RESET_EL3 + 1];
 
 typedef enum RecordKind {
     RECORD_BLANK,
-    RECORD_OTHER,
+    RECORD_OTHER,  /* not understood: console text, most likely */
+    RECORD_UNUSED, /* of a kind that says nothing about the architectural state */
     RECORD_DAMAGED,
     RECORD_HEADER, /* halfstep's own */
     RECORD_END,
@@ -28,6 +29,7 @@ typedef struct TarmacRecord {
     Dialect dialect;  /* that the instruction's form suggests */
     const char *rest; /* an instruction's mode, the header's fields, or why the record is damaged */
     TraceException exception;
+    bool is_heading; /* ES may name an exception on one line, and again on the EXC line that follows */
     uint64_t branch_target;
     int core; /* or -1 */
     DiagramState diagram;
@@ -35,5 +37,5 @@ typedef struct TarmacRecord {
 
 /* Line numbers are left for the caller to fill in. */
 RecordKind parse_tarmac_record(const char *line, TarmacRecord *record);
-/* Sets `mode` and `is_secure` from a word such as "EL3h_s" or "svc:". */
-void parse_tarmac_mode(const char *text, TraceInstruction *instruction);
+/* From a word such as "EL3h_s" or "svc:". */
+TraceMode parse_tarmac_mode(const char *text);

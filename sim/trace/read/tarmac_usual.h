@@ -72,6 +72,7 @@ static inline bool parse_usual_access(const char *p, const char *end, TraceAcces
     access->is_write = *p == 'W';
     access->is_device = false;
     access->accessed = access->given = (uint16_t)((1u << size) - 1);
+    access->unknown = 0;
     p += 3;
     if (!take_hex_group(&p, &access->address) || !take_exactly(&p, ":") ||
         !take_hex_group(&p, &access->physical) || !take_exactly(&p, " "))
@@ -94,8 +95,21 @@ static inline unsigned take_address_and_opcode(const char **p, uint64_t *address
     return take_hex_group(p, address) && take_exactly(p, " ") ? take_hex_group(p, opcode) : 0;
 }
 
+/* The mode seldom changes, so it is parsed again only when the first eight characters of its text do. */
+typedef struct ModeCache {
+    uint64_t text;
+    TraceMode mode;
+} ModeCache;
+
+static inline TraceMode cached_mode(ModeCache *cache, const char *text)
+{
+    if (peek_bytes(text) != cache->text)
+        *cache = (ModeCache){peek_bytes(text), parse_tarmac_mode(text)};
+    return cache->mode;
+}
+
 /* "T (7) 002109c8 d11183ff O EL3h_s : SUB sp,sp,#0x460" */
-static inline bool parse_usual_instruction(const char *p, TraceInstruction *instruction)
+static inline bool parse_usual_instruction(const char *p, ModeCache *modes, TraceInstruction *instruction)
 {
     instruction->skipped = *p == 'S';
     if ((*p != 'T' && *p != 'S') || p[1] != ' ' || p[2] != '(' || !is_digit(p[3]))
@@ -109,8 +123,9 @@ static inline bool parse_usual_instruction(const char *p, TraceInstruction *inst
     instruction->physical = instruction->address;
     instruction->opcode = (uint32_t)opcode;
     instruction->size = (uint8_t)(digits / 2);
-    if (p[0] != ' ' || p[2] != ' ')
+    if (p[0] != ' ' || p[1] == '\n' || p[2] != ' ')
         return false;
+    instruction->mode = cached_mode(modes, p + 3);
     if (p[1] == 'O' || p[1] == 'A') {
         instruction->isa = p[1] == 'O' ? HALFSTEP_A64 : HALFSTEP_A32;
         return digits == 8;
@@ -122,7 +137,7 @@ static inline bool parse_usual_instruction(const char *p, TraceInstruction *inst
 
 /* Adds the line, whose newline is at `end`, to the step. RECORD_OTHER if it is not one of the three. */
 static inline RecordKind take_usual_record(const char *line, const char *end, uint64_t number,
-                                           TraceStep *step)
+                                           ModeCache *modes, TraceStep *step)
 {
     const char *p = skip_digits(line);
     if (p == line)
@@ -137,7 +152,7 @@ static inline RecordKind take_usual_record(const char *line, const char *end, ui
         step->write_count++;
         return RECORD_REGISTER;
     }
-    if (kind << 8 == peek_bytes(" clk I  ") << 16 && parse_usual_instruction(p + 6, &step->next)) {
+    if (kind << 8 == peek_bytes(" clk I  ") << 16 && parse_usual_instruction(p + 6, modes, &step->next)) {
         step->next.line = step->next.opcode_line = number;
         return RECORD_INSTRUCTION;
     }

@@ -155,26 +155,17 @@ static char *put_fp_status(char *out, const TarmacWriter *writer, HalfstepMachin
     return status ? put_named(out, writer, "FPSR", halfstep_get(machine, HALFSTEP_FPSR), 4) : out;
 }
 
-static void format_mode(char text[8], unsigned mode, bool is_secure)
-{
-    is_secure |= mode == MODE_MON || (mode >= 12 && mode < PSTATE_AARCH32);
-    if (mode & PSTATE_AARCH32)
-        snprintf(text, 8, "%s_%c", mode == MODE_SYS ? "sys" : bank_of_mode(mode), is_secure ? 's' : 'n');
-    else
-        snprintf(text, 8, "EL%u%c_%c", mode / 4 % 4, mode & 1 ? 'h' : 't', is_secure ? 's' : 'n');
-}
-
 static void describe(CachedText *entry, const HalfstepStep *step, uint8_t it_state, bool is_secure)
 {
     HalfstepInstruction insn = {
         .isa = step->isa, .address = step->address, .opcode = step->opcode, .it_state = it_state};
-    char mode[8];
+    char name[MODE_NAME_BYTES];
+    unsigned mode = step->pstate & PSTATE_MODE;
     halfstep_disassemble(&insn, true);
-    format_mode(mode, step->pstate & PSTATE_MODE, is_secure);
     char *out = put_hex(put_text(put_address(put_text(entry->text, ") "), step->address), " "), step->opcode,
                         step->size);
-    out += snprintf(out, entry->text + sizeof entry->text - out, " %c %s : %s\n", "OAT"[step->isa], mode,
-                    insn.text);
+    out += snprintf(out, entry->text + sizeof entry->text - out, " %c %s_%c : %s\n", "OAT"[step->isa],
+                    name_mode(name, mode), is_secure || is_monitor_mode(mode) ? 's' : 'n', insn.text);
     entry->length = (uint32_t)(out - entry->text);
 }
 

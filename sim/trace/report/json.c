@@ -44,8 +44,8 @@ static json_t *differing_lanes(const Difference *difference, ValueType type)
 
 static json_t *difference_value(const Difference *difference, const HalfstepInstruction *insn)
 {
-    static const char *const kinds[] = {"register", "pc",        "opcode",   "store",
-                                        "load",     "condition", "execution"};
+    static const char *const kinds[] = {"register", "pc",        "opcode",    "store",
+                                        "load",     "condition", "execution", "mode"};
     json_t *value =
         json_pack("{ss so sI so}", "kind", kinds[difference->kind], "what", text_value(difference->what),
                   "line", (json_int_t)difference->line, "text", text_value(difference->quote));
@@ -109,9 +109,19 @@ static json_t *tallies_value(const Check *check, Tally first, Tally limit)
     return value;
 }
 
+static json_t *objections_value(const Check *check)
+{
+    json_t *list = json_array();
+    for (const Objection *each = check->objections; each < check->objections + check->objection_count; each++)
+        json_array_append_new(list, json_pack("{ss so so}", "kind", each->key, "line",
+                                              each->line ? json_integer((json_int_t)each->line) : json_null(),
+                                              "text", text_value(each->text)));
+    return list;
+}
+
 bool report_json(FILE *out, const Check *check, Verdict verdict)
 {
-    static const char *const results[] = {"pass", "fail", "error", "limit"};
+    static const char *const results[] = {"pass", "fail", "error", "limit", "fail"};
     json_t *groups = json_array();
     for (unsigned i = 0; i < check->group_count; i++)
         json_array_append_new(groups, group_value(check, check->groups[i]));
@@ -120,6 +130,12 @@ bool report_json(FILE *out, const Check *check, Verdict verdict)
                   "result", results[verdict], "compared", tallies_value(check, 0, TALLY_FIRST_UNCOMPARED),
                   "not_compared", tallies_value(check, TALLY_FIRST_UNCOMPARED, TALLY_COUNT),
                   "divergence_count", (json_int_t)check->divergence_count, "divergences", groups);
+    if (check->ending != ENDING_UNTOLD)
+        json_object_set_new(value, "reaches_exit", json_boolean(check->ending == ENDING_EXIT));
+    if (check->options->sign_off) {
+        json_object_set_new(value, "signed_off", json_boolean(verdict == CHECK_PASSED));
+        json_object_set_new(value, "objections", objections_value(check));
+    }
     if (check->caveat)
         json_object_set_new(value, "note", json_string(check->caveat));
     if (check->why_untranslated)

@@ -84,7 +84,10 @@ static TestResult whole_result(const Check *check, Verdict verdict)
 {
     TestResult result = {.name = strdup(check->lines.name)};
     size_t size;
-    if (verdict != CHECK_PASSED) {
+    if (verdict == CHECK_NOT_SIGNED_OFF) {
+        result.outcome = OUTCOME_FAILED;
+        result.message = strdup(check->objections->text);
+    } else if (verdict != CHECK_PASSED) {
         result.outcome = OUTCOME_ERROR;
         result.message =
             strdup(verdict == CHECK_LIMITED ? "the instruction limit was reached" : check->lines.error);

@@ -13,12 +13,6 @@ bool report_json(FILE *out, const Check *check, Verdict verdict);
 /* A test case for each group, or one for a file with no difference. */
 void report_junit(FILE *out, const Check *check, Verdict verdict);
 
-typedef struct TallyName {
-    const char *key, *one, *many;
-} TallyName;
-
-extern const TallyName tally_names[TALLY_COUNT];
-
 /* A register that the diverging instruction read. */
 typedef struct Input {
     char name[8];

@@ -5,37 +5,6 @@
 
 enum { MAX_GROUPS_IN_FULL = 20 };
 
-const TallyName tally_names[TALLY_COUNT] = {
-    [TALLY_INSTRUCTIONS] = {"instructions", "instruction", "instructions"},
-    [TALLY_OPCODES] = {"opcodes", "opcode", "opcodes"},
-    [TALLY_REGISTERS] = {"registers", "register value", "register values"},
-    [TALLY_FLAGS] = {"flags", "set of flags", "sets of flags"},
-    [TALLY_STORED_BYTES] = {"stored_bytes", "stored byte", "stored bytes"},
-    [TALLY_LOADED_BYTES] = {"loaded_bytes", "loaded byte", "loaded bytes"},
-    [TALLY_PHYSICAL_ADDRESSES] = {"physical_addresses", "physical address", "physical addresses"},
-    [TALLY_EXCEPTIONS] = {"exceptions", "exception", "exceptions"},
-    [TALLY_SEMIHOSTING] = {"semihosting_calls", "semihosting or firmware call",
-                           "semihosting or firmware calls"},
-    [TALLY_UNSPECIFIED] = {"open_results", "read of a device, counter or ID register",
-                           "reads of devices, counters or ID registers"},
-    [TALLY_INTERRUPTS] = {"interrupts", "interrupt's arrival", "interrupts' arrivals"},
-    [TALLY_ABORTS] = {"aborts", "abort", "aborts"},
-    [TALLY_SPOILED] = {"spoiled_registers", "register that an abort left UNKNOWN",
-                       "registers that aborts left UNKNOWN"},
-    [TALLY_LEARNED_BYTES] = {"learned_bytes", "byte of memory learned from the trace",
-                             "bytes of memory learned from the trace"},
-    [TALLY_UNKNOWN_INPUTS] = {"unknown_inputs", "instruction with an input that the trace never gave",
-                              "instructions with inputs that the trace never gave"},
-    [TALLY_OMITTED_WRITES] = {"omitted_writes", "write that this format omits",
-                              "writes that this format omits"},
-    [TALLY_UNKNOWN_REGISTERS] = {"unknown_registers", "value of a register that halfstep lacks",
-                                 "values of registers that halfstep lacks"},
-    [TALLY_IGNORED] = {"ignored", "ignored value", "ignored values"},
-    [TALLY_OTHER_CORES] = {"other_cores", "record of another core", "records of other cores"},
-    [TALLY_OTHER_LINES] = {"other_lines", "line of another kind", "lines of other kinds"},
-    [TALLY_DAMAGED] = {"damaged", "damaged record", "damaged records"},
-};
-
 static void print_tallies(FILE *out, const Check *check, const char *title, Tally first, Tally limit)
 {
     bool any = false;
@@ -50,19 +19,35 @@ static void print_tallies(FILE *out, const Check *check, const char *title, Tall
         fputc('\n', out);
 }
 
+static const char *rest_of_verdict(const Check *check, Verdict verdict)
+{
+    if (verdict == CHECK_LIMITED)
+        return ", and there the limit was reached";
+    bool stops_early = check->ending == ENDING_EARLY || check->ending == ENDING_WINDOW;
+    if (verdict == CHECK_NOT_SIGNED_OFF)
+        return stops_early ? ", but the trace stops before the program exits, and it cannot be signed off"
+                           : ", but it cannot be signed off";
+    if (stops_early)
+        return verdict == CHECK_PASSED ? ", but the trace stops before the program exits"
+                                       : ", and the trace stops before the program exits";
+    return verdict == CHECK_PASSED && check->options->sign_off ? ", and it is signed off" : "";
+}
+
 void report_summary(FILE *out, const Check *check, Verdict verdict)
 {
     uint64_t count = check->tallies[TALLY_INSTRUCTIONS];
     const char *unit = check->is_vectors ? "case" : "instruction", *plural = count == 1 ? "" : "s";
     fprintf(out, "%s (%s): ", check->lines.name, check->format);
     if (!check->divergence_count)
-        fprintf(out, "%" PRIu64 " %s%s match%s%s\n", count, unit, plural, *plural ? "" : "es",
-                verdict == CHECK_LIMITED ? ", and there the limit was reached" : "");
+        fprintf(out, "%" PRIu64 " %s%s match%s", count, unit, plural, *plural ? "" : "es");
     else if (check->options->keep_going)
-        fprintf(out, "%" PRIu64 " of %" PRIu64 " %s%s differ%s\n", check->divergence_count, count, unit,
-                plural, check->divergence_count == 1 ? "s" : "");
+        fprintf(out, "%" PRIu64 " of %" PRIu64 " %s%s differ%s", check->divergence_count, count, unit, plural,
+                check->divergence_count == 1 ? "s" : "");
     else
-        fprintf(out, "stopped at the first difference; --keep-going finds the rest\n");
+        fputs("stopped at the first difference; --keep-going finds the rest", out);
+    fprintf(out, "%s\n", rest_of_verdict(check, verdict));
+    for (unsigned i = 0; i < check->objection_count; i++)
+        fprintf(out, "  objection: %s\n", check->objections[i].text);
     print_tallies(out, check, "  compared: ", TALLY_INSTRUCTIONS + 1, TALLY_FIRST_UNCOMPARED);
     print_tallies(out, check, "  not compared: ", TALLY_FIRST_UNCOMPARED, TALLY_COUNT);
     if (check->caveat)

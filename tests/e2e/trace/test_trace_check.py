@@ -12,28 +12,9 @@ from xml.etree import ElementTree
 import pytest
 
 from harness import HALFSTEP, halfstep
+from short_traces import ADD_X0_1, LDR_W0, MOV_X0_5, MOV_X1_DEVICE, MOV_X1_RAM, NOP, SET_UP, STORED, STR_W0, a64
 from traces import DIALECTS, check, first_difference, program, record, record_on_qemu, text_of
 
-MOV_X1_DEVICE, MOV_X1_RAM, MOV_X0_5, ADD_X0_1 = "d2a12001", "d2a00201", "d28000a0", "91000400"
-LDR_W0, STR_W0, NOP, SVC = "b9400020", "b9000020", "d503201f", "d4000001"
-
-
-def a64(*steps):
-    """A Fast Models trace. A step is "OPCODE; EFFECT; ...", and "@ADDRESS OPCODE" if it does not follow on."""
-    lines, address = ["0 clk R cpsr 000003c5"], 0x8000
-    for number, step in enumerate(steps, 1):
-        opcode, *effects = step.split("; ")
-        if opcode.startswith("@"):
-            place, opcode = opcode[1:].split()
-            address = int(place, 16)
-        lines += [f"{number} clk IT ({number}) {address:08x} {opcode} O EL1h_n : x",
-                  *(f"{number} clk {effect}" for effect in effects)]
-        address += 4
-    return "\n".join(lines) + "\n"
-
-
-SET_UP = f"{MOV_X1_RAM}; R X1 100000", f"{MOV_X0_5}; R X0 5"
-STORED = *SET_UP, f"{STR_W0}; MW4 00100000 00000005"
 OPEN = {
     "a device's register": ("open_results", a64(
         f"{MOV_X1_DEVICE}; R X1 9000000", f"{MOV_X0_5}; R X0 5", f"{STR_W0}; MW4 09000000 00000005",
@@ -108,7 +89,7 @@ def test_where_flags_that_stay_the_same_must_be_logged(instruction, is_required)
 
 @pytest.mark.parametrize("value", [
     "R Q0 00000000 00000000 3ff00000 00000000", "R V0<63:0> 3ff0000000000000", "R d0 3ff00000_00000000",
-    "R Q0 -------- -------- 3ff00000 00000000", "R q0 00000000_00000000:3ff0xxxx_00000000",
+    "R Q0 -------- -------- 3ff00000 00000000", "R q0 00000000_00000000:3ff0----_00000000",
     "R Z0 11111111_11111111_11111111_11111111_00000000_00000000_3ff00000_00000000",
 ])
 def test_ways_to_write_a_value(value):
