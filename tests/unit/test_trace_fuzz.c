@@ -55,6 +55,12 @@ static const char *const seeds[] = {
     "MNR4O__I 00000108 bf00bf00\n"
     "4 cs IT (00000106) 6801 T ---_- : ldr\n4 cs R04 X 00000001 01000000\n4 cs R r1 01000000 (MSP)\n",
 
+    "0, 0x400000, 0xd28000a0, \"movz\", x0 -> 0x0000000000000005\n"
+    "0, 0x400004, 0xf81f0fe0, \"str\", store, 0x5500800670, RAM\n0, 0x400008, 0xeb00001f, \"cmp\", cpsr -> "
+    "0x60000000\n"
+    "0, 0x40000c, 0xd4000001, \"svc\"\n1, 0x400100, 0xd503201f, \"nop\"\n"
+    "0, 0x400010, 0xf94007e1, \"ldr\", load, 0x5500800678\n",
+
     "a64 4e410c20 v0=1 v1=3c013c01 fpcr=400000 -> v0=3c033c03 fpsr=10\na32 e0910002 r1=7fffffff r2=1 -> "
     "r0=80000000 apsr=90000000\n"
     "t32 1888 r1=2 r2=3 -> r0=5\nt32 ef110d02 d1=3c004000 d2=3c003c00 -> d0=40004200 fpscr=0\n",
@@ -77,6 +83,7 @@ static const char *const splinters[] = {
     "r13_fiq ",   "SP_EL2 ",
     "<255:128> ", "E CoreEvent_Reset\n",
     "EXC FIQ\n",  "IN:\n",
+    ", ",         "Z00[1-0]=",
 };
 
 __attribute__((format(printf, 2, 3))) static void append(Text *text, const char *format, ...)
@@ -194,7 +201,7 @@ static void mutated_traces_end_in_a_verdict(void **unused)
     static Text text;
     static CheckOptions options = {.max_steps = HALFSTEP_FOREVER, .core = -1};
     unsigned short state[3] = {1, 2, (unsigned short)setting("FUZZ_SEED", 0)};
-    unsigned long rounds = setting("FUZZ_ROUNDS", DEFAULT_ROUNDS), verdicts[CHECK_LIMITED + 1] = {0};
+    unsigned long rounds = setting("FUZZ_ROUNDS", DEFAULT_ROUNDS), verdicts[CHECK_NOT_SIGNED_OFF + 1] = {0};
     FILE *sink = fopen("/dev/null", "w");
     for (size_t i = 0; i < SEED_COUNT; i++) {
         make_seed(&text, i);
@@ -206,6 +213,7 @@ static void mutated_traces_end_in_a_verdict(void **unused)
             mutate(&text, state);
         options.keep_going = below(state, 4);
         options.skip_damaged = below(state, 4);
+        options.sign_off = !below(state, 4);
         verdicts[check_text(&text, &options, sink)]++;
     }
     fclose(sink);

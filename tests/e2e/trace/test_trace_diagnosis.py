@@ -83,11 +83,12 @@ def test_the_report_on_a_trace_has_lanes_ulps_and_the_diagnosis():
     assert any(line.startswith("diagnosis [chained]") for line in lines)
 
 
-def test_the_manual_has_its_example_right_and_names_every_diagnosis(tmp_path):
+def test_the_manual_has_its_examples_right_and_names_every_diagnosis(tmp_path):
     manual = (ROOT / "docs/traces.md").read_text()
-    trace, report = re.search(r"\$ cat device.tarmac\n(.*?)\$ halfstep check device.tarmac\n(.*?)```", manual,
-                              re.DOTALL).groups()
-    (tmp_path / "device.tarmac").write_text(trace)
-    assert halfstep("check", "device.tarmac", cwd=tmp_path).stdout == report
+    examples = re.findall(r"\$ cat (\S+)\n(.*?)\$ halfstep (.*?)\n(.*?)```", manual, re.DOTALL)
+    assert len(examples) == manual.count("```console")
+    for name, trace, command, report in examples:
+        (tmp_path / name).write_text(trace)
+        assert halfstep(*command.split(), cwd=tmp_path).stdout == report
     assert set(re.findall(r"`([a-z0-9-]+)`", re.search(r"## Diagnoses(.*?)##", manual, re.DOTALL)[1])) == \
         {case[0] for case in CASES}

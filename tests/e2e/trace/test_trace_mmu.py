@@ -166,3 +166,28 @@ def test_a_window_that_cannot_know_the_tables_says_so(elf):
     report = check(record(elf, "--trace-from", "25"), elf)
     assert (report["status"], report["not_compared"]["aborts"]) == (0, 3), report
     assert "does not start at the program's entry point" in report["untranslated"]
+
+
+# One address leads to two pages of code in turn, and both are at their own addresses too.
+REMAPS_CODE = """
+    ldr x5, =0x40100000; msr ttbr0_el1, x5; ldr x0, =0x40000401; str x0, [x5, #8]
+    add x6, x5, #4096; add x0, x6, #3; str x0, [x5, #16]; add x7, x6, #4096; add x0, x7, #3; str x0, [x6]
+    mov x0, #0xff; msr mair_el1, x0; ldr x0, =0x8000000020; msr tcr_el1, x0
+    mrs x0, sctlr_el1; orr x0, x0, #1; msr sctlr_el1, x0; isb; mov x8, #0x80000000
+    .irp page, one, two, one
+    str xzr, [x7]; dsb sy; tlbi vmalle1; dsb sy; adr x0, \\page; add x0, x0, #0x403; str x0, [x7]; dsb sy; isb; blr x8
+    .endr
+    b done; .ltorg; .balign 4096
+one: add x9, x8, #1; ret; .balign 4096
+two: sub x9, x8, #2; ret
+done: """
+
+
+def test_remapped_code_needs_no_translation(tmp_path):
+    elf = program("a64", tmp_path, REMAPS_CODE)
+    trace = record(elf)
+    for text, options in (trace, []), (trace, [elf, "--ignore", "mmu"]), (record(elf, "--trace-from", "22"), [elf]):
+        assert check(text, *options)["status"] == 0
+        assert first_difference(check(text.replace("X9 000000007ffffffe", "X9 0"), *options))["what"] == "x9"
+    assert check(trace, elf, "--sign-off")["status"] == 0
+    assert [each["kind"] for each in check(trace, "--sign-off")["objections"]] == ["untranslated"]
