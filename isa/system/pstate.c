@@ -109,9 +109,11 @@ static unsigned last_slot(unsigned mode)
 
 int live_slot(const Cpu *cpu, SystemRegisterId id)
 {
-    if (!is_stack_pointer(id) && (id < SYS_R8_USR || id > SYS_SP_MON))
-        return -1;
     unsigned mode = current_mode(cpu);
+    if (is_stack_pointer(id))
+        return !in_aarch32(cpu) && home_of_slot(mode, REG_SP) == id ? REG_SP : -1;
+    if (id < SYS_R8_USR || id > SYS_SP_MON)
+        return -1;
     for (unsigned slot = 8; slot <= last_slot(mode); slot++)
         if (home_of_slot(mode, slot) == id)
             return slot;
@@ -122,12 +124,14 @@ static void switch_banks(Cpu *cpu, unsigned from, unsigned to)
 {
     uint64_t *x = cpu->regs.x, *reg = cpu->sys.reg;
     unsigned first = (from | to) & PSTATE_AARCH32 ? 8 : REG_SP;
+    if (from & to & PSTATE_AARCH32 && from != MODE_FIQ && to != MODE_FIQ)
+        first = REG_SP32;
     for (unsigned slot = first; slot <= last_slot(from); slot++)
         reg[home_of_slot(from, slot)] = x[slot];
     for (unsigned slot = first; slot <= last_slot(to); slot++)
         x[slot] = reg[home_of_slot(to, slot)];
     if (to & PSTATE_AARCH32)
-        for (unsigned slot = 0; slot <= REG_LR32; slot++)
+        for (unsigned slot = from & PSTATE_AARCH32 ? first : 0; slot <= REG_LR32; slot++)
             x[slot] = (uint32_t)x[slot];
 }
 

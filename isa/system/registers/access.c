@@ -172,10 +172,8 @@ static unsigned level_needed(Cpu *cpu, RegisterAccess access, SystemRegisterId i
     return cpu->board->traits.has_every_level ? level : cpu->sys.highest_el;
 }
 
-/* Returns SYS_NONE for a register that reads as zero and ignores writes. */
-static SystemRegisterId reach(Cpu *cpu, RegisterAccess access)
+static SystemRegisterId reach_with_every_check(Cpu *cpu, RegisterAccess access, SystemRegisterId id)
 {
-    SystemRegisterId id = find_system_register(access.encoding);
     check_encoding(cpu, access);
     if (id == SYS_NONE) {
         reach_unknown(cpu, access);
@@ -203,6 +201,28 @@ static SystemRegisterId reach(Cpu *cpu, RegisterAccess access)
         check_gic_is_physical(cpu, underlying_register(id));
     cpu->effects.unspecified |= row->unspecified || state->unspecified;
     return id;
+}
+
+/* What a handler saves and restores, or a scheduler switches, is on every processor and has no trap but
+ * EL2's. To know that at once makes a system call quicker. */
+INLINE bool is_routine(const Cpu *cpu, SystemRegisterId id)
+{
+    const SystemRegister *row = &system_registers[id];
+    if (cpu->sys.el == 0 || row->write_level > cpu->sys.el)
+        return false;
+    if (!row->view_of)
+        return row->write_effect == WRITE_JOINS_BLOCK && !(row->check && el2_is_enabled(cpu)) &&
+               live_slot(cpu, id) < 0;
+    WriteEffect effect = system_registers[row->view_of].write_effect;
+    return (effect == WRITE_JOINS_BLOCK || effect == WRITE_CHANGES_TRANSLATION) && row->write_level < 2 &&
+           !row->features && !el2_is_enabled(cpu);
+}
+
+/* Returns SYS_NONE for a register that reads as zero and ignores writes. */
+INLINE SystemRegisterId reach(Cpu *cpu, RegisterAccess access)
+{
+    SystemRegisterId id = find_system_register(access.encoding);
+    return is_routine(cpu, id) ? id : reach_with_every_check(cpu, access, id);
 }
 
 static uint64_t read_as_guest(Cpu *cpu, const Op *op, SystemRegisterId id)

@@ -56,9 +56,19 @@ static SystemRegisterId deferred_status_register(const Cpu *cpu)
     return cpu->sys.el < 3 && scr_bit(cpu, SCR_EA) ? SYS_NONE : SYS_DISR_EL1;
 }
 
+/* Handlers and schedulers read these most. */
+static bool is_plain_storage(SystemRegisterId id)
+{
+    const SystemRegister *row = &system_registers[id];
+    return row->write_effect == WRITE_CHANGES_TRANSLATION ||
+           (row->write_effect == WRITE_JOINS_BLOCK && !row->in_pstate && !is_stack_pointer(id));
+}
+
 static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
 {
     const SystemState *sys = &cpu->sys;
+    if (is_plain_storage(id))
+        return sys->reg[id];
     bool is_virtualised = sys->el == 1 && el2_is_enabled(cpu);
     switch (id) {
     case SYS_DAIF:
