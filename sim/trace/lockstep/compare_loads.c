@@ -22,8 +22,9 @@ static bool is_as_known(Lockstep *lockstep, const TraceAccess *load)
 /* Memory outside the program that changes with no store to explain it is probably a device's. */
 static bool may_be_device(const Lockstep *lockstep, const TraceAccess *load, const KnownPage *page, size_t at)
 {
-    return load->is_device || (!page->is_ram && (is_device_address(load->physical) ||
-                                                 (page->knowledge[at] == BYTE_READ && !signs_off(lockstep))));
+    return load->is_device || is_in_commanded_flash(lockstep, load->physical) ||
+           (!page->is_ram && (is_device_address(load->physical) ||
+                              (page->knowledge[at] == BYTE_READ && !signs_off(lockstep))));
 }
 
 SELDOM static void settle_load(Lockstep *lockstep, const TraceAccess *load)

@@ -1,6 +1,7 @@
 #include "sim/trace/lockstep/side_effects.h"
 
 #include "sim/trace/lockstep/aborts.h"
+#include "sim/trace/lockstep/accesses.h"
 #include "sim/trace/lockstep/compare_mode.h"
 #include "sim/trace/lockstep/execlog_steps.h"
 #include "sim/trace/lockstep/translation.h"
@@ -79,6 +80,18 @@ void note_exit(Lockstep *lockstep, CallKind kind)
         lockstep->has_exited |= before[8] == A64_EXIT || before[8] == A64_EXIT_GROUP;
     else
         lockstep->has_exited |= before[7] == EABI_EXIT || before[7] == EABI_EXIT_GROUP;
+}
+
+void note_stores_to_board(Lockstep *lockstep)
+{
+    enum { FW_CFG_DMA_ADDRESS = 0x09020010 };
+    const HalfstepStep *step = lockstep->step;
+    for (const HalfstepAccess *store = step->accesses; store < step->accesses + step->access_count; store++) {
+        if (store->is_write && store->physical / FLASH_BANK_BYTES < FLASH_BANKS)
+            lockstep->flash_has_had_store[store->physical / FLASH_BANK_BYTES] = true;
+        if (store->is_write && store->physical + store->size == FW_CFG_DMA_ADDRESS + 8)
+            known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
+    }
 }
 
 void note_side_effects(Lockstep *lockstep)

@@ -109,6 +109,7 @@ static bool load_booted_images(Lockstep *lockstep, const char **elf)
         return false;
     uint64_t entry = halfstep_get(booted, HALFSTEP_PC), first = lockstep->trace.next.address, address, size;
     lockstep->entry = first == QEMU_BOOT_STUB && !options->boot.bios ? first : entry;
+    lockstep->is_boot = true;
     *elf = booted_file(options);
     for (size_t i = 0; halfstep_boot_image(booted, i, &address, &size); i++) {
         copy_from(lockstep, booted, address, size, first == lockstep->entry ? BYTE_CERTAIN : BYTE_STALE);

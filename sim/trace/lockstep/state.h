@@ -71,8 +71,9 @@ typedef struct Lockstep {
     bool is_m_profile;
     bool is_process; /* qemu-user runs it, and plays the kernel */
     bool has_exited;
-    uint64_t entry;            /* of the program */
-    bool translates, uses_mmu; /* the simulator has an MMU; the trace has turned one on */
+    uint64_t entry;                       /* of the program */
+    bool is_boot, flash_has_had_store[2]; /* with --bios or --kernel; by bank */
+    bool translates, uses_mmu;            /* the simulator has an MMU; the trace has turned one on */
     const char *why_untranslated;
     bool has_translated; /* the simulator has no MMU, and some physical address was not the virtual one */
     bool has_taken_exception;

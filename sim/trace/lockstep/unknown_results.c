@@ -173,7 +173,8 @@ static Tally doubt_about_loads(Lockstep *lockstep)
                 return TALLY_COUNT;
             uint64_t physical = physical_byte(lockstep, load->address, load->physical, offset);
             const KnownPage *page = known_page(&lockstep->memory, physical);
-            if ((!page->is_ram && is_device_address(physical)) || (shown && shown->is_device))
+            if ((!page->is_ram && is_device_address(physical)) || is_in_commanded_flash(lockstep, physical) ||
+                (shown && shown->is_device))
                 return TALLY_UNSPECIFIED;
             if (lockstep->has_translated)
                 return TALLY_UNKNOWN_INPUTS;

@@ -290,9 +290,8 @@ def test_flash_goes_back_in_time(board_program):
 
 
 def test_a_trace_of_the_devices_checks(board_program, tmp_path):
-    """The checker has no devices, so it knows neither what flash does with a store nor what DMA writes."""
-    halfstep("--kernel", board_program, "--trace", tmp_path / "trace", "--trace-to", "fw_cfg")
-    result = halfstep("check", "--kernel", board_program, "--ignore", "0x4000000:0x4000000", tmp_path / "trace")
+    halfstep("--kernel", board_program, "--trace", tmp_path / "trace")
+    result = halfstep("check", "--kernel", board_program, tmp_path / "trace")
     assert result.returncode == 0, result.stdout
 
 
