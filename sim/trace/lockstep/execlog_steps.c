@@ -134,7 +134,7 @@ void learn_base_register(Lockstep *lockstep)
 static void forget_results(Lockstep *lockstep)
 {
     HalfstepOperand operands[HALFSTEP_MAX_OPERANDS];
-    for (size_t i = 0, count = list_operands(lockstep, operands); i < count; i++) {
+    for (size_t i = 0, count = list_step_operands(lockstep, operands); i < count; i++) {
         int id = operands[i].reg.id;
         if (operands[i].roles & HALFSTEP_ROLE_WRITE && id >= 0 && (id <= HALFSTEP_SP || is_vector_id(id)))
             forget_if_untracked(lockstep, id);

@@ -81,7 +81,7 @@ bool has_unknown_inputs(const Lockstep *lockstep)
            step->vector_read[1] & unknown->vector[1];
 }
 
-size_t list_operands(const Lockstep *lockstep, HalfstepOperand operands[HALFSTEP_MAX_OPERANDS])
+size_t list_step_operands(const Lockstep *lockstep, HalfstepOperand operands[HALFSTEP_MAX_OPERANDS])
 {
     const Executed *executed = &lockstep->executed;
     HalfstepInstruction insn = {
@@ -94,7 +94,7 @@ uint32_t general_operands(const Lockstep *lockstep, unsigned roles)
 {
     HalfstepOperand operands[HALFSTEP_MAX_OPERANDS];
     uint32_t set = 0;
-    for (size_t i = 0, count = list_operands(lockstep, operands); i < count; i++)
+    for (size_t i = 0, count = list_step_operands(lockstep, operands); i < count; i++)
         if (operands[i].kind == HALFSTEP_OPERAND_GENERAL && (operands[i].roles & roles) == roles &&
             operands[i].reg.id <= HALFSTEP_SP)
             set |= 1u << operands[i].reg.id;

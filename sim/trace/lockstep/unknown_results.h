@@ -6,7 +6,7 @@
 
 /* Whether the instruction is for the device alone to execute: a firmware call or its own system register. */
 bool is_beyond_simulation(Lockstep *lockstep);
-size_t list_operands(const Lockstep *lockstep, HalfstepOperand operands[HALFSTEP_MAX_OPERANDS]);
+size_t list_step_operands(const Lockstep *lockstep, HalfstepOperand operands[HALFSTEP_MAX_OPERANDS]);
 /* The instruction's general registers that have all of `roles`. */
 uint32_t general_operands(const Lockstep *lockstep, unsigned roles);
 bool has_unknown_inputs(const Lockstep *lockstep);
