@@ -3,8 +3,7 @@
 #include <sys/stat.h>
 
 #include "sim/frontend/streams.h"
-#include "sim/trace/check/vectors.h"
-#include "sim/trace/read/step.h"
+#include "sim/trace/check/check.h"
 
 enum { INSPECTED_LINES = 1000 };
 
@@ -19,7 +18,7 @@ static bool holds_trace(const char *path)
     const char *line = lines_open(&lines, path) ? lines_next(&lines) : NULL;
     /* An earlier report may quote a trace. */
     for (; line && *line != '<' && !is_trace && lines.number <= INSPECTED_LINES; line = lines_next(&lines))
-        is_trace = is_tarmac_line(line) || is_qemu_line(line) || is_vector_line(line);
+        is_trace = is_record(line);
     lines_close(&lines);
     return is_trace;
 }

@@ -165,6 +165,11 @@ HalfstepStop halfstep_take_due_exception(HalfstepMachine *machine)
     return step_and_watch(machine, (StepRequest){STEP_DUE_EXCEPTION, .describe = true});
 }
 
+HalfstepStop halfstep_take_external_abort(HalfstepMachine *machine, HalfstepException exception)
+{
+    return step_and_watch(machine, (StepRequest){STEP_EXTERNAL_ABORT, .describe = true, .opcode = exception});
+}
+
 void halfstep_interrupt(HalfstepMachine *machine)
 {
     atomic_store(&machine->interrupt_requested, true);

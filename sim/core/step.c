@@ -151,6 +151,15 @@ static void complete_software_step(Cpu *cpu, const Insn *insn)
     cpu->effects.wrote_pstate = true;
 }
 
+static _Noreturn void raise_any_external_abort(Cpu *cpu, HalfstepException exception)
+{
+    if (exception == HALFSTEP_EXCEPTION_SERROR)
+        raise_interrupt(cpu, INTERRUPT_SERROR);
+    bool is_fetch = exception == HALFSTEP_EXCEPTION_PREFETCH_ABORT;
+    uint64_t address = is_fetch ? cpu->regs.pc : 0;
+    raise_external_abort(cpu, address, address, is_fetch ? ACCESS_FETCH : ACCESS_READ);
+}
+
 static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn *volatile *decoded)
 {
     Registers *regs = &cpu->regs;
@@ -158,6 +167,8 @@ static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn 
         raise_interrupt(cpu, request.kind == STEP_FIQ ? INTERRUPT_FIQ : INTERRUPT_IRQ);
     if (request.kind == STEP_DUE_EXCEPTION)
         take_due_exception(cpu);
+    if (request.kind == STEP_EXTERNAL_ABORT)
+        raise_any_external_abort(cpu, request.opcode);
     if (cpu->steps >= cpu->next_event)
         board_poll(cpu);
     cpu->opcode = request.kind == STEP_GIVEN_OPCODE ? request.opcode : fetch(cpu);

@@ -6,13 +6,20 @@
 #include "halfstep.h"
 #include "isa/cpu.h"
 
-typedef enum StepKind { STEP_FETCH, STEP_GIVEN_OPCODE, STEP_IRQ, STEP_FIQ, STEP_DUE_EXCEPTION } StepKind;
+typedef enum StepKind {
+    STEP_FETCH,
+    STEP_GIVEN_OPCODE,
+    STEP_IRQ,
+    STEP_FIQ,
+    STEP_DUE_EXCEPTION,
+    STEP_EXTERNAL_ABORT
+} StepKind;
 
 /* It fits in one register. */
 typedef struct StepRequest {
-    uint8_t kind;  /* a StepKind */
-    bool describe; /* fill in Stepper.last_step */
-    uint32_t opcode;
+    uint8_t kind;    /* a StepKind */
+    bool describe;   /* fill in Stepper.last_step */
+    uint32_t opcode; /* or for an external abort, which HalfstepException it is */
 } StepRequest;
 
 enum { DECODED_ENTRIES = 1024 };

@@ -9,7 +9,14 @@
 #define FPSCR_STATUS UINT32_C(0xf800009f) /* the bits of FPSCR that are FPSR */
 #define PSTATE_IL UINT32_C(0x00100000)
 #define PSTATE_IT UINT32_C(0x0600fc00)
-enum { PSTATE_I = 0x80, PSTATE_F = 0x40, PSTATE_T = 0x20, PSTATE_AARCH32 = 0x10, PSTATE_MODE = 0x1f };
+enum {
+    PSTATE_A = 0x100,
+    PSTATE_I = 0x80,
+    PSTATE_F = 0x40,
+    PSTATE_T = 0x20,
+    PSTATE_AARCH32 = 0x10,
+    PSTATE_MODE = 0x1f
+};
 enum {
     MODE_USR = 0x10,
     MODE_FIQ,

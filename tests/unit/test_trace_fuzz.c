@@ -50,7 +50,7 @@ static const char *const seeds[] = {
     "750 clk cpu0 IT (3) 00002008 528000c0 O EL3h_s : MOVZ\n750 clk cpu0 R W0 00000006\n"
     "999 clk cpu0 IT (4) 0000200c d45e0000 O EL3h_s : HLT\n",
 
-    "1.5us R PSR f1000003\n2ns IT 00000100 2001 MOVS\n2ns R r0 00000001\n2ns R psr 3xxxxxxx\n"
+    "1.5us R PSR f1000003\n2ns IT 00000100 2001 MOVS\n2ns R r0 00000001\n2ns R psr 31000003\n"
     "3 cyc IT (00000102:00000001) 00000102 f8c00003 T32 STR\n3 cyc MNW4___D 00000004 01000000\n3 cyc "
     "MNR4O__I 00000108 bf00bf00\n"
     "4 cs IT (00000106) 6801 T ---_- : ldr\n4 cs R04 X 00000001 01000000\n4 cs R r1 01000000 (MSP)\n",

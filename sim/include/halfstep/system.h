@@ -25,6 +25,10 @@ bool halfstep_fetch_would_abort(HalfstepMachine *machine);
 bool halfstep_exception_is_due(HalfstepMachine *machine);
 /* Takes that exception as a step of its own, with no fetch. If none is due, this is halfstep_step(). */
 HalfstepStop halfstep_take_due_exception(HalfstepMachine *machine);
+/* Takes an abort from the bus now, as one step: for following a device whose bus is not simulated. It is an
+ * SError, masked or not, or a Prefetch Abort if `exception` says so, and otherwise a Data Abort on a read of
+ * address 0. */
+HalfstepStop halfstep_take_external_abort(HalfstepMachine *machine, HalfstepException exception);
 
 /* Translates as the current exception level would, but ignoring permissions. False if nothing is mapped. */
 bool halfstep_translate(HalfstepMachine *machine, uint64_t address, uint64_t *physical);

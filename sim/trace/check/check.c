@@ -7,22 +7,30 @@
 #include "sim/trace/findings/sign_off.h"
 #include "sim/trace/lockstep/lockstep.h"
 
+bool is_record(const char *line)
+{
+    return is_tarmac_line(line) || is_qemu_line(line) || is_execlog_line(line) || is_vector_line(line);
+}
+
+static TraceReader *create_reader(Check *check, const char *line)
+{
+    if (is_qemu_line(line))
+        return qemu_reader_create(&check->lines);
+    return (is_execlog_line(line) ? execlog_reader_create : tarmac_reader_create)(&check->lines,
+                                                                                  check->options->core);
+}
+
 /* The first line that belongs to a format decides. */
 static void check_any_format(Check *check)
 {
     Lines *lines = &check->lines;
-    int core = check->options->core;
     for (const char *line; (line = lines_next(lines));) {
-        bool is_qemu = is_qemu_line(line), is_execlog = is_execlog_line(line);
-        bool is_vectors = !is_execlog && is_vector_line(line);
-        if (is_qemu || is_execlog || is_vectors || is_tarmac_line(line)) {
+        if (is_record(line)) {
             lines_push_back(lines);
-            if (is_vectors)
+            if (is_vector_line(line) && !is_execlog_line(line) && !is_tarmac_line(line))
                 check_vectors(check);
             else
-                check_lockstep(check, is_qemu      ? qemu_reader_create(lines)
-                                      : is_execlog ? execlog_reader_create(lines, core)
-                                                   : tarmac_reader_create(lines, core));
+                check_lockstep(check, create_reader(check, line));
             return;
         }
         if (line[strspn(line, " \t\r-")] != '\n')

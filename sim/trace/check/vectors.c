@@ -103,8 +103,22 @@ bool is_vector_line(const char *line)
     return false;
 }
 
+/* It has an instruction set and, later, an opcode of eight digits. Among other records that proves nothing.
+ */
+static bool has_isa_and_opcode(const char *line)
+{
+    const char *p = line;
+    bool has_isa = false;
+    for (Word token; !is_comment(line) && (token = take_token(&p)).length; has_isa |= is_isa_token(token))
+        if (has_isa && token.length >= 8 && is_opcode_token(token))
+            return true;
+    return false;
+}
+
 bool might_be_vector(const char *line)
 {
+    if (has_isa_and_opcode(line))
+        return true;
     RegisterPart part;
     const char *p = line;
     for (Word token; !is_comment(line) && (token = take_token(&p)).length;)
@@ -240,7 +254,7 @@ void check_vectors(Check *check)
         if (!why) {
             if (!check_count_instruction(check) || !check_case(check, &test, &divergence))
                 return;
-        } else if (!is_vector_line(line)) {
+        } else if (!is_vector_line(line) && !has_isa_and_opcode(line)) {
             if (*skip_separators(line) != '\n')
                 count_other_line(&check->lines, might_be_vector(line));
         } else if (!lines_damaged(&check->lines, why)) {

@@ -29,8 +29,9 @@ void list_objections(Check *check)
 {
     /* The other tallies are of what the architecture leaves open, what comes from outside the processor, and
      * what --ignore names. */
-    static const Tally doubts[] = {TALLY_OMITTED_WRITES,    TALLY_OMITTED_READS,  TALLY_UNKNOWN_INPUTS,
-                                   TALLY_UNKNOWN_REGISTERS, TALLY_DOUBTFUL_LINES, TALLY_DAMAGED};
+    static const Tally doubts[] = {TALLY_OMITTED_WRITES, TALLY_OMITTED_READS, TALLY_UNKNOWN_INPUTS,
+                                   TALLY_UNPREDICTED,    TALLY_RESETS,        TALLY_UNKNOWN_REGISTERS,
+                                   TALLY_DOUBTFUL_LINES, TALLY_DAMAGED};
     _Static_assert(sizeof doubts / sizeof *doubts + 3 <= MAX_OBJECTIONS, "all may be raised at once");
     if (check->why_not_from_entry)
         object(check, "start", 0, "%s", check->why_not_from_entry);

@@ -4,11 +4,8 @@
 
 static bool is_at_level(unsigned mode, unsigned level)
 {
-    if (mode < PSTATE_AARCH32)
-        return mode / 4 == level;
-    if (mode == MODE_USR || mode == MODE_HYP || mode == MODE_MON)
-        return level == (mode == MODE_USR ? 0u : mode == MODE_HYP ? 2 : 3);
-    return level == 1 || level == 3; /* the second in Secure state, if EL3 uses AArch32 */
+    return exception_level(mode) == level ||
+           (mode >= PSTATE_AARCH32 && exception_level(mode) == 1 && level == 3);
 }
 
 static bool modes_agree(TraceMode shown, unsigned ours)
@@ -49,16 +46,23 @@ SELDOM void compare_new_mode(Lockstep *lockstep)
     unsigned ours = mode_before(lockstep);
     bool is_uncertain = state->is_uncertain;
     state->is_uncertain = false;
-    if (shown.number > PSTATE_MODE || lockstep->is_m_profile || is_from_qemu(lockstep) ||
+    if (exception_level(ours) > lockstep->top_level)
+        lockstep->top_level = exception_level(ours);
+    if (lockstep->is_m_profile || is_from_qemu(lockstep) ||
         lockstep->ignore->masks[ours >= PSTATE_AARCH32][HALFSTEP_PSTATE] & PSTATE_MODE)
+        return;
+    if (shown.number == UNKNOWN_MODE)
+        divergence_add_note(&lockstep->divergence, DIFFERENT_MODE, lockstep->executed.line, "mode", "%s",
+                            unknown_value_note);
+    if (shown.number > PSTATE_MODE)
         return;
     if (!modes_agree(shown, ours) && is_uncertain) {
         write_bits(lockstep->machine, HALFSTEP_PSTATE, ours = shown.number, PSTATE_MODE);
         core_state_read(&lockstep->before, lockstep->machine);
     }
-    if (!is_monitor_mode(ours) && state->security == SECURITY_UNTOLD)
+    if (exception_level(ours) < 3 && state->security == SECURITY_UNTOLD)
         state->security = shown.security;
-    unsigned security = is_monitor_mode(ours) ? SECURITY_SECURE : state->security;
+    unsigned security = exception_level(ours) == 3 ? SECURITY_SECURE : state->security;
     if (modes_agree(shown, ours) && (shown.security == SECURITY_UNTOLD || shown.security == security))
         return;
     if (names_next_mode(lockstep))

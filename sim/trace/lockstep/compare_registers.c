@@ -1,101 +1,12 @@
 #include "sim/trace/lockstep/compare_registers.h"
 
-#include "halfstep/system.h"
-#include "sim/trace/lockstep/aborts.h"
+#include "sim/trace/lockstep/excuses.h"
 #include "sim/trace/lockstep/omissions.h"
-#include "sim/trace/lockstep/qemu_log.h"
 #include "sim/trace/lockstep/register_bits.h"
 #include "sim/trace/lockstep/unknown_results.h"
 #include "sim/trace/lockstep/unseen_writes.h"
 
 enum { SP32 = 13, LR32 = 14 };
-
-static bool is_banked_name(const char *name)
-{
-    return name &&
-           (starts_with(name, "sp_") || starts_with(name, "lr_") || (*name == 'r' && is_digit(name[1])));
-}
-
-/* FAR, HPFAR, AFSR0, DFSR, IFAR, ESR and their kin. An exception may leave any of them UNKNOWN. */
-static bool is_fault_register(const char *name)
-{
-    return name && (strstr(name, "far") || strstr(name, "fsr") || starts_with(name, "esr"));
-}
-
-/* A load of several registers that aborts leaves them UNKNOWN, but for those that give its address. */
-static bool is_spoiled_by_abort(Lockstep *lockstep, int id)
-{
-    const HalfstepStep *whole = step_without_abort(lockstep);
-    if (whole && id <= HALFSTEP_SP)
-        return (whole->general_written & ~whole->general_read) >> id & 1;
-    return whole && is_vector_id(id) && vector_words(whole->vector_written, id);
-}
-
-/* A record of a system register that the step does not write. That may be the device's own affair, such as a
- * timer's status, or a syndrome register that an exception leaves UNKNOWN. */
-static bool may_change_by_itself(Lockstep *lockstep, int id, unsigned mode)
-{
-    if (lockstep->dialect == DIALECT_HALFSTEP ||
-        (mode != mode_before(lockstep) && is_banked_name(halfstep_register_name(lockstep->machine, id))))
-        return false;
-    return !signs_off(lockstep) || halfstep_register_is_unspecified(id) || lockstep->step->unspecified ||
-           (lockstep->step->exception && is_fault_register(halfstep_register_name(lockstep->machine, id)));
-}
-
-/* The bits that were unknown before the step, and that it has not replaced. */
-static Bits bits_still_unknown(Lockstep *lockstep, int id, Bits written)
-{
-    if (id < HALFSTEP_SYSTEM)
-        return unknown_bits(lockstep, id) & ~(is_status_id(id) ? 0 : written);
-    const char *name = halfstep_register_name(lockstep->machine, id);
-    if (!written || !lockstep->step->exception || !name || !starts_with(name, "spsr"))
-        return 0;
-    return (lockstep->unknown_before.pstate ? PSTATE_APSR : 0) | lockstep->unknown_apsr;
-}
-
-/* For a register that the step does not write. */
-static bool has_cause_to_be_shown(const Lockstep *lockstep, int id, unsigned mode)
-{
-    unsigned before = mode_before(lockstep);
-    bool is_of_new_bank =
-        id <= HALFSTEP_SP && id >= (mode & PSTATE_AARCH32 ? 8 : HALFSTEP_SP) && mode != before;
-    return lockstep->dialect == DIALECT_QEMU || is_of_new_bank || (mode ^ before) & PSTATE_AARCH32 ||
-           (lockstep->step->semihosting && id == HALFSTEP_X0);
-}
-
-/* Whether there is a good reason for the bits in `wrong` to differ. */
-static bool is_excused(Lockstep *lockstep, const TraceWrite *write, int id, Bits wrong, unsigned mode)
-{
-    const HalfstepStep *step = lockstep->step;
-    Bits written = written_bits(step, id);
-    if (!written && is_spoiled_by_abort(lockstep, id)) {
-        tally(lockstep, TALLY_SPOILED, 1);
-        return true;
-    }
-    Bits reported = is_status_id(id) ? lockstep->unheld[id - HALFSTEP_PSTATE] : 0;
-    if (!(wrong &=
-          ~(ignored_bits(lockstep, id, mode) | qemu_quirks(lockstep, id, write->value) | reported))) {
-        tally(lockstep, TALLY_IGNORED, 1);
-        return true;
-    }
-    if (reads_abort_on_walk(lockstep, id, wrong)) {
-        tally(lockstep, TALLY_ABORTS, 1);
-        return true;
-    }
-    if (!(wrong &= ~bits_still_unknown(lockstep, id, written))) {
-        /* The record may repeat what the register held all along, or be of a write that should not be. */
-        if (!written && !write->unknown && !has_cause_to_be_shown(lockstep, id, mode))
-            tally_doubt(lockstep, TALLY_UNKNOWN_INPUTS, write->line, write->name);
-        return true;
-    }
-    if (id >= HALFSTEP_SYSTEM && !written && may_change_by_itself(lockstep, id, mode)) {
-        tally(lockstep, TALLY_UNSPECIFIED, 1);
-        return true;
-    }
-    bool may_be_result = !(wrong & ~written) || (step->skipped && condition_is_unknown(lockstep)) ||
-                         (step->semihosting && id == HALFSTEP_X0);
-    return may_be_result && result_is_unknown(lockstep, id);
-}
 
 /* A producer that gives a system register's initial value, and logs any write to one, logs those to it. */
 SELDOM static void note_first_system_write(Lockstep *lockstep)
@@ -197,12 +108,12 @@ SELDOM static void compare_write(Lockstep *lockstep, TraceWrite *write, unsigned
         write->given = write->unknown = 0;
         return;
     }
-    bool is_compared = (mask || unknown) && !(wrong && is_excused(lockstep, write, id, wrong, mode));
+    bool is_compared = (mask || unknown) && !(wrong && is_excused(lockstep, write, id, wrong, unknown, mode));
     if (is_compared)
         tally(lockstep, is_status_id(id) ? TALLY_FLAGS : TALLY_REGISTERS, 1);
     if (is_compared && wrong)
         register_differs(lockstep, write, id, value, mask | unknown,
-                         unknown & ~bits_still_unknown(lockstep, id, written_bits(lockstep->step, id)), mode);
+                         unknown != unknown_from_before(lockstep, id, unknown), mode);
     lockstep->must_resync |=
         wrong || (is_status_id(id) && (lockstep->unknown_apsr || lockstep->unknown_fpscr));
     if (id >= HALFSTEP_SYSTEM && mask)

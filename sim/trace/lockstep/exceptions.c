@@ -9,12 +9,26 @@
 #include "sim/trace/lockstep/side_effects.h"
 #include "sim/trace/lockstep/unknown_results.h"
 
+/* For an interrupt that the simulator has just taken. A mask does not hold back one for a higher level,
+ * unless that is EL1. */
+static bool compare_interrupt(Lockstep *lockstep, uint32_t mask, HalfstepStop stop)
+{
+    unsigned from = exception_level(mode_before(lockstep)), to = exception_level(mode_now(lockstep));
+    if (signs_off(lockstep) && lockstep->knows_controls && lockstep->step->pstate & mask &&
+        (to == 1 || to == from))
+        divergence_add_note(&lockstep->divergence, DIFFERENT_EXECUTION,
+                            lockstep->trace.exception_line ? lockstep->trace.exception_line
+                                                           : lockstep->trace.next.line,
+                            "exception", "the trace takes an interrupt that PSTATE masks");
+    return compare_step(lockstep, stop);
+}
+
 bool follow_interrupt(Lockstep *lockstep)
 {
+    bool is_fiq = lockstep->trace.exception == EXCEPTION_FIQ;
     tally(lockstep, TALLY_INTERRUPTS, 1);
-    HalfstepStop stop =
-        halfstep_take_interrupt(lockstep->machine, lockstep->trace.exception == EXCEPTION_FIQ);
-    return compare_step(lockstep, stop);
+    return compare_interrupt(lockstep, is_fiq ? PSTATE_F : PSTATE_I,
+                             halfstep_take_interrupt(lockstep->machine, is_fiq));
 }
 
 /* The trace gives an instruction's results together with those of an exception that comes after it. */
@@ -50,23 +64,43 @@ SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
     return follow_interrupt(lockstep);
 }
 
-SELDOM void resync_exception(Lockstep *lockstep, Tally reason)
+/* Takes the exception and its effects from the trace, and counts it under `reason`. */
+SELDOM static bool resync_exception(Lockstep *lockstep, Tally reason)
 {
-    tally(lockstep, reason, 1);
+    tally_doubt(lockstep, reason,
+                lockstep->trace.exception_line ? lockstep->trace.exception_line : lockstep->executed.line,
+                "");
     resync_step(lockstep);
     lockstep->has_taken_exception = true;
     lockstep->return_is_uncertain |= is_from_qemu(lockstep);
     lockstep->check->trusts_mmu |= reason == TALLY_ABORTS && lockstep->trace.exception != EXCEPTION_SERROR &&
                                    !lockstep->translates && !lockstep->ignore->mmu;
+    return true;
 }
 
-SELDOM bool follow_fetch_abort(Lockstep *lockstep)
+/* The bus decides whether there is one, and its syndrome. Where it leads is the processor's doing, but may
+ * depend on reset values, so only a sign-off insists on that. */
+static bool follow_external_abort(Lockstep *lockstep, HalfstepException exception)
+{
+    if (!signs_off(lockstep))
+        return resync_exception(lockstep, TALLY_ABORTS);
+    tally(lockstep, TALLY_ABORTS, 1);
+    lockstep->must_resync = lockstep->syndrome_is_open = true;
+    resync_stores(lockstep);
+    lockstep->trace.access_count = 0;
+    lockstep->trace.instruction.skipped = false;
+    HalfstepStop stop = halfstep_take_external_abort(lockstep->machine, exception);
+    bool goes_on = compare_interrupt(lockstep, exception == HALFSTEP_EXCEPTION_SERROR ? PSTATE_A : 0, stop);
+    lockstep->return_is_uncertain |= is_from_qemu(lockstep);
+    return goes_on;
+}
+
+/* The trace aborts where it would have fetched an instruction. */
+SELDOM static bool follow_fetch_abort(Lockstep *lockstep)
 {
     lockstep->trace.instruction.skipped = false;
-    if (bus_may_refuse_fetch(lockstep)) {
-        resync_exception(lockstep, TALLY_ABORTS);
-        return true;
-    }
+    if (bus_may_refuse_fetch(lockstep))
+        return follow_external_abort(lockstep, HALFSTEP_EXCEPTION_PREFETCH_ABORT);
     if (halfstep_fetch_would_abort(lockstep->machine))
         return compare_step(lockstep, halfstep_step(lockstep->machine));
     report_spurious_exception(lockstep);
@@ -76,10 +110,22 @@ SELDOM bool follow_fetch_abort(Lockstep *lockstep)
     return true;
 }
 
-SELDOM bool follow_due_exception(Lockstep *lockstep)
+SELDOM static bool follow_due_exception(Lockstep *lockstep)
 {
     lockstep->trace.instruction.skipped = false;
     return compare_step(lockstep, halfstep_take_due_exception(lockstep->machine));
+}
+
+SELDOM bool follow_lone_exception(Lockstep *lockstep)
+{
+    if (halfstep_exception_is_due(lockstep->machine))
+        return follow_due_exception(lockstep);
+    if (lockstep->trace.exception == EXCEPTION_SERROR)
+        return follow_external_abort(lockstep, HALFSTEP_EXCEPTION_SERROR);
+    if (!lockstep->translates)
+        return resync_exception(lockstep, TALLY_ABORTS);
+    return trace_aborts(lockstep) ? follow_fetch_abort(lockstep)
+                                  : resync_exception(lockstep, TALLY_UNPREDICTED);
 }
 
 SELDOM bool follow_exception(Lockstep *lockstep, HalfstepStop stop)
@@ -97,8 +143,7 @@ SELDOM bool follow_exception(Lockstep *lockstep, HalfstepStop stop)
     if (!is_interrupt && step->unspecified && trace->next.line &&
         trace->next.address != halfstep_get(lockstep->machine, HALFSTEP_PC)) {
         undo_step(lockstep);
-        resync_exception(lockstep, TALLY_UNSPECIFIED);
-        return true;
+        return resync_exception(lockstep, TALLY_UNPREDICTED);
     }
     if (lockstep->divergence.difference_count || (step->exception && !lockstep->translates))
         return compare_step(lockstep, stop);
@@ -107,15 +152,22 @@ SELDOM bool follow_exception(Lockstep *lockstep, HalfstepStop stop)
     if (!trace_aborts(lockstep))
         return compare_step(lockstep, stop);
     if (lockstep->translates && !step->exception && trace->exception != EXCEPTION_DATA_ABORT &&
-        halfstep_fetch_would_abort(lockstep->machine)) {
+        (halfstep_fetch_would_abort(lockstep->machine) ||
+         (step->branched && bus_may_refuse_fetch(lockstep)))) {
         note_side_effects(lockstep);
         finish_before_exception(lockstep, step->general_written && results_are_unknown(lockstep));
         return follow_fetch_abort(lockstep);
     }
-    if (lockstep->translates && !abort_is_devices_choice(lockstep) && !has_unknown_inputs(lockstep))
+    bool is_external = lockstep->translates && abort_is_devices_choice(lockstep);
+    if (lockstep->translates && !is_external &&
+        !(has_unknown_inputs(lockstep) && results_are_unknown(lockstep)))
         return compare_step(lockstep, stop);
-    if (step->access_count || step->exception)
+    bool is_data_abort =
+        step->access_count || step->exception || step_has_class(lockstep, HALFSTEP_CLASS_SYSTEM_OPERATION);
+    if (is_data_abort)
         undo_step(lockstep);
-    resync_exception(lockstep, TALLY_ABORTS);
-    return true;
+    if (!is_external)
+        return resync_exception(lockstep, TALLY_ABORTS);
+    return follow_external_abort(lockstep, is_data_abort ? HALFSTEP_EXCEPTION_DATA_ABORT
+                                                         : HALFSTEP_EXCEPTION_PREFETCH_ABORT);
 }

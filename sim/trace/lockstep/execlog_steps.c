@@ -34,7 +34,7 @@ void complete_execlog_instruction(Lockstep *lockstep)
 static unsigned likely_mode(Lockstep *lockstep)
 {
     static const uint8_t modes_by_vector[8] = {
-        [3] = MODE_ABT, [4] = MODE_ABT, [6] = MODE_IRQ, [7] = MODE_FIQ};
+        [1] = MODE_UND, [3] = MODE_ABT, [4] = MODE_ABT, [6] = MODE_IRQ, [7] = MODE_FIQ};
     unsigned mode = mode_now(lockstep);
     const TraceWrite *shown = find_write(lockstep, HALFSTEP_PSTATE, mode);
     HalfstepRegister base;

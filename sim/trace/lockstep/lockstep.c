@@ -6,7 +6,6 @@
 #include "halfstep/debug.h"
 #include "halfstep/system.h"
 #include "sim/frontend/instructions.h"
-#include "sim/trace/lockstep/aborts.h"
 #include "sim/trace/lockstep/compare_accesses.h"
 #include "sim/trace/lockstep/compare_loads.h"
 #include "sim/trace/lockstep/compare_mode.h"
@@ -102,7 +101,8 @@ static bool follow_step(Lockstep *lockstep)
 {
     TraceStep *trace = &lockstep->trace;
     lockstep->divergence.difference_count = 0;
-    lockstep->must_resync = lockstep->asked_if_unknown = lockstep->has_unknown_results = false;
+    lockstep->must_resync = lockstep->asked_if_unknown = lockstep->has_unknown_results =
+        lockstep->syndrome_is_open = false;
     lockstep->changed_load_line = 0;
     lockstep->unknown_before = lockstep->unknown;
     if (trace->others_stored) {
@@ -114,15 +114,9 @@ static bool follow_step(Lockstep *lockstep)
     trace->instruction.skipped = false;
     if (trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ)
         return follow_interrupt(lockstep);
-    if (trace->exception != EXCEPTION_RESET && halfstep_exception_is_due(lockstep->machine))
-        return follow_due_exception(lockstep);
-    if (lockstep->translates && trace->exception != EXCEPTION_RESET && trace->exception != EXCEPTION_SERROR &&
-        trace_aborts(lockstep))
-        return follow_fetch_abort(lockstep);
-    if (trace->exception != EXCEPTION_RESET) {
-        resync_exception(lockstep, TALLY_ABORTS);
-        return true;
-    }
+    if (trace->exception != EXCEPTION_RESET)
+        return follow_lone_exception(lockstep);
+    tally_doubt(lockstep, TALLY_RESETS, trace->exception_line, "");
     known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
     return !trace->next.line || take_initial_state(lockstep);
 }

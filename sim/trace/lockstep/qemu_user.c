@@ -18,7 +18,8 @@ void start_process(Lockstep *lockstep)
 static bool reveals_el0(Lockstep *lockstep)
 {
     const TraceWrite *shown = find_write(lockstep, HALFSTEP_PSTATE, mode_before(lockstep));
-    return shown && is_el0_mode(shown->value & PSTATE_MODE) && !is_el0_mode(mode_now(lockstep));
+    return shown && exception_level(shown->value & PSTATE_MODE) == 0 &&
+           exception_level(mode_now(lockstep)) != 0;
 }
 
 /* Takes along the registers that are banked. */

@@ -1,5 +1,9 @@
 #include "sim/trace/lockstep/register_bits.h"
 
+#include "halfstep/system.h"
+
+enum { TIMER_ISTATUS = 4 };
+
 #define A64_PSTATE_BITS UINT32_C(0xf00003df)
 #define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
 /* Len, Stride and the trap enables. A device may keep them or read them as zero, as halfstep does. */
@@ -85,12 +89,33 @@ static uint32_t optional_fpcr_bits(const Lockstep *lockstep, int id)
     return is_fpcr && lockstep->dialect != DIALECT_HALFSTEP ? FPCR_OPTIONAL : 0;
 }
 
+bool is_fault_register(const Lockstep *lockstep, int id)
+{
+    const char *name = halfstep_register_name(lockstep->machine, id);
+    return name && (strstr(name, "far") || strstr(name, "fsr") || starts_with(name, "esr") ||
+                    starts_with(name, "hsr"));
+}
+
+bool is_timer_control(const Lockstep *lockstep, int id)
+{
+    const char *name = halfstep_register_name(lockstep->machine, id);
+    return name && starts_with(name, "cnt") && strstr(name, "_ctl");
+}
+
+bool value_is_open(const Lockstep *lockstep, int id)
+{
+    return halfstep_register_is_unspecified(id) && !is_timer_control(lockstep, id);
+}
+
 Bits ignored_bits(const Lockstep *lockstep, int id, unsigned mode)
 {
     if (id < CORE_ID_LIMIT)
         return lockstep->ignore->masks[mode >= PSTATE_AARCH32][id] | optional_fpcr_bits(lockstep, id);
     const char *name = halfstep_register_name(lockstep->machine, id);
-    if (ignores_system_register(lockstep->ignore, name))
+    if (ignores_system_register(lockstep->ignore, name) ||
+        (lockstep->syndrome_is_open && is_fault_register(lockstep, id)))
         return ~(Bits)0;
+    if (is_timer_control(lockstep, id))
+        return TIMER_ISTATUS;
     return name && starts_with(name, "par") && lockstep->dialect != DIALECT_HALFSTEP ? PAR_ATTRIBUTES : 0;
 }

@@ -15,7 +15,20 @@ const TraceWrite *find_write(Lockstep *lockstep, int id, unsigned mode);
 /* The bits of a register that the simulator's step wrote. */
 Bits written_bits(const HalfstepStep *step, int id);
 Bits unknown_bits(const Lockstep *lockstep, int id);
+/* By --ignore, or because they are the device's choice. */
 Bits ignored_bits(const Lockstep *lockstep, int id, unsigned mode);
+
+/* These three are for system registers. The first is for FAR, HPFAR, AFSR0, DFSR, ESR and their kin. */
+bool is_fault_register(const Lockstep *lockstep, int id);
+bool is_timer_control(const Lockstep *lockstep, int id);
+/* Whether the architecture leaves all of the value open, as it does a counter's. */
+bool value_is_open(const Lockstep *lockstep, int id);
+
+/* The bits of FPSCR that FPSR, FPCR or FPSCR itself covers. */
+static inline uint32_t fpscr_part(int id)
+{
+    return id == HALFSTEP_FPSR ? FPSCR_STATUS : id == HALFSTEP_FPCR ? ~FPSCR_STATUS : UINT32_MAX;
+}
 
 static inline bool is_status_id(int id)
 {

@@ -19,7 +19,8 @@ static void note_status_value(Lockstep *lockstep, int id, Bits given, Bits unkno
 {
     lockstep->unheld[id - HALFSTEP_PSTATE] = (uint32_t)unheld;
     if (id != HALFSTEP_PSTATE) {
-        Bits part = id == HALFSTEP_FPSR ? FPSCR_STATUS : id == HALFSTEP_FPCR ? ~FPSCR_STATUS : UINT32_MAX;
+        Bits part = fpscr_part(id);
+        lockstep->knows_fpscr |= lockstep->trace.exception == EXCEPTION_RESET;
         lockstep->unknown_fpscr = (uint32_t)((lockstep->unknown_fpscr & ~(given & part)) | (unknown & part));
         return;
     }

@@ -167,7 +167,8 @@ bool take_initial_state(Lockstep *lockstep)
     HalfstepMachine *machine = lockstep->machine;
     const TraceInstruction *first = &lockstep->trace.next;
     bool aarch32 = first->isa != HALFSTEP_A64;
-    halfstep_set_reset(machine, choose_reset(lockstep));
+    HalfstepReset reset = choose_reset(lockstep);
+    halfstep_set_reset(machine, reset);
     halfstep_reset(machine, first->isa, first->address);
     halfstep_set(machine, HALFSTEP_SP, 0);
     const MachineOptions *options = lockstep->check->options->machine;
@@ -184,9 +185,13 @@ bool take_initial_state(Lockstep *lockstep)
     lockstep->unknown = (RegisterSet){UINT32_MAX, {UINT64_MAX, UINT64_MAX}, .pstate = true};
     lockstep->knows_controls = lockstep->has_taken_exception = lockstep->return_is_uncertain = false;
     lockstep->banks_visited = lockstep->carried_count = lockstep->unknown_apsr = lockstep->unknown_fpscr = 0;
-    lockstep->has_exited = false;
+    lockstep->has_exited = lockstep->knows_fpscr = false;
+    /* A kernel that is booted starts below EL3, whatever the reset. */
+    lockstep->top_level = reset == HALFSTEP_RESET_EL3 && !lockstep->is_boot ? 3
+                          : reset == HALFSTEP_RESET_EL2                     ? 2
+                                                                            : 1;
     lockstep->mode = (ModeState){0};
-    if (lockstep->dialect == DIALECT_QEMU && is_el0_mode(mode))
+    if (lockstep->dialect == DIALECT_QEMU && exception_level(mode) == 0)
         start_process(lockstep);
     for (int id = HALFSTEP_SYSTEM; id < halfstep_register_limit(); id++)
         *system_state(lockstep, id) = (SystemRegisterState){.value = halfstep_get(machine, id)};

@@ -59,6 +59,7 @@ typedef struct Lockstep {
     bool must_resync; /* some value of the trace is not the simulator's */
     RegisterSet unknown_before;
     bool asked_if_unknown, has_unknown_results;
+    bool syndrome_is_open;      /* the step is an abort from the device's bus */
     Tally doubt;                /* why the results may be unknown, or TALLY_COUNT; valid once asked */
     uint64_t changed_load_line; /* of a load that was taken for a device's because its value had changed */
 
@@ -71,7 +72,9 @@ typedef struct Lockstep {
     bool is_m_profile;
     bool is_process; /* qemu-user runs it, and plays the kernel */
     bool has_exited;
-    uint64_t entry;                       /* of the program */
+    bool knows_fpscr;   /* from the initial state */
+    unsigned top_level; /* the highest exception level that is known to be the program's, not firmware's */
+    uint64_t entry;     /* of the program */
     bool is_boot, flash_has_had_store[2]; /* with --bios or --kernel; by bank */
     bool translates, uses_mmu;            /* the simulator has an MMU; the trace has turned one on */
     const char *why_untranslated;

@@ -37,18 +37,15 @@ static Tally doubt_about_system_register(Lockstep *lockstep)
 
 /* SCR_EL3.RW and HCR_EL2.RW decide whether a return is legal, and their reset values are the device's choice.
  */
-static bool return_depends_on_reset_values(const Lockstep *lockstep)
+static bool return_depends_on_reset_values(Lockstep *lockstep)
 {
     unsigned scr_el3 = aarch64_system_key(3, 6, 1, 1, 0), hcr_el2 = aarch64_system_key(3, 4, 1, 1, 0);
     unsigned level = mode_before(lockstep) >> 2;
-    const TraceStep *trace = &lockstep->trace;
-    if (lockstep->dialect != DIALECT_QEMU || lockstep->step->isa != HALFSTEP_A64 || level < 2 ||
+    if (!is_from_qemu(lockstep) || lockstep->step->isa != HALFSTEP_A64 || level < 2 ||
         (was_written(lockstep, scr_el3) && was_written(lockstep, hcr_el2)))
         return false;
-    for (const TraceWrite *write = trace->writes; write < trace->writes + trace->write_count; write++)
-        if (strcmp(write->name, "pstate") == 0)
-            return write->value & PSTATE_IL;
-    return false;
+    const TraceWrite *shown = find_write(lockstep, HALFSTEP_PSTATE, mode_before(lockstep));
+    return shown && shown->value & PSTATE_IL;
 }
 
 bool is_beyond_simulation(Lockstep *lockstep)
@@ -58,6 +55,10 @@ bool is_beyond_simulation(Lockstep *lockstep)
     bool is_call =
         has_class(decoded, HALFSTEP_CLASS_HYPERVISOR_CALL) || has_class(decoded, HALFSTEP_CLASS_MONITOR_CALL);
     if (!is_call && decoded->system_kind != SYSTEM_REGISTER_IMPLEMENTATION_DEFINED)
+        return false;
+    /* Firmware answers only for a level that the program does not have, and never to EL0. */
+    if (is_call && (exception_level(mode_before(lockstep)) == 0 ||
+                    lockstep->top_level >= (has_class(decoded, HALFSTEP_CLASS_HYPERVISOR_CALL) ? 2u : 3u)))
         return false;
     if (trace->exception || (trace->next.line && !goes_straight_on(lockstep)))
         return false;

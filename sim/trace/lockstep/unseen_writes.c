@@ -1,6 +1,5 @@
 #include "sim/trace/lockstep/unseen_writes.h"
 
-#include "halfstep/system.h"
 #include "sim/trace/lockstep/compare_mode.h"
 #include "sim/trace/lockstep/omissions.h"
 #include "sim/trace/lockstep/register_bits.h"
@@ -56,27 +55,29 @@ static void tally_omitted(Lockstep *lockstep, int id)
     tally_doubt(lockstep, TALLY_OMITTED_WRITES, lockstep->executed.line, name ? name : "");
 }
 
-static bool system_write_is_unknown(const Lockstep *lockstep)
+static bool system_write_is_unknown(const Lockstep *lockstep, int id)
 {
-    return has_unknown_inputs(lockstep) || (lockstep->step->unspecified && !lockstep->step->exception);
+    const HalfstepStep *step = lockstep->step;
+    return has_unknown_inputs(lockstep) ||
+           (step->unspecified && !step->exception && !is_timer_control(lockstep, id));
 }
 
 static void report_unseen(Lockstep *lockstep, UnseenWrite write, unsigned mode)
 {
     bool is_omitted = may_be_omitted(lockstep, write.id);
-    bool is_unknown = write.id >= HALFSTEP_SYSTEM ? system_write_is_unknown(lockstep)
+    bool is_unknown = write.id >= HALFSTEP_SYSTEM ? system_write_is_unknown(lockstep, write.id)
                                                   : result_is_unknown(lockstep, write.id);
     bool is_due = write.is_due_if_unchanged && !(is_unknown && condition_is_unknown(lockstep));
     set_unknown(lockstep, &write, is_unknown && (is_omitted || !write.was_known));
     if (!(write.mask &= ~ignored_bits(lockstep, write.id, mode)))
         return;
     bool changed = (read_whole(lockstep->machine, write.id) ^ write.before) & write.mask;
-    /* An execlog starts with values that it does not show, and the register may have held this one all along.
+    /* An execlog does not show the values that it starts with, though QEMU's are nearly all zero, like ours.
      */
-    bool has_surely_changed =
-        changed && !is_unknown && (write.was_known || lockstep->dialect != DIALECT_EXECLOG);
+    bool is_execlog = lockstep->dialect == DIALECT_EXECLOG;
+    bool has_surely_changed = changed && !is_unknown && (write.was_known || !is_execlog);
     if (is_omitted) {
-        if (changed || is_unknown || !write.was_known)
+        if (changed || is_unknown || (!write.was_known && !is_execlog))
             tally_omitted(lockstep, write.id);
         Divergence *held = has_surely_changed ? hold_omission(lockstep, kind_of_register(write.id)) : NULL;
         if (held)
@@ -147,8 +148,7 @@ static bool has_unexplained_record(Lockstep *lockstep, unsigned mode)
     const TraceStep *trace = &lockstep->trace;
     for (const TraceWrite *write = trace->writes; write < trace->writes + trace->write_count; write++) {
         int id = resolve_name(&lockstep->names, lockstep->machine, write, mode).id;
-        if (id == NO_REGISTER ||
-            (id >= HALFSTEP_SYSTEM && !lockstep->step->exception && !written_bits(lockstep->step, id)))
+        if (id == NO_REGISTER || (value_is_open(lockstep, id) && !written_bits(lockstep->step, id)))
             return true;
     }
     return false;
@@ -162,11 +162,11 @@ static void find_unseen_system(Lockstep *lockstep, int id, unsigned mode)
     UnseenWrite write = {id, UINT64_MAX, state->value, state->knowledge == VALUE_KNOWN,
                          lockstep->dialect == DIALECT_HALFSTEP};
     if (lockstep->dialect == DIALECT_HALFSTEP ||
-        (!halfstep_register_is_unspecified(id) && !has_unexplained_record(lockstep, mode))) {
+        (!value_is_open(lockstep, id) && !has_unexplained_record(lockstep, mode))) {
         report_unseen(lockstep, write, mode);
         return;
     }
-    set_unknown(lockstep, &write, system_write_is_unknown(lockstep));
+    set_unknown(lockstep, &write, system_write_is_unknown(lockstep, id));
     if (write.mask & ~ignored_bits(lockstep, id, mode))
         tally_omitted(lockstep, id);
 }

@@ -92,11 +92,6 @@ const char *name_mode(char name[MODE_NAME_BYTES], unsigned mode)
     return name;
 }
 
-bool is_monitor_mode(unsigned mode)
-{
-    return mode == MODE_MON || (mode >= 12 && mode < PSTATE_AARCH32);
-}
-
 void name_banked_register(char name[16], int number, const char *bank)
 {
     if (number < 13)

@@ -11,11 +11,14 @@ const char *bank_of_register(int number, unsigned mode);
 enum { MODE_NAME_BYTES = 8 };
 /* As Tarmac does: "EL1h", "svc". Returns `name`. */
 const char *name_mode(char name[MODE_NAME_BYTES], unsigned mode);
-/* Monitor mode or EL3, which are Secure whatever SCR.NS says. */
-bool is_monitor_mode(unsigned mode);
-static inline bool is_el0_mode(unsigned mode)
+/* But in Secure state, if EL3 uses AArch32, the modes of level 1 are at level 3. */
+static inline unsigned exception_level(unsigned mode)
 {
-    return mode == 0 || mode == MODE_USR;
+    return mode < PSTATE_AARCH32 ? mode / 4
+           : mode == MODE_USR    ? 0
+           : mode == MODE_HYP    ? 2
+           : mode == MODE_MON    ? 3
+                                 : 1;
 }
 
 /* As the simulator names it: "r8_fiq", "sp_svc". */

@@ -17,7 +17,7 @@ typedef enum Dialect {
     DIALECT_EXECLOG, /* QEMU's plugin of that name */
 } Dialect;
 
-enum { NO_MODE = 0xff, M_PROFILE_MODE = 0xfe };
+enum { NO_MODE = 0xff, M_PROFILE_MODE = 0xfe, UNKNOWN_MODE = 0xfd /* it has an X */ };
 enum { SECURITY_UNTOLD, SECURITY_SECURE, SECURITY_NON_SECURE };
 
 /* Where an instruction ran, by a word on its line such as "EL1h_n" or "svc". */

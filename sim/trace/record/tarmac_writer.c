@@ -165,7 +165,7 @@ static void describe(CachedText *entry, const HalfstepStep *step, uint8_t it_sta
     char *out = put_hex(put_text(put_address(put_text(entry->text, ") "), step->address), " "), step->opcode,
                         step->size);
     out += snprintf(out, entry->text + sizeof entry->text - out, " %c %s_%c : %s\n", "OAT"[step->isa],
-                    name_mode(name, mode), is_secure || is_monitor_mode(mode) ? 's' : 'n', insn.text);
+                    name_mode(name, mode), is_secure || exception_level(mode) == 3 ? 's' : 'n', insn.text);
     entry->length = (uint32_t)(out - entry->text);
 }
 

@@ -177,9 +177,11 @@ def sign_off(text, elf, dialect):
 
 
 def assert_all_are_found(mutants, elf, dialect):
-    """A trace that is too broken to be read has status 125."""
+    def is_found(report):
+        return report["status"] == 1 or re.search("the trace is cut off|nothing was compared", report.get("error", ""))
+
     print(len(mutants), "mutants")
-    missed = [where for where, text in mutants if sign_off(text, elf, dialect)["status"] not in (1, 125)]
+    missed = [where for where, text in mutants if not is_found(sign_off(text, elf, dialect))]
     assert not missed, "\n".join(missed)
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import assemble, must_run, run
+from harness import assemble, halfstep, must_run, run
 from traces import as_execlog, check, first_difference, flip, program, record, record_on_qemu, text_of
 
 IRQ_FROM_AARCH32 = """
@@ -87,7 +87,7 @@ def test_an_execlog_with_no_registers(tmp_path, isa):
     assert check("".join([*lines[:load], lines[load][:20], "\n"]), elf)["status"] == 125
 
 
-def test_an_execlog_of_a_process_gives_away_its_stack_pointer():
+def test_an_execlog_of_a_process_gives_away_its_stack_pointer(tmp_path):
     log = """0, 0x400000, 0xd28000a0, "movz x0, #0x5"
              0, 0x400004, 0xf81f0fe0, "str x0, [sp, #-0x10]!", store, 0x5500800670
              1, 0x400100, 0xd503201f, "nop "
@@ -99,3 +99,5 @@ def test_an_execlog_of_a_process_gives_away_its_stack_pointer():
     report = check(log)
     assert (report["status"], report["compared"]["addresses"], report["not_compared"]["other_cores"]) == (0, 2, 1)
     assert first_difference(check(log.replace("678", "680")))["line"] == 5
+    (tmp_path / "log").write_text(log)
+    assert "holds a trace" in halfstep("check", "--junit", tmp_path / "log", "-", input=log).stderr

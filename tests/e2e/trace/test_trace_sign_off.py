@@ -1,5 +1,6 @@
 """What a broken device cannot get away with by default, and what more --sign-off asks."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +13,7 @@ X16 = "x" * 16
 ONE, THREE = "1e6e1000; R d0 3ff0000000000000", "1e611001; R d1 4008000000000000"
 THIRD = "1e611802; R d2 3fd5555555555555"  # fdiv d2, d0, d1, which is inexact
 CLEAR_FPSR, MSR_TPIDR, MRS_TPIDR, DC_ZVA = "d51b443f", "d51bd040", "d53bd042", "d50b7421"
+MSR_CNTV_CTL, HVC, UNMASK = "d51be320", "d4000002", "d5034fff; R cpsr 00000005"
 LDXR, STXR = "885f7c20; MR4 00100000 00000007; R X0 7", "88027c20"
 ZEROS = "; ".join(f"MW16 {0x100000 + 16 * i:08x} 0" for i in range(4))
 
@@ -38,11 +40,24 @@ DIFFERENT = {
     "a lost first system register": (a64(*SET_UP, MSR_TPIDR, f"{ADD_X0_1}; R X0 6", f"{MSR_TPIDR}; R TPIDR_EL0 6"),
                                      "register", 6),
     "a lost first DC ZVA": (a64(*SET_UP, DC_ZVA, f"{DC_ZVA}; {ZEROS}"), "store", 6),
+    "a lost write of a timer's control": (a64(*SET_UP, f"{MSR_CNTV_CTL}; R CNTV_CTL_EL0 5", "d2800040; R X0 2",
+                                              MSR_CNTV_CTL), "register", 10),
+    "a timer's control that is wrong": (a64(*SET_UP, f"{MSR_CNTV_CTL}; R CNTV_CTL_EL0 6"), "register", 7),
+    "a system register that turns X": (a64(*SET_UP, f"{MSR_TPIDR}; R TPIDR_EL0 5", f"{NOP}; R TPIDR_EL0 {X16}"),
+                                       "register", 9),
+    "a write to the wrong system register": (a64(*SET_UP, f"{MSR_TPIDR}; R TPIDR_EL0 5", f"{ADD_X0_1}; R X0 6",
+                                                 f"{MSR_TPIDR}; R TPIDR_EL1 6"), "register", 10),
+    "an HVC that does nothing at EL0": (a64(*SET_UP, HVC, NOP).replace("EL1h", "EL0t").replace("3c5", "3c0"),
+                                        "execution", 6),
+    "an HVC that does nothing at EL2": (a64(*SET_UP, HVC, NOP).replace("EL1h", "EL2h").replace("3c5", "3c9"),
+                                        "execution", 6),
+    "an X for a level": (a64(*SET_UP, NOP).replace("1f O EL1h", "1f O ELxx"), "mode", 6),
+    "an X for a security state": (a64(*SET_UP, NOP).replace("1f O EL1h_n", "1f O EL1h_x"), "mode", 6),
     "another level": (a64(*SET_UP, NOP).replace("1f O EL1h", "1f O EL2h"), "mode", 6),
     "another stack pointer": (a64(*SET_UP, NOP).replace("1f O EL1h", "1f O EL1t"), "mode", 6),
     "another security state": (a64(*SET_UP, NOP).replace("1f O EL1h_n", "1f O EL1h_s"), "mode", 6),
     "a Non-secure EL3": (a64(*SET_UP).replace("EL1h", "EL3h").replace("3c5", "3cd"), "mode", 2),
-    "another level at a firmware call": (a64(*SET_UP, "d4000002").replace("02 O EL1h", "02 O EL0t"), "mode", 6),
+    "another level at a firmware call": (a64(*SET_UP, HVC).replace("02 O EL1h", "02 O EL0t"), "mode", 6),
 }
 
 
@@ -58,7 +73,16 @@ def whole(*steps, initial=""):
     return f"0 clk E 00000000 00000001 CoreEvent_Reset\n{initial}{a64(*steps, *EXIT)}"
 
 
+def taking(name, before, vector, saved="00000005"):
+    """The steps of an exception that follows a NOP, in a trace with `before` steps ahead of that."""
+    return (f"{NOP}; E 0 0 CoreEvent_{name}; R cpsr 000003c5; R ELR_EL1 {0x8004 + 4 * before:x}; R SPSR_EL1 {saved}",
+            f"@{vector:x} {NOP}")
+
+
 RIGHT = {
+    "an SError": whole(UNMASK, *taking("SError", 1, 0x380)),
+    "a digit that is X for another flag's sake": whole(ONE, THREE, f"{THIRD}; R FPSR 000000xx",
+                                                       initial="0 clk R FPSR 000000xx\n"),
     "X at reset": whole(*SET_UP, initial=f"0 clk R X7 {X16}\n0 clk R q3 {X16}{X16}\n"),
     "X flags that stay": whole(ONE, THREE, f"{THIRD}; R FPSR x000001x", initial="0 clk R FPSR x00000xx\n"),
     "X in a counter": whole(*SET_UP, f"d53be042; R X2 {X16}"),
@@ -68,7 +92,7 @@ RIGHT = {
     "byte strobes": whole(*SET_UP, "79000020; MW4 00100000 ----0005"),
     "a prefetch": whole(*SET_UP, "f9800020; MR8 00100000 0000000000000000"),
     "a store-exclusive that fails": whole(*SET_UP, LDXR, f"{STXR}; R X2 1"),
-    "a timer that fires": whole(*SET_UP, f"{NOP}; R CNTV_CTL_EL0 5"),
+    "a timer that fires": whole(*SET_UP, f"{MSR_CNTV_CTL}; R CNTV_CTL_EL0 1", f"{NOP}; R CNTV_CTL_EL0 5"),
     "an FPCR that keeps Len and Stride": whole("d2a006e0; R X0 370000", "d51b4400; R FPCR 00370000",
                                                "d53b4402; R X2 370000"),
     "a level with no stack pointer": whole(*SET_UP).replace("EL1h_n", "el1"),
@@ -95,6 +119,9 @@ IN_DOUBT = {
     "unknown_inputs that are X": whole(f"{ADD_X0_1}; R X0 {X16}", initial=f"0 clk R X0 {X16}\n"),
     "unknown_inputs through a system register": whole(f"{MSR_TPIDR}; R TPIDR_EL0 {X16}", f"{MRS_TPIDR}; R X2 {X16}"),
     "unknown_inputs in a write that may be extra": whole(*SET_UP, f"{NOP}; R X9 3"),
+    "unknown_inputs from FPSR at reset": whole(*SET_UP, "d53b4422; R X2 00000000xx0000xx"),
+    "unpredicted_exceptions": whole(*SET_UP, "d53be042; E 0 0 CoreEvent_SYNC", f"@12344 {NOP}"),
+    "resets": whole(*SET_UP, f"{NOP}; E 0 1 CoreEvent_Reset"),
     "unknown_registers": whole(*SET_UP, f"{NOP}; R X32 3"),
     "doubtful_lines with a time": whole(*SET_UP, f"{NOP}; Q X0 3"),
     "doubtful_lines after text": whole(*SET_UP) + "done 9 tic R X0 3\n",
@@ -116,6 +143,12 @@ def test_what_passes_by_default_but_is_not_signed_off(name):
 @pytest.mark.parametrize("trace", [
     pytest.param(whole(*SET_UP, f"{LDR_W0}; MR4 00100000 00000000; R X0 0", f"{LDR_W0}; MR4 00100000 00000001; R X0 1"),
                  id="memory that changes, and is not known to be a device"),
+    pytest.param(whole(UNMASK, *taking("SError", 1, 0x12344)), id="an SError that misses its vector"),
+    pytest.param(whole(*taking("SError", 0, 0x380, "000003c5")), id="an SError that is masked"),
+    pytest.param(whole(*taking("IRQ", 0, 0x280, "000003c5")), id="an IRQ that is masked"),
+    pytest.param(whole(*SET_UP, "d53be042; R X2 9; R TTBR0_EL1 1000"), id="a write beside a read of the counter"),
+    pytest.param(whole(*STORED, f"29400c22; MR4 00100000 00000005; MR4 00100004 xxxxxxxx; R X2 6; R X3 {X16}"),
+                 id="a wrong value beside an X that is loaded"),
     pytest.param(whole(*SET_UP, f"{NOP}; R TPIDR_EL0 5"), id="a system register that changes"),
     pytest.param(whole(f"{MRS_TPIDR}; R X2 4", initial="0 clk R TPIDR_EL0 5\n"), id="a reset value that was given"),
 ])
@@ -180,6 +213,21 @@ def test_a_trace_that_stops_early_says_so(elf, tmp_path):
     assert "stops before" in ElementTree.parse(tmp_path / "out.xml").find(".//failure").get("message")
 
 
+@pytest.mark.parametrize("isa, body", [
+    ("a64", """adr x0, vectors; msr vbar_el1, x0; mov x1, #0x0b000000; adr x30, 1f; ldr x2, [x1]; 1: blr x1; b done
+               .balign 2048; vectors: .skip 0x200; msr elr_el1, x30; eret; done:"""),
+    ("a32", """adr r0, vectors; mcr p15, 0, r0, c12, c0, 0; mov r1, #0x0b000000; adr r4, 1f; str r0, [r1]
+               1: adr r4, done; bx r1; .balign 32; vectors: .skip 12; nop; movs pc, r4; done:""")], ids=["a64", "a32"])
+def test_an_external_abort_must_lead_to_its_vector(tmp_path, isa, body):
+    elf = program(isa, tmp_path, body)
+    own = record(elf)
+    for trace in own, own.partition("\n")[2]:
+        report = check(trace, elf, "--sign-off")
+        assert (report["divergences"], report["objections"], report["not_compared"]["aborts"]) == ([], [], 2)
+        elsewhere = re.sub("(r14_abt |ELR_EL1 0+)4", r"\g<1>5", trace, count=1)
+        assert first_difference(check(elsewhere, elf, "--sign-off"))["what"] in ("lr", "elr_el1")
+
+
 def test_psci_ends_a_program_too(tmp_path):
     elf = program("a64", tmp_path, "mov x2, #1; ldr x0, =0x84000008; hvc #0")
     assert check(record_on_qemu(elf).read_text(), elf)["reaches_exit"] is True
@@ -213,6 +261,13 @@ def test_a_vector_with_other_separators_is_read_or_refused(line, status):
     for text in f"{good}\n{line}\n", f"{line}\n{good}\n":
         report = check(text, "--keep-going")
         assert (report["status"], report["not_compared"]["other_lines"]) == (status, 0)
+
+
+@pytest.mark.parametrize("line", ["1,a64,91000400,x0,1,x0,3", '{"isa": "a64", "opcode": "91000400", "x0": 3}'])
+def test_a_vector_in_another_layout_is_refused_or_in_doubt(line):
+    good = "a64 8b020020 x1=1 -> x0=1"
+    assert check(f"{good}\n{line}\n")["status"] == 125
+    assert check(f"{line}\n{good}\n", "--sign-off")["objections"][0]["kind"] == "doubtful_lines"
 
 
 def test_an_es_heading_is_the_exception_that_follows_it():
