@@ -155,6 +155,8 @@ def cannot_show(dialect, fault, lines, i):
     step = next(line for line in reversed(lines[:i + 1]) if re.match(INSTRUCTION, line))
     if dialect == "gem5":
         return re.search(r" R ([A-Z]{2}|r13|fpscr)", lines[i]) or " : ldp" in step or "system" in fault
+    if dialect == "execlog" and re.match("extra (register|flag)", fault) and step.startswith("1 clk"):
+        return True
     if dialect == "execlog":
         return re.search(r" R (?!SP_|FPSR)[A-Z]{3}", lines[i]) or re.search("system|unknown|[td] access", fault)
     return False
