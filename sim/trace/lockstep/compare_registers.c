@@ -84,7 +84,7 @@ static void register_differs(Lockstep *lockstep, const TraceWrite *write, int id
                                                      id, value, mask & ~left_out);
     difference->is_unwritten = is_unknown;
     if (is_unknown)
-        strcpy(difference->note, unknown_value_note);
+        snprintf(difference->note, sizeof difference->note, "%s", unknown_value_note);
     else if (!written_bits(lockstep->step, id))
         strcpy(difference->note, "the trace changes it, and halfstep does not write it");
 }
