@@ -81,9 +81,12 @@ def test_front_ends_have_no_cycle():
         uses[module(source)] |= {module(header) for header in included_by(source)}
     objects = {module(source): BUILD / f"{module(source)}.o" for source in sources
                if source.suffix == ".c" and source.parent.name != "sdl"}  # the SDL2 module may not have been built
-    homes = {symbol: name for name, path in objects.items() for symbol in symbols_of(path, "--defined-only", "-g")}
-    for name, path in objects.items():
-        uses[name] |= {homes[symbol] for symbol in symbols_of(path, "--undefined-only") if symbol in homes}
+    modules = {str(path): name for name, path in objects.items()}
+    symbols = re.findall(r"^(.*): (\S+) (\w)", must_run("nm", "-gAP", *modules).stdout, re.M)
+    homes = {symbol: modules[path] for path, symbol, kind in symbols if kind != "U"}
+    for path, symbol, kind in symbols:
+        if kind == "U" and symbol in homes:
+            uses[modules[path]].add(homes[symbol])
     assert "sim/debugger/commands/help" in uses["sim/debugger/debugger"]  # which only the objects show
     graphlib.TopologicalSorter({name: used - {name} for name, used in uses.items()}).prepare()
 
