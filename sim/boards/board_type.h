@@ -3,8 +3,8 @@
 
 #include "isa/board.h"
 #include "isa/system/registers/timer.h"
-#include "sim/boards/virt_map.h"
 #include "sim/devices/device.h"
+#include "sim/support/virt_map.h"
 
 /* What a machine is built with, or is used for. Each row of its board's table may depend on some of these. */
 typedef enum BoardFeature {

@@ -231,11 +231,10 @@ static bool skip_to_next_timer(const Devices *devices, Cpu *cpu, bool even_if_ma
             would_wake(devices, cpu, devices->board->timer_interrupts[timer], even_if_masked))
             soonest = ticks;
     }
-    /* A device that asks to be polled, and not for input, has an alarm. */
     for (const Device *device = devices->list; device->row; device++) {
         const DeviceType *type = device->row->type;
         DeviceContext context = context_of(devices, device, cpu);
-        uint64_t due = type->poll && !type->wait_for_input ? type->poll(&context) : DEVICE_NEVER;
+        uint64_t due = type->has_alarm ? type->poll(&context) : DEVICE_NEVER;
         uint64_t ticks = (due - cpu->steps - 1) / NANOSECONDS_PER_TICK + 1;
         if (due != DEVICE_NEVER && ticks < soonest &&
             would_wake(devices, cpu, device->row->interrupt, even_if_masked))

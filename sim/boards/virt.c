@@ -16,9 +16,11 @@ static const DeviceRow devices[] = {
     {"flash", VIRT_FLASH_BANK_BYTES, VIRT_FLASH_BANK_BYTES, .type = &cfi_flash_device, describe_flash,
      WITH_PERIPHERALS},
     {"real-time clock", 0x09010000, 0x1000, .interrupt = 34, &pl031_device, describe_pl031, WITH_PERIPHERALS},
-    {"fw_cfg", 0x09020000, 0x18, .type = &fw_cfg_device, describe_fw_cfg, WITH_PERIPHERALS},
+    {"fw_cfg", VIRT_FW_CFG_BASE, VIRT_FW_CFG_BYTES, .type = &fw_cfg_device, describe_fw_cfg,
+     WITH_PERIPHERALS},
     {"GPIO", 0x09030000, 0x1000, .interrupt = 39, &pl061_device, describe_pl061, WITH_PERIPHERALS},
-    {"virtio", 0x0a000000, 0x4000, .interrupt = 48, &empty_virtio_device, describe_virtio, WITH_PERIPHERALS},
+    {"virtio", VIRT_VIRTIO_BASE, VIRT_VIRTIO_BYTES, .interrupt = 48, &empty_virtio_device, describe_virtio,
+     WITH_PERIPHERALS},
 
     {"PCIe", 0x3f000000, 16 << 20, .interrupt = 35, &empty_pcie_device, describe_pcie, IN_AARCH32},
     {"PCIe", 0x4010000000, 256 << 20, .interrupt = 35, &empty_pcie_device, describe_pcie, IN_AARCH64},

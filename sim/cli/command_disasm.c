@@ -170,41 +170,40 @@ static void show_section(HalfstepSymbols *symbols, const HalfstepSection *sectio
     }
 }
 
-typedef struct HexListing {
-    HalfstepMachine *machine;
-    size_t count;
-    bool has_failed;
-} HexListing;
-
-static void show_hex_range(void *context, uint64_t address, uint64_t size)
+/* False if the host is out of memory. */
+static bool show_loaded_ranges(HalfstepMachine *machine)
 {
-    HexListing *listing = context;
-    char name[48];
-    snprintf(name, sizeof name, "the bytes at 0x%" PRIx64, address);
-    uint8_t *bytes = malloc(size);
-    listing->has_failed |= !bytes || !halfstep_read_memory(listing->machine, address, bytes, size);
-    if (listing->count++)
-        putchar('\n');
-    if (!listing->has_failed)
+    const HalfstepLoadedRange *range;
+    for (size_t i = 0; (range = halfstep_loaded_range(machine, i)); i++) {
+        char name[48];
+        snprintf(name, sizeof name, "the bytes at 0x%" PRIx64, range->address);
+        uint8_t *bytes = malloc(range->size);
+        if (!bytes || !halfstep_read_memory(machine, range->address, bytes, range->size)) {
+            free(bytes);
+            return false;
+        }
+        if (i > 0)
+            putchar('\n');
         show_section(NULL, &(HalfstepSection){.name = name,
-                                              .address = address,
-                                              .size = size,
+                                              .address = range->address,
+                                              .size = range->size,
                                               .bytes = bytes,
-                                              .isa = halfstep_isa(listing->machine)});
-    free(bytes);
+                                              .isa = halfstep_isa(machine)});
+        free(bytes);
+    }
+    return true;
 }
 
 static int show_hex_image(const char *path, HalfstepIsa isa)
 {
-    HexListing listing = {.machine = halfstep_create(HALFSTEP_BOARD_BARE)};
-    HalfstepHexOptions hex = {sizeof hex, .is_program = true, .isa = isa, .loaded = show_hex_range,
-                              .context = &listing};
+    HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_BARE);
+    HalfstepHexOptions hex = {sizeof hex, .is_program = true, .isa = isa};
     int status = 0;
-    if (listing.machine && !halfstep_load_hex(listing.machine, path, &hex, NULL))
-        status = report_error("%s", halfstep_error(listing.machine));
-    else if (!listing.machine || listing.has_failed)
+    if (machine && !halfstep_load_hex(machine, path, &hex, NULL))
+        status = report_error("%s", halfstep_error(machine));
+    else if (!machine || !show_loaded_ranges(machine))
         status = report_error("the host is out of memory%s", address_space_hint());
-    halfstep_destroy(listing.machine);
+    halfstep_destroy(machine);
     return status;
 }
 

@@ -28,7 +28,7 @@ static bool was_kept(const HalfstepSymbols *symbols, uint64_t address)
 /* Units can share their tables, so a small file could otherwise describe billions of ranges or rows. */
 static uint64_t entry_allowance(const HalfstepSymbols *symbols)
 {
-    return 2 * symbols->file.size;
+    return 2 * symbols->file.input.size;
 }
 
 /* False if the host is out of memory. */

@@ -145,17 +145,18 @@ static bool take_bytes(uint64_t *budget, uint64_t size)
 static bool read_sections(HalfstepSymbols *symbols, Layout *layout)
 {
     const ElfFile *file = &symbols->file;
-    uint64_t next_address = 0, budget = file->size;
+    uint64_t next_address = 0, budget = file->input.size;
     size_t names = 0;
     elf_getshdrstrndx(file->elf, &names);
     for (size_t i = 1; i < layout->count; i++) {
         Elf_Scn *section = elf_getscn(file->elf, i);
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header))
-            return elf_file_fail(file, "is corrupt: its section headers are not valid");
+            return input_file_fail(&file->input, "is corrupt: its section headers are not valid");
         uint64_t bytes = header.sh_type == SHT_NOBITS ? 0 : header.sh_size;
-        if (!elf_file_holds(file, header.sh_offset, bytes) || !take_bytes(&budget, bytes))
-            return elf_file_fail(file, "is truncated or corrupt: section %zu does not fit in it", i);
+        if (!input_file_holds(&file->input, header.sh_offset, bytes) || !take_bytes(&budget, bytes))
+            return input_file_fail(&file->input, "is truncated or corrupt: section %zu does not fit in it",
+                                   i);
         if (!(header.sh_flags & SHF_ALLOC))
             continue;
         uint64_t address =
@@ -172,7 +173,7 @@ static bool read_sections(HalfstepSymbols *symbols, Layout *layout)
 static void read_segments(HalfstepSymbols *symbols)
 {
     const ElfFile *file = &symbols->file;
-    uint64_t budget = file->size;
+    uint64_t budget = file->input.size;
     GElf_Phdr segment;
     for (int i = 0; i < file->header.e_phnum && gelf_getphdr(file->elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X && take_bytes(&budget, segment.p_filesz))
@@ -276,10 +277,10 @@ static bool read_file(HalfstepSymbols *symbols)
     Layout layout = {0};
     symbols->bias = elf_file_bias(&symbols->file);
     if (elf_getshdrnum(symbols->file.elf, &layout.count) != 0)
-        return elf_file_fail(&symbols->file, "is corrupt: its section headers are not valid");
+        return input_file_fail(&symbols->file.input, "is corrupt: its section headers are not valid");
     layout.sections = calloc(layout.count + 1, sizeof *layout.sections);
     if (!layout.sections)
-        return elf_file_fail(&symbols->file, "out of memory");
+        return input_file_fail(&symbols->file.input, "out of memory");
     bool valid = read_sections(symbols, &layout);
     if (valid)
         read_symbols(symbols, &layout);
@@ -301,7 +302,7 @@ HalfstepSymbols *halfstep_symbols_try_open(const char *path, char *error, size_t
         snprintf(error, error_size, "out of memory");
         return NULL;
     }
-    symbols->file = (ElfFile){.path = path, .error = error, .error_size = error_size};
+    symbols->file.input = (InputFile){.path = path, .error = error, .error_size = error_size};
     if (elf_file_open(&symbols->file) && read_file(symbols))
         return symbols;
     halfstep_symbols_close(symbols);

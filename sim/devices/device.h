@@ -4,14 +4,10 @@
 
 #include "halfstep.h"
 #include "isa/board.h"
+#include "sim/support/blob.h"
 
 /* Guest time starts at 2024-01-01 00:00:00 UTC, which is this many seconds after the Unix epoch. */
 #define GUEST_START_TIME UINT64_C(1704067200)
-
-typedef struct Blob {
-    uint8_t *bytes;
-    size_t size;
-} Blob;
 
 /* What the user has given for firmware to boot. It does not change once the guest runs. */
 typedef struct FirmwarePayload {
@@ -66,12 +62,13 @@ typedef struct DeviceType {
     uint32_t (*read_word)(const DeviceContext *context, unsigned offset);
     void (*write_word)(const DeviceContext *context, unsigned offset, uint32_t value, uint32_t mask);
 
-    /* The rest may be null. The next three are for a device with an interrupt. */
+    /* The rest may be null. The next four are for a device with an interrupt. */
     bool (*interrupt_level)(const void *state);
     /* Does what is due by now, and returns the step count at which to be polled again, or DEVICE_NEVER if
      * nothing can change before the next access. It
      * may also be polled sooner, which must make no difference to the guest. */
     uint64_t (*poll)(const DeviceContext *context);
+    bool has_alarm; /* its line rises at the step that poll() returns, so a wait may skip to then */
     /* Waits for input from the host that would raise the interrupt. False if none can come. */
     bool (*wait_for_input)(const DeviceContext *context);
     const InterruptControllerOps *controller;

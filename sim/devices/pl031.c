@@ -85,4 +85,5 @@ const DeviceType pl031_device = {
     .write_word = write_word,
     .interrupt_level = interrupt_level,
     .poll = poll,
+    .has_alarm = true,
 };

@@ -95,6 +95,17 @@ bool halfstep_set_interrupt_line(HalfstepMachine *machine, unsigned id, bool lev
 bool halfstep_load_elf(HalfstepMachine *machine, const char *path);
 /* Loads a raw image, adding RAM under it if there is none. */
 bool halfstep_load_image(HalfstepMachine *machine, const char *path, uint64_t address);
+
+/* Bytes of a file that are in memory. Only the library makes one, so later releases may add members. */
+typedef struct HalfstepLoadedRange {
+    uint64_t address, size; /* physical */
+    bool is_read_only;      /* an ELF file says that the program does not write to it */
+} HalfstepLoadedRange;
+
+/* Lists what every kind of loading and booting has put in memory, in the order of loading, but not zeroed
+ * data or a device tree. Null once `index` is past the last. Valid until something more is loaded. */
+const HalfstepLoadedRange *halfstep_loaded_range(const HalfstepMachine *machine, size_t index);
+
 /* Resets the CPU to start at `entry`. Memory is kept. */
 void halfstep_reset(HalfstepMachine *machine, HalfstepIsa isa, uint64_t entry);
 

@@ -13,12 +13,17 @@
 /* Firmware expects the tree to have this much to itself, at the start of RAM or of flash. */
 enum { TREE_ROOM = 1 << 20 };
 
+typedef struct AddressRange {
+    uint64_t base, size;
+} AddressRange;
+
 void boot_free(BootState *boot)
 {
     free(boot->payload.kernel.bytes);
     free(boot->payload.initrd.bytes);
     free(boot->payload.command_line.bytes);
     free(boot->device_tree.bytes);
+    free(boot->loaded);
 }
 
 void boot_reserve(HalfstepMachine *machine, uint64_t base, uint64_t size)
@@ -53,23 +58,22 @@ static bool place_in_ram(HalfstepMachine *machine, const char *path, Blob image,
     if (!check_fits_in_ram(machine, path, range))
         return false;
     boot_reserve(machine, range.base, range.size);
-    machine->boot.images[machine->boot.image_count++] = (AddressRange){range.base, image.size};
-    return memory_write(machine, range.base, image.bytes, image.size);
+    return memory_write(machine, range.base, image.bytes, image.size) &&
+           loader_note_range(machine, (HalfstepLoadedRange){.address = range.base, .size = image.size});
 }
 
 /* ---- Firmware and kernels */
 
-static bool load_raw_firmware(HalfstepMachine *machine, const ElfFile *file, HalfstepIsa isa)
+static bool load_raw_firmware(HalfstepMachine *machine, const InputFile *file, HalfstepIsa isa)
 {
     if (file->size > VIRT_FLASH_BANK_BYTES)
-        return elf_file_fail(file, "is too large: the flash holds %" PRIu64 " MiB",
-                             VIRT_FLASH_BANK_BYTES >> 20);
+        return input_file_fail(file, "is too large: the flash holds %" PRIu64 " MiB",
+                               VIRT_FLASH_BANK_BYTES >> 20);
     halfstep_reset(machine, isa, 0);
-    machine->boot.images[machine->boot.image_count++] = (AddressRange){0, file->size};
     return halfstep_load_image(machine, file->path, 0);
 }
 
-static bool load_raw_kernel(HalfstepMachine *machine, const ElfFile *file, HalfstepIsa isa)
+static bool load_raw_kernel(HalfstepMachine *machine, const InputFile *file, HalfstepIsa isa)
 {
     Kernel kernel = {.isa = isa};
     bool loaded = read_kernel(file, &kernel);
@@ -85,21 +89,21 @@ static bool load_raw_kernel(HalfstepMachine *machine, const ElfFile *file, Halfs
 
 static bool load_first_code(HalfstepMachine *machine, const HalfstepBoot *options)
 {
-    ElfFile file = loader_file(machine, options->bios ? options->bios : options->kernel);
-    bool loaded = machine_add_devices(machine, WITH_BOOT_FLASH) && elf_file_open_raw(&file);
-    if (loaded && elf_file_has_magic(&file))
+    InputFile file = loader_file(machine, options->bios ? options->bios : options->kernel);
+    bool loaded = machine_add_devices(machine, WITH_BOOT_FLASH) && input_file_open(&file);
+    if (loaded && has_elf_magic(&file))
         loaded = halfstep_load_elf(machine, file.path);
     else if (loaded)
         loaded = (options->bios ? load_raw_firmware : load_raw_kernel)(machine, &file, options->isa);
-    elf_file_close(&file);
+    input_file_close(&file);
     return loaded;
 }
 
 static bool read_initrd_file(HalfstepMachine *machine, const char *path, Blob *initrd)
 {
-    ElfFile file = loader_file(machine, path);
-    bool is_read = elf_file_open_raw(&file) && read_initrd(&file, initrd);
-    elf_file_close(&file);
+    InputFile file = loader_file(machine, path);
+    bool is_read = input_file_open(&file) && read_initrd(&file, initrd);
+    input_file_close(&file);
     return is_read;
 }
 
@@ -107,9 +111,9 @@ static bool read_initrd_file(HalfstepMachine *machine, const char *path, Blob *i
 static bool offer_to_firmware(HalfstepMachine *machine, const HalfstepBoot *options)
 {
     FirmwarePayload *payload = &machine->boot.payload;
-    ElfFile file = loader_file(machine, options->kernel);
-    bool is_read = elf_file_open_raw(&file) && read_kernel_for_firmware(&file, &payload->kernel);
-    elf_file_close(&file);
+    InputFile file = loader_file(machine, options->kernel);
+    bool is_read = input_file_open(&file) && read_kernel_for_firmware(&file, &payload->kernel);
+    input_file_close(&file);
     const char *text = options->append ? options->append : "";
     payload->command_line = (Blob){(uint8_t *)strdup(text), strlen(text) + 1};
     if (!payload->command_line.bytes)
@@ -145,12 +149,12 @@ static bool make_tree(HalfstepMachine *machine, const char *path, const TreeChoi
     enum { MAX_TREE_BYTES = 1 << 20 };
     if (!path)
         return device_tree_make(machine, choices, &machine->boot.device_tree);
-    ElfFile file = loader_file(machine, path);
+    InputFile file = loader_file(machine, path);
     Blob given = {0};
-    bool made = elf_file_open_raw(&file) && read_whole_file(&file, MAX_TREE_BYTES, &given) &&
+    bool made = input_file_open(&file) && input_file_read_whole(&file, MAX_TREE_BYTES, &given) &&
                 (device_tree_adapt(machine, given, choices, &machine->boot.device_tree) ||
-                 elf_file_fail(&file, "%s", machine->error));
-    elf_file_close(&file);
+                 input_file_fail(&file, "%s", machine->error));
+    input_file_close(&file);
     free(given.bytes);
     return made;
 }
@@ -254,13 +258,4 @@ bool halfstep_boot(HalfstepMachine *machine, const HalfstepBoot *boot)
     if (machine->boot.follows_linux_protocol && machine->reset == HALFSTEP_RESET_EL3)
         leave_el3(machine);
     return complete_board(machine) && give_tree(machine, &options, &choices);
-}
-
-bool halfstep_boot_image(const HalfstepMachine *machine, size_t index, uint64_t *address, uint64_t *size)
-{
-    if (index >= machine->boot.image_count)
-        return false;
-    *address = machine->boot.images[index].base;
-    *size = machine->boot.images[index].size;
-    return true;
 }

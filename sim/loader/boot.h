@@ -3,17 +3,12 @@
 
 #include "sim/devices/device.h"
 
-typedef struct AddressRange {
-    uint64_t base, size;
-} AddressRange;
-
 typedef struct BootState {
     bool has_booted;
     FirmwarePayload payload;
     Blob device_tree;
-    /* The raw firmware, kernel and initrd that are in the guest's memory. */
-    AddressRange images[2];
-    unsigned image_count;
+    HalfstepLoadedRange *loaded;
+    size_t loaded_count;
     /* Whether anything has been loaded where a device tree may go. */
     bool uses_start_of_flash, uses_start_of_ram;
     uint64_t end_in_ram;         /* of the highest thing that has been loaded into the board's RAM, or 0 */

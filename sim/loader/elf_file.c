@@ -1,71 +1,13 @@
 #include "sim/loader/elf_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/boards/virt_map.h"
+#include "sim/support/virt_map.h"
 
-bool elf_file_fail(const ElfFile *file, const char *format, ...)
-{
-    char reason[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    snprintf(file->error, file->error_size, "%.500s: %s", file->path, reason);
-    return false;
-}
-
-bool elf_file_open_raw(ElfFile *file)
-{
-    /* Look before opening: that alone can block on a FIFO, or set a device going. */
-    struct stat status;
-    file->descriptor = -1;
-    if (stat(file->path, &status) != 0)
-        return elf_file_fail(file, "%s", errno == ENOENT ? "no such file" : strerror(errno));
-    if (S_ISDIR(status.st_mode))
-        return elf_file_fail(file, "is a directory, not a file");
-    if (S_ISFIFO(status.st_mode))
-        return elf_file_fail(file, "is a pipe (FIFO), not a regular file");
-    if (!S_ISREG(status.st_mode))
-        return elf_file_fail(file, "is a device or socket, not a regular file");
-    if (status.st_size == 0)
-        return elf_file_fail(file, "is empty");
-    file->size = status.st_size;
-    file->descriptor = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    return file->descriptor >= 0 || elf_file_fail(file, "cannot be read: %s", strerror(errno));
-}
-
-void elf_file_close(ElfFile *file)
-{
-    elf_end(file->elf);
-    if (file->descriptor >= 0)
-        close(file->descriptor);
-}
-
-bool elf_file_holds(const ElfFile *file, uint64_t offset, uint64_t size)
-{
-    return size == 0 || (offset <= file->size && size <= file->size - offset);
-}
-
-bool elf_file_read(const ElfFile *file, uint64_t offset, void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pread(file->descriptor, (char *)bytes + done, size - done, offset + done);
-        if (count <= 0)
-            return elf_file_fail(file, "cannot be read: %s", count < 0 ? strerror(errno) : "it is truncated");
-        done += count;
-    }
-    return true;
-}
-
-bool elf_file_has_magic(const ElfFile *file)
+bool has_elf_magic(const InputFile *file)
 {
     char start[SELFMAG];
     return pread(file->descriptor, start, SELFMAG, 0) == SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0;
@@ -98,19 +40,19 @@ Elf_Scn *elf_file_section(const ElfFile *file, unsigned type, GElf_Shdr *header)
     return section;
 }
 
-static bool check_identity(const ElfFile *file)
+static bool check_identity(const InputFile *file)
 {
     char start[sizeof(Elf64_Ehdr)] = {0};
     ssize_t count = pread(file->descriptor, start, sizeof start, 0);
     if (count <= 0)
-        return elf_file_fail(file, "cannot be read: %s", count < 0 ? strerror(errno) : "it is empty");
+        return input_file_fail(file, "cannot be read: %s", count < 0 ? strerror(errno) : "it is empty");
     if (!memcmp(start, "!<arch>\n", 8))
-        return elf_file_fail(file, "is a static library (an archive of object files), not an ELF file");
+        return input_file_fail(file, "is a static library (an archive of object files), not an ELF file");
     if (memcmp(start, ELFMAG, count < SELFMAG ? count : SELFMAG) != 0)
-        return elf_file_fail(
+        return input_file_fail(
             file, "is not an ELF file; a raw image runs with --load FILE@ADDR, --kernel or --bios");
     if ((size_t)count < (start[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr)))
-        return elf_file_fail(file, "is truncated: it ends within the ELF header");
+        return input_file_fail(file, "is truncated: it ends within the ELF header");
     return true;
 }
 
@@ -134,15 +76,17 @@ static bool check_header(const ElfFile *file)
 {
     const GElf_Ehdr *header = &file->header;
     if (header->e_machine != EM_ARM && header->e_machine != EM_AARCH64)
-        return elf_file_fail(file, "is for %s (ELF machine %u), not Arm; build it with a cross compiler",
-                             machine_name(header->e_machine), header->e_machine);
+        return input_file_fail(&file->input,
+                               "is for %s (ELF machine %u), not Arm; build it with a cross compiler",
+                               machine_name(header->e_machine), header->e_machine);
     if (header->e_ident[EI_DATA] != ELFDATA2LSB)
-        return elf_file_fail(file, "is big-endian; halfstep supports little-endian programs only");
+        return input_file_fail(&file->input, "is big-endian; halfstep supports little-endian programs only");
     if (header->e_machine == EM_ARM && header->e_ident[EI_CLASS] != ELFCLASS32)
-        return elf_file_fail(file, "is corrupt: it is a 64-bit ELF file for 32-bit Arm");
-    if (!elf_file_holds(file, header->e_phoff, (uint64_t)header->e_phnum * header->e_phentsize) ||
-        !elf_file_holds(file, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize))
-        return elf_file_fail(file, "is truncated: its headers reach past its %" PRIu64 " bytes", file->size);
+        return input_file_fail(&file->input, "is corrupt: it is a 64-bit ELF file for 32-bit Arm");
+    if (!input_file_holds(&file->input, header->e_phoff, (uint64_t)header->e_phnum * header->e_phentsize) ||
+        !input_file_holds(&file->input, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize))
+        return input_file_fail(&file->input, "is truncated: its headers reach past its %" PRIu64 " bytes",
+                               file->input.size);
     return true;
 }
 
@@ -191,15 +135,22 @@ static uint32_t architecture_profile(const ElfFile *file)
 
 bool elf_file_open(ElfFile *file)
 {
-    if (!elf_file_open_raw(file) || !check_identity(file))
+    if (!input_file_open(&file->input) || !check_identity(&file->input))
         return false;
     elf_version(EV_CURRENT);
-    file->elf = elf_begin(file->descriptor, ELF_C_READ, NULL);
+    file->elf = elf_begin(file->input.descriptor, ELF_C_READ, NULL);
     if (!file->elf || !gelf_getehdr(file->elf, &file->header))
-        return elf_file_fail(file, "is truncated or corrupt: its ELF header is not valid");
+        return input_file_fail(&file->input, "is truncated or corrupt: its ELF header is not valid");
     if (!check_header(file))
         return false;
     if (file->header.e_machine == EM_ARM && architecture_profile(file) == 'M')
-        return elf_file_fail(file, "is built for M-profile (Cortex-M); halfstep simulates A-profile");
+        return input_file_fail(&file->input,
+                               "is built for M-profile (Cortex-M); halfstep simulates A-profile");
     return true;
+}
+
+void elf_file_close(ElfFile *file)
+{
+    elf_end(file->elf);
+    input_file_close(&file->input);
 }

@@ -16,7 +16,7 @@ enum { INSPECTED_BYTES = 4096, MAX_RECORD_BYTES = 260, MAX_WORD_BYTES = 64, END_
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 typedef struct Reader {
-    const ElfFile *file;
+    const InputFile *file;
     const char *next, *end; /* a null byte follows the text */
     size_t line;
     HexContents *contents;
@@ -26,7 +26,7 @@ typedef struct Reader {
 
 static bool fail(const Reader *reader, const char *why)
 {
-    return elf_file_fail(reader->file, "line %zu: %s", reader->line, why);
+    return input_file_fail(reader->file, "line %zu: %s", reader->line, why);
 }
 
 static unsigned digit_value(char digit)
@@ -144,7 +144,7 @@ static bool read_intel_hex(Reader *reader)
                 (big_endian(data, 2) << (type == LINEAR_START ? 16 : 4)) + big_endian(data + 2, 2);
         }
     }
-    return elf_file_fail(reader->file, "is cut off: it has no end-of-file record");
+    return input_file_fail(reader->file, "is cut off: it has no end-of-file record");
 }
 
 static bool read_s_records(Reader *reader)
@@ -180,7 +180,7 @@ static bool read_s_records(Reader *reader)
                 return false;
     }
     return type >= FIRST_COUNT ||
-           elf_file_fail(reader->file, "is cut off: it ends with neither a start address nor a count");
+           input_file_fail(reader->file, "is cut off: it ends with neither a start address nor a count");
 }
 
 /* ---- Verilog hex */
@@ -286,9 +286,9 @@ static bool has_name_like(const char *path, const char *pattern)
 bool halfstep_is_hex_image(const char *path)
 {
     char error[1], start[INSPECTED_BYTES + 1] = "";
-    ElfFile file = {.path = path, .error = error, .error_size = sizeof error};
-    ssize_t size = elf_file_open_raw(&file) ? pread(file.descriptor, start, INSPECTED_BYTES, 0) : 0;
-    elf_file_close(&file);
+    InputFile file = {.path = path, .error = error, .error_size = sizeof error};
+    ssize_t size = input_file_open(&file) ? pread(file.descriptor, start, INSPECTED_BYTES, 0) : 0;
+    input_file_close(&file);
     if (size <= 0 || has_name_like(path, "*.bin"))
         return false;
     Reader reader;
@@ -298,30 +298,30 @@ bool halfstep_is_hex_image(const char *path)
     return is_text(start, size) && find_format(reader);
 }
 
-static bool read_text(const ElfFile *file, const char *text, HexContents *contents)
+static bool read_text(const InputFile *file, const char *text, HexContents *contents)
 {
     if (is_utf16(text))
-        return elf_file_fail(file, "is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
+        return input_file_fail(file, "is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
     Reader reader = {
         .file = file, .contents = contents, .bytes = open_memstream(&contents->bytes, &contents->size)};
     if (!reader.bytes)
-        return elf_file_fail(file, "the host is out of memory");
+        return input_file_fail(file, "the host is out of memory");
     start_reading(&reader, text, file->size);
     FormatReader *read_format = find_format(reader);
     bool is_read = (read_format ? read_format : read_verilog_hex)(&reader);
     if (fclose(reader.bytes) != 0)
-        return elf_file_fail(file, "the host is out of memory");
-    return is_read && (contents->run_count || elf_file_fail(file, "holds no data to load"));
+        return input_file_fail(file, "the host is out of memory");
+    return is_read && (contents->run_count || input_file_fail(file, "holds no data to load"));
 }
 
-bool hex_file_read(const ElfFile *file, HexContents *contents)
+bool hex_file_read(const InputFile *file, HexContents *contents)
 {
     *contents = (HexContents){0};
     if (file->size > MAX_TEXT_BYTES)
-        return elf_file_fail(file, "is too large: the limit for a hex image is 1 GiB of text");
+        return input_file_fail(file, "is too large: the limit for a hex image is 1 GiB of text");
     char *text = calloc(1, file->size + 1);
-    bool is_read = text ? elf_file_read(file, 0, text, file->size) && read_text(file, text, contents)
-                        : elf_file_fail(file, "the host is out of memory");
+    bool is_read = text ? input_file_read(file, 0, text, file->size) && read_text(file, text, contents)
+                        : input_file_fail(file, "the host is out of memory");
     free(text);
     return is_read;
 }

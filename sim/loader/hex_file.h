@@ -1,7 +1,7 @@
 /* Reading Intel HEX, S-records and Verilog hex. */
 #pragma once
 
-#include "sim/loader/elf_file.h"
+#include "sim/loader/input_file.h"
 
 /* Bytes that follow each other, both in the text and in memory. */
 typedef struct HexRun {
@@ -19,6 +19,6 @@ typedef struct HexContents {
     uint64_t start;
 } HexContents;
 
-/* `file` has been opened by elf_file_open_raw(). Free the contents even if this fails. */
-bool hex_file_read(const ElfFile *file, HexContents *contents);
+/* `file` has been opened by input_file_open(). Free the contents even if this fails. */
+bool hex_file_read(const InputFile *file, HexContents *contents);
 void hex_contents_free(HexContents *contents);

@@ -8,21 +8,10 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "sim/boards/virt_map.h"
+#include "sim/support/virt_map.h"
 
 #define MAX_KERNEL_BYTES (UINT64_C(256) << 20)
 #define MAX_INITRD_BYTES (UINT64_C(2) << 30)
-
-bool read_whole_file(const ElfFile *file, uint64_t max_size, Blob *contents)
-{
-    if (file->size > max_size)
-        return elf_file_fail(file, "is too large: the limit for such a file is %" PRIu64 " MiB",
-                             max_size >> 20);
-    *contents = (Blob){malloc(file->size), file->size};
-    if (!contents->bytes)
-        return elf_file_fail(file, "the host is out of memory");
-    return elf_file_read(file, 0, contents->bytes, contents->size);
-}
 
 static bool has_magic(Blob blob, size_t offset, const char *magic)
 {
@@ -32,17 +21,17 @@ static bool has_magic(Blob blob, size_t offset, const char *magic)
 /* ---- Wrappers */
 
 /* Replaces a blob with a part of it. */
-static bool cut(const ElfFile *file, Blob *blob, uint64_t offset, uint64_t size)
+static bool cut(const InputFile *file, Blob *blob, uint64_t offset, uint64_t size)
 {
     if (offset > blob->size || size > blob->size - offset)
-        return elf_file_fail(file, "is truncated: its header promises more than its %zu bytes", blob->size);
+        return input_file_fail(file, "is truncated: its header promises more than its %zu bytes", blob->size);
     memmove(blob->bytes, blob->bytes + offset, size);
     blob->size = size;
     return true;
 }
 
 /* Whatever follows the compressed data, such as a signature, is dropped. */
-static bool unwrap_gzip(const ElfFile *file, Blob *blob)
+static bool unwrap_gzip(const InputFile *file, Blob *blob)
 {
     enum { GZIP_ONLY = 16 };
     if (!has_magic(*blob, 0, "\x1f\x8b\x08"))
@@ -61,15 +50,15 @@ static bool unwrap_gzip(const ElfFile *file, Blob *blob)
     free(blob->bytes);
     *blob = (Blob){output, stream.total_out};
     if (status == Z_MEM_ERROR)
-        return elf_file_fail(file, "the host is out of memory");
+        return input_file_fail(file, "the host is out of memory");
     if (status == Z_OK && !stream.avail_out)
-        return elf_file_fail(file, "is too large: it unpacks to more than %" PRIu64 " MiB",
-                             MAX_KERNEL_BYTES >> 20);
-    return status == Z_STREAM_END || elf_file_fail(file, "is truncated or corrupt: gzip cannot unpack it");
+        return input_file_fail(file, "is too large: it unpacks to more than %" PRIu64 " MiB",
+                               MAX_KERNEL_BYTES >> 20);
+    return status == Z_STREAM_END || input_file_fail(file, "is truncated or corrupt: gzip cannot unpack it");
 }
 
 /* An EFI program that holds a compressed kernel. */
-static bool unwrap_zboot(const ElfFile *file, Blob *blob)
+static bool unwrap_zboot(const InputFile *file, Blob *blob)
 {
     struct {
         char magic[8];
@@ -92,7 +81,7 @@ enum { UIMAGE_ARM = 2, UIMAGE_ARM64 = 22 };
 enum { UIMAGE_KERNEL = 2, UIMAGE_RAMDISK = 3, UIMAGE_KERNEL_FOR_ANY_ADDRESS = 14 };
 
 /* Leaves the header zero if there is none. */
-static bool unwrap_uimage(const ElfFile *file, Blob *blob, UImageHeader *header)
+static bool unwrap_uimage(const InputFile *file, Blob *blob, UImageHeader *header)
 {
     *header = (UImageHeader){0};
     if (blob->size < sizeof *header || !has_magic(*blob, 0, "\x27\x05\x19\x56"))
@@ -103,7 +92,7 @@ static bool unwrap_uimage(const ElfFile *file, Blob *blob, UImageHeader *header)
 
 /* ---- Kernels */
 
-static bool check_is_bootable(const ElfFile *file, Blob image)
+static bool check_is_bootable(const InputFile *file, Blob image)
 {
     static const struct {
         size_t offset;
@@ -119,20 +108,20 @@ static bool check_is_bootable(const ElfFile *file, Blob image)
     };
     for (size_t i = 0; i < COUNT(refused); i++)
         if (has_magic(image, refused[i].offset, refused[i].magic))
-            return elf_file_fail(file, "%s", refused[i].what);
-    return image.size || elf_file_fail(file, "holds an empty kernel");
+            return input_file_fail(file, "%s", refused[i].what);
+    return image.size || input_file_fail(file, "holds an empty kernel");
 }
 
-static bool place_uimage(const ElfFile *file, const UImageHeader *header, Kernel *kernel)
+static bool place_uimage(const InputFile *file, const UImageHeader *header, Kernel *kernel)
 {
     enum { ANY_ADDRESS_OFFSET = 32 << 20 };
     bool has_address = header->type == UIMAGE_KERNEL;
     if (!has_address && header->type != UIMAGE_KERNEL_FOR_ANY_ADDRESS)
-        return elf_file_fail(file, "is a uImage of type %u, not a kernel", header->type);
+        return input_file_fail(file, "is a uImage of type %u, not a kernel", header->type);
     if (header->architecture != UIMAGE_ARM && header->architecture != UIMAGE_ARM64)
-        return elf_file_fail(file, "is a uImage for architecture %u, not Arm", header->architecture);
+        return input_file_fail(file, "is a uImage for architecture %u, not Arm", header->architecture);
     if (header->compression > 1)
-        return elf_file_fail(file, "is a uImage whose compression is not gzip");
+        return input_file_fail(file, "is a uImage whose compression is not gzip");
     kernel->address =
         has_address ? be32toh(header->address) : VIRT_RAM_BASE + ANY_ADDRESS_OFFSET + sizeof *header;
     kernel->entry = be32toh(header->entry) + (has_address ? 0 : kernel->address);
@@ -141,11 +130,11 @@ static bool place_uimage(const ElfFile *file, const UImageHeader *header, Kernel
                                                        : HALFSTEP_A32;
     kernel->entry -= kernel->isa == HALFSTEP_T32;
     return kernel->entry % (kernel->isa == HALFSTEP_T32 ? 2 : 4) == 0 ||
-           elf_file_fail(file, "its entry point, 0x%" PRIx64 ", is not aligned to an instruction",
-                         kernel->entry);
+           input_file_fail(file, "its entry point, 0x%" PRIx64 ", is not aligned to an instruction",
+                           kernel->entry);
 }
 
-static bool place_by_own_header(const ElfFile *file, Kernel *kernel)
+static bool place_by_own_header(const InputFile *file, Kernel *kernel)
 {
     enum { IMAGE_BIG_ENDIAN = 1, IMAGE_ALIGNMENT = 2 << 20, FIRST_PAGE_BYTES = 4096 };
     struct {
@@ -161,9 +150,9 @@ static bool place_by_own_header(const ElfFile *file, Kernel *kernel)
     /* Before Linux 3.17 the size was 0, and the other fields are then not to be trusted. */
     if (header.image_size) {
         if (header.flags & IMAGE_BIG_ENDIAN)
-            return elf_file_fail(file, "is big-endian; halfstep supports little-endian kernels only");
+            return input_file_fail(file, "is big-endian; halfstep supports little-endian kernels only");
         if (header.text_offset > UINT32_MAX || header.text_offset % 4 || header.image_size > UINT32_MAX)
-            return elf_file_fail(file, "is corrupt: its Image header has an impossible offset or size");
+            return input_file_fail(file, "is corrupt: its Image header has an impossible offset or size");
         kernel->address = VIRT_RAM_BASE + header.text_offset +
                           (header.text_offset < FIRST_PAGE_BYTES ? IMAGE_ALIGNMENT : 0);
         if (header.image_size > kernel->memory_size)
@@ -173,26 +162,26 @@ static bool place_by_own_header(const ElfFile *file, Kernel *kernel)
     return true;
 }
 
-bool read_kernel(const ElfFile *file, Kernel *kernel)
+bool read_kernel(const InputFile *file, Kernel *kernel)
 {
     UImageHeader uimage;
     Blob *image = &kernel->image;
-    if (!read_whole_file(file, MAX_KERNEL_BYTES, image) || !unwrap_uimage(file, image, &uimage) ||
+    if (!input_file_read_whole(file, MAX_KERNEL_BYTES, image) || !unwrap_uimage(file, image, &uimage) ||
         !unwrap_zboot(file, image) || !unwrap_gzip(file, image) || !check_is_bootable(file, *image))
         return false;
     kernel->memory_size = image->size;
     return uimage.magic ? place_uimage(file, &uimage, kernel) : place_by_own_header(file, kernel);
 }
 
-bool read_kernel_for_firmware(const ElfFile *file, Blob *kernel)
+bool read_kernel_for_firmware(const InputFile *file, Blob *kernel)
 {
-    return read_whole_file(file, MAX_KERNEL_BYTES, kernel) && unwrap_gzip(file, kernel);
+    return input_file_read_whole(file, MAX_KERNEL_BYTES, kernel) && unwrap_gzip(file, kernel);
 }
 
-bool read_initrd(const ElfFile *file, Blob *initrd)
+bool read_initrd(const InputFile *file, Blob *initrd)
 {
     UImageHeader uimage;
-    return read_whole_file(file, MAX_INITRD_BYTES, initrd) && unwrap_uimage(file, initrd, &uimage) &&
+    return input_file_read_whole(file, MAX_INITRD_BYTES, initrd) && unwrap_uimage(file, initrd, &uimage) &&
            (!uimage.magic || uimage.type == UIMAGE_RAMDISK ||
-            elf_file_fail(file, "is a uImage of type %u, not a ramdisk", uimage.type));
+            input_file_fail(file, "is a uImage of type %u, not a ramdisk", uimage.type));
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_FILE_BYTES (UINT64_C(2) << 30)
@@ -18,7 +19,8 @@ typedef struct Linking {
 static Elf_Data *segment_data(const ElfFile *file, const GElf_Phdr *segment, Elf_Type type)
 {
     enum { MAX_TABLE_BYTES = 1 << 16 };
-    if (segment->p_filesz > MAX_TABLE_BYTES || !elf_file_holds(file, segment->p_offset, segment->p_filesz))
+    if (segment->p_filesz > MAX_TABLE_BYTES ||
+        !input_file_holds(&file->input, segment->p_offset, segment->p_filesz))
         return NULL;
     return elf_getdata_rawchunk(file->elf, segment->p_offset, segment->p_filesz, type);
 }
@@ -47,17 +49,18 @@ static bool check_kind(const ElfFile *file, const Linking *linking)
 {
     unsigned type = file->header.e_type;
     if (type == ET_REL)
-        return elf_file_fail(file, "is an object file, not an executable; link it first");
+        return input_file_fail(&file->input, "is an object file, not an executable; link it first");
     if (type == ET_CORE)
-        return elf_file_fail(file, "is a core dump, not an executable");
+        return input_file_fail(&file->input, "is a core dump, not an executable");
     bool is_like_library = !linking->has_entry_point || linking->has_library_name || linking->needs_libraries;
     if (type == ET_DYN && !linking->has_interpreter && !linking->is_pie && is_like_library)
-        return elf_file_fail(file, "is a shared object (a library), not an executable");
+        return input_file_fail(&file->input, "is a shared object (a library), not an executable");
     if (type != ET_EXEC && type != ET_DYN)
-        return elf_file_fail(file, "is not an executable (its ELF type is %u)", type);
+        return input_file_fail(&file->input, "is not an executable (its ELF type is %u)", type);
     if (linking->has_linux_note || linking->needs_libraries)
-        return elf_file_fail(file, "is a Linux executable; halfstep runs bare-metal programs, such as those "
-                                   "linked with picolibc or newlib");
+        return input_file_fail(&file->input,
+                               "is a Linux executable; halfstep runs bare-metal programs, such as those "
+                               "linked with picolibc or newlib");
     return true;
 }
 
@@ -75,29 +78,29 @@ static uint64_t address_limit(const Program *program)
 
 static bool check_segment(const Program *program, const GElf_Phdr *segment)
 {
-    const ElfFile *file = &program->file;
+    const InputFile *file = &program->file.input;
     uint64_t address = segment->p_paddr;
     if (segment->p_memsz > MAX_RAM_BYTES)
-        return elf_file_fail(file,
-                             "the segment at 0x%" PRIx64 " is too large: 0x%" PRIx64
-                             " bytes, where RAM is limited to %" PRIu64 " GiB",
-                             address, segment->p_memsz, MAX_RAM_BYTES >> 30);
+        return input_file_fail(file,
+                               "the segment at 0x%" PRIx64 " is too large: 0x%" PRIx64
+                               " bytes, where RAM is limited to %" PRIu64 " GiB",
+                               address, segment->p_memsz, MAX_RAM_BYTES >> 30);
     if (segment->p_filesz > segment->p_memsz)
-        return elf_file_fail(
+        return input_file_fail(
             file, "is corrupt: the segment at 0x%" PRIx64 " is larger in the file than in memory", address);
-    if (!elf_file_holds(file, segment->p_offset, segment->p_filesz))
-        return elf_file_fail(file,
-                             "is truncated: the segment at 0x%" PRIx64 " reaches past its %" PRIu64 " bytes",
-                             address, file->size);
+    if (!input_file_holds(file, segment->p_offset, segment->p_filesz))
+        return input_file_fail(
+            file, "is truncated: the segment at 0x%" PRIx64 " reaches past its %" PRIu64 " bytes", address,
+            file->size);
     if (!fits_below(address_limit(program), address, segment->p_memsz))
-        return elf_file_fail(
+        return input_file_fail(
             file, "the segment at 0x%" PRIx64 " reaches past the end of the physical address space", address);
     return true;
 }
 
 static bool check_segments(const Program *program)
 {
-    const ElfFile *file = &program->file;
+    const InputFile *file = &program->file.input;
     uint64_t total = 0, memory = 0;
     for (unsigned i = 0; i < program->segment_count; i++) {
         if (!check_segment(program, &program->segments[i]))
@@ -106,17 +109,17 @@ static bool check_segments(const Program *program)
         memory += program->segments[i].p_memsz;
     }
     if (memory > MAX_RAM_BYTES)
-        return elf_file_fail(
+        return input_file_fail(
             file, "is too large: its segments add up to more than the %" PRIu64 " GiB limit on RAM",
             MAX_RAM_BYTES >> 30);
     if (!total)
-        return elf_file_fail(file, "has no segment with anything to load");
+        return input_file_fail(file, "has no segment with anything to load");
     /* Otherwise a small file could fill the host's memory. */
     if (total > 2 * file->size)
-        return elf_file_fail(file, "is corrupt: its segments load the same bytes over and over");
+        return input_file_fail(file, "is corrupt: its segments load the same bytes over and over");
     if (total > MAX_FILE_BYTES)
-        return elf_file_fail(file, "is too large: at most %" PRIu64 " GiB can be loaded",
-                             MAX_FILE_BYTES >> 30);
+        return input_file_fail(file, "is too large: at most %" PRIu64 " GiB can be loaded",
+                               MAX_FILE_BYTES >> 30);
     return true;
 }
 
@@ -126,11 +129,12 @@ static bool read_segments(Program *program)
     Linking linking = {.has_entry_point = file->header.e_entry != 0};
     program->bias = elf_file_bias(file);
     if (file->header.e_phnum > MAX_SEGMENTS)
-        return elf_file_fail(file, "has %u segments; the limit is %d", file->header.e_phnum, MAX_SEGMENTS);
+        return input_file_fail(&file->input, "has %u segments; the limit is %d", file->header.e_phnum,
+                               MAX_SEGMENTS);
     for (int i = 0; i < file->header.e_phnum; i++) {
         GElf_Phdr segment;
         if (!gelf_getphdr(file->elf, i, &segment))
-            return elf_file_fail(file, "is corrupt: its program headers are not valid");
+            return input_file_fail(&file->input, "is corrupt: its program headers are not valid");
         switch (segment.p_type) {
         case PT_LOAD:
             linking.has_entry_point |= segment.p_vaddr == 0 && segment.p_offset != 0;
@@ -159,8 +163,8 @@ static bool find_entry(Program *program)
     if (program->isa == HALFSTEP_T32)
         entry--;
     else if (entry % 4)
-        return elf_file_fail(&program->file,
-                             "its entry point, 0x%" PRIx64 ", is not aligned to an instruction", entry);
+        return input_file_fail(&program->file.input,
+                               "its entry point, 0x%" PRIx64 ", is not aligned to an instruction", entry);
 
     bool found = false;
     for (unsigned i = 0; i < program->segment_count; i++) {
@@ -174,18 +178,37 @@ static bool find_entry(Program *program)
             found = true;
         }
     }
-    return found || elf_file_fail(&program->file, "its entry point, 0x%" PRIx64 ", is outside the program%s",
-                                  entry, entry ? "" : "; is _start defined?");
+    return found ||
+           input_file_fail(&program->file.input, "its entry point, 0x%" PRIx64 ", is outside the program%s",
+                           entry, entry ? "" : "; is _start defined?");
 }
 
 /* ---- Filling memory */
 
-bool loader_add_ram(HalfstepMachine *machine, const ElfFile *file, const char *purpose, uint64_t base,
+bool loader_add_ram(HalfstepMachine *machine, const InputFile *file, const char *purpose, uint64_t base,
                     uint64_t size)
 {
     if (memory_add_ram(machine, base, size))
         return true;
-    return elf_file_fail(file, "no RAM for the %s at 0x%" PRIx64 ": %s", purpose, base, machine->error);
+    return input_file_fail(file, "no RAM for the %s at 0x%" PRIx64 ": %s", purpose, base, machine->error);
+}
+
+bool loader_note_range(HalfstepMachine *machine, HalfstepLoadedRange range)
+{
+    BootState *boot = &machine->boot;
+    if (!range.size)
+        return true;
+    HalfstepLoadedRange *loaded = reallocarray(boot->loaded, boot->loaded_count + 1, sizeof *loaded);
+    if (!loaded)
+        return machine_fail(machine, "the host is out of memory");
+    boot->loaded = loaded;
+    loaded[boot->loaded_count++] = range;
+    return true;
+}
+
+const HalfstepLoadedRange *halfstep_loaded_range(const HalfstepMachine *machine, size_t index)
+{
+    return index < machine->boot.loaded_count ? &machine->boot.loaded[index] : NULL;
 }
 
 /* An image of flash is mostly padding, which costs no memory if it is left out. */
@@ -202,18 +225,18 @@ static bool is_there_already(const HalfstepMachine *machine, uint64_t address, c
     return true;
 }
 
-static bool copy_to_memory(HalfstepMachine *machine, const ElfFile *file, uint64_t offset, uint64_t size,
+static bool copy_to_memory(HalfstepMachine *machine, const InputFile *file, uint64_t offset, uint64_t size,
                            uint64_t address)
 {
     uint8_t buffer[4 * PAGE_BYTES];
     for (uint64_t done = 0, count; done < size; done += count) {
         count = size - done < sizeof buffer ? size - done : sizeof buffer;
-        if (!elf_file_read(file, offset + done, buffer, count))
+        if (!input_file_read(file, offset + done, buffer, count))
             return false;
         if (!is_there_already(machine, address + done, buffer, count) &&
             !memory_write(machine, address + done, buffer, count))
-            return elf_file_fail(file, "what it loads at 0x%" PRIx64 " overlaps a device of the board",
-                                 address);
+            return input_file_fail(file, "what it loads at 0x%" PRIx64 " overlaps a device of the board",
+                                   address);
     }
     return true;
 }
@@ -260,7 +283,7 @@ static void fill_in_pointers(HalfstepMachine *machine, const Program *program)
 
 bool loader_place_segments(HalfstepMachine *machine, const Program *program)
 {
-    const ElfFile *file = &program->file;
+    const InputFile *file = &program->file.input;
     const GElf_Phdr *end = program->segments + program->segment_count;
     for (const GElf_Phdr *segment = program->segments; segment < end; segment++) {
         if (!loader_add_ram(machine, file, "segment", segment->p_paddr, segment->p_memsz))
@@ -272,20 +295,22 @@ bool loader_place_segments(HalfstepMachine *machine, const Program *program)
         clear_memory(machine, segment->p_paddr + segment->p_filesz, segment->p_paddr + segment->p_memsz);
     }
     for (const GElf_Phdr *segment = program->segments; segment < end; segment++)
-        if (!copy_to_memory(machine, file, segment->p_offset, segment->p_filesz, segment->p_paddr))
+        if (!copy_to_memory(machine, file, segment->p_offset, segment->p_filesz, segment->p_paddr) ||
+            !loader_note_range(machine, (HalfstepLoadedRange){segment->p_paddr, segment->p_filesz,
+                                                              .is_read_only = !(segment->p_flags & PF_W)}))
             return false;
     fill_in_pointers(machine, program);
     return true;
 }
 
-ElfFile loader_file(HalfstepMachine *machine, const char *path)
+InputFile loader_file(HalfstepMachine *machine, const char *path)
 {
-    return (ElfFile){.path = path, .error = machine->error, .error_size = sizeof machine->error};
+    return (InputFile){.path = path, .error = machine->error, .error_size = sizeof machine->error};
 }
 
 bool halfstep_load_elf(HalfstepMachine *machine, const char *path)
 {
-    Program program = {.file = loader_file(machine, path),
+    Program program = {.file.input = loader_file(machine, path),
                        .may_be_for_linux = machine->memory.appears_on_demand};
     bool loaded = elf_file_open(&program.file) && read_segments(&program) && find_entry(&program) &&
                   loader_place_segments(machine, &program);
@@ -298,24 +323,25 @@ bool halfstep_load_elf(HalfstepMachine *machine, const char *path)
     return loaded;
 }
 
-static bool place_image(HalfstepMachine *machine, const ElfFile *file, uint64_t address)
+static bool place_image(HalfstepMachine *machine, const InputFile *file, uint64_t address)
 {
     if (file->size > MAX_FILE_BYTES)
-        return elf_file_fail(file, "is too large: at most %" PRIu64 " GiB can be loaded",
-                             MAX_FILE_BYTES >> 30);
+        return input_file_fail(file, "is too large: at most %" PRIu64 " GiB can be loaded",
+                               MAX_FILE_BYTES >> 30);
     if (!fits_below(PHYSICAL_LIMIT, address, file->size))
-        return elf_file_fail(file, "at 0x%" PRIx64 " it reaches past the end of the physical address space",
-                             address);
+        return input_file_fail(file, "at 0x%" PRIx64 " it reaches past the end of the physical address space",
+                               address);
     if (!loader_add_ram(machine, file, "image", address, file->size))
         return false;
     boot_reserve(machine, address, file->size);
-    return copy_to_memory(machine, file, 0, file->size, address);
+    return copy_to_memory(machine, file, 0, file->size, address) &&
+           loader_note_range(machine, (HalfstepLoadedRange){.address = address, .size = file->size});
 }
 
 bool halfstep_load_image(HalfstepMachine *machine, const char *path, uint64_t address)
 {
-    ElfFile file = loader_file(machine, path);
-    bool loaded = elf_file_open_raw(&file) && place_image(machine, &file, address);
-    elf_file_close(&file);
+    InputFile file = loader_file(machine, path);
+    bool loaded = input_file_open(&file) && place_image(machine, &file, address);
+    input_file_close(&file);
     return loaded;
 }

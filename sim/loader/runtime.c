@@ -87,7 +87,7 @@ static bool add_stack(HalfstepMachine *machine, const Program *program, uint64_t
     uint64_t size = program->file.elf ? STACK_BYTES : HEAP_BYTES;
     if (!base || top - base > HEAP_BYTES)
         base = top > size + PAGE_BYTES ? top - size : PAGE_BYTES;
-    return loader_add_ram(machine, &program->file, "stack", base, top - base);
+    return loader_add_ram(machine, &program->file.input, "stack", base, top - base);
 }
 
 static bool is_small(const Program *program)
@@ -103,8 +103,8 @@ static bool add_probed_stacks(HalfstepMachine *machine, const Program *program)
 {
     HalfstepMachine *scratch = is_small(program) ? halfstep_create(HALFSTEP_BOARD_BARE) : NULL;
     if (!scratch && is_small(program))
-        return elf_file_fail(&program->file, "the host has no memory in which to find its stack%s",
-                             address_space_hint());
+        return input_file_fail(&program->file.input, "the host has no memory in which to find its stack%s",
+                               address_space_hint());
     bool added = true;
     if (scratch && loader_place_segments(scratch, program)) {
         halfstep_set_reset(scratch, machine->reset);
@@ -143,13 +143,13 @@ static bool add_open_heap(HalfstepMachine *machine, const Program *program, uint
     }
     machine->semihosting.heap_start = start;
     machine->semihosting.heap_end = end;
-    return end == start || loader_add_ram(machine, &program->file, "heap", start, end - start);
+    return end == start || loader_add_ram(machine, &program->file.input, "heap", start, end - start);
 }
 
 static bool add_heap(HalfstepMachine *machine, const Program *program, const LinkerSymbols *linked)
 {
     if (linked->heap_start < linked->heap_end && is_ram(machine, linked->heap_start - 1))
-        return loader_add_ram(machine, &program->file, "heap", linked->heap_start,
+        return loader_add_ram(machine, &program->file.input, "heap", linked->heap_start,
                               linked->heap_end - linked->heap_start);
     if (linked->is_stripped)
         return add_open_heap(machine, program, program_end_below(program, UINT64_MAX));
@@ -184,7 +184,7 @@ bool loader_prepare_runtime(HalfstepMachine *machine, const Program *program)
     if (machine->memory.appears_on_demand || (is_image && (linked.is_stripped || program->bias)))
         return true;
     if (linked.copies_vectors &&
-        !loader_add_ram(machine, &program->file, "vectors", linked.vectors, PAGE_BYTES))
+        !loader_add_ram(machine, &program->file.input, "vectors", linked.vectors, PAGE_BYTES))
         return false;
     bool has_stack = linked.stack_top ? add_stack(machine, program, linked.stack_top)
                                       : add_probed_stacks(machine, program);

@@ -33,8 +33,6 @@ typedef struct HalfstepBoot {
 bool halfstep_boot(HalfstepMachine *machine, const HalfstepBoot *boot);
 /* The flattened device tree of a machine that has booted, or null. It lasts as long as the machine. */
 const void *halfstep_device_tree(HalfstepMachine *machine, size_t *size);
-/* Lists where booting has put files other than ELF ones: false once `index` is past the last. */
-bool halfstep_boot_image(const HalfstepMachine *machine, size_t index, uint64_t *address, uint64_t *size);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -19,9 +19,6 @@ typedef struct HalfstepHexOptions {
     /* As halfstep_load_elf() does, gives it a stack and a heap, and resets the CPU to its entry point. */
     bool is_program;
     HalfstepIsa isa; /* of a program, which the file does not give; but an odd entry point means T32 */
-    /* Called for each range of addresses that has been loaded, from the lowest up. */
-    void (*loaded)(void *context, uint64_t address, uint64_t size);
-    void *context;
 } HalfstepHexOptions;
 
 /* Adds RAM under the image if there is none. Unless null, `entry` gets the file's start address, or else its

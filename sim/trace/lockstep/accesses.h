@@ -24,16 +24,14 @@ void copy_to_machine(Lockstep *lockstep, uint64_t address, const uint8_t bytes[1
 
 static inline bool is_device_address(uint64_t address)
 {
-    return address >= 0x08000000 && address < 0x0a004000; /* on the virt board */
+    return address >= VIRT_DEVICES_BASE && address < VIRT_DEVICES_END;
 }
-
-enum { FLASH_BANK_BYTES = 64 << 20, FLASH_BANKS = 2 }; /* from address 0, on the virt board */
 
 /* Flash takes a store for a command, which may change what any address of its bank reads as. */
 static inline bool is_in_commanded_flash(const Lockstep *lockstep, uint64_t physical)
 {
-    return physical / FLASH_BANK_BYTES < FLASH_BANKS &&
-           lockstep->flash_has_had_store[physical / FLASH_BANK_BYTES];
+    return physical / VIRT_FLASH_BANK_BYTES < VIRT_FLASH_BANKS &&
+           lockstep->flash_has_had_store[physical / VIRT_FLASH_BANK_BYTES];
 }
 
 static inline bool address_is_ignored(const Lockstep *lockstep, uint64_t address)

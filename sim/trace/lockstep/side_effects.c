@@ -84,12 +84,11 @@ void note_exit(Lockstep *lockstep, CallKind kind)
 
 void note_stores_to_board(Lockstep *lockstep)
 {
-    enum { FW_CFG_DMA_ADDRESS = 0x09020010 };
     const HalfstepStep *step = lockstep->step;
     for (const HalfstepAccess *store = step->accesses; store < step->accesses + step->access_count; store++) {
-        if (store->is_write && store->physical / FLASH_BANK_BYTES < FLASH_BANKS)
-            lockstep->flash_has_had_store[store->physical / FLASH_BANK_BYTES] = true;
-        if (store->is_write && store->physical + store->size == FW_CFG_DMA_ADDRESS + 8)
+        if (store->is_write && store->physical / VIRT_FLASH_BANK_BYTES < VIRT_FLASH_BANKS)
+            lockstep->flash_has_had_store[store->physical / VIRT_FLASH_BANK_BYTES] = true;
+        if (store->is_write && store->physical + store->size == VIRT_FW_CFG_BASE + VIRT_FW_CFG_BYTES)
             known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
     }
 }

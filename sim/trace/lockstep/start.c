@@ -1,121 +1,96 @@
 #include "sim/trace/lockstep/start.h"
 
-#include <fcntl.h>
-#include <gelf.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "halfstep/hex.h"
 #include "sim/frontend/machine_options.h"
+#include "sim/support/virt_map.h"
 #include "sim/trace/lockstep/qemu_user.h"
 #include "sim/trace/lockstep/resync.h"
 #include "sim/trace/lockstep/translation.h"
 
-static void know_range(Lockstep *lockstep, uint64_t address, uint64_t size, Knowledge knowledge)
+/* `source` is the machine that holds the range. */
+static void know_range(Lockstep *lockstep, HalfstepMachine *source, const HalfstepLoadedRange *range,
+                       Knowledge knowledge)
 {
+    uint64_t address = range->address, size = range->size;
     for (uint64_t count; size && !lockstep->memory.overflowed; address += count, size -= count) {
         size_t offset = address % KNOWN_PAGE_BYTES;
         count = bytes_in_page(address, size);
         KnownPage *page = known_page(&lockstep->memory, address);
         page->is_ram = true;
-        if (halfstep_read_memory(lockstep->machine, address, page->bytes + offset, count))
+        if (halfstep_read_memory(source, address, page->bytes + offset, count) &&
+            (source == lockstep->machine ||
+             halfstep_write_memory(lockstep->machine, address, page->bytes + offset, count)))
             memset(page->knowledge + offset, knowledge, count);
     }
 }
 
-/* If the trace starts anywhere but at the entry point, writable data may have changed by then. */
-static void know_segments(Lockstep *lockstep, const char *path, bool is_from_entry)
+/* If the trace starts anywhere but at the entry point, writable data may have changed by then. Returns the
+ * number of ranges. */
+static size_t know_program(Lockstep *lockstep, HalfstepMachine *source)
 {
-    elf_version(EV_CURRENT);
-    int file = open(path, O_RDONLY);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    GElf_Phdr segment;
-    GElf_Ehdr header;
-    /* The loader may have moved a kernel that is linked for address 0. */
-    uint64_t bias = gelf_getehdr(elf, &header) && header.e_type == ET_DYN && !header.e_entry
-                        ? halfstep_get(lockstep->machine, HALFSTEP_PC)
-                        : 0;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD)
-            know_range(lockstep, segment.p_paddr + bias, segment.p_filesz,
-                       is_from_entry || !(segment.p_flags & PF_W) ? BYTE_CERTAIN : BYTE_STALE);
-    elf_end(elf);
-    close(file);
-}
-
-static void know_image(void *lockstep, uint64_t address, uint64_t size)
-{
-    know_range(lockstep, address, size, BYTE_CERTAIN);
-}
-
-static bool is_at_first_instruction(const Lockstep *lockstep)
-{
-    return halfstep_get(lockstep->machine, HALFSTEP_PC) == lockstep->trace.next.address;
-}
-
-/* A hex image does not say which of its bytes are writable. */
-static void know_hex_program(void *lockstep, uint64_t address, uint64_t size)
-{
-    know_range(lockstep, address, size, is_at_first_instruction(lockstep) ? BYTE_CERTAIN : BYTE_STALE);
+    bool is_from_entry = lockstep->trace.next.address == lockstep->entry;
+    size_t count = 0;
+    for (const HalfstepLoadedRange *range; (range = halfstep_loaded_range(source, count)); count++)
+        know_range(lockstep, source, range, is_from_entry || range->is_read_only ? BYTE_CERTAIN : BYTE_STALE);
+    return count;
 }
 
 static bool load_executable(Lockstep *lockstep, const char *path)
 {
-    HalfstepHexOptions hex = {sizeof hex, .is_program = true, .isa = lockstep->trace.next.isa,
-                              .loaded = know_hex_program, .context = lockstep};
-    if (halfstep_is_hex_image(path))
-        return halfstep_load_hex(lockstep->machine, path, &hex, NULL);
-    if (!halfstep_load_elf(lockstep->machine, path))
-        return false;
-    know_segments(lockstep, path, is_at_first_instruction(lockstep));
-    return true;
+    HalfstepHexOptions hex = {sizeof hex, .is_program = true, .isa = lockstep->trace.next.isa};
+    return halfstep_is_hex_image(path) ? halfstep_load_hex(lockstep->machine, path, &hex, NULL)
+                                       : halfstep_load_elf(lockstep->machine, path);
 }
 
 static bool load_image(Lockstep *lockstep, const RawImage *image)
 {
-    HalfstepHexOptions hex = {sizeof hex, .address = image->address, .loaded = know_image,
-                              .context = lockstep};
-    struct stat status;
-    if (halfstep_is_hex_image(image->path))
-        return halfstep_load_hex(lockstep->machine, image->path, &hex, NULL);
-    if (!halfstep_load_image(lockstep->machine, image->path, image->address))
-        return false;
-    if (stat(image->path, &status) == 0)
-        know_image(lockstep, image->address, status.st_size);
+    HalfstepHexOptions hex = {sizeof hex, .address = image->address};
+    return halfstep_is_hex_image(image->path)
+               ? halfstep_load_hex(lockstep->machine, image->path, &hex, NULL)
+               : halfstep_load_image(lockstep->machine, image->path, image->address);
+}
+
+static bool load_files(Lockstep *lockstep)
+{
+    const CheckOptions *options = lockstep->check->options;
+    HalfstepMachine *machine = lockstep->machine;
+    if (options->program) {
+        if (!load_executable(lockstep, options->program))
+            return false;
+        lockstep->entry = halfstep_get(machine, HALFSTEP_PC);
+    }
+    size_t next = know_program(lockstep, machine);
+    for (size_t i = 0; i < options->image_count; i++)
+        if (!load_image(lockstep, &options->images[i]))
+            return false;
+    for (const HalfstepLoadedRange *image; (image = halfstep_loaded_range(machine, next)); next++)
+        know_range(lockstep, machine, image, BYTE_CERTAIN);
     return true;
 }
 
-static void copy_from(Lockstep *lockstep, HalfstepMachine *source, uint64_t address, uint64_t size,
-                      Knowledge knowledge)
+static bool is_loaded(const HalfstepMachine *machine, uint64_t address)
 {
-    uint8_t bytes[KNOWN_PAGE_BYTES];
-    for (uint64_t count; size; address += count, size -= count) {
-        count = bytes_in_page(address, size);
-        if (halfstep_read_memory(source, address, bytes, count) &&
-            halfstep_write_memory(lockstep->machine, address, bytes, count))
-            know_range(lockstep, address, count, knowledge);
-    }
+    const HalfstepLoadedRange *range;
+    for (size_t i = 0; (range = halfstep_loaded_range(machine, i)); i++)
+        if (address - range->address < range->size)
+            return true;
+    return false;
 }
 
-/* Takes the firmware, kernel and initrd from a virt board that has booted them. The device tree is learned
- * from the trace, since every producer makes its own. Sets `elf` to the ELF file that is still to be loaded,
- * or null. */
-static bool load_booted_images(Lockstep *lockstep, const char **elf)
+/* Takes the files from a virt board that has booted them. The device tree is learned from the trace, since
+ * every producer makes its own. */
+static bool load_boot(Lockstep *lockstep)
 {
-    enum { QEMU_BOOT_STUB = 0x40000000 }; /* a few instructions that set up registers and enter a kernel */
     const MachineOptions *options = lockstep->check->options->machine;
     HalfstepMachine *booted = create_machine(options);
     if (!booted)
         return false;
-    uint64_t entry = halfstep_get(booted, HALFSTEP_PC), first = lockstep->trace.next.address, address, size;
-    lockstep->entry = first == QEMU_BOOT_STUB && !options->boot.bios ? first : entry;
+    uint64_t first = lockstep->trace.next.address;
+    bool starts_in_stub = first == VIRT_QEMU_BOOT_STUB && !options->boot.bios && !is_loaded(booted, first);
+    lockstep->entry = starts_in_stub ? first : halfstep_get(booted, HALFSTEP_PC);
     lockstep->is_boot = true;
-    *elf = booted_file(options);
-    for (size_t i = 0; halfstep_boot_image(booted, i, &address, &size); i++) {
-        copy_from(lockstep, booted, address, size, first == lockstep->entry ? BYTE_CERTAIN : BYTE_STALE);
-        if (entry - address < size)
-            *elf = NULL;
-    }
+    halfstep_reset(lockstep->machine, halfstep_isa(booted), lockstep->entry);
+    know_program(lockstep, booted);
     halfstep_destroy(booted);
     return true;
 }
@@ -123,18 +98,13 @@ static bool load_booted_images(Lockstep *lockstep, const char **elf)
 bool load_program(Lockstep *lockstep)
 {
     Check *check = lockstep->check;
-    const CheckOptions *options = check->options;
-    const char *program = options->program;
-    if (options->machine && booted_file(options->machine) && !load_booted_images(lockstep, &program))
-        return lines_fail(&check->lines, 0, "nothing was compared: what it boots cannot be loaded");
-    bool loaded = !program || load_executable(lockstep, program);
-    if (program)
-        lockstep->entry = halfstep_get(lockstep->machine, HALFSTEP_PC);
-    for (size_t i = 0; loaded && i < options->image_count; i++)
-        loaded = load_image(lockstep, &options->images[i]);
-    if (!loaded)
-        snprintf(check->lines.error, sizeof check->lines.error, "%s", halfstep_error(lockstep->machine));
-    return loaded;
+    if (check->options->machine && booted_file(check->options->machine))
+        return load_boot(lockstep) ||
+               lines_fail(&check->lines, 0, "nothing was compared: what it boots cannot be loaded");
+    if (load_files(lockstep))
+        return true;
+    snprintf(check->lines.error, sizeof check->lines.error, "%s", halfstep_error(lockstep->machine));
+    return false;
 }
 
 const char *why_not_from_entry(const Lockstep *lockstep)

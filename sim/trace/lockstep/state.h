@@ -2,6 +2,7 @@
  * trace. */
 #pragma once
 
+#include "sim/support/virt_map.h"
 #include "sim/trace/findings/findings.h"
 #include "sim/trace/lockstep/decode_cache.h"
 #include "sim/trace/lockstep/known_memory.h"
@@ -75,8 +76,9 @@ typedef struct Lockstep {
     bool knows_fpscr;   /* from the initial state */
     unsigned top_level; /* the highest exception level that is known to be the program's, not firmware's */
     uint64_t entry;     /* of the program */
-    bool is_boot, flash_has_had_store[2]; /* with --bios or --kernel; by bank */
-    bool translates, uses_mmu;            /* the simulator has an MMU; the trace has turned one on */
+    bool is_boot;       /* with --bios or --kernel */
+    bool flash_has_had_store[VIRT_FLASH_BANKS];
+    bool translates, uses_mmu; /* the simulator has an MMU; the trace has turned one on */
     const char *why_untranslated;
     bool has_translated; /* the simulator has no MMU, and some physical address was not the virtual one */
     bool has_taken_exception;
