@@ -17,6 +17,7 @@ typedef enum BoardFeature {
     WITH_EL3 = 1 << 11,
     IN_AARCH32 = 1 << 12, /* the state of the highest exception level */
     IN_AARCH64 = 1 << 13,
+    WITH_FLASH = 1 << 14, /* the second bank, which would swallow an ordinary program's stray stores */
 } BoardFeature;
 
 typedef struct DeviceRow DeviceRow;

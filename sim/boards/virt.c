@@ -14,7 +14,7 @@ static const DeviceRow devices[] = {
     {"boot flash", 0, VIRT_FLASH_BANK_BYTES, .type = &cfi_flash_device, describe_flash, WITH_BOOT_FLASH,
      .is_secure = true},
     {"flash", VIRT_FLASH_BANK_BYTES, VIRT_FLASH_BANK_BYTES, .type = &cfi_flash_device, describe_flash,
-     WITH_PERIPHERALS},
+     WITH_FLASH},
     {"real-time clock", 0x09010000, 0x1000, .interrupt = 34, &pl031_device, describe_pl031, WITH_PERIPHERALS},
     {"fw_cfg", VIRT_FW_CFG_BASE, VIRT_FW_CFG_BYTES, .type = &fw_cfg_device, describe_fw_cfg,
      WITH_PERIPHERALS},

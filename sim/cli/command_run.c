@@ -57,12 +57,12 @@ static Recorder *start_trace(HalfstepMachine *machine, const RunOptions *options
     return recorder;
 }
 
-static int report_outcome(HalfstepMachine *machine, HalfstepStop stop, ConsoleWatch *watch,
-                          HalfstepSymbols *symbols)
+static int report_outcome(HalfstepMachine *machine, const MachineOptions *options, HalfstepStop stop,
+                          ConsoleWatch *watch, HalfstepSymbols *symbols)
 {
     const char *failure = console_failure(watch, stop);
     if (stop == HALFSTEP_HOST_ERROR || (!failure && console_verdict(watch) != VERDICT_PASS))
-        return report_stop(machine, stop, symbols);
+        return report_stop(machine, options, stop, symbols);
     if (failure)
         report_error("%s", failure);
     return failure ? EXIT_DIFFERENT : 0;
@@ -96,7 +96,7 @@ static int run_program(HalfstepMachine *machine, const RunOptions *options, FpRe
     HalfstepSymbols *symbols =
         stop == HALFSTEP_EXITED && !report ? NULL : halfstep_symbols_open(options->machine.program);
     if (status == GDB_RUN_ON)
-        status = report_outcome(machine, stop, watch, symbols);
+        status = report_outcome(machine, &options->machine, stop, watch, symbols);
     if (report)
         fp_report_print(report, symbols, stderr);
     halfstep_symbols_close(symbols);

@@ -6,6 +6,7 @@
 
 #include "sim/cli/junit_option.h"
 #include "sim/cli/options.h"
+#include "sim/frontend/inputs.h"
 #include "sim/frontend/option_values.h"
 #include "sim/frontend/streams.h"
 #include "sim/suite/pool.h"
@@ -14,7 +15,7 @@ enum { DEFAULT_SECONDS = 60, MAX_JOBS = 512 };
 
 typedef struct TestCommand {
     SuiteOptions options;
-    Programs programs;
+    Programs programs, symbol_file;
     uint64_t shard, shard_count;
     const char *junit;
     bool coverage, has_operand;
@@ -66,6 +67,21 @@ static bool take_option(TestCommand *command, int option)
     }
 }
 
+/* The test is the file that runs. A program that is named too gives only symbols. */
+static bool take_boot_as_test(TestCommand *command, const char *booted)
+{
+    if (command->has_operand && command->programs.count != 1)
+        return !report_error(
+            "with --bios or --kernel there is one test, so name at most one program, for its symbols");
+    if (command->has_operand) {
+        command->symbol_file = command->programs;
+        command->programs = (Programs){0};
+        command->options.machine.program = command->symbol_file.items->path;
+        protect_input(command->options.machine.program);
+    }
+    return programs_add(&command->programs, booted);
+}
+
 /* Returns one of the CLI_ values. */
 static int parse_options(int argc, char **argv, TestCommand *command)
 {
@@ -84,12 +100,9 @@ static int parse_options(int argc, char **argv, TestCommand *command)
     if (option != CLI_DONE)
         return option;
     const char *booted = booted_file(&command->options.machine);
-    if (booted && !command->has_operand && !programs_add(&command->programs, booted))
+    if (booted && !take_boot_as_test(command, booted))
         return CLI_FAILED;
-    if (booted && command->programs.count > 1)
-        report_error(
-            "with --bios or --kernel there is one test, so name at most one program, for its symbols");
-    else if (!command->programs.count)
+    if (!command->programs.count)
         report_error(command->has_operand ? "found no program: no NAME.elf, and no other Arm executable"
                                           : "test needs a folder or a program");
     else if (command->coverage && command->options.update)
@@ -163,6 +176,7 @@ static int run(int argc, char **argv)
     int parsed = parse_options(argc, argv, &command);
     int status = parsed == CLI_DONE ? run_shard(&command) : parsed == CLI_HELP_SHOWN ? 0 : EXIT_UNUSABLE;
     programs_free(&command.programs);
+    programs_free(&command.symbol_file);
     verdict_patterns_free(&command.options.patterns);
     return status;
 }

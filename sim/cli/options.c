@@ -172,12 +172,19 @@ static int next_trailing_word(int argc, char **argv)
     return 1;
 }
 
+/* The latest option that belongs to the command and not to the machine, as it was typed. */
+static const char *command_option;
+
 int cli_finish_machine_options(MachineOptions *machine)
 {
     if (!machine->program)
         machine->program = booted_file(machine); /* which has symbols if it is an ELF file */
     if (!machine->dump_dtb)
         return CLI_DONE;
+    if (command_option) {
+        report_error("--dump-dtb runs nothing, so it cannot be used with %s", command_option);
+        return CLI_FAILED;
+    }
     return dump_device_tree(machine) ? CLI_HELP_SHOWN : CLI_FAILED;
 }
 
@@ -211,6 +218,8 @@ int cli_next_option(const CliCommand *command, int argc, char **argv, const char
         case ':': report_error("%s needs a value", word); return CLI_FAILED;
         case '?': reject_option(command, word, all); return CLI_FAILED;
         }
+        if (option != 1 && option < OPTION_HELP)
+            command_option = word;
         if (option < OPTION_HELP)
             return option;
         if (!take_machine_option(option, machine))

@@ -55,8 +55,13 @@ static bool build_board(HalfstepMachine *machine, const BoardType *type, const H
         return machine_fail(machine, "the version of the GIC must be 2 or 3");
     if (machine->ram_size % PAGE_BYTES)
         return machine_fail(machine, "the size of RAM must be a multiple of 4 KiB");
-    DeviceBus bus = {machine, memory_read_for_device, memory_write_for_device, machine_power_off,
-                     &machine->boot.payload};
+    DeviceBus bus = {.context = machine,
+                     .read = memory_read_by_dma,
+                     .write = memory_write_by_dma,
+                     .read_own = memory_read_for_device,
+                     .write_own = memory_write_for_device,
+                     .power_off = machine_power_off,
+                     .payload = &machine->boot.payload};
     if (!devices_init(&machine->devices, type, (HalfstepConsole){machine, console_write, console_read},
                       bus) ||
         !blocks_init(&machine->blocks))

@@ -257,6 +257,34 @@ bool memory_write_for_device(void *machine, uint64_t physical, const void *bytes
     return move_all(machine, physical, false, (void *)bytes, size, MOVE_IN);
 }
 
+static bool is_secure_only(const MemoryRegion *region, const Cpu *cpu)
+{
+    return region->is_secure && cpu->sys.highest_el == 3;
+}
+
+static bool is_open_to_dma(const HalfstepMachine *machine, uint64_t physical, size_t size, bool is_write)
+{
+    for (uint64_t done = 0; done < size;) {
+        const MemoryRegion *region = memory_find(&machine->memory, physical + done);
+        if (!region || memory_is_device_access(region, is_write) || is_secure_only(region, &machine->cpu))
+            return false;
+        done += region->size - (physical + done - region->base);
+    }
+    return true;
+}
+
+bool memory_read_by_dma(void *machine, uint64_t physical, void *bytes, size_t size)
+{
+    return is_open_to_dma(machine, physical, size, false) &&
+           memory_read_for_device(machine, physical, bytes, size);
+}
+
+bool memory_write_by_dma(void *machine, uint64_t physical, const void *bytes, size_t size)
+{
+    return is_open_to_dma(machine, physical, size, true) &&
+           memory_write_for_device(machine, physical, bytes, size);
+}
+
 bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size)
 {
     return move_all(machine, address, true, bytes, size, MOVE_OUT);
@@ -295,7 +323,7 @@ bool memory_is_device_access(const MemoryRegion *region, bool is_write)
 
 bool memory_is_open_to(const MemoryRegion *region, const Cpu *cpu)
 {
-    return !region->is_secure || cpu->sys.highest_el < 3 || is_secure(cpu);
+    return !is_secure_only(region, cpu) || is_secure(cpu);
 }
 
 uint8_t *memory_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)

@@ -58,7 +58,9 @@ bool memory_write(HalfstepMachine *machine, uint64_t physical, const void *bytes
 /* For DeviceBus. Replay repeats what a device does, so history is not disturbed. */
 bool memory_read_for_device(void *machine, uint64_t physical, void *bytes, size_t size);
 bool memory_write_for_device(void *machine, uint64_t physical, const void *bytes, size_t size);
-/* The same at virtual addresses, ignoring permissions. History logs these writes. */
+bool memory_read_by_dma(void *machine, uint64_t physical, void *bytes, size_t size);
+bool memory_write_by_dma(void *machine, uint64_t physical, const void *bytes, size_t size);
+/* As the first two, but at virtual addresses, ignoring permissions. History logs these writes. */
 bool memory_read_virtual(HalfstepMachine *machine, uint64_t address, void *bytes, size_t size);
 bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void *bytes, size_t size);
 

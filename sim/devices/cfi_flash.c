@@ -83,7 +83,7 @@ static uint32_t read_word(const DeviceContext *context, unsigned offset)
 
 static void store(const DeviceContext *context, unsigned offset, const void *bytes, size_t size)
 {
-    context->bus->write(context->bus->context, context->base + offset, bytes, size);
+    context->bus->write_own(context->bus->context, context->base + offset, bytes, size);
 }
 
 static Mode start_command(Flash *flash, uint8_t command)
@@ -116,8 +116,8 @@ static Mode fill_buffer(const DeviceContext *context, unsigned offset, const voi
     Flash *flash = context->state;
     if (flash->mode == AWAITING_FIRST_DATA) {
         flash->buffer_offset = offset - offset % BUFFER_BYTES;
-        context->bus->read(context->bus->context, context->base + flash->buffer_offset, flash->buffer,
-                           BUFFER_BYTES);
+        context->bus->read_own(context->bus->context, context->base + flash->buffer_offset, flash->buffer,
+                               BUFFER_BYTES);
     }
     if (offset - flash->buffer_offset <= BUFFER_BYTES - size)
         memcpy(flash->buffer + (offset - flash->buffer_offset), bytes, size);

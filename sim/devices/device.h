@@ -17,9 +17,13 @@ typedef struct FirmwarePayload {
 /* What a device can do to the machine around it. */
 typedef struct DeviceBus {
     void *context;
-    /* At physical addresses. They do nothing, and return false, unless all of the range is memory. */
+    /* DMA, which is Non-secure, at physical addresses. They do nothing, and return false, unless all of the
+     * range is RAM that is open to it. Flash can be read too. */
     bool (*read)(void *context, uint64_t address, void *bytes, size_t size);
     bool (*write)(void *context, uint64_t address, const void *bytes, size_t size);
+    /* The same for a device's own memory: see DeviceType.reads_as_memory. */
+    bool (*read_own)(void *context, uint64_t address, void *bytes, size_t size);
+    bool (*write_own)(void *context, uint64_t address, const void *bytes, size_t size);
     void (*power_off)(void *context); /* ends the run once the current step is complete */
     const FirmwarePayload *payload;
 } DeviceBus;

@@ -67,18 +67,16 @@ static void select_item(FwCfg *device, uint16_t item)
     device->position = 0;
 }
 
+/* QEMU fills all the rest of a buffer with zeros. That is bounded here, or one store could take seconds. */
 static bool copy_item(const DeviceContext *context, uint64_t address, uint32_t length)
 {
-    static const uint8_t zeros[4096];
+    static const uint8_t zeros[64 << 10];
     const DeviceBus *bus = context->bus;
     uint32_t number;
     Blob rest = rest_of_item(context, &number);
-    uint64_t done = rest.size < length ? rest.size : length;
-    bool copied = bus->write(bus->context, address, rest.bytes, done);
-    for (; copied && done < length; done += sizeof zeros)
-        copied = bus->write(bus->context, address + done, zeros,
-                            length - done < sizeof zeros ? length - done : sizeof zeros);
-    return copied;
+    uint64_t given = rest.size < length ? rest.size : length;
+    return length - given <= sizeof zeros && bus->write(bus->context, address, rest.bytes, given) &&
+           bus->write(bus->context, address + given, zeros, length - given);
 }
 
 static void perform_dma(const DeviceContext *context, uint64_t address)

@@ -12,8 +12,8 @@
 #include <zlib.h>
 
 #include "halfstep/hex.h"
-#include "sim/frontend/compression.h"
 #include "sim/frontend/inputs.h"
+#include "sim/support/compression.h"
 
 #define OWN_DESCRIPTORS "/proc/self/fd"
 #define SECOND_WRITER "is already being written, by this command or another"

@@ -60,6 +60,17 @@ static bool is_call_number_0(const HalfstepInstruction *insn, HalfstepClass clas
     return instruction_is(insn, class) && halfstep_list_operands(insn, &number, 1) && number.immediate == 0;
 }
 
+/* Only an ELF file has symbols, and it says what its instruction set is. */
+static bool may_be_aarch32(HalfstepMachine *machine, const MachineOptions *options, HalfstepSymbols *symbols)
+{
+    enum { FIRST_STEPS = 100 };
+    const HalfstepStuck *stuck = halfstep_why_stuck(machine);
+    return !options->isa && !symbols && halfstep_isa(machine) == HALFSTEP_A64 &&
+           halfstep_step_count(machine) < FIRST_STEPS &&
+           (stuck->exception == HALFSTEP_EXCEPTION_UNDEFINED ||
+            stuck->in_handler_for == HALFSTEP_EXCEPTION_UNDEFINED);
+}
+
 /* Some ways of getting stuck come from how the program was built rather than from what it does. */
 static const char *hint_for(HalfstepMachine *machine, HalfstepSymbols *symbols)
 {
@@ -89,7 +100,8 @@ static const char *hint_for(HalfstepMachine *machine, HalfstepSymbols *symbols)
     return NULL;
 }
 
-int report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols *symbols)
+int report_stop(HalfstepMachine *machine, const MachineOptions *options, HalfstepStop stop,
+                HalfstepSymbols *symbols)
 {
     if (!flush_output())
         return EXIT_UNUSABLE;
@@ -100,7 +112,10 @@ int report_stop(HalfstepMachine *machine, HalfstepStop stop, HalfstepSymbols *sy
     case HALFSTEP_HOST_ERROR: return report_error("%s", halfstep_error(machine));
     case HALFSTEP_STUCK:
         report_error("the guest cannot go on: %s", halfstep_error(machine));
-        const char *hint = hint_for(machine, symbols);
+        const char *hint =
+            may_be_aarch32(machine, options, symbols)
+                ? "The code was taken for A64. If it is 32-bit code, add --isa a32, or --isa t32 for Thumb."
+                : hint_for(machine, symbols);
         show_position(machine, symbols);
         fprintf(stderr, "  %-12s %" PRIu64 " instruction%s\n", "after", steps, plural);
         if (hint)

@@ -230,11 +230,20 @@ static void leave_el3(HalfstepMachine *machine)
     halfstep_reset(machine, halfstep_isa(machine), halfstep_get(machine, HALFSTEP_PC));
 }
 
+bool halfstep_holds_firmware(const HalfstepMachine *machine)
+{
+    return machine->boot.holds_firmware;
+}
+
 static bool complete_board(HalfstepMachine *machine)
 {
     unsigned features = WITH_PERIPHERALS | (halfstep_isa(machine) == HALFSTEP_A64 ? IN_AARCH64 : IN_AARCH32);
-    if (machine->board_features & WITH_BOOT_FLASH)
-        features |= WITH_PCIE_WINDOWS;
+    /* With nothing loaded, a processor that starts at address 0 can only be waiting for firmware. */
+    if (machine->board_features & WITH_BOOT_FLASH ||
+        (!machine->boot.loaded_count && !halfstep_get(machine, HALFSTEP_PC)))
+        features |= WITH_BOOT_FLASH | WITH_FLASH | WITH_PCIE_WINDOWS;
+    if (machine->boot.holds_firmware)
+        features |= WITH_FLASH;
     return machine_add_devices(machine, features | (machine->reset == HALFSTEP_RESET_EL3 ? WITH_EL3 : 0));
 }
 

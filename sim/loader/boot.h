@@ -9,6 +9,7 @@ typedef struct BootState {
     Blob device_tree;
     HalfstepLoadedRange *loaded;
     size_t loaded_count;
+    bool holds_firmware;
     /* Whether anything has been loaded where a device tree may go. */
     bool uses_start_of_flash, uses_start_of_ram;
     uint64_t end_in_ram;         /* of the highest thing that has been loaded into the board's RAM, or 0 */

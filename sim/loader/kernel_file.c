@@ -2,12 +2,14 @@
  * in U-Boot. The addresses are the ones that QEMU chooses. */
 #include "sim/loader/kernel_file.h"
 
+#include <elf.h>
 #include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "sim/support/compression.h"
 #include "sim/support/virt_map.h"
 
 #define MAX_KERNEL_BYTES (UINT64_C(256) << 20)
@@ -92,21 +94,32 @@ static bool unwrap_uimage(const InputFile *file, Blob *blob, UImageHeader *heade
 
 /* ---- Kernels */
 
+static bool has_image_header(Blob image)
+{
+    return has_magic(image, 0x38, "ARM\x64");
+}
+
+static bool has_zimage_header(Blob image)
+{
+    return has_magic(image, 0x24, "\x18\x28\x6f\x01");
+}
+
 static bool check_is_bootable(const InputFile *file, Blob image)
 {
     static const struct {
         size_t offset;
         const char *magic, *what;
     } refused[] = {
-        {0, "\xfd\x37zXZ", "is compressed with xz; unpack it, or use gzip"},
-        {0, "\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it, or use gzip"},
-        {0, "\x02\x21\x4c\x18", "is compressed with lz4; unpack it, or use gzip"},
         {0, ELFMAG, "holds an ELF file; unpack it first"},
         {0, "\xd0\x0d\xfe\xed", "is a device tree or a FIT image, not a kernel"},
         {0x202, "HdrS", "is a kernel for x86, not Arm"},
         {0x38, "RSC\x05", "is a kernel for RISC-V, not Arm"},
     };
-    for (size_t i = 0; i < COUNT(refused); i++)
+    /* A kernel's first instruction may happen to begin as a short magic number does. */
+    const Compression *compression = compression_of_bytes((const char *)image.bytes, image.size);
+    if (compression && !has_image_header(image) && !has_zimage_header(image))
+        return input_file_fail(file, "is %s; unpack it, or use gzip", compression->description);
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
         if (has_magic(image, refused[i].offset, refused[i].magic))
             return input_file_fail(file, "%s", refused[i].what);
     return image.size || input_file_fail(file, "holds an empty kernel");
@@ -140,10 +153,10 @@ static bool place_by_own_header(const InputFile *file, Kernel *kernel)
     struct {
         uint64_t code, text_offset, image_size, flags;
     } header = {0};
-    if (has_magic(kernel->image, 0x38, "ARM\x64")) {
+    if (has_image_header(kernel->image)) {
         kernel->isa = HALFSTEP_A64;
         memcpy(&header, kernel->image.bytes, sizeof header);
-    } else if (has_magic(kernel->image, 0x24, "\x18\x28\x6f\x01")) {
+    } else if (has_zimage_header(kernel->image)) {
         kernel->isa = HALFSTEP_A32;
     }
     kernel->address = kernel->isa == HALFSTEP_A64 ? VIRT_KERNEL_BASE_64 : VIRT_KERNEL_BASE_32;

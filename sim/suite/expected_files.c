@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "halfstep/hex.h"
-#include "sim/frontend/compression.h"
+#include "sim/support/compression.h"
 
 bool has_elf_ending(const char *path)
 {

@@ -10,13 +10,13 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "sim/frontend/compression.h"
 #include "sim/frontend/inputs.h"
 #include "sim/frontend/output_file.h"
 #include "sim/frontend/stop_report.h"
 #include "sim/suite/compare_texts.h"
 #include "sim/suite/run_to_end.h"
 #include "sim/support/address_space.h"
+#include "sim/support/compression.h"
 #include "sim/trace/check/check.h"
 #include "sim/trace/report/report.h"
 
@@ -33,6 +33,13 @@ typedef struct ProgramRun {
     size_t output_size, output_total;
     bool has_exited; /* rather than been stopped, as by --pass-on */
 } ProgramRun;
+
+/* A boot may take its symbols from another file. */
+static const char *program_of(const ProgramRun *run)
+{
+    const MachineOptions *machine = &run->options->machine;
+    return booted_file(machine) ? machine->program : run->program;
+}
 
 static HalfstepMachine *volatile running_machine;
 
@@ -96,7 +103,7 @@ static Outcome check_stop(ProgramRun *run, HalfstepMachine *machine, HalfstepSto
         return conclude(run, OUTCOME_FAILED, "its output is over the limit of 64 MiB");
     if (failure)
         return conclude(run, OUTCOME_FAILED, "%s", failure);
-    report_stop(machine, stop, run->symbols);
+    report_stop(machine, &run->options->machine, stop, run->symbols);
     switch (stop) {
     case HALFSTEP_EXITED:
         return conclude(run, OUTCOME_FAILED, "exit status %d", halfstep_exit_status(machine));
@@ -148,7 +155,7 @@ static Outcome run_recorded(ProgramRun *run, HalfstepMachine *machine, const cha
 static Outcome run_program(ProgramRun *run, const char *trace, uint8_t *executed)
 {
     MachineOptions options = run->options->machine;
-    options.program = run->program;
+    options.program = program_of(run);
     HalfstepMachine *machine = create_machine(&options);
     if (!machine)
         return conclude(run, OUTCOME_ERROR, "cannot be loaded");
@@ -220,7 +227,7 @@ static Outcome compare_trace(ProgramRun *run, const char *path)
                             .max_steps = HALFSTEP_FOREVER,
                             .sign_off = run->options->sign_off,
                             .core = -1,
-                            .program = run->program,
+                            .program = program_of(run),
                             .machine = machine,
                             .symbols = run->symbols,
                             .ignore = run->options->ignore};
@@ -323,7 +330,7 @@ Outcome run_test(const Program *program, const SuiteOptions *options, uint8_t *e
     alarm((unsigned)options->seconds);
     if (!(run.console = open_memstream(&run.output, &run.output_size)))
         return conclude(&run, OUTCOME_ERROR, "out of memory");
-    run.symbols = halfstep_symbols_open(program->path);
+    run.symbols = halfstep_symbols_open(program_of(&run));
     Outcome outcome = options->update ? update(&run) : run_and_compare(&run, executed);
     halfstep_symbols_close(run.symbols);
     fclose(run.console);

@@ -1,9 +1,13 @@
 /* What halfstep/boot.h promises to a program that uses the library. tests/e2e/boot has the boot protocols. */
 #include <libfdt.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "halfstep/boot.h"
 #include "halfstep/debug.h"
+#include "halfstep/hex.h"
 #include "tests/unit/support/library.h"
 
 #define UNUSED __attribute__((unused))
@@ -78,6 +82,34 @@ static void a_snapshot_holds_the_flash_and_its_mode(UNUSED void **state)
     halfstep_destroy(machine);
 }
 
+static void every_kind_of_loading_is_listed(UNUSED void **state)
+{
+    static const char text[] = "@100 01 02 03 @200 04\n";
+    static const uint64_t expected[][2] = {
+        {0x100, 3}, {0x200, 1}, {0x1000, sizeof text - 1}, {0x40080000, sizeof text - 1}};
+    char path[] = P_tmpdir "/halfstep-XXXXXX";
+    int file = mkstemp(path);
+    assert_int_equal(write(file, text, sizeof text - 1), sizeof text - 1);
+    close(file);
+    HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_VIRT);
+    assert_null(halfstep_loaded_range(machine, 0));
+    bool loaded =
+        halfstep_load_hex(machine, path, &(HalfstepHexOptions){.struct_size = sizeof(size_t)}, NULL) &&
+        halfstep_load_image(machine, path, 0x1000) &&
+        halfstep_boot(machine, &(HalfstepBoot){sizeof(HalfstepBoot), .kernel = path});
+    unlink(path);
+    assert_true(loaded);
+    size_t count = sizeof expected / sizeof *expected;
+    for (size_t i = 0; i < count; i++) {
+        const HalfstepLoadedRange *range = halfstep_loaded_range(machine, i);
+        assert_int_equal(range->address, expected[i][0]);
+        assert_int_equal(range->size, expected[i][1]);
+        assert_false(range->is_read_only);
+    }
+    assert_null(halfstep_loaded_range(machine, count));
+    halfstep_destroy(machine);
+}
+
 static void structs_of_other_releases(UNUSED void **state)
 {
     enum { GIB = 1 << 30, RAM = 0x40000000 };
@@ -112,6 +144,7 @@ int main(void)
         cmocka_unit_test(the_devices_come_only_with_a_boot),
         cmocka_unit_test(a_device_of_the_users_keeps_its_place),
         cmocka_unit_test(a_snapshot_holds_the_flash_and_its_mode),
+        cmocka_unit_test(every_kind_of_loading_is_listed),
         cmocka_unit_test(structs_of_other_releases),
         cmocka_unit_test(the_bare_board_cannot_boot),
     };

@@ -28,9 +28,15 @@ typedef struct HalfstepBoot {
 
 /* Loads the firmware or kernel, and resets the CPU to start it. Then it adds the rest of QEMU's devices,
  * wherever you have not put RAM or a device of your own, and gives the guest a device tree. With neither
- * firmware nor a kernel, it does the same for the program that has been loaded, but leaves out the flash at
- * address 0. Call it once, after configuring. If it fails, the machine is fit only to be destroyed. */
+ * firmware nor a kernel, it does the same for the program that has been loaded, but leaves out the flash and
+ * the PCIe windows, so that a stray pointer aborts. If nothing has been loaded and the PC is still 0, it
+ * leaves out nothing. Call it once, after configuring. If it fails, the machine is fit only to be destroyed.
+ */
 bool halfstep_boot(HalfstepMachine *machine, const HalfstepBoot *boot);
+/* Whether what has been loaded, on either board, is firmware or a kernel and not an ordinary program: an
+ * ET_DYN file whose entry point is 0, or an image at address 0 that was loaded first. If so, halfstep_boot()
+ * keeps the second bank of flash for it. */
+bool halfstep_holds_firmware(const HalfstepMachine *machine);
 /* The flattened device tree of a machine that has booted, or null. It lasts as long as the machine. */
 const void *halfstep_device_tree(HalfstepMachine *machine, size_t *size);
 

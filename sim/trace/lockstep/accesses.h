@@ -31,7 +31,7 @@ static inline bool is_device_address(uint64_t address)
 static inline bool is_in_commanded_flash(const Lockstep *lockstep, uint64_t physical)
 {
     return physical / VIRT_FLASH_BANK_BYTES < VIRT_FLASH_BANKS &&
-           lockstep->flash_has_had_store[physical / VIRT_FLASH_BANK_BYTES];
+           lockstep->flash[physical / VIRT_FLASH_BANK_BYTES] == FLASH_COMMANDED;
 }
 
 static inline bool address_is_ignored(const Lockstep *lockstep, uint64_t address)

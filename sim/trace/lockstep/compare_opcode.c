@@ -1,6 +1,7 @@
 #include "sim/trace/lockstep/compare_opcode.h"
 
 #include "sim/frontend/instructions.h"
+#include "sim/trace/lockstep/accesses.h"
 #include "sim/trace/lockstep/translation.h"
 
 /* The halfword at an address, and the least that is known about either of its bytes. */
@@ -60,7 +61,9 @@ SELDOM static bool settle_new_opcode(Lockstep *lockstep)
             learn_opcode(lockstep, instruction);
         return true;
     }
-    if (knowledge >= BYTE_READ) {
+    if (known != instruction->opcode && is_in_commanded_flash(lockstep, instruction->physical)) {
+        tally(lockstep, TALLY_UNSPECIFIED, 1);
+    } else if (knowledge >= BYTE_READ) {
         tally(lockstep, TALLY_OPCODES, 1);
         if (known == instruction->opcode)
             return true;

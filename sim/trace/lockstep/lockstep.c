@@ -84,7 +84,7 @@ static bool follow_instruction(Lockstep *lockstep)
     else if (trace->access_count)
         settle_loads(lockstep);
     HalfstepStop stop = execute(lockstep);
-    if (lockstep->is_boot)
+    if (lockstep->is_on_virt)
         note_stores_to_board(lockstep);
     if (is_from_qemu(lockstep) && stop == HALFSTEP_LIMIT) {
         if (lockstep->dialect == DIALECT_EXECLOG && !complete_execlog_step(lockstep))

@@ -82,13 +82,23 @@ void note_exit(Lockstep *lockstep, CallKind kind)
         lockstep->has_exited |= before[7] == EABI_EXIT || before[7] == EABI_EXIT_GROUP;
 }
 
+SELDOM static void note_first_flash_command(Lockstep *lockstep, uint64_t bank)
+{
+    lockstep->flash[bank] = FLASH_COMMANDED;
+    for (int id = HALFSTEP_SYSTEM; id < halfstep_register_limit(); id++)
+        note_translation_control(lockstep, id);
+}
+
 void note_stores_to_board(Lockstep *lockstep)
 {
     const HalfstepStep *step = lockstep->step;
     for (const HalfstepAccess *store = step->accesses; store < step->accesses + step->access_count; store++) {
-        if (store->is_write && store->physical / VIRT_FLASH_BANK_BYTES < VIRT_FLASH_BANKS)
-            lockstep->flash_has_had_store[store->physical / VIRT_FLASH_BANK_BYTES] = true;
-        if (store->is_write && store->physical + store->size == VIRT_FW_CFG_BASE + VIRT_FW_CFG_BYTES)
+        if (store->physical >= VIRT_DEVICES_END || !store->is_write)
+            continue;
+        uint64_t bank = store->physical / VIRT_FLASH_BANK_BYTES;
+        if (bank < VIRT_FLASH_BANKS && lockstep->flash[bank] == FLASH_UNTOUCHED)
+            note_first_flash_command(lockstep, bank);
+        if (store->physical + store->size == VIRT_FW_CFG_BASE + VIRT_FW_CFG_BYTES)
             known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
     }
 }

@@ -9,5 +9,5 @@ typedef enum CallKind { CALL_SEMIHOSTING, CALL_FIRMWARE, CALL_LINUX } CallKind;
 /* For a call that leaves the simulated processor, and may end the program. */
 void note_exit(Lockstep *lockstep, CallKind kind);
 void note_side_effects(Lockstep *lockstep);
-/* For every step of a boot. That is known to be on the virt board, two of whose devices change memory. */
+/* For every step of a trace from the virt board, two of whose devices change memory. */
 void note_stores_to_board(Lockstep *lockstep);

@@ -65,6 +65,10 @@ static bool load_files(Lockstep *lockstep)
             return false;
     for (const HalfstepLoadedRange *image; (image = halfstep_loaded_range(machine, next)); next++)
         know_range(lockstep, machine, image, BYTE_CERTAIN);
+    /* Any other producer may have RAM where the virt board has flash. */
+    bool is_firmware = halfstep_holds_firmware(machine);
+    lockstep->is_on_virt = lockstep->dialect == DIALECT_HALFSTEP || (is_from_qemu(lockstep) && is_firmware);
+    lockstep->flash[1] = is_firmware ? FLASH_UNTOUCHED : FLASH_ABSENT;
     return true;
 }
 
@@ -88,7 +92,8 @@ static bool load_boot(Lockstep *lockstep)
     uint64_t first = lockstep->trace.next.address;
     bool starts_in_stub = first == VIRT_QEMU_BOOT_STUB && !options->boot.bios && !is_loaded(booted, first);
     lockstep->entry = starts_in_stub ? first : halfstep_get(booted, HALFSTEP_PC);
-    lockstep->is_boot = true;
+    lockstep->is_boot = lockstep->is_on_virt = true;
+    lockstep->flash[0] = lockstep->flash[1] = FLASH_UNTOUCHED;
     halfstep_reset(lockstep->machine, halfstep_isa(booted), lockstep->entry);
     know_program(lockstep, booted);
     halfstep_destroy(booted);

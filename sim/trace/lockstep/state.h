@@ -77,7 +77,8 @@ typedef struct Lockstep {
     unsigned top_level; /* the highest exception level that is known to be the program's, not firmware's */
     uint64_t entry;     /* of the program */
     bool is_boot;       /* with --bios or --kernel */
-    bool flash_has_had_store[VIRT_FLASH_BANKS];
+    bool is_on_virt;    /* the trace is known to come from that board */
+    enum { FLASH_ABSENT, FLASH_UNTOUCHED, FLASH_COMMANDED } flash[VIRT_FLASH_BANKS];
     bool translates, uses_mmu; /* the simulator has an MMU; the trace has turned one on */
     const char *why_untranslated;
     bool has_translated; /* the simulator has no MMU, and some physical address was not the virtual one */

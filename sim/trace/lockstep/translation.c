@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "halfstep/system.h"
+#include "sim/trace/lockstep/accesses.h"
 
 /* ---- Whether to translate */
 
@@ -31,6 +32,14 @@ void stop_translating(Lockstep *lockstep, const char *why)
     lockstep->has_translated |= lockstep->uses_mmu; /* so memory is no longer where the simulator looks */
 }
 
+/* The simulator's copy of such flash holds the commands, and not what they did. A base of 0 is an unused one.
+ */
+static bool points_to_commanded_flash(const Lockstep *lockstep, int ttbr)
+{
+    uint64_t base = halfstep_get(lockstep->machine, ttbr) & UINT64_C(0xffffffffff80);
+    return base && is_in_commanded_flash(lockstep, base);
+}
+
 void note_translation_control(Lockstep *lockstep, int id)
 {
     enum { SCTLR_M = 1, HCR_VM = 1, HCR_DC = 1 << 12 };
@@ -44,6 +53,8 @@ void note_translation_control(Lockstep *lockstep, int id)
         lockstep->uses_mmu = true;
         stop_translating(lockstep, "the trace turns on stage 2 translation");
     }
+    if ((starts_with(name, "ttbr") || strcmp(name, "httbr") == 0) && points_to_commanded_flash(lockstep, id))
+        stop_translating(lockstep, "the tables are in flash that the guest has written to");
     explain_lack_of_translation(lockstep);
 }
 

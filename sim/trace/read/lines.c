@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/frontend/compression.h"
+#include "sim/support/compression.h"
 
 /* Lines that were handed out stay for a while, so that a report can quote them. */
 enum { KEPT_BYTES = 1 << 15, READ_BYTES = 1 << 18, SLACK_BYTES = 32 };

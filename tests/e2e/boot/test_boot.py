@@ -1,7 +1,9 @@
 """--kernel, --bios and their kin, with small kernels of our own. QEMU says what is right."""
 
+import bz2
 import gzip
 import json
+import lzma
 import re
 import struct
 import zlib
@@ -129,8 +131,18 @@ def test_an_ordinary_program_has_the_devices_but_aborts_on_a_stray_pointer(tmp_p
 
     assert load_from(0x09010fe0).returncode == 0x31
     assert load_from(0x09010fe0, "--ram", "0x09010000:4K").returncode == 0
-    for address in 0, 0x1000, 0x10000000, 0x0e000000:
+    for address in 0, 0x1000, 0x04000000, 0x07ffffff, 0x10000000, 0x0e000000:
         assert f"load from {address:#x}, where there is no memory" in load_from(address).stderr
+
+
+def test_only_firmware_and_kernels_have_flash(tmp_path):
+    code = f"""mov x9, #0x40100000; mov sp, x9; mov x9, #0x04000000; mov w1, #0x70; str w1, [x9]; ldrb w2, [x9]
+               {EXIT_WITH_X2}"""
+    ordinary, at_0 = assemble("a64", tmp_path, code), assemble("a64", tmp_path, code, "-Wl,-Ttext=0", name="low")
+    for program in ordinary, at_0:
+        assert "store to 0x4000000, where there is no memory" in halfstep(program).stderr
+    ready = 0x80
+    assert halfstep("--kernel", ordinary).returncode == halfstep("--load", f"{raw(at_0)}@0").returncode == ready
 
 
 # ---- Files that can run at any address
@@ -190,6 +202,26 @@ def test_a_boot_is_a_test(kernel, tmp_path):
     assert "there is one test" in refusal("test", "--kernel", image, kernel, tmp_path / "kernel.out")
 
 
+def test_a_boot_is_named_after_the_file_that_runs(tmp_path):
+    passing = assemble("a64", tmp_path, POWER_OFF, name="passing")
+    stuck = assemble("a64", tmp_path, "nop; only_here: b .", name="stuck")
+    stuck.with_suffix(".out").write_text("not what the boot prints")
+    output = halfstep("test", "--kernel", passing, stuck).stdout
+    assert f"\nok 1 - {passing}" in output and "stuck" not in output
+    output = halfstep("test", "--kernel", raw(stuck), "--isa", "a64", stuck).stdout
+    assert f"not ok 1 - {stuck.with_suffix('.bin')}" in output
+    assert "<only_here>" in halfstep("test", "--kernel", assemble("a64", tmp_path, "nop; b ."), stuck).stdout
+
+
+def test_code_that_was_taken_for_a64_gets_a_hint(tmp_path):
+    image = tmp_path / "image"
+    image.write_bytes(struct.pack("<I", 0xe3a00000))  # mov r0, #0
+    assert "add --isa a32" in halfstep("--kernel", image).stderr
+    for options in ["--kernel", image, "--isa", "a64"], [assemble("a64", tmp_path, ".inst 0xe3a00000")]:
+        result = halfstep(*options)
+        assert result.returncode == 126 and "--isa" not in result.stderr
+
+
 def test_registers_can_be_given(tmp_path):
     add_up = "mrs x3, tpidr_el1; fcvtzs w4, s1; add x2, x2, x3; add x2, x2, x4"
     program = assemble("a64", tmp_path, f"{add_up}; {EXIT_WITH_X2}")
@@ -247,6 +279,19 @@ def test_the_tree_says_what_qemus_does(isa, options, machine, tmp_path):
     assert differences <= allowed
 
 
+def test_with_no_program_the_tree_is_that_of_a_boot(tmp_path):
+    (tmp_path / "bios").write_bytes(bytes(4))
+    halfstep("--dump-dtb", tmp_path / "bare")
+    halfstep("--dump-dtb", tmp_path / "booted", "--bios", tmp_path / "bios")
+    assert "/flash@0" in nodes_of(tmp_path / "bare") and nodes_of(tmp_path / "bare") == nodes_of(tmp_path / "booted")
+
+
+@pytest.mark.parametrize("command, option", [("run", "--trace"), ("run", "--pass-on"), ("test", "--junit")])
+def test_a_dump_refuses_the_options_of_a_run(command, option, tmp_path):
+    assert f"cannot be used with {option}" in refusal(command, "--dump-dtb", tmp_path / "tree", option, tmp_path / "x")
+    assert not list(tmp_path.iterdir())
+
+
 def compile_tree(folder, text):
     must_run("dtc", "-q", "-o", folder / "given.dtb", "-O", "dtb", "-", input=f"/dts-v1/; / {{ {text} }};")
     return folder / "given.dtb"
@@ -293,6 +338,54 @@ def test_a_trace_of_the_devices_checks(board_program, tmp_path):
     halfstep("--kernel", board_program, "--trace", tmp_path / "trace")
     result = halfstep("check", "--kernel", board_program, tmp_path / "trace")
     assert result.returncode == 0, result.stdout
+
+
+# The last command goes to the word's own address, as a driver's does.
+PROGRAM_FLASH = """mov x9, #0x40100000; mov sp, x9
+    .macro program address, value
+    ldr x9, =\\address; mov w1, #0x40; str w1, [x9]; ldr w1, =\\value; str w1, [x9]; mov w1, #0xff; str w1, [x9]
+    .endm
+"""
+RUN_FROM_FLASH = "program 0x4000000, 0xd2800542; program 0x4000004, 0xd65f03c0; mov x9, #0x4000000; blr x9"
+TABLES_IN_FLASH = """program 0x4001000, 0x401; program 0x4001008, 0x40000401; mov x9, #0x4000000; add x9, x9, #0x1000
+    msr ttbr0_el1, x9; mov x1, #0xff; msr mair_el1, x1; ldr x1, =0x800020; msr tcr_el1, x1
+    mrs x1, sctlr_el1; orr x1, x1, #1; msr sctlr_el1, x1; isb; mov x2, #42"""
+
+
+@pytest.mark.parametrize("code", [RUN_FROM_FLASH, TABLES_IN_FLASH], ids=["code", "tables"])
+def test_check_follows_what_was_programmed_into_flash(code, tmp_path):
+    program = assemble("a64", tmp_path, f"{PROGRAM_FLASH} {code}; {EXIT_WITH_X2}")
+    must_run("aarch64-linux-gnu-gcc", "-nostdlib", "-shared", "-T", HERE / "kernel.ld", tmp_path / "guest.S", "-o",
+             tmp_path / "dynamic")
+    for options in ["--kernel", program], [tmp_path / "dynamic"]:
+        assert halfstep("run", "--trace", tmp_path / "trace", *options).returncode == 42
+        result = halfstep("check", tmp_path / "trace", *options)
+        assert result.returncode == 0, result.stdout
+
+
+def test_check_still_compares_code_in_ram_at_the_address_of_flash(tmp_path):
+    code = f"mov x9, #0x4000000; str xzr, [x9, #0x800]; mov x2, #42; {EXIT_WITH_X2}"
+    traced = assemble("a64", tmp_path, code, "-Wl,-Ttext=0x4000000")
+    other = assemble("a64", tmp_path, code.replace("#42", "#43"), "-Wl,-Ttext=0x4000000", name="other")
+    halfstep(traced, "--trace", tmp_path / "trace")
+    assert "is this the program that was traced?" in halfstep("check", tmp_path / "trace", other).stdout
+
+
+@pytest.mark.parametrize("address, length, is_done", [
+    (0x40200000, 4 + (64 << 10), True), (0x40200000, 5 + (64 << 10), False), (0x40200000, 2**32 - 1, False),
+    (0x04000000, 4, False), (0x0e000000, 4, False),
+])
+def test_dma_is_bounded_and_reaches_only_non_secure_ram(address, length, is_done, tmp_path):
+    """It reads the signature, and exits with the first byte of the buffer plus the error bit."""
+    request = ", ".join(map(str, struct.pack(">IIQ", 0x0a, length, address)))
+    program = assemble("a64", tmp_path, f"""
+        mov x9, #0x40100000; mov sp, x9; ldr x8, ={address}; ldrb w2, [x8]
+        adr x3, 1f; rev x1, x3; mov x9, #0x09020000; str x1, [x9, #16]
+        ldrb w2, [x8]; ldrb w1, [x3, #3]; add w2, w2, w1; {EXIT_WITH_X2}; .balign 8; 1: .byte {request}""")
+    assert halfstep("--reset", "el3", "--kernel", program).returncode == (ord("Q") if is_done else 1)
+    if is_done:
+        halfstep("run", program, "--trace", tmp_path / "trace")
+        assert halfstep("check", tmp_path / "trace", program).returncode == 0
 
 
 def test_the_clock_wakes_a_guest_after_a_year(tmp_path):
@@ -351,6 +444,10 @@ UNUSABLE = [
     ("--kernel", gzip.compress(b""), "empty kernel"),
     ("--kernel", gzip.compress(b"\x7fELF"), "holds an ELF file"),
     ("--kernel", b"\xfd7zXZ\0", "compressed with xz"),
+    ("--kernel", bz2.compress(bytes(99)), "compressed with bzip2"),
+    ("--kernel", lzma.compress(bytes(99), lzma.FORMAT_ALONE), "compressed with lzma"),
+    ("--kernel", b"\x02\x21\x4c\x18", "compressed with lz4"),
+    ("--kernel", b"\x89LZO\0", "compressed with lzop"),
     ("--kernel", bytes(0x202) + b"HdrS", "for x86"),
     ("--kernel", image_header(flags=1), "big-endian"),
     ("--kernel", image_header(text_offset=2**64 - 4096), "impossible offset"),
@@ -376,6 +473,11 @@ def test_an_unusable_file_is_named(option, contents, cause, kernel, tmp_path):
         file.truncate(contents) if isinstance(contents, int) else file.write(contents)
     message = refusal("--kernel", kernel, option, tmp_path / "bad")
     assert f"{tmp_path}/bad: " in message and cause in message
+
+
+def test_a_branch_is_not_taken_for_the_start_of_an_lzma_file(tmp_path):
+    image = raw(assemble("a64", tmp_path, f"b 1f; .org 4 * 0x5d; 1: {POWER_OFF}"))
+    assert image.read_bytes().startswith(b"\x5d\0\0") and halfstep("--kernel", image).returncode == 0
 
 
 def test_options_that_cannot_be_met(kernel, tmp_path):

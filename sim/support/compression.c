@@ -1,6 +1,7 @@
-#include "sim/frontend/compression.h"
+#include "sim/support/compression.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,6 +14,8 @@ static const Compression lacking[] = {
     {".bz2", "compressed with bzip2", "bzcat", "bzip2", "BZh"},
     {".bzip2", "compressed with bzip2", "bzcat", "bzip2", NULL},
     {".lz4", "compressed with lz4", "lz4cat", "lz4", "\x04\x22\x4d\x18"},
+    {".lz4", "compressed with lz4", "lz4cat", "lz4",
+     "\x02\x21\x4c\x18"}, /* the legacy format, which Linux uses */
     {".lzma", "compressed with lzma", "lzcat", "lzma", NULL},
     {".lz", "compressed with lzip", "lzip -dc", "lzip", "LZIP\1"},
     {".lzo", "compressed with lzop", "lzop -dc", "lzop", "\x89LZO"},
@@ -40,6 +43,23 @@ const Compression *compression_named(const char *name, size_t length)
     return has_suffix(name, length, &gzip_compression) ? &gzip_compression : NULL;
 }
 
+/* It has no magic number. But packers write the same properties, then a dictionary size that is a power of 2,
+ * and a size that is unknown or small. No instruction that starts with the same byte looks like that. */
+static bool has_lzma_header(const char *bytes, size_t size)
+{
+    struct __attribute__((packed)) {
+        uint8_t properties;
+        uint32_t dictionary_size;
+        uint64_t size;
+    } header;
+    if (size < sizeof header)
+        return false;
+    memcpy(&header, bytes, sizeof header);
+    return header.properties == 0x5d && header.dictionary_size >= 1 << 16 &&
+           __builtin_popcount(header.dictionary_size) == 1 &&
+           (header.size == UINT64_MAX || header.size <= UINT32_MAX);
+}
+
 const Compression *compression_of_bytes(const char *bytes, size_t size)
 {
     for (size_t i = 0; i < LACKING_COUNT; i++) {
@@ -47,5 +67,5 @@ const Compression *compression_of_bytes(const char *bytes, size_t size)
         if (magic && size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0)
             return &lacking[i];
     }
-    return NULL;
+    return has_lzma_header(bytes, size) ? compression_named(".lzma", strlen(".lzma")) : NULL;
 }
