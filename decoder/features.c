@@ -3,13 +3,14 @@
 const char *feature_name(Feature feature)
 {
     static const char *const names[FEATURE_COUNT] = {
-        [FEATURE_FP16] = "fp16", [FEATURE_FHM] = "fhm",     [FEATURE_DOTPROD] = "dotprod",
-        [FEATURE_FCMA] = "fcma", [FEATURE_JSCVT] = "jscvt", [FEATURE_BF16] = "bf16",
-        [FEATURE_I8MM] = "i8mm", [FEATURE_RDM] = "rdm",     [FEATURE_CRC] = "crc",
-        [FEATURE_LSE] = "lse",   [FEATURE_LOR] = "lor",     [FEATURE_RCPC] = "rcpc",
-        [FEATURE_PAN] = "pan",   [FEATURE_UAO] = "uao",     [FEATURE_RAS] = "ras",
-        [FEATURE_DPB] = "dpb",   [FEATURE_SSBS] = "ssbs",   [FEATURE_AES] = "aes",
-        [FEATURE_SHA2] = "sha2",
+        [FEATURE_FP16] = "fp16",       [FEATURE_FHM] = "fhm",         [FEATURE_DOTPROD] = "dotprod",
+        [FEATURE_FCMA] = "fcma",       [FEATURE_JSCVT] = "jscvt",     [FEATURE_BF16] = "bf16",
+        [FEATURE_I8MM] = "i8mm",       [FEATURE_RDM] = "rdm",         [FEATURE_CRC] = "crc",
+        [FEATURE_LSE] = "lse",         [FEATURE_LOR] = "lor",         [FEATURE_RCPC] = "rcpc",
+        [FEATURE_PAN] = "pan",         [FEATURE_UAO] = "uao",         [FEATURE_RAS] = "ras",
+        [FEATURE_DPB] = "dpb",         [FEATURE_SSBS] = "ssbs",       [FEATURE_AES] = "aes",
+        [FEATURE_SHA2] = "sha2",       [FEATURE_AA32EL1] = "aa32el1", [FEATURE_ARMV8_1] = "ARMv8.1",
+        [FEATURE_ARMV8_2] = "ARMv8.2",
     };
     return names[feature];
 }

@@ -21,12 +21,15 @@ typedef enum Feature {
     FEATURE_SSBS,
     FEATURE_AES,
     FEATURE_SHA2,
+    FEATURE_AA32EL1, /* AArch32 above EL0 */
+    /* What a version of the architecture adds without a name of its own. It comes with the model. */
+    FEATURE_ARMV8_1,
+    FEATURE_ARMV8_2,
     FEATURE_COUNT,
 } Feature;
 
-/* What a version of the architecture requires, but has no name for --cpu, comes with one feature that has. */
-#define FEATURE_ARMV8_1 FEATURE_PAN
-#define FEATURE_ARMV8_2 FEATURE_UAO
+/* How many of them --cpu can add and remove. */
+enum { OPTIONAL_FEATURES = FEATURE_ARMV8_1 };
 
 /* In Cpu.features. Every FP and SIMD instruction is then undefined, so the tables do not name it. */
 enum { WITHOUT_FP = 1 << 30 };

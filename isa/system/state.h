@@ -34,6 +34,7 @@ typedef enum Stepped { STEPPED_NOTHING, STEPPED_INSTRUCTION, STEPPED_LOAD_EXCLUS
 typedef struct PmuState {
     uint64_t step;        /* when that last happened */
     uint32_t counting;    /* a bit for each counter that counts in the current state */
+    uint16_t loop_events; /* the StepEvents of a branch to itself, while the board is asked what can end it */
     bool is_enabled;      /* one would in some state */
     bool needs_slow_path; /* one counts an event that blocks do not report */
 } PmuState;

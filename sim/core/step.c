@@ -49,10 +49,40 @@ bool halfstep_fetch_would_abort(HalfstepMachine *machine)
            is_wide_thumb(first) && would_fault(cpu, (uint32_t)(pc + 2), ACCESS_FETCH);
 }
 
-bool halfstep_exception_is_due(HalfstepMachine *machine)
+/* Whether fetch() would succeed. */
+static bool can_fetch(Cpu *cpu)
 {
-    Cpu *cpu = &machine->cpu;
-    return serror_is_due(cpu) || debug_exception_is_due(cpu);
+    uint64_t pc = cpu->regs.pc, physical;
+    unsigned size = cpu->regs.isa == ISA_T32 ? 2 : 4;
+    if (pc & (size - 1))
+        return false;
+    for (unsigned at = 0; at < size; at += 2) {
+        uint64_t address = at && in_aarch32(cpu) ? (uint32_t)(pc + at) : pc + at;
+        uint16_t half;
+        if (would_fault(cpu, address, ACCESS_FETCH) || !translate_for_debug(cpu, address, &physical) ||
+            !board_peek(cpu, physical, &half, sizeof half))
+            return false;
+        if (at == 0 && is_wide_thumb(half))
+            size = 4;
+    }
+    return true;
+}
+
+/* The exception that comes in place of the next instruction, in order of priority. A fault on the fetch
+ * ranks between a software step and a breakpoint, and fetch() raises it. */
+static HalfstepException due_exception(Cpu *cpu, bool includes_serror)
+{
+    if (includes_serror && serror_is_due(cpu))
+        return HALFSTEP_EXCEPTION_SERROR;
+    if (software_step_is_pending(cpu))
+        return HALFSTEP_EXCEPTION_SOFTWARE_STEP;
+    HalfstepException breakpoint = breakpoint_event(cpu);
+    return breakpoint && can_fetch(cpu) ? breakpoint : HALFSTEP_EXCEPTION_NONE;
+}
+
+HalfstepException halfstep_due_exception(HalfstepMachine *machine)
+{
+    return due_exception(&machine->cpu, true);
 }
 
 static void check_defined(Cpu *cpu, const Insn *insn)
@@ -106,7 +136,9 @@ static bool branched_to_itself(const Cpu *cpu, const Insn *insn)
 static bool wait_in_branch(Cpu *cpu, const Insn *insn)
 {
     uint64_t skipped_ticks = cpu->sys.skipped_ticks;
+    cpu->sys.pmu.loop_events = events_of_step(cpu, insn);
     bool will_end = board_wait_for_interrupt(cpu, false);
+    cpu->sys.pmu.loop_events = 0;
     if (!insn->has_target)
         cpu->sys.skipped_ticks = skipped_ticks;
     return will_end;
@@ -122,23 +154,12 @@ static const Insn *decode_at_pc(Stepper *stepper, const Registers *regs, uint32_
     return insn;
 }
 
-/* The exceptions that come between an instruction's fetch and its execution. Returns whether software step
- * is stepping it. */
-static bool check_before_execution(Cpu *cpu)
+static void take_due_exception(Cpu *cpu, HalfstepException due)
 {
-    check_software_step(cpu);
-    check_breakpoints(cpu);
-    if (cpu->sys.pstate & PSTATE_IL)
-        raise_illegal_state(cpu);
-    return software_step_is_active(cpu);
-}
-
-static void take_due_exception(Cpu *cpu)
-{
-    if (serror_is_due(cpu))
+    if (due == HALFSTEP_EXCEPTION_SERROR)
         raise_interrupt(cpu, INTERRUPT_SERROR);
-    check_software_step(cpu);
-    check_breakpoints(cpu);
+    if (due)
+        raise_debug_exception(cpu, due);
 }
 
 /* SSAdvance */
@@ -166,16 +187,24 @@ static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn 
     if (request.kind == STEP_IRQ || request.kind == STEP_FIQ)
         raise_interrupt(cpu, request.kind == STEP_FIQ ? INTERRUPT_FIQ : INTERRUPT_IRQ);
     if (request.kind == STEP_DUE_EXCEPTION)
-        take_due_exception(cpu);
+        take_due_exception(cpu, due_exception(cpu, true));
     if (request.kind == STEP_EXTERNAL_ABORT)
         raise_any_external_abort(cpu, request.opcode);
     if (cpu->steps >= cpu->next_event)
         board_poll(cpu);
+    /* An SError is the poll's to raise. The rest wait until the step can describe the instruction, if there
+     * is one. */
+    HalfstepException due = cpu->sys.debug_is_armed ? due_exception(cpu, false) : HALFSTEP_EXCEPTION_NONE;
+    if (due && !can_fetch(cpu))
+        take_due_exception(cpu, due);
     cpu->opcode = request.kind == STEP_GIVEN_OPCODE ? request.opcode : fetch(cpu);
     const Insn *insn = *decoded = decode_at_pc(stepper, regs, cpu->opcode);
     cpu->opcode_size = insn->size;
     cpu->next_pc = regs->isa == ISA_A64 ? regs->pc + 4 : (uint32_t)(regs->pc + insn->size);
-    bool is_stepped = cpu->sys.block_flags & BLOCK_FORBIDDEN && check_before_execution(cpu);
+    take_due_exception(cpu, due);
+    if (cpu->sys.pstate & PSTATE_IL)
+        raise_illegal_state(cpu);
+    bool is_stepped = cpu->sys.debug_is_armed && software_step_is_active(cpu);
     /* Hardware need not heed the condition of such an instruction. */
     if (insn->unpredictable && cpu->strict && insn->entry >= 0)
         cpu_halt(cpu, HALFSTEP_STUCK_UNPREDICTABLE, "UNPREDICTABLE instruction: %s",

@@ -1,6 +1,7 @@
 #include "sim/core/step_events.h"
 
 #include "decoder/description.h"
+#include "isa/system/exceptions/exceptions.h"
 #include "isa/system/registers/pmu.h"
 
 static unsigned branch_events(const StepEffects *effects, HalfstepClassSet classes)
@@ -28,12 +29,8 @@ static unsigned data_events(const Insn *insn, HalfstepClassSet classes)
 unsigned events_of_step(const Cpu *cpu, const Insn *insn)
 {
     const StepEffects *effects = &cpu->effects;
-    if (effects->exception) {
-        HalfstepException kind = cpu->sys.latest.kind;
-        bool is_call = kind == HALFSTEP_EXCEPTION_SVC || kind == HALFSTEP_EXCEPTION_HVC ||
-                       kind == HALFSTEP_EXCEPTION_SMC;
-        return STEP_TAKES_EXCEPTION | (is_call ? STEP_RETIRES : 0);
-    }
+    if (effects->exception)
+        return STEP_TAKES_EXCEPTION | (is_call(cpu->sys.latest.kind) ? STEP_RETIRES : 0);
     if (!cpu->sys.pmu.needs_slow_path || insn->entry < 0)
         return STEP_RETIRES;
     HalfstepClassSet classes = classify(insn);

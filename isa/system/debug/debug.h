@@ -15,11 +15,11 @@ bool debug_exceptions_are_enabled(const Cpu *cpu);
 unsigned debug_exception_level(const Cpu *cpu);
 
 bool software_step_is_active(const Cpu *cpu);
-/* Whether one of the next two checks would raise its exception. */
-bool debug_exception_is_due(const Cpu *cpu);
-void check_software_step(Cpu *cpu);
-/* For the instruction at the PC, once it has been fetched. This looks for a vector catch too. */
-void check_breakpoints(Cpu *cpu);
+bool software_step_is_pending(const Cpu *cpu);
+/* The breakpoint or vector catch that the instruction at the PC would meet, if any. */
+HalfstepException breakpoint_event(const Cpu *cpu);
+/* For one of those three. */
+_Noreturn void raise_debug_exception(Cpu *cpu, HalfstepException kind);
 void check_watchpoints(Cpu *cpu, uint64_t address, unsigned count, AccessKind kind, bool unprivileged);
 /* DC IVAC counts as a store to the whole line. */
 void check_watchpoints_on_line(Cpu *cpu, uint64_t address);

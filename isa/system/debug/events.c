@@ -5,6 +5,7 @@
 #include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/exceptions.h"
 #include "isa/system/pstate.h"
+#include "isa/system/registers/cpu_models.h"
 
 static bool goes_to_el2(const Cpu *cpu)
 {
@@ -23,7 +24,7 @@ static bool is_locked(const Cpu *cpu)
     return bit(reg[SYS_OSLSR_EL1], OSLSR_OSLK) || (reg[SYS_OSDLR_EL1] && !reg[SYS_DBGPRCR_EL1]);
 }
 
-/* Where SPD leaves it to the authentication signals, they allow it. */
+/* Where SPD leaves it to the authentication signals, they allow it, as DBGAUTHSTATUS says. */
 static bool enabled_in_aarch32(const Cpu *cpu)
 {
     enum { SPD_DISABLED = 2, SDER_SUIDEN = 0 };
@@ -75,7 +76,7 @@ bool software_step_is_active(const Cpu *cpu)
     return software_step_is_on(cpu) && debug_exceptions_are_enabled(cpu);
 }
 
-static bool software_step_is_pending(const Cpu *cpu)
+bool software_step_is_pending(const Cpu *cpu)
 {
     return !(cpu->sys.pstate & PSTATE_SS) && software_step_is_active(cpu);
 }
@@ -85,10 +86,13 @@ static bool comparators_are_active(const Cpu *cpu)
     return monitor_is_on(cpu) && debug_exceptions_are_enabled(cpu);
 }
 
-bool debug_exception_is_due(const Cpu *cpu)
+HalfstepException breakpoint_event(const Cpu *cpu)
 {
-    return software_step_is_pending(cpu) ||
-           (comparators_are_active(cpu) && (matching_breakpoint(cpu) >= 0 || vector_catch_matches(cpu)));
+    if (!comparators_are_active(cpu))
+        return HALFSTEP_EXCEPTION_NONE;
+    return matching_breakpoint(cpu) >= 0 ? HALFSTEP_EXCEPTION_HARDWARE_BREAKPOINT
+           : vector_catch_matches(cpu)   ? HALFSTEP_EXCEPTION_VECTOR_CATCH
+                                         : HALFSTEP_EXCEPTION_NONE;
 }
 
 static Exception debug_exception(const Cpu *cpu, HalfstepException kind)
@@ -96,28 +100,18 @@ static Exception debug_exception(const Cpu *cpu, HalfstepException kind)
     return (Exception){.kind = kind, .el = debug_exception_level(cpu), .fault = {.type = FAULT_DEBUG}};
 }
 
-void check_software_step(Cpu *cpu)
+void raise_debug_exception(Cpu *cpu, HalfstepException kind)
 {
     enum { ISV = 1 << 24, EX = 1 << 6 };
     static const uint32_t syndromes[] = {[STEPPED_INSTRUCTION] = ISV, [STEPPED_LOAD_EXCLUSIVE] = ISV | EX};
-    if (!software_step_is_pending(cpu))
-        return;
-    Exception exception = debug_exception(cpu, HALFSTEP_EXCEPTION_SOFTWARE_STEP);
+    Exception exception = debug_exception(cpu, kind);
+    if (kind == HALFSTEP_EXCEPTION_HARDWARE_BREAKPOINT)
+        take_exception(cpu, exception, "hardware breakpoint: DBGBCR%d matches this instruction",
+                       matching_breakpoint(cpu));
+    if (kind == HALFSTEP_EXCEPTION_VECTOR_CATCH)
+        take_exception(cpu, exception, "vector catch: DBGVCR has the bit for this vector");
     exception.syndrome = syndromes[cpu->sys.stepped];
     take_exception(cpu, exception, "software step: MDSCR_EL1.SS is 1");
-}
-
-void check_breakpoints(Cpu *cpu)
-{
-    if (!comparators_are_active(cpu))
-        return;
-    int number = matching_breakpoint(cpu);
-    if (number >= 0)
-        take_exception(cpu, debug_exception(cpu, HALFSTEP_EXCEPTION_HARDWARE_BREAKPOINT),
-                       "hardware breakpoint: DBGBCR%d matches this instruction", number);
-    if (vector_catch_matches(cpu))
-        take_exception(cpu, debug_exception(cpu, HALFSTEP_EXCEPTION_VECTOR_CATCH),
-                       "vector catch: DBGVCR has the bit for this vector");
 }
 
 /* The exception reports the lowest byte that is watched. */
@@ -144,8 +138,7 @@ void check_watchpoints(Cpu *cpu, uint64_t address, unsigned count, AccessKind ki
 
 void check_watchpoints_on_line(Cpu *cpu, uint64_t address)
 {
-    enum { LINE_BYTES = 64 };
     Exception exception = debug_exception(cpu, HALFSTEP_EXCEPTION_WATCHPOINT);
     exception.is_write = exception.is_maintenance = true;
-    check_bytes(cpu, exception, address & -(uint64_t)LINE_BYTES, LINE_BYTES, cpu->sys.el);
+    check_bytes(cpu, exception, address & -(uint64_t)CACHE_LINE_BYTES, CACHE_LINE_BYTES, cpu->sys.el);
 }

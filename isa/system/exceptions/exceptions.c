@@ -54,11 +54,6 @@ typedef struct ExceptionEntry {
     uint64_t base, vector;
 } ExceptionEntry;
 
-static bool is_call(HalfstepException kind)
-{
-    return kind == HALFSTEP_EXCEPTION_SVC || kind == HALFSTEP_EXCEPTION_HVC || kind == HALFSTEP_EXCEPTION_SMC;
-}
-
 /* These have no syndrome, and in Hyp mode they have vectors of their own. An SError is not one. */
 static bool is_interrupt(HalfstepException kind)
 {
@@ -330,10 +325,6 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
 {
     if (cpu->chain.running)
         cpu_exit_to_slow_path(cpu, cpu->chain.op);
-    /* A software step outranks whatever is wrong with the fetch of the next instruction. */
-    if (exception.kind == HALFSTEP_EXCEPTION_PREFETCH_ABORT ||
-        exception.kind == HALFSTEP_EXCEPTION_PC_ALIGNMENT)
-        check_software_step(cpu);
     ExceptionEntry entry = route(cpu, &exception);
     cpu->effects.exception = kinds[exception.kind].name;
     TakenException taken = {.is_open = true,

@@ -46,6 +46,11 @@ typedef struct Exception {
     bool is_write, is_maintenance, found_no_memory;
 } Exception;
 
+INLINE bool is_call(HalfstepException kind)
+{
+    return kind == HALFSTEP_EXCEPTION_SVC || kind == HALFSTEP_EXCEPTION_HVC || kind == HALFSTEP_EXCEPTION_SMC;
+}
+
 /* The text is the cause in plain words, for when the guest has no handler. */
 _Noreturn void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -179,7 +179,8 @@ static SystemRegisterId reach_with_every_check(Cpu *cpu, RegisterAccess access, 
         reach_unknown(cpu, access);
         return SYS_NONE;
     }
-    if (id == SYS_MVBAR && !access.is_write && cpu->sys.highest_el < 3)
+    bool may_lack_el3 = cpu->sys.highest_el < 3 || (cpu->sys.el == 2 && cpu->sys.reset_el < 3);
+    if (id == SYS_MVBAR && !access.is_write && may_lack_el3)
         id = SYS_RVBAR;
     const SystemRegister *row = &system_registers[id], *state = &system_registers[underlying_register(id)];
     unsigned level = level_needed(cpu, access, id);

@@ -12,9 +12,10 @@
 #define WITH(name) (1u << FEATURE_##name)
 
 enum {
-    CORTEX_A53 = WITH(CRC) | WITH(AES) | WITH(SHA2),
+    CORTEX_A53 = WITH(CRC) | WITH(AES) | WITH(SHA2) | WITH(AA32EL1),
     CORTEX_A55 = CORTEX_A53 | WITH(FP16) | WITH(DOTPROD) | WITH(RDM) | WITH(LSE) | WITH(LOR) | WITH(RCPC) |
-                 WITH(PAN) | WITH(UAO) | WITH(RAS) | WITH(DPB),
+                 WITH(PAN) | WITH(UAO) | WITH(RAS) | WITH(DPB) | WITH(ARMV8_1) | WITH(ARMV8_2),
+    CORTEX_A76 = (CORTEX_A55 | WITH(SSBS)) & ~WITH(AA32EL1),
     NEED_FP = WITH(FP16) | WITH(FHM) | WITH(DOTPROD) | WITH(FCMA) | WITH(JSCVT) | WITH(BF16) | WITH(I8MM) |
               WITH(RDM) | WITH(AES) | WITH(SHA2),
 };
@@ -25,7 +26,7 @@ static const struct Model {
     uint8_t physical_bits;
     uint16_t cache_kib[3]; /* level 1 data, level 1 instruction, level 2 */
     uint8_t cores;
-    bool has_aarch32_only_at_el0;
+    bool has_vhe;
 } models[] = {
     {"max",
      (1u << FEATURE_COUNT) - 1,
@@ -37,16 +38,8 @@ static const struct Model {
      CORE_A53 | CORE_DYNAMIQ,
      false},
     {"cortex-a53", CORTEX_A53, 0x410fd034, 0x84448004, 0x41034034, 40, {32, 32, 1024}, CORE_A53, false},
-    {"cortex-a55", CORTEX_A55, 0x412fd050, 0x84448004, 0x41034050, 40, {32, 32, 256}, CORE_A55, false},
-    {"cortex-a76",
-     CORTEX_A55 | WITH(SSBS),
-     0x414fd0b1,
-     0x8444c004,
-     0x410340b0,
-     40,
-     {64, 64, 512},
-     CORE_A76,
-     true},
+    {"cortex-a55", CORTEX_A55, 0x412fd050, 0x84448004, 0x41034050, 40, {32, 32, 256}, CORE_A55, true},
+    {"cortex-a76", CORTEX_A76, 0x414fd0b1, 0x8444c004, 0x410340b0, 40, {64, 64, 512}, CORE_A76, true},
 };
 
 /* The names that compilers use, where they differ from ours. */
@@ -76,7 +69,7 @@ static bool is_word(const char *text, size_t length, const char *word)
 
 static uint32_t features_named(const char *text, size_t length)
 {
-    for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
+    for (Feature feature = 0; feature < (Feature)OPTIONAL_FEATURES; feature++)
         if (is_word(text, length, feature_name(feature)))
             return 1u << feature;
     for (size_t i = 0; i < COUNT(synonyms); i++)
@@ -102,7 +95,7 @@ static bool is_unsimulated(const char *text, size_t length)
 /* A feature brings what it needs, and takes away with it what needs it. */
 static uint32_t with_features(uint32_t features, uint32_t named)
 {
-    features |= named | (named & WITH(FHM) ? WITH(FP16) : 0);
+    features |= named | (named & WITH(FHM) ? WITH(FP16) : 0) | (named & WITH(PAN) ? WITH(ARMV8_1) : 0);
     return named & NEED_FP ? features & ~WITHOUT_FP : features;
 }
 
@@ -129,7 +122,7 @@ static bool change_features(uint32_t *features, const char *word, size_t length,
         *features = removes ? (*features & ~NEED_FP) | WITHOUT_FP : *features & ~WITHOUT_FP;
     } else if (!is_unsimulated(name, name_length)) {
         snprintf(error, error_size, "unknown CPU feature '%.*s'", (int)length, word);
-        for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
+        for (Feature feature = 0; feature < (Feature)OPTIONAL_FEATURES; feature++)
             append_choice(error, error_size, feature == 0, feature_name(feature));
         return false;
     } else if (!removes) {
@@ -212,10 +205,10 @@ static const struct {
     {SYS_ID_DFR0_EL1, 0x03000006},     {SYS_ID_MMFR0_EL1, 0x10101105},     {SYS_ID_MMFR1_EL1, 0x40000000},
     {SYS_ID_MMFR2_EL1, 0x01260000},    {SYS_ID_MMFR3_EL1, 0x02102211},     {SYS_ID_ISAR0_EL1, 0x02101110},
     {SYS_ID_ISAR1_EL1, 0x13112111},    {SYS_ID_ISAR2_EL1, 0x21232042},     {SYS_ID_ISAR3_EL1, 0x01112131},
-    {SYS_ID_ISAR4_EL1, 0x00011142},    {SYS_ID_ISAR5_EL1, 0x00000001},     {SYS_MVFR0_EL1, 0x10110222},
+    {SYS_ID_ISAR4_EL1, 0x00010142},    {SYS_ID_ISAR5_EL1, 0x00000001},     {SYS_MVFR0_EL1, 0x10110222},
     {SYS_MVFR1_EL1, 0x12111111},       {SYS_MVFR2_EL1, 0x00000043},        {SYS_ID_AA64PFR0_EL1, 0x2},
     {SYS_ID_AA64DFR0_EL1, 0x00000106}, {SYS_ID_AA64MMFR0_EL1, 0x00101120}, {SYS_DBGDEVID, 0x00100f10},
-    {SYS_DBGAUTHSTATUS_EL1, 0x0a},     {SYS_CLUSTERIDR_EL1, 0x41},
+    {SYS_DBGAUTHSTATUS_EL1, 0x0f},     {SYS_CLUSTERIDR_EL1, 0x41},
 };
 
 static void describe_levels(Cpu *cpu)
@@ -226,11 +219,13 @@ static void describe_levels(Cpu *cpu)
         reg[SYS_ID_AA64PFR0_EL1] |= (1u + has_aarch32) << 4 * el;
     if (has_aarch32) /* ProgMod, Security and Virtualization */
         reg[SYS_ID_PFR1_EL1] |= 1 | (cpu->sys.highest_el == 3) << 4 | (cpu->sys.highest_el >= 2) << 12;
+    if (has_aarch32 && cpu->sys.highest_el >= 2)
+        reg[SYS_ID_ISAR4_EL1] |= 1 << 12; /* SMC */
     if (cpu->sys.highest_el >= 2)
         reg[SYS_DBGDEVID] |= 0x10000;
     if (cpu->sys.highest_el == 3) {
         reg[SYS_DBGDIDR] |= 0x5000;
-        reg[SYS_DBGAUTHSTATUS_EL1] |= 0xa0;
+        reg[SYS_DBGAUTHSTATUS_EL1] |= 0xf0;
         reg[SYS_ID_DFR0_EL1] |= (reg[SYS_ID_DFR0_EL1] & 15) << 4;
     }
     reg[SYS_SCR_EL3] |= fixed_ones(cpu, SYS_SCR_EL3);
@@ -268,12 +263,12 @@ void set_id_registers(Cpu *cpu)
 
 uint64_t selected_cache_geometry(const Cpu *cpu)
 {
-    enum { LINE_BYTES = 64, LINE_CODE = 2 };
+    enum { LINE_CODE = 2 };
     unsigned selected = cpu->sys.reg[SYS_CSSELR_EL1];
     if (selected > 2)
         return 0;
     unsigned ways = selected == 2 ? 16 : 4,
-             sets = models[cpu->sys.model].cache_kib[selected] * 1024 / LINE_BYTES / ways;
+             sets = models[cpu->sys.model].cache_kib[selected] * 1024 / CACHE_LINE_BYTES / ways;
     return (selected == 1 ? 0x20000000 : 0x70000000) | (sets - 1) << 13 | (ways - 1) << 3 | LINE_CODE;
 }
 
@@ -287,9 +282,14 @@ unsigned model_cores(const Cpu *cpu)
     return models[cpu->sys.model].cores;
 }
 
+bool real_core_has_vhe(const Cpu *cpu)
+{
+    return models[cpu->sys.model].has_vhe;
+}
+
 bool has_aarch32_only_at_el0(const Cpu *cpu)
 {
-    return models[cpu->sys.model].has_aarch32_only_at_el0 && !cpu->sys.highest_is_aarch32;
+    return !cpu_implements(cpu, FEATURE_AA32EL1) && !cpu->sys.highest_is_aarch32;
 }
 
 uint64_t fixed_ones(const Cpu *cpu, SystemRegisterId id)

@@ -3,11 +3,15 @@
 
 #include "isa/cpu.h"
 
+enum { CACHE_LINE_BYTES = 64 };
+
 void set_id_registers(Cpu *cpu);
 uint64_t selected_cache_geometry(const Cpu *cpu);
 unsigned physical_address_bits(const Cpu *cpu);
 /* The CORE_ bits of the cores whose own registers it has. */
 unsigned model_cores(const Cpu *cpu);
+/* No model has VHE, but code that is written for such a core may rely on it without asking. */
+bool real_core_has_vhe(const Cpu *cpu);
 /* Even such a model has AArch32 at every level if it was reset into that state, so that it runs any program.
  */
 bool has_aarch32_only_at_el0(const Cpu *cpu);

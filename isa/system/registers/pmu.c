@@ -82,7 +82,9 @@ static uint32_t prohibited_counters(const Cpu *cpu)
     enum { SDER_SUNIDEN = 1 };
     const SystemState *sys = &cpu->sys;
     uint32_t prohibited = 0;
-    if (is_secure(cpu) && !bit(sys->reg[SYS_MDCR_EL3], MDCR_EL3_SPME) &&
+    /* Before ARMv8.2 the authentication signals, which allow all debug here, override SPME. */
+    if (is_secure(cpu) && cpu_implements(cpu, FEATURE_ARMV8_2) &&
+        !bit(sys->reg[SYS_MDCR_EL3], MDCR_EL3_SPME) &&
         !(sys->el == 0 && level_uses_aarch32(cpu, 1) && bit(sys->reg[SYS_SDER32_EL3], SDER_SUNIDEN)))
         prohibited = ALL_COUNTERS;
     else if (sys->el == 2 && cpu_implements(cpu, FEATURE_ARMV8_1) &&
@@ -211,12 +213,13 @@ void pmu_count_step(Cpu *cpu, unsigned events)
 
 /* ---- The overflow interrupt */
 
-/* If every step were an instruction. */
+/* If every step were an instruction, with the loop_events. */
 static uint64_t overflow_step(const Cpu *cpu, unsigned counter)
 {
     const uint64_t *reg = cpu->sys.reg, wrap = UINT64_C(1) << 32;
     if (counter != CYCLE_COUNTER) {
-        bool counts_steps = counts_instructions(cpu, counter) || event_of(cpu, counter) == EVENT_CPU_CYCLES;
+        bool counts_steps = counts_instructions(cpu, counter) || event_of(cpu, counter) == EVENT_CPU_CYCLES ||
+                            step_events_of(event_of(cpu, counter)) & cpu->sys.pmu.loop_events;
         return counts_steps ? cpu->steps + wrap - reg[SYS_PMEVCNTR0_EL0 + counter] : PMU_NEVER;
     }
     uint64_t left = cycles_are_long(cpu) ? -reg[SYS_PMCCNTR_EL0] : wrap - reg[SYS_PMCCNTR_EL0] % wrap;

@@ -145,8 +145,13 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
         if (cpu->used_translations && in_aarch32(cpu))
             forget_translations(cpu);
         break;
-    case SYS_SCR_EL3:
-    case SYS_HCR_EL2: sys->reg[id] |= fixed_ones(cpu, id); break;
+    case SYS_SCR_EL3: sys->reg[id] |= fixed_ones(cpu, id); break;
+    case SYS_HCR_EL2:
+        sys->reg[id] |= fixed_ones(cpu, id);
+        /* E2H is RES0. It reads as zero here, but a processor that is being followed may keep it. */
+        if (!cpu->board->traits.ignores_what_is_not_simulated)
+            sys->reg[id] &= ~(UINT64_C(1) << HCR_E2H);
+        break;
     case SYS_MDCR_EL2:
         pmu_refresh(cpu);
         cpu->next_event = 0;
@@ -193,10 +198,11 @@ static const char *unsimulated_request(const Cpu *cpu, SystemRegisterId id, uint
     switch (id) {
     case SYS_HCR_EL2:
     case SYS_HCR:
-        return bit(value, HCR_VM)    ? "HCR.VM turns on stage 2 translation"
-               : bit(value, HCR_DC)  ? "HCR.DC turns on stage 2 translation"
-               : bit(value, HCR_E2H) ? "HCR_EL2.E2H turns on the Virtualization Host Extensions"
-                                     : NULL;
+        return bit(value, HCR_VM)   ? "HCR.VM turns on stage 2 translation"
+               : bit(value, HCR_DC) ? "HCR.DC turns on stage 2 translation"
+               : bit(value, HCR_E2H) && real_core_has_vhe(cpu)
+                   ? "HCR_EL2.E2H turns on the Virtualization Host Extensions"
+                   : NULL;
     case SYS_RMR_EL1:
     case SYS_RMR_EL2:
     case SYS_RMR_EL3:
@@ -214,6 +220,7 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
     if (request)
         cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED, "%s, which halfstep does not simulate", request);
     store(cpu, id, value);
+    cpu->effects.unspecified |= id == SYS_HCR_EL2 && bit(value, HCR_E2H); /* whether it is kept */
     /* A write-only register of the GIC holds nothing, so another processor's trace need not show it. */
     if (is_gic_register(underlying_register(id)) && row->read_level == NO_LEVEL &&
         !cpu->board->traits.has_gic_registers)
@@ -228,7 +235,7 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 
 static bool is_at_highest_level(const Cpu *cpu, SystemRegisterId id)
 {
-    unsigned highest = cpu->sys.reset_el;
+    unsigned highest = cpu->sys.highest_el;
     switch (id) {
     case SYS_RVBAR: return highest < 3;
     case SYS_RMR: return highest != 2;

@@ -20,9 +20,10 @@ void halfstep_set_translation(HalfstepMachine *machine, bool translates);
 void halfstep_refuse_unknown_registers(HalfstepMachine *machine);
 /* Whether the PC is misaligned, or the MMU would refuse to fetch the instruction there. */
 bool halfstep_fetch_would_abort(HalfstepMachine *machine);
-/* Whether an SError, or the guest's own breakpoint, vector catch or software step, comes before the next
- * instruction. */
-bool halfstep_exception_is_due(HalfstepMachine *machine);
+/* The SError, or the guest's own breakpoint, vector catch or software step, that comes before the next
+ * instruction, or HALFSTEP_EXCEPTION_NONE. A breakpoint on an instruction that cannot be fetched is not due.
+ */
+HalfstepException halfstep_due_exception(HalfstepMachine *machine);
 /* Takes that exception as a step of its own, with no fetch. If none is due, this is halfstep_step(). */
 HalfstepStop halfstep_take_due_exception(HalfstepMachine *machine);
 /* Takes an abort from the bus now, as one step: for following a device whose bus is not simulated. It is an

@@ -4,12 +4,21 @@
 #include "sim/trace/lockstep/accesses.h"
 #include "sim/trace/lockstep/translation.h"
 
-typedef enum Cause { CAUSE_UNTOLD, CAUSE_PROCESSOR, CAUSE_ALIGNMENT, CAUSE_BUS, CAUSE_BUS_ON_WALK } Cause;
+typedef enum Cause {
+    CAUSE_UNTOLD,
+    CAUSE_PROCESSOR,
+    CAUSE_DEBUG,
+    CAUSE_ALIGNMENT,
+    CAUSE_BUS,
+    CAUSE_BUS_ON_WALK
+} Cause;
 
 static Cause long_cause(unsigned status)
 {
     if (status < 0x10 || status == 0x3d || status == 0x3e)
         return CAUSE_PROCESSOR;
+    if (status == 0x22)
+        return CAUSE_DEBUG;
     return status == 0x21 ? CAUSE_ALIGNMENT : (status & 0x34) == 0x14 ? CAUSE_BUS_ON_WALK : CAUSE_BUS;
 }
 
@@ -18,6 +27,8 @@ static Cause short_cause(unsigned status)
     enum { OF_THE_MMU = 1 << 3 | 1 << 5 | 1 << 6 | 1 << 7 | 1 << 9 | 1 << 11 | 1 << 13 | 1 << 15 };
     if ((uint32_t)OF_THE_MMU >> status & 1)
         return CAUSE_PROCESSOR;
+    if (status == 2)
+        return CAUSE_DEBUG;
     return status == 1 ? CAUSE_ALIGNMENT : (status & 0xd) == 0xc ? CAUSE_BUS_ON_WALK : CAUSE_BUS;
 }
 
@@ -33,7 +44,9 @@ static Cause cause_of_abort(const TraceStep *trace)
     for (const TraceWrite *write = trace->writes; write < trace->writes + trace->write_count; write++) {
         uint32_t value = (uint32_t)write->value;
         if (writes_syndrome(write))
-            return (value >> 26 & 0x3a) == 0x20 ? long_cause(value & 0x3f) : CAUSE_PROCESSOR;
+            return (value >> 26 & 0x3a) == 0x20 ? long_cause(value & 0x3f)
+                   : value >> 30 == 3           ? CAUSE_DEBUG
+                                                : CAUSE_PROCESSOR;
         if (starts_with(write->name, "dfsr") || starts_with(write->name, "ifsr"))
             return value & LONG_FORMAT ? long_cause(value & 0x3f)
                                        : short_cause((value >> 6 & 16) | (value & 15));
@@ -54,6 +67,12 @@ bool trace_aborts(Lockstep *lockstep)
             return true;
     }
     return false;
+}
+
+bool trace_reports_fault(Lockstep *lockstep)
+{
+    Cause cause = cause_of_abort(&lockstep->trace);
+    return trace_aborts(lockstep) && cause != CAUSE_UNTOLD && cause != CAUSE_DEBUG;
 }
 
 /* The device's memory map is not known, except where the program lies or an access has succeeded. */
@@ -99,6 +118,37 @@ bool abort_is_devices_choice(Lockstep *lockstep)
         if (may_be_absent(lockstep, step->accesses[i].address, step->accesses[i].physical))
             return true;
     return lockstep->trace.exception != EXCEPTION_DATA_ABORT && bus_may_refuse_fetch(lockstep);
+}
+
+/* Whether SCR.NS is set, which gives Monitor mode the Non-secure copies of banked registers. */
+static bool reaches_non_secure_bank(const Lockstep *lockstep)
+{
+    HalfstepRegister scr;
+    return halfstep_find_register(lockstep->machine, "scr", &scr) &&
+           halfstep_get(lockstep->machine, scr.id) & 1;
+}
+
+void note_unseen_fault_report(Lockstep *lockstep)
+{
+    if (mode_now(lockstep) != MODE_MON || !reaches_non_secure_bank(lockstep))
+        return;
+    static const char *const names[] = {"dfsr", "dfar", "ifsr", "ifar"};
+    HalfstepRegister report;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (halfstep_find_register(lockstep->machine, names[i], &report))
+            system_state(lockstep, report.id)->secure_copy_is_unknown = true;
+}
+
+void note_write_to_bank(Lockstep *lockstep, int id)
+{
+    SystemRegisterState *state = system_state(lockstep, id);
+    state->secure_copy_is_unknown = state->secure_copy_is_unknown && reaches_non_secure_bank(lockstep);
+}
+
+bool holds_unseen_fault_report(Lockstep *lockstep, int id)
+{
+    return id >= HALFSTEP_SYSTEM && system_state(lockstep, id)->secure_copy_is_unknown &&
+           !reaches_non_secure_bank(lockstep);
 }
 
 const HalfstepStep *step_without_abort(Lockstep *lockstep)

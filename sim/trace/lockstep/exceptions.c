@@ -23,8 +23,39 @@ static bool compare_interrupt(Lockstep *lockstep, uint32_t mask, HalfstepStop st
     return compare_step(lockstep, stop);
 }
 
+/* The bus decides whether there is one, and its syndrome. Where it leads is the processor's doing. */
+static bool take_external_abort(Lockstep *lockstep, HalfstepException exception)
+{
+    tally(lockstep, TALLY_ABORTS, 1);
+    lockstep->must_resync = lockstep->syndrome_is_open = true;
+    resync_stores(lockstep);
+    lockstep->trace.access_count = 0;
+    lockstep->trace.instruction.skipped = false;
+    HalfstepStop stop = halfstep_take_external_abort(lockstep->machine, exception);
+    bool goes_on = compare_interrupt(lockstep, exception == HALFSTEP_EXCEPTION_SERROR ? PSTATE_A : 0, stop);
+    lockstep->return_is_uncertain |= is_from_qemu(lockstep);
+    note_unseen_fault_report(lockstep);
+    return goes_on;
+}
+
+SELDOM static bool follow_due_exception(Lockstep *lockstep)
+{
+    lockstep->trace.instruction.skipped = false;
+    return compare_step(lockstep, halfstep_take_due_exception(lockstep->machine));
+}
+
+bool trace_is_interrupted(const Lockstep *lockstep)
+{
+    TraceException exception = lockstep->trace.exception;
+    return exception == EXCEPTION_IRQ || exception == EXCEPTION_FIQ || exception == EXCEPTION_SERROR;
+}
+
 bool follow_interrupt(Lockstep *lockstep)
 {
+    if (lockstep->trace.exception == EXCEPTION_SERROR)
+        return halfstep_due_exception(lockstep->machine) == HALFSTEP_EXCEPTION_SERROR
+                   ? follow_due_exception(lockstep)
+                   : take_external_abort(lockstep, HALFSTEP_EXCEPTION_SERROR);
     bool is_fiq = lockstep->trace.exception == EXCEPTION_FIQ;
     tally(lockstep, TALLY_INTERRUPTS, 1);
     return compare_interrupt(lockstep, is_fiq ? PSTATE_F : PSTATE_I,
@@ -64,35 +95,35 @@ SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
     return follow_interrupt(lockstep);
 }
 
+/* An exception that is taken from Monitor mode does this, and traces do not record it. */
+static void clear_scr_ns(Lockstep *lockstep)
+{
+    HalfstepRegister scr;
+    if (halfstep_find_register(lockstep->machine, "scr", &scr))
+        halfstep_set(lockstep->machine, scr.id, halfstep_get(lockstep->machine, scr.id) & ~UINT64_C(1));
+}
+
 /* Takes the exception and its effects from the trace, and counts it under `reason`. */
 SELDOM static bool resync_exception(Lockstep *lockstep, Tally reason)
 {
     tally_doubt(lockstep, reason,
                 lockstep->trace.exception_line ? lockstep->trace.exception_line : lockstep->executed.line,
                 "");
+    if (mode_now(lockstep) == MODE_MON)
+        clear_scr_ns(lockstep);
     resync_step(lockstep);
+    note_unseen_fault_report(lockstep);
     lockstep->has_taken_exception = true;
     lockstep->return_is_uncertain |= is_from_qemu(lockstep);
-    lockstep->check->trusts_mmu |= reason == TALLY_ABORTS && lockstep->trace.exception != EXCEPTION_SERROR &&
-                                   !lockstep->translates && !lockstep->ignore->mmu;
+    lockstep->check->trusts_mmu |= reason == TALLY_ABORTS && !lockstep->translates && !lockstep->ignore->mmu;
     return true;
 }
 
-/* The bus decides whether there is one, and its syndrome. Where it leads is the processor's doing, but may
- * depend on reset values, so only a sign-off insists on that. */
+/* Where it leads may depend on reset values, so only a sign-off insists on that. */
 static bool follow_external_abort(Lockstep *lockstep, HalfstepException exception)
 {
-    if (!signs_off(lockstep))
-        return resync_exception(lockstep, TALLY_ABORTS);
-    tally(lockstep, TALLY_ABORTS, 1);
-    lockstep->must_resync = lockstep->syndrome_is_open = true;
-    resync_stores(lockstep);
-    lockstep->trace.access_count = 0;
-    lockstep->trace.instruction.skipped = false;
-    HalfstepStop stop = halfstep_take_external_abort(lockstep->machine, exception);
-    bool goes_on = compare_interrupt(lockstep, exception == HALFSTEP_EXCEPTION_SERROR ? PSTATE_A : 0, stop);
-    lockstep->return_is_uncertain |= is_from_qemu(lockstep);
-    return goes_on;
+    return signs_off(lockstep) ? take_external_abort(lockstep, exception)
+                               : resync_exception(lockstep, TALLY_ABORTS);
 }
 
 /* The trace aborts where it would have fetched an instruction. */
@@ -110,18 +141,19 @@ SELDOM static bool follow_fetch_abort(Lockstep *lockstep)
     return true;
 }
 
-SELDOM static bool follow_due_exception(Lockstep *lockstep)
+/* The simulator has memory where the device may have none, and a fetch that fails meets no breakpoint. */
+static bool exception_is_due(Lockstep *lockstep)
 {
-    lockstep->trace.instruction.skipped = false;
-    return compare_step(lockstep, halfstep_take_due_exception(lockstep->machine));
+    HalfstepException due = halfstep_due_exception(lockstep->machine);
+    bool needs_fetch =
+        due == HALFSTEP_EXCEPTION_HARDWARE_BREAKPOINT || due == HALFSTEP_EXCEPTION_VECTOR_CATCH;
+    return due && !(needs_fetch && trace_reports_fault(lockstep));
 }
 
 SELDOM bool follow_lone_exception(Lockstep *lockstep)
 {
-    if (halfstep_exception_is_due(lockstep->machine))
+    if (exception_is_due(lockstep))
         return follow_due_exception(lockstep);
-    if (lockstep->trace.exception == EXCEPTION_SERROR)
-        return follow_external_abort(lockstep, HALFSTEP_EXCEPTION_SERROR);
     if (!lockstep->translates)
         return resync_exception(lockstep, TALLY_ABORTS);
     return trace_aborts(lockstep) ? follow_fetch_abort(lockstep)
@@ -132,9 +164,9 @@ SELDOM bool follow_exception(Lockstep *lockstep, HalfstepStop stop)
 {
     const TraceStep *trace = &lockstep->trace;
     const HalfstepStep *step = lockstep->step;
-    bool is_interrupt = trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ;
+    bool is_interrupt = trace_is_interrupted(lockstep);
     if (!is_interrupt && !step->exception && !lockstep->divergence.difference_count &&
-        halfstep_exception_is_due(lockstep->machine)) {
+        exception_is_due(lockstep)) {
         note_side_effects(lockstep);
         finish_before_exception(lockstep, step->general_written && results_are_unknown(lockstep));
         return follow_due_exception(lockstep);
@@ -142,6 +174,7 @@ SELDOM bool follow_exception(Lockstep *lockstep, HalfstepStop stop)
     /* Whether a register or an exception level exists at all is the device's choice. */
     if (!is_interrupt && step->unspecified && trace->next.line &&
         trace->next.address != halfstep_get(lockstep->machine, HALFSTEP_PC)) {
+        undo_system_writes(lockstep);
         undo_step(lockstep);
         return resync_exception(lockstep, TALLY_UNPREDICTED);
     }

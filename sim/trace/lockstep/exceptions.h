@@ -3,6 +3,8 @@
 
 #include "sim/trace/lockstep/state.h"
 
+/* By an IRQ, an FIQ or an SError. */
+bool trace_is_interrupted(const Lockstep *lockstep);
 bool follow_interrupt(Lockstep *lockstep);
 /* The trace takes an exception that is not an interrupt, in a step with no instruction. */
 bool follow_lone_exception(Lockstep *lockstep);

@@ -1,6 +1,7 @@
 #include "sim/trace/lockstep/lockstep.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "halfstep/debug.h"
@@ -112,13 +113,45 @@ static bool follow_step(Lockstep *lockstep)
     if (trace->instruction.line && (trace->instruction.size || lockstep->dialect == DIALECT_QEMU))
         return follow_instruction(lockstep);
     trace->instruction.skipped = false;
-    if (trace->exception == EXCEPTION_IRQ || trace->exception == EXCEPTION_FIQ)
+    if (trace_is_interrupted(lockstep))
         return follow_interrupt(lockstep);
     if (trace->exception != EXCEPTION_RESET)
         return follow_lone_exception(lockstep);
     tally_doubt(lockstep, TALLY_RESETS, trace->exception_line, "");
     known_memory_forget(&lockstep->memory, 0, UINT64_MAX);
     return !trace->next.line || take_initial_state(lockstep);
+}
+
+/* Whether the initial state is one that only a processor with AArch32 above EL0 can have. */
+static bool starts_with_aarch32_el1(const TraceStep *trace)
+{
+    static const struct {
+        const char *name;
+        uint32_t mask, value;
+    } signs[] = {{"hcr_el2", 1u << 31, 0}, {"scr_el3", 1 << 10, 0}, {"id_aa64pfr0_el1", 0xf0, 0x20}};
+    for (const TraceWrite *write = trace->writes; write < trace->writes + trace->write_count; write++)
+        for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+            if (strcmp(write->name, signs[i].name) == 0 && !(signs[i].mask & ~write->given) &&
+                (write->value & signs[i].mask) == signs[i].value)
+                return true;
+    return false;
+}
+
+static bool create_machines(Lockstep *lockstep)
+{
+    Check *check = lockstep->check;
+    const char *named = lockstep->reader->facts.cpu, *cpu = check->options->cpu ? check->options->cpu : named;
+    if (!check_create_machines(check, *named ? named : NULL))
+        return false;
+    if (!*cpu || !starts_with_aarch32_el1(&lockstep->trace))
+        return true;
+    char *wider;
+    if (asprintf(&wider, "%s+aa32el1", cpu) < 0)
+        return lines_fail(&check->lines, 0, "out of memory");
+    halfstep_set_cpu(check->machine, wider);
+    halfstep_set_cpu(check->scratch, wider);
+    free(wider);
+    return true;
 }
 
 static bool start(Lockstep *lockstep)
@@ -141,7 +174,7 @@ static bool start(Lockstep *lockstep)
                           facts->dialect == DIALECT_QEMU
                               ? "register dump; record it with -d in_asm,cpu,fpu,nochain"
                               : "instruction");
-    if (!check_create_machines(check, *facts->cpu ? facts->cpu : NULL))
+    if (!create_machines(lockstep))
         return false;
     lockstep->machine = check->machine;
     lockstep->step = halfstep_last_step(check->machine);

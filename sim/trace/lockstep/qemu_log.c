@@ -83,7 +83,7 @@ TraceException infer_exception(Lockstep *lockstep)
                  : next->mode.number == MODE_ABT && (offset == 0x0c || offset == 0x10) ? 0
                                                                                        : 3;
     }
-    if ((vector == 0 || vector == 3) && halfstep_exception_is_due(lockstep->machine))
+    if ((vector == 0 || vector == 3) && halfstep_due_exception(lockstep->machine))
         return EXCEPTION_SYNCHRONOUS;
     if (vector == 0 && lockstep->translates && halfstep_fetch_would_abort(lockstep->machine))
         return EXCEPTION_FETCH_ABORT;

@@ -136,6 +136,14 @@ void undo_step(Lockstep *lockstep)
     forget_own_stores(lockstep);
 }
 
+void undo_system_writes(Lockstep *lockstep)
+{
+    const HalfstepStep *step = lockstep->step;
+    for (unsigned i = 0; i < step->system_write_count && !step->exception; i++)
+        halfstep_set(lockstep->machine, step->system_writes[i],
+                     system_state(lockstep, step->system_writes[i])->value);
+}
+
 void remember_registers(Lockstep *lockstep)
 {
     HalfstepMachine *machine = lockstep->machine;

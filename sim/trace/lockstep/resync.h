@@ -12,5 +12,7 @@ void resync_pc(Lockstep *lockstep);
 void resync_step(Lockstep *lockstep);
 /* Takes back the simulator's step. What it stored becomes stale. */
 void undo_step(Lockstep *lockstep);
+/* For an instruction that wrote a register which the traced processor turns out to lack. */
+void undo_system_writes(Lockstep *lockstep);
 /* Brings `before` up to date for the next step. */
 void remember_registers(Lockstep *lockstep);

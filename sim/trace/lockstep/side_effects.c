@@ -120,6 +120,7 @@ void note_side_effects(Lockstep *lockstep)
         system_state(lockstep, *id)->value = halfstep_get(lockstep->machine, *id);
         note_translation_control(lockstep, *id);
         note_security_control(lockstep, *id);
+        note_write_to_bank(lockstep, *id);
     }
     const HalfstepStep *whole = step_without_abort(lockstep);
     for (unsigned i = 0; whole && i < whole->access_count; i++)

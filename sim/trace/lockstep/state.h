@@ -34,6 +34,7 @@ typedef struct SystemRegisterState {
     uint64_t value; /* the simulator's, before the current step */
     enum { VALUE_UNTOLD, VALUE_KNOWN, VALUE_UNKNOWN } knowledge;
     bool is_in_initial_state;
+    bool secure_copy_is_unknown; /* of one that AArch32 banks */
 } SystemRegisterState;
 
 /* For comparing the mode on each instruction's line. */

@@ -18,6 +18,8 @@ static Tally doubt_about_system_register(Lockstep *lockstep)
 {
     const DecodedOpcode *decoded = lockstep->decoded;
     SystemRegisterKind kind = system_register_read(decoded);
+    if (kind != SYSTEM_REGISTER_NONE && holds_unseen_fault_report(lockstep, decoded->system_id))
+        return TALLY_UNSPECIFIED;
     if (kind == SYSTEM_REGISTER_NONE || lockstep->dialect == DIALECT_HALFSTEP)
         return TALLY_COUNT;
     if (kind == SYSTEM_REGISTER_PSTATE_VIEW)

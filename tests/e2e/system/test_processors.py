@@ -1,6 +1,7 @@
 """What each model of processor has: its execution states, and its own registers."""
 
 import os
+import re
 
 import pytest
 
@@ -75,3 +76,81 @@ def test_an_serror_from_the_debugger_waits_to_be_unmasked(isa, text, status, exp
     options = [word for command in commands for word in ("-ex", command)]
     output = halfstep("debug", "--batch", *options, assemble(isa, tmp_path, text)).stdout
     assert [line.split()[2] for line in output.splitlines() if line.startswith("$")] == list(expected.values())
+
+
+EXIT = {"a64": "ldr x1, =0x40080000; ldr x0, =0x20026; stp x0, x5, [x1]; mov x0, #0x18; hlt #0xf000; .ltorg",
+        "a32": "ldr r1, =0x40080000; ldr r0, =0x20026; stm r1, {r0, r5}; mov r0, #0x20; svc #0x123456; .ltorg"}
+PROBES_E2H = "mov x0, #1 << 34; msr hcr_el2, x0; mrs x5, hcr_el2; lsr x5, x5, #34"
+PMU_VERSION = "mrs x5, id_aa64dfr0_el1; ubfx x5, x5, #8, #4"
+HAS_SMC = "mrs x5, id_isar4_el1; ubfx x5, x5, #12, #4"
+COUNTS_ONE = "mov x0, #1; msr pmcntenset_el0, x0; msr pmcr_el0, x0; msr pmswinc_el0, x0; mrs x5, pmevcntr0_el0"
+
+
+@pytest.mark.parametrize("isa, cpu, reset, text, status", [
+    ("a64", "cortex-a53", "el2", PROBES_E2H, 0),
+    ("a64", "max", "el2", PROBES_E2H, 0),
+    ("a64", "cortex-a55", "el2", PROBES_E2H, 126),
+    ("a64", "cortex-a76", "el2", PROBES_E2H, 126),
+    ("a64", "cortex-a53", "warm", PMU_VERSION, 1),
+    ("a64", "max+nopan+nouao", "warm", PMU_VERSION, 4),
+    ("a64", "cortex-a53+pan", "warm", "mrs x5, id_aa64mmfr1_el1; and x5, x5, #15", 2),
+    ("a64", "max+nouao", "warm", "mrs x5, id_aa64dfr0_el1; and x5, x5, #15", 8),
+    ("a64", "cortex-a55", "el3", HAS_SMC, 1),
+    ("a64", "cortex-a55", "warm", HAS_SMC, 0),
+    ("a64", "cortex-a76", "el3", HAS_SMC, 0),
+    ("a64", "max", "warm", "mrs x5, dbgauthstatus_el1", 0x0f),
+    ("a64", "max", "el3", "mrs x5, dbgauthstatus_el1", 0xff),
+    ("a64", "cortex-a53", "el3", COUNTS_ONE, 1),
+    ("a64", "cortex-a55", "el3", COUNTS_ONE, 0),
+    ("a32", "cortex-a53", "warm", "mrc p15, 0, r5, c0, c0, 4", 0x34),
+    ("a32", "cortex-a53", "warm", "mrc p15, 0, r5, c0, c0, 7", 0x34),
+    ("a32", "max", "el2", "mrc p15, 0, r5, c12, c0, 1; mov r5, #3", 3),
+    ("a32", "cortex-a55", "el3", """adr r0, 1f; mcr p15, 0, r0, c12, c0, 0; cps #0x16; mov r0, #1
+        mcr p15, 0, r0, c1, c1, 0; mrrc p15, 1, r0, r1, c15; mrc p15, 0, r5, c1, c1, 0; b 2f
+        .balign 32; 1: nop; movs pc, lr; 2:""", 0),
+    ("a32", "max", "warm", """adr r0, 1f; mcr p15, 0, r0, c12, c0, 0; mov r5, #0
+        mcr p15, 0, r5, c1, c1, 0; mrc p15, 0, r0, c1, c1, 0; b 2f
+        .balign 32; 1: nop; add r5, #1; movs pc, lr; 2:""", 2),
+])
+def test_what_a_register_says_in_a_run_and_its_trace(isa, cpu, reset, text, status, tmp_path):
+    program, trace = assemble(isa, tmp_path, f"{text}; {EXIT[isa]}"), tmp_path / "trace"
+    assert halfstep("run", "--cpu", cpu, "--reset", reset, "--trace", trace, program).returncode == status
+    must_run(HALFSTEP, "check", trace, program)
+
+
+@pytest.mark.parametrize("reset, register, dropped", [
+    ("el2", "hcr_el2", "ID_AA64PFR0"), ("el3", "scr_el3", "ID_AA64PFR0|HCR"), ("el2", "hcr_el2", "HCR")])
+def test_a_trace_that_starts_with_aarch32_el1_is_followed_on_any_core(reset, register, dropped, tmp_path):
+    """Earlier releases gave cortex-a76 that, so their traces are like these."""
+    program = assemble("a64", tmp_path, f"msr {register}, xzr; mrs x5, {register}; {EXIT['a64']}")
+    trace = tmp_path / "trace"
+    must_run(HALFSTEP, "run", "--cpu", "cortex-a76+aa32el1", "--reset", reset, "--trace", trace, program)
+    trace.write_text(re.sub(rf"\+aa32el1|(?<=\n)0 clk R ({dropped})_EL. .*\n", "", trace.read_text()))
+    must_run(HALFSTEP, "check", trace, program)
+
+
+def test_a_trace_may_keep_a_res0_e2h(tmp_path):
+    program = assemble("a64", tmp_path, f"mov x0, #1 << 34; msr hcr_el2, x0; mrs x9, hcr_el2; {EXIT['a64']}")
+    trace = tmp_path / "trace"
+    must_run(HALFSTEP, "run", "--cpu", "cortex-a53", "--reset", "el2", "--trace", trace, program)
+    text, count = re.subn(r"(?m)^([23] clk R \w+) 0+$", r"\1 0000000400000000", trace.read_text())
+    trace.write_text(text)
+    assert count == 2 and halfstep("check", trace, program).returncode == 0
+
+
+@pytest.mark.parametrize("level, status", [(1, 126), (2, 126), (3, 0)])
+def test_eval_has_every_level_and_so_only_the_rvbar_of_el3(level, status):
+    assert halfstep("eval", "--isa", "a64", f"mrs x0, rvbar_el{level}", "pstate=0x3cd").returncode == status
+
+
+@pytest.mark.parametrize("event, branch, status", [
+    (0x21, "b .", 7), (0x0c, "b .", 7), (0x0d, "b .", 7), (0x7a, "br x3", 7),
+    (0x06, "b .", 126), (0x7a, "b .", 126), (0x21, "wfi; b 1b", 126)])
+def test_a_branch_to_itself_ends_if_it_overflows_a_counter(event, branch, status, tmp_path):
+    program = assemble("a64", tmp_path, f"""
+        adr x0, 2f; msr vbar_el1, x0; mov x1, #0x08000000; mov w0, #1; mov w2, #-1; str w0, [x1]; str w2, [x1, #0x100]
+        add x1, x1, #0x10000; str w0, [x1]; str w2, [x1, #4]; mov x0, #{event}; msr pmevtyper0_el0, x0
+        mov w0, #-100; msr pmevcntr0_el0, x0; mov x0, #1; msr pmcntenset_el0, x0; msr pmintenset_el1, x0
+        msr pmcr_el0, x0; adr x3, 1f; msr daifclr, #2
+        1: {branch}; .balign 2048; 2: .skip 0x280; mov x5, #7; {EXIT['a64']}""")
+    assert halfstep("run", "--max-insns", "10000", program).returncode == status

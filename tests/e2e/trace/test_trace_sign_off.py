@@ -143,7 +143,6 @@ def test_what_passes_by_default_but_is_not_signed_off(name):
 @pytest.mark.parametrize("trace", [
     pytest.param(whole(*SET_UP, f"{LDR_W0}; MR4 00100000 00000000; R X0 0", f"{LDR_W0}; MR4 00100000 00000001; R X0 1"),
                  id="memory that changes, and is not known to be a device"),
-    pytest.param(whole(UNMASK, *taking("SError", 1, 0x12344)), id="an SError that misses its vector"),
     pytest.param(whole(*taking("SError", 0, 0x380, "000003c5")), id="an SError that is masked"),
     pytest.param(whole(*taking("IRQ", 0, 0x280, "000003c5")), id="an IRQ that is masked"),
     pytest.param(whole(*SET_UP, "d53be042; R X2 9; R TTBR0_EL1 1000"), id="a write beside a read of the counter"),
@@ -154,6 +153,11 @@ def test_what_passes_by_default_but_is_not_signed_off(name):
 ])
 def test_what_only_sign_off_finds_different(trace):
     assert (check(trace)["status"], check(trace, "--sign-off")["divergence_count"]) == (0, 1)
+
+
+@pytest.mark.parametrize("interrupt", ["IRQ", "SError"])
+def test_an_interrupt_that_misses_its_vector_differs_by_default(interrupt):
+    assert check(whole(UNMASK, *taking(interrupt, 1, 0x12344)))["divergence_count"] == 1
 
 
 @pytest.mark.parametrize("name, ignored", [
