@@ -317,7 +317,9 @@ INLINE StepOutcome attempt_step(Cpu *cpu, Stepper *stepper, StepRequest request)
 
 bool step_processor(Cpu *cpu, Stepper *stepper)
 {
-    return attempt_step(cpu, stepper, (StepRequest){.describe = true}).loop_exit != LOOP_EXIT_HALT;
+    StepOutcome outcome = attempt_step(cpu, stepper, (StepRequest){.describe = true});
+    stepper->last_insn = outcome.insn;
+    return outcome.loop_exit != LOOP_EXIT_HALT;
 }
 
 HalfstepStop take_step(HalfstepMachine *machine, StepRequest request)

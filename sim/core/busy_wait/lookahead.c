@@ -27,6 +27,7 @@ struct Lookahead {
     Stepper stepper;
     HalfstepMachine *machine;
     bool went_too_far;
+    uint64_t steady_ticks; /* for how long a device must go on giving the same answer, if that matters */
     unsigned stored_count;
     StoredWord stored[MAX_STORED_WORDS];
     KnownPage pages[KNOWN_PAGES];
@@ -56,15 +57,6 @@ static const MemoryRegion *look_up(Lookahead *lookahead, uint64_t *address, Acce
                : NULL;
 }
 
-static bool fetch(void *state, uint64_t address, void *bytes, unsigned size)
-{
-    const MemoryRegion *region = look_up(state, &address, ACCESS_FETCH);
-    if (!region || !region->host || size > PAGE_BYTES - address % PAGE_BYTES)
-        return false;
-    memcpy(bytes, region->host + (address - region->base), size);
-    return true;
-}
-
 /* The word that holds an address, if it has been stored to or is about to be, and there is room. */
 static StoredWord *stored_word(Lookahead *lookahead, const MemoryRegion *region, uint64_t physical,
                                bool is_write)
@@ -81,6 +73,18 @@ static StoredWord *stored_word(Lookahead *lookahead, const MemoryRegion *region,
     memcpy(&word->original, region->host + (physical - region->base), 8);
     word->value = word->original;
     return word;
+}
+
+/* Code that the copy has stored to is not run. */
+static bool fetch(void *state, uint64_t address, void *bytes, unsigned size)
+{
+    const MemoryRegion *region = look_up(state, &address, ACCESS_FETCH);
+    if (!region || !region->host || size > PAGE_BYTES - address % PAGE_BYTES)
+        return false;
+    if (stored_word(state, region, address, false))
+        give_up(state);
+    memcpy(bytes, region->host + (address - region->base), size);
+    return true;
 }
 
 static bool access_ram(Lookahead *lookahead, const MemoryRegion *region, Access *access)
@@ -106,7 +110,8 @@ static ptrdiff_t find_no_input(void *context, void *bytes, size_t size, bool wai
     return -1;
 }
 
-/* A read may change a device, so it is a copy that answers. */
+/* A read may change a device, so it is a copy that answers. The only device whose answer changes between
+ * events is a clock, which never goes back, so two equal answers hold for the time between them. */
 static bool read_device(Lookahead *lookahead, const Device *device, Access *access)
 {
     _Alignas(max_align_t) uint8_t state[MAX_DEVICE_STATE];
@@ -115,9 +120,16 @@ static bool read_device(Lookahead *lookahead, const Device *device, Access *acce
     if (size > sizeof state)
         return give_up(lookahead);
     devices.console = (HalfstepConsole){.read = find_no_input};
-    devices_access(&devices, &(Device){.row = device->row, .state = memcpy(state, device->state, size)},
-                   &lookahead->cpu, access);
-    return true;
+    Device copy = {.row = device->row, .state = memcpy(state, device->state, size)};
+    Access later = *access;
+    Cpu *cpu = &lookahead->cpu;
+    devices_access(&devices, &copy, cpu, access);
+    if (!lookahead->steady_ticks)
+        return true;
+    cpu->sys.skipped_ticks += lookahead->steady_ticks;
+    devices_access(&devices, &copy, cpu, &later);
+    cpu->sys.skipped_ticks -= lookahead->steady_ticks;
+    return (later.value == access->value && memcmp(state, device->state, size) == 0) || give_up(lookahead);
 }
 
 static bool access_memory(void *state, Cpu *cpu, Access *access)
@@ -194,9 +206,17 @@ void lookahead_restart(Lookahead *lookahead)
     }
     cpu->regs = original->regs;
     cpu->regs.fp.hook = cpu->regs.neon.hook = NULL;
+    cpu->sys.event = original->sys.event;
+    cpu->steps = original->steps;
     cpu->next_event = UINT64_MAX;
     lookahead->went_too_far = false;
+    lookahead->steady_ticks = 0;
     lookahead->stored_count = 0;
+}
+
+void lookahead_require_steady_devices(Lookahead *lookahead, uint64_t ticks)
+{
+    lookahead->steady_ticks = ticks;
 }
 
 void lookahead_free(HalfstepMachine *machine)
@@ -216,6 +236,19 @@ bool lookahead_step(Lookahead *lookahead)
         effects->system_write_count)
         give_up(lookahead);
     return !lookahead->went_too_far;
+}
+
+const Insn *lookahead_last_insn(const Lookahead *lookahead)
+{
+    return lookahead->stepper.last_insn;
+}
+
+/* A function that reads the counter may be called from several places in one round. */
+bool lookahead_has_come_round(const Lookahead *lookahead)
+{
+    const Registers *a = &lookahead->cpu.regs, *b = &lookahead->machine->cpu.regs;
+    unsigned sp = a->isa == ISA_A64 ? REG_SP : REG_SP32, lr = a->isa == ISA_A64 ? REG_LR : REG_LR32;
+    return a->pc == b->pc && a->x[sp] == b->x[sp] && a->x[lr] == b->x[lr];
 }
 
 uint64_t lookahead_fingerprint(const Lookahead *lookahead)
