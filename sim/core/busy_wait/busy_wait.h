@@ -1,9 +1,8 @@
 /* Moves the clock past the rounds of a busy-wait that would make no difference to the guest.
  *
  * A guest that uses the timer is reviewed now and then. A review looks for the longest stretch of time in
- * which it can prove that the current loop only waits. When reviews happen and what they
- * find depend on guest state alone, so it makes no difference whether the guest runs, is traced or is
- * replayed. */
+ * which it can prove that the current loop only waits. When reviews happen and what they find depend on guest
+ * state alone, so it makes no difference whether the guest runs, is traced or is replayed. */
 #pragma once
 
 #include "halfstep.h"

@@ -107,3 +107,9 @@ INLINE Range range_xor(Range a, Range b)
     uint64_t unknown = varying_bits(a) | varying_bits(b);
     return (Range){(a.low ^ b.low) & ~unknown, (a.low ^ b.low) | unknown};
 }
+
+INLINE Range range_extend(Range value, unsigned width, bool sign, unsigned bits)
+{
+    value = range_field(value, 0, width);
+    return sign ? range_shift_signed(value, width, 0, bits) : value;
+}
