@@ -3,6 +3,7 @@
 #include "halfstep/system.h"
 
 enum { TIMER_ISTATUS = 4 };
+enum { SCR_EL3_RES1 = 0x30 }; /* which may read as one, as in QEMU, or as what was written */
 
 #define A64_PSTATE_BITS UINT32_C(0xf00003df)
 #define AARCH32_PSTATE_BITS UINT32_C(0xf80f03ff)
@@ -78,15 +79,21 @@ Bits unknown_bits(const Lockstep *lockstep, int id)
     return id <= HALFSTEP_SP && lockstep->unknown.general >> id & 1 ? ~(Bits)0 : 0;
 }
 
-/* In FPCR, or in what is read from it. */
-static uint32_t optional_fpcr_bits(const Lockstep *lockstep, int id)
+/* The bits that are the device's choice, in a register or in what is read from one. */
+static uint32_t optional_bits(const Lockstep *lockstep, int id)
 {
     int source =
         system_register_read(lockstep->decoded) && id <= HALFSTEP_SP && written_bits(lockstep->step, id)
             ? lockstep->decoded->system_id
             : id;
-    bool is_fpcr = source == HALFSTEP_FPCR || source == HALFSTEP_FPSCR;
-    return is_fpcr && lockstep->dialect != DIALECT_HALFSTEP ? FPCR_OPTIONAL : 0;
+    if (lockstep->dialect == DIALECT_HALFSTEP)
+        return 0;
+    if (source < HALFSTEP_SYSTEM)
+        return source == HALFSTEP_FPCR || source == HALFSTEP_FPSCR ? FPCR_OPTIONAL : 0;
+    const char *name = halfstep_register_name(lockstep->machine, source);
+    if (name && strcmp(name, "scr_el3") == 0)
+        return SCR_EL3_RES1;
+    return 0;
 }
 
 bool is_fault_register(const Lockstep *lockstep, int id)
@@ -110,12 +117,14 @@ bool value_is_open(const Lockstep *lockstep, int id)
 Bits ignored_bits(const Lockstep *lockstep, int id, unsigned mode)
 {
     if (id < CORE_ID_LIMIT)
-        return lockstep->ignore->masks[mode >= PSTATE_AARCH32][id] | optional_fpcr_bits(lockstep, id);
+        return lockstep->ignore->masks[mode >= PSTATE_AARCH32][id] | optional_bits(lockstep, id);
     const char *name = halfstep_register_name(lockstep->machine, id);
     if (ignores_system_register(lockstep->ignore, name) ||
         (lockstep->syndrome_is_open && is_fault_register(lockstep, id)))
         return ~(Bits)0;
     if (is_timer_control(lockstep, id))
         return TIMER_ISTATUS;
-    return name && starts_with(name, "par") && lockstep->dialect != DIALECT_HALFSTEP ? PAR_ATTRIBUTES : 0;
+    return name && starts_with(name, "par") && lockstep->dialect != DIALECT_HALFSTEP
+               ? PAR_ATTRIBUTES
+               : optional_bits(lockstep, id);
 }

@@ -31,6 +31,16 @@ def test_bits_of_fpcr_that_halfstep_lacks(tmp_path):
     assert check(log.replace("FPCR=00370000", "FPCR=00370002"), elf, "--keep-going")["divergence_count"] == 1
 
 
+def test_bits_of_scr_el3_that_read_as_one(tmp_path, monkeypatch):
+    """RW does so on a core with no AArch32 above EL0, and the RES1 bits may."""
+    monkeypatch.setenv("QEMU_CPU", "cortex-a76")
+    monkeypatch.setenv("QEMU_MACHINE", "virt,secure=on")
+    elf = program("a64", tmp_path, "msr scr_el3, xzr; mrs x2, scr_el3; nop")
+    log = record_on_qemu(elf).read_text()
+    assert "X02=0000000000000430" in log and check(log, elf, "--cpu", "cortex-a76")["status"] == 0
+    assert first_difference(check(log, elf, "--cpu", "cortex-a55"))["what"] == "x2"
+
+
 # A system call that writes to memory that has been stored to, a signal, an ID register and a block of zeros.
 PROCESS = {
     "a64": """sub sp, sp, #2048; mov x3, sp; bic x3, x3, #511; mov x4, #-1; str x4, [x3]; str x4, [x3, #256]
