@@ -122,6 +122,9 @@ void note_side_effects(Lockstep *lockstep)
         note_security_control(lockstep, *id);
         note_write_to_bank(lockstep, *id);
     }
+    /* An exception from Monitor mode clears SCR.NS, but older traces of halfstep's go on saying "_n". */
+    if (step->exception && (step->pstate & PSTATE_MODE) == MODE_MON)
+        lockstep->mode = (ModeState){.security = SECURITY_UNTOLD};
     const HalfstepStep *whole = step_without_abort(lockstep);
     for (unsigned i = 0; whole && i < whole->access_count; i++)
         if (whole->accesses[i].is_write)

@@ -233,11 +233,11 @@ static char *put_registers(char *out, TarmacWriter *writer, HalfstepMachine *mac
                          aarch32);
     if (step->wrote_fpsr || step->wrote_fpcr)
         out = put_fp_status(out, writer, machine, aarch32, step->wrote_fpsr, step->wrote_fpcr);
-    for (unsigned i = 0; i < step->system_write_count; i++) {
+    for (unsigned i = 0; i < step->system_write_count; i++)
         out = put_system(out, writer, machine, step->system_writes[i], aarch32);
-        if (step->system_writes[i] == writer->security_id)
-            writer->is_secure = !(halfstep_get(machine, writer->security_id) & 1);
-    }
+    /* An exception from Monitor mode clears SCR.NS too, though that is not among its writes. */
+    if (step->system_write_count && writer->security_id)
+        writer->is_secure = !(halfstep_get(machine, writer->security_id) & 1);
     return out;
 }
 

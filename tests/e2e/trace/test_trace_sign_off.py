@@ -202,6 +202,16 @@ def test_the_security_state_follows_scr(tmp_path):
     assert first_difference(check(trace.replace("EL1h_s", "EL1h_n"), elf))["what"] == "security state"
 
 
+def test_an_exception_from_monitor_mode_is_secure(tmp_path):
+    elf = program("a32", tmp_path, """
+        adr r0, vectors; mcr p15, 0, r0, c12, c0, 0; cps #0x16; mov r0, #1; mcr p15, 0, r0, c1, c1, 0; udf #0
+        .balign 32; vectors: nop; nop""")
+    trace = record(elf, "--reset", "el3")
+    assert "und_s" in trace and "und_n" not in trace
+    for text in trace, trace.replace("und_s", "und_n"):
+        assert check(text, elf, "--sign-off")["status"] == 0
+
+
 @pytest.fixture(scope="module")
 def elf(tmp_path_factory):
     return program("a64", tmp_path_factory.mktemp("hang"))
