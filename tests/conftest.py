@@ -1,4 +1,10 @@
 import os
+import signal
+
+# A shell's background job, or nohup, ignores these. halfstep would inherit that, and the tests of signals would hang.
+for inherited in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+    if signal.getsignal(inherited) == signal.SIG_IGN:
+        signal.signal(inherited, lambda *_: None)
 
 # The fuzzers exist only in the sanitized build, so their tests belong to `make test-sanitized` alone.
 collect_ignore = [] if os.environ.get("HALFSTEP_SANITIZED") else ["fuzz"]

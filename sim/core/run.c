@@ -165,9 +165,18 @@ HalfstepStop halfstep_take_due_exception(HalfstepMachine *machine)
     return step_and_watch(machine, (StepRequest){STEP_DUE_EXCEPTION, .describe = true});
 }
 
-HalfstepStop halfstep_take_external_abort(HalfstepMachine *machine, HalfstepException exception)
+HalfstepStop halfstep_take_external_abort(HalfstepMachine *machine, const HalfstepExternalAbort *abort)
 {
-    return step_and_watch(machine, (StepRequest){STEP_EXTERNAL_ABORT, .describe = true, .opcode = exception});
+    HalfstepExternalAbort *ours = &machine->stepper.external_abort;
+    if (!copy_sized_struct(ours, sizeof *ours, abort))
+        machine_fail(machine, BAD_STRUCT_SIZE);
+    else if (ours->exception != HALFSTEP_EXCEPTION_SERROR &&
+             ours->exception != HALFSTEP_EXCEPTION_DATA_ABORT &&
+             ours->exception != HALFSTEP_EXCEPTION_PREFETCH_ABORT)
+        machine_fail(machine, "an external abort is an SError, a Data Abort or a Prefetch Abort");
+    else
+        return step_and_watch(machine, (StepRequest){STEP_EXTERNAL_ABORT, .describe = true});
+    return HALFSTEP_HOST_ERROR;
 }
 
 void halfstep_interrupt(HalfstepMachine *machine)

@@ -172,13 +172,13 @@ static void complete_software_step(Cpu *cpu, const Insn *insn)
     cpu->effects.wrote_pstate = true;
 }
 
-static _Noreturn void raise_any_external_abort(Cpu *cpu, HalfstepException exception)
+static _Noreturn void raise_any_external_abort(Cpu *cpu, const HalfstepExternalAbort *abort)
 {
-    if (exception == HALFSTEP_EXCEPTION_SERROR)
+    if (abort->exception == HALFSTEP_EXCEPTION_SERROR)
         raise_interrupt(cpu, INTERRUPT_SERROR);
-    bool is_fetch = exception == HALFSTEP_EXCEPTION_PREFETCH_ABORT;
-    uint64_t address = is_fetch ? cpu->regs.pc : 0;
-    raise_external_abort(cpu, address, address, is_fetch ? ACCESS_FETCH : ACCESS_READ);
+    if (abort->exception == HALFSTEP_EXCEPTION_PREFETCH_ABORT)
+        raise_external_abort(cpu, cpu->regs.pc, cpu->regs.pc, ACCESS_FETCH);
+    raise_external_abort(cpu, abort->address, abort->address, abort->is_write ? ACCESS_WRITE : ACCESS_READ);
 }
 
 static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn *volatile *decoded)
@@ -189,7 +189,7 @@ static void execute(Cpu *cpu, Stepper *stepper, StepRequest request, const Insn 
     if (request.kind == STEP_DUE_EXCEPTION)
         take_due_exception(cpu, due_exception(cpu, true));
     if (request.kind == STEP_EXTERNAL_ABORT)
-        raise_any_external_abort(cpu, request.opcode);
+        raise_any_external_abort(cpu, &stepper->external_abort);
     if (cpu->steps >= cpu->next_event)
         board_poll(cpu);
     /* An SError is the poll's to raise. The rest wait until the step can describe the instruction, if there

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "decoder/decoder.h"
-#include "halfstep.h"
+#include "halfstep/system.h"
 #include "isa/cpu.h"
 
 typedef enum StepKind {
@@ -17,9 +17,9 @@ typedef enum StepKind {
 
 /* It fits in one register. */
 typedef struct StepRequest {
-    uint8_t kind;    /* a StepKind */
-    bool describe;   /* fill in Stepper.last_step */
-    uint32_t opcode; /* or for an external abort, which HalfstepException it is */
+    uint8_t kind;  /* a StepKind */
+    bool describe; /* fill in Stepper.last_step */
+    uint32_t opcode;
 } StepRequest;
 
 enum { DECODED_ENTRIES = 1024 };
@@ -31,6 +31,7 @@ typedef struct Stepper {
     const Insn *last_insn; /* of step_processor() */
     int last_system_writes[MAX_SYSTEM_WRITES];
     HalfstepAccess last_accesses[MAX_ACCESSES];
+    HalfstepExternalAbort external_abort; /* the one that STEP_EXTERNAL_ABORT takes */
     Insn undecoded;                /* only what is described of a step that never reaches the decoder */
     Insn decoded[DECODED_ENTRIES]; /* because a trace takes millions of steps */
 } Stepper;

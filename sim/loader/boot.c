@@ -230,9 +230,9 @@ static void leave_el3(HalfstepMachine *machine)
     halfstep_reset(machine, halfstep_isa(machine), halfstep_get(machine, HALFSTEP_PC));
 }
 
-bool halfstep_holds_firmware(const HalfstepMachine *machine)
+bool halfstep_program_gets_flash(const HalfstepMachine *machine)
 {
-    return machine->boot.holds_firmware;
+    return machine->boot.gets_flash;
 }
 
 static bool complete_board(HalfstepMachine *machine)
@@ -242,7 +242,7 @@ static bool complete_board(HalfstepMachine *machine)
     if (machine->board_features & WITH_BOOT_FLASH ||
         (!machine->boot.loaded_count && !halfstep_get(machine, HALFSTEP_PC)))
         features |= WITH_BOOT_FLASH | WITH_FLASH | WITH_PCIE_WINDOWS;
-    if (machine->boot.holds_firmware)
+    if (machine->boot.gets_flash)
         features |= WITH_FLASH;
     return machine_add_devices(machine, features | (machine->reset == HALFSTEP_RESET_EL3 ? WITH_EL3 : 0));
 }
@@ -257,6 +257,7 @@ bool halfstep_boot(HalfstepMachine *machine, const HalfstepBoot *boot)
     if (options.bios && options.initrd && !options.kernel)
         return machine_fail(machine, "an initrd needs a kernel");
     machine->boot.has_booted = true;
+    machine->boot.has_bios = options.bios;
 
     TreeChoices choices = {.command_line = options.append};
     if ((options.bios || options.kernel) && !load_first_code(machine, &options))

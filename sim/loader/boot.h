@@ -4,12 +4,12 @@
 #include "sim/devices/device.h"
 
 typedef struct BootState {
-    bool has_booted;
+    bool has_booted, has_bios;
     FirmwarePayload payload;
     Blob device_tree;
     HalfstepLoadedRange *loaded;
     size_t loaded_count;
-    bool holds_firmware;
+    bool gets_flash; /* though it is not booted */
     /* Whether anything has been loaded where a device tree may go. */
     bool uses_start_of_flash, uses_start_of_ram;
     uint64_t end_in_ram;         /* of the highest thing that has been loaded into the board's RAM, or 0 */

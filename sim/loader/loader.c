@@ -203,7 +203,7 @@ bool loader_note_range(HalfstepMachine *machine, HalfstepLoadedRange range)
         return machine_fail(machine, "the host is out of memory");
     boot->loaded = loaded;
     /* If this is part of a program, loader_prepare_runtime() has the last word. */
-    boot->holds_firmware |= !boot->loaded_count && range.address == 0;
+    boot->gets_flash |= !boot->loaded_count && range.address == 0;
     loaded[boot->loaded_count++] = range;
     return true;
 }

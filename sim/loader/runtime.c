@@ -181,7 +181,7 @@ bool loader_prepare_runtime(HalfstepMachine *machine, const Program *program)
     }
     /* What relocates itself from its first byte is firmware or a kernel, and finds its own memory. */
     bool is_image = program->file.header.e_type == ET_DYN && program->file.header.e_entry == 0;
-    machine->boot.holds_firmware = is_image;
+    machine->boot.gets_flash = is_image;
     if (machine->memory.appears_on_demand || (is_image && (linked.is_stripped || program->bias)))
         return true;
     if (linked.copies_vectors &&

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "halfstep/explain.h"
+#include "halfstep/system.h"
 #include "tests/unit/support/library.h"
 
 #define UNUSED __attribute__((unused))
@@ -156,11 +157,29 @@ static void a_stuck_guest_has_a_reason(void **state UNUSED)
     }
 }
 
+static void an_external_abort_is_taken_as_described(void **state UNUSED)
+{
+    HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_BARE);
+    HalfstepExternalAbort abort = {sizeof abort, HALFSTEP_EXCEPTION_DATA_ABORT, NO_MEMORY, .is_write = true};
+    HalfstepRegister esr, far;
+    assert_true(halfstep_find_register(machine, "esr_el1", &esr) &&
+                halfstep_find_register(machine, "far_el1", &far));
+    assert_int_equal(halfstep_due_exception(machine), HALFSTEP_EXCEPTION_NONE);
+    assert_int_equal(halfstep_take_external_abort(machine, &abort), HALFSTEP_LIMIT);
+    assert_int_equal(halfstep_get(machine, esr.id), 0x96000050); /* from the same level, a write, external */
+    assert_int_equal(halfstep_get(machine, far.id), NO_MEMORY);
+    abort.exception = HALFSTEP_EXCEPTION_IRQ;
+    assert_int_equal(halfstep_take_external_abort(machine, &abort), HALFSTEP_HOST_ERROR);
+    assert_int_equal(halfstep_step_count(machine), 1);
+    halfstep_destroy(machine);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_exception_has_its_value_and_its_name),
         cmocka_unit_test(interrupts_are_told_apart),
+        cmocka_unit_test(an_external_abort_is_taken_as_described),
         cmocka_unit_test(a_stuck_guest_has_a_reason),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

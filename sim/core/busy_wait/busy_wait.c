@@ -57,8 +57,8 @@ static uint64_t rounds_to_skip(const HalfstepMachine *machine, const Loop *loop)
     if (proof == PROOF_HOLDS)
         return longest_skip(loop, (Search){is_proved_idle, UINT64_MAX, MAX_STRIDES}, most);
     /* EDK2 waits by subtracting the ticks since the round before from those that are left. */
-    bool is_boot = machine->board_features & WITH_BOOT_FLASH;
-    if (!is_boot || proof != PROOF_FAILS_IN_LATER_ROUND || !sample_takes_same_path(loop, FIRST_STRIDE))
+    if (!machine->boot.has_bios || proof != PROOF_FAILS_IN_LATER_ROUND ||
+        !sample_takes_same_path(loop, FIRST_STRIDE))
         return 0;
     int strides = cpu->sys.review_backoff ? MAX_SAMPLED_STRIDES_AFTER_FAILURE : MAX_STRIDES;
     uint64_t rounds =

@@ -33,10 +33,10 @@ typedef struct HalfstepBoot {
  * leaves out nothing. Call it once, after configuring. If it fails, the machine is fit only to be destroyed.
  */
 bool halfstep_boot(HalfstepMachine *machine, const HalfstepBoot *boot);
-/* Whether what has been loaded, on either board, is firmware or a kernel and not an ordinary program: an
- * ET_DYN file whose entry point is 0, or an image at address 0 that was loaded first. If so, halfstep_boot()
- * keeps the second bank of flash for it. */
-bool halfstep_holds_firmware(const HalfstepMachine *machine);
+/* Whether halfstep_boot(), given neither firmware nor a kernel, would give the second bank of flash to what
+ * has been loaded. It does for a file that looks like firmware, by rules that later releases may widen. The
+ * bare board gives the answer that the virt board would. */
+bool halfstep_program_gets_flash(const HalfstepMachine *machine);
 /* The flattened device tree of a machine that has booted, or null. It lasts as long as the machine. */
 const void *halfstep_device_tree(HalfstepMachine *machine, size_t *size);
 

@@ -26,10 +26,17 @@ bool halfstep_fetch_would_abort(HalfstepMachine *machine);
 HalfstepException halfstep_due_exception(HalfstepMachine *machine);
 /* Takes that exception as a step of its own, with no fetch. If none is due, this is halfstep_step(). */
 HalfstepStop halfstep_take_due_exception(HalfstepMachine *machine);
-/* Takes an abort from the bus now, as one step: for following a device whose bus is not simulated. It is an
- * SError, masked or not, or a Prefetch Abort if `exception` says so, and otherwise a Data Abort on a read of
- * address 0. */
-HalfstepStop halfstep_take_external_abort(HalfstepMachine *machine, HalfstepException exception);
+
+typedef struct HalfstepExternalAbort {
+    size_t struct_size;
+    HalfstepException exception; /* an SError, a Prefetch Abort at the PC, or a Data Abort */
+    uint64_t address;            /* these two describe a Data Abort */
+    bool is_write;
+} HalfstepExternalAbort;
+
+/* Takes an abort from the bus now, as one step: for following a device whose bus is not simulated. An SError
+ * is taken masked or not. Any other kind of exception gives HALFSTEP_HOST_ERROR. */
+HalfstepStop halfstep_take_external_abort(HalfstepMachine *machine, const HalfstepExternalAbort *abort);
 
 /* Translates as the current exception level would, but ignoring permissions. False if nothing is mapped. */
 bool halfstep_translate(HalfstepMachine *machine, uint64_t address, uint64_t *physical);

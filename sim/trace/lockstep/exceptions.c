@@ -31,11 +31,47 @@ static bool take_external_abort(Lockstep *lockstep, HalfstepException exception)
     resync_stores(lockstep);
     lockstep->trace.access_count = 0;
     lockstep->trace.instruction.skipped = false;
-    HalfstepStop stop = halfstep_take_external_abort(lockstep->machine, exception);
+    const HalfstepStep *step = lockstep->step;
+    HalfstepAccess refused = step->access_count ? *step->accesses : (HalfstepAccess){0};
+    HalfstepStop stop = halfstep_take_external_abort(
+        lockstep->machine, &(HalfstepExternalAbort){sizeof(HalfstepExternalAbort), exception, refused.address,
+                                                    refused.is_write});
     bool goes_on = compare_interrupt(lockstep, exception == HALFSTEP_EXCEPTION_SERROR ? PSTATE_A : 0, stop);
     lockstep->return_is_uncertain |= is_from_qemu(lockstep);
     note_unseen_fault_report(lockstep);
     return goes_on;
+}
+
+/* An exception that is taken from Monitor mode does this, and traces do not record it. */
+static void clear_scr_ns(Lockstep *lockstep)
+{
+    HalfstepRegister scr;
+    if (halfstep_find_register(lockstep->machine, "scr", &scr))
+        halfstep_set(lockstep->machine, scr.id, halfstep_get(lockstep->machine, scr.id) & ~UINT64_C(1));
+}
+
+/* Takes the exception and its effects from the trace, and counts it under `reason`. */
+SELDOM static bool resync_exception(Lockstep *lockstep, Tally reason)
+{
+    tally_doubt(lockstep, reason,
+                lockstep->trace.exception_line ? lockstep->trace.exception_line : lockstep->executed.line,
+                "");
+    if (mode_now(lockstep) == MODE_MON)
+        clear_scr_ns(lockstep);
+    resync_step(lockstep);
+    note_unseen_fault_report(lockstep);
+    lockstep->has_taken_exception = true;
+    lockstep->return_is_uncertain |= is_from_qemu(lockstep);
+    lockstep->check->trusts_mmu |= reason == TALLY_ABORTS && lockstep->trace.exception != EXCEPTION_SERROR &&
+                                   !lockstep->translates && !lockstep->ignore->mmu;
+    return true;
+}
+
+/* Where it leads may depend on reset values, so only a sign-off insists on that. */
+static bool follow_external_abort(Lockstep *lockstep, HalfstepException exception)
+{
+    return signs_off(lockstep) ? take_external_abort(lockstep, exception)
+                               : resync_exception(lockstep, TALLY_ABORTS);
 }
 
 SELDOM static bool follow_due_exception(Lockstep *lockstep)
@@ -55,7 +91,7 @@ bool follow_interrupt(Lockstep *lockstep)
     if (lockstep->trace.exception == EXCEPTION_SERROR)
         return halfstep_due_exception(lockstep->machine) == HALFSTEP_EXCEPTION_SERROR
                    ? follow_due_exception(lockstep)
-                   : take_external_abort(lockstep, HALFSTEP_EXCEPTION_SERROR);
+                   : follow_external_abort(lockstep, HALFSTEP_EXCEPTION_SERROR);
     bool is_fiq = lockstep->trace.exception == EXCEPTION_FIQ;
     tally(lockstep, TALLY_INTERRUPTS, 1);
     return compare_interrupt(lockstep, is_fiq ? PSTATE_F : PSTATE_I,
@@ -93,37 +129,6 @@ SELDOM static bool follow_unannounced_interrupt(Lockstep *lockstep)
     lockstep->return_is_uncertain = lockstep->unknown.pstate = true;
     trace->instruction.skipped = false;
     return follow_interrupt(lockstep);
-}
-
-/* An exception that is taken from Monitor mode does this, and traces do not record it. */
-static void clear_scr_ns(Lockstep *lockstep)
-{
-    HalfstepRegister scr;
-    if (halfstep_find_register(lockstep->machine, "scr", &scr))
-        halfstep_set(lockstep->machine, scr.id, halfstep_get(lockstep->machine, scr.id) & ~UINT64_C(1));
-}
-
-/* Takes the exception and its effects from the trace, and counts it under `reason`. */
-SELDOM static bool resync_exception(Lockstep *lockstep, Tally reason)
-{
-    tally_doubt(lockstep, reason,
-                lockstep->trace.exception_line ? lockstep->trace.exception_line : lockstep->executed.line,
-                "");
-    if (mode_now(lockstep) == MODE_MON)
-        clear_scr_ns(lockstep);
-    resync_step(lockstep);
-    note_unseen_fault_report(lockstep);
-    lockstep->has_taken_exception = true;
-    lockstep->return_is_uncertain |= is_from_qemu(lockstep);
-    lockstep->check->trusts_mmu |= reason == TALLY_ABORTS && !lockstep->translates && !lockstep->ignore->mmu;
-    return true;
-}
-
-/* Where it leads may depend on reset values, so only a sign-off insists on that. */
-static bool follow_external_abort(Lockstep *lockstep, HalfstepException exception)
-{
-    return signs_off(lockstep) ? take_external_abort(lockstep, exception)
-                               : resync_exception(lockstep, TALLY_ABORTS);
 }
 
 /* The trace aborts where it would have fetched an instruction. */

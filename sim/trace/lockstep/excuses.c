@@ -99,8 +99,8 @@ bool is_excused(Lockstep *lockstep, const TraceWrite *write, int id, Bits wrong,
         return true;
     }
     Bits reported = is_status_id(id) ? lockstep->unheld[id - HALFSTEP_PSTATE] : 0;
-    if (!(wrong &=
-          ~(ignored_bits(lockstep, id, mode) | qemu_quirks(lockstep, id, write->value) | reported))) {
+    Bits ignored = ignored_bits(lockstep, id, mode) | qemu_quirks(lockstep, id, write->value) | reported;
+    if (!(wrong &= ~(ignored | (unknown & whole_digits(ignored))))) {
         tally(lockstep, TALLY_IGNORED, 1);
         return true;
     }

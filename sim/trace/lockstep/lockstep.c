@@ -143,7 +143,9 @@ static bool create_machines(Lockstep *lockstep)
     const char *named = lockstep->reader->facts.cpu, *cpu = check->options->cpu ? check->options->cpu : named;
     if (!check_create_machines(check, *named ? named : NULL))
         return false;
-    if (!*cpu || !starts_with_aarch32_el1(&lockstep->trace))
+    /* Older traces of halfstep's have it on every processor. On a device, it may be the very fault. */
+    bool may_widen = lockstep->dialect == DIALECT_HALFSTEP || !signs_off(lockstep);
+    if (!*cpu || !may_widen || !starts_with_aarch32_el1(&lockstep->trace))
         return true;
     char *wider;
     if (asprintf(&wider, "%s+aa32el1", cpu) < 0)

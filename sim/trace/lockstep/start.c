@@ -66,7 +66,7 @@ static bool load_files(Lockstep *lockstep)
     for (const HalfstepLoadedRange *image; (image = halfstep_loaded_range(machine, next)); next++)
         know_range(lockstep, machine, image, BYTE_CERTAIN);
     /* Any other producer may have RAM where the virt board has flash. */
-    bool is_firmware = halfstep_holds_firmware(machine);
+    bool is_firmware = halfstep_program_gets_flash(machine);
     lockstep->is_on_virt = lockstep->dialect == DIALECT_HALFSTEP || (is_from_qemu(lockstep) && is_firmware);
     lockstep->flash[1] = is_firmware ? FLASH_UNTOUCHED : FLASH_ABSENT;
     return true;

@@ -131,7 +131,8 @@ TraceMode parse_tarmac_mode(const char *text)
     for (size_t i = 0; i < sizeof modes / sizeof *modes && mode.number == NO_MODE; i++)
         if (starts_with(word.text, modes[i].name))
             mode.number = modes[i].number;
-    if (memchr(word.text, 'x', word.length) || memchr(word.text, 'X', word.length))
+    bool is_mode = mode.number != NO_MODE || starts_with(word.text, "el") || lower(*word.text) == 'x';
+    if (is_mode && (memchr(word.text, 'x', word.length) || memchr(word.text, 'X', word.length)))
         mode.number = UNKNOWN_MODE;
     mode.is_level_only = starts_with(word.text, "el") && !is_letter(word.text[3]);
     const char *suffix = memchr(word.text, '_', word.length);

@@ -2,10 +2,11 @@
 
 import random
 import re
+import struct
 
 import pytest
 
-from harness import ROOT, assemble, compile_guest, halfstep
+from harness import ROOT, assemble, compile_guest, halfstep, must_run
 
 WAITS = ROOT / "firmware/bench/waits/busy_waits.c"
 TIMED_WORK = ROOT / "tests/e2e/system/timed_work.c"
@@ -124,19 +125,28 @@ def test_work_that_depends_on_the_time_comes_out_as_it_would_without_skipping(is
     # The longest gap between two reads, in ticks.
     ("1: mrs x0, cntvct_el0; sub x4, x0, x3; mov x3, x0; cmp x4, x5; csel x5, x4, x5, hi; cmp x0, x2; b.lo 1b", 1),
 ])
-@pytest.mark.parametrize("options", [[], ["--kernel"]], ids=["program", "boot"])
-def test_a_loop_that_works_while_it_waits_makes_every_round(loop, result, options, tmp_path):
+def test_a_loop_that_works_while_it_waits_makes_every_round(loop, result, tmp_path):
     program = assemble("a64", tmp_path, "mov x2, #1 << 16; " + loop + EXIT_WITH_X5)
-    assert halfstep("run", *options, program).returncode == result
+    assert halfstep("run", program).returncode == halfstep("run", *as_firmware(program)).returncode == result
 
 
-def test_a_boot_skips_a_wait_that_counts_down(tmp_path):
+def as_firmware(program):
+    """Options that enter the program from a --bios."""
+    bios = program.with_suffix(".bin")
+    bios.write_bytes(struct.pack("<2I", 0xd2a80409, 0xd61f0120))  # mov x9, #0x40200000; br x9
+    image = program.with_suffix(".img")
+    must_run("aarch64-linux-gnu-objcopy", "-O", "binary", program, image)
+    return "--bios", bios, "--load", f"{image}@0x40200000"
+
+
+def test_only_firmware_skips_a_wait_that_counts_down(tmp_path):
     program = assemble("a64", tmp_path, """
         mov x2, #1 << 24; mrs x3, cntvct_el0
         1: mrs x0, cntvct_el0; sub x4, x0, x3; mov x3, x0; subs x2, x2, x4; b.gt 1b
         lsr x5, x0, #20""" + EXIT_WITH_X5)
-    result, steps = run_counted("--kernel", program)
+    result, steps = run_counted(*as_firmware(program))
     assert result.returncode == 16 and steps < 1_000_000
+    assert halfstep("run", "--max-insns", "1000000", "--kernel", program).returncode == 124
 
 
 def test_an_interrupt_comes_on_time_in_a_long_wait(tmp_path):

@@ -92,6 +92,8 @@ RIGHT = {
     "byte strobes": whole(*SET_UP, "79000020; MW4 00100000 ----0005"),
     "a prefetch": whole(*SET_UP, "f9800020; MR8 00100000 0000000000000000"),
     "a store-exclusive that fails": whole(*SET_UP, LDXR, f"{STXR}; R X2 1"),
+    "a disabled timer whose status is X": whole("d2800040; R X0 2", f"{MSR_CNTV_CTL}; R CNTV_CTL_EL0 0000000x"),
+    "a word that is no mode": whole(*SET_UP).replace("EL1h_n :", "0x8004:"),
     "a timer that fires": whole(*SET_UP, f"{MSR_CNTV_CTL}; R CNTV_CTL_EL0 1", f"{NOP}; R CNTV_CTL_EL0 5"),
     "an FPCR that keeps Len and Stride": whole("d2a006e0; R X0 370000", "d51b4400; R FPCR 00370000",
                                                "d53b4402; R X2 370000"),
@@ -143,6 +145,7 @@ def test_what_passes_by_default_but_is_not_signed_off(name):
 @pytest.mark.parametrize("trace", [
     pytest.param(whole(*SET_UP, f"{LDR_W0}; MR4 00100000 00000000; R X0 0", f"{LDR_W0}; MR4 00100000 00000001; R X0 1"),
                  id="memory that changes, and is not known to be a device"),
+    pytest.param(whole(UNMASK, *taking("SError", 1, 0x12344)), id="an SError that misses its vector"),
     pytest.param(whole(*taking("SError", 0, 0x380, "000003c5")), id="an SError that is masked"),
     pytest.param(whole(*taking("IRQ", 0, 0x280, "000003c5")), id="an IRQ that is masked"),
     pytest.param(whole(*SET_UP, "d53be042; R X2 9; R TTBR0_EL1 1000"), id="a write beside a read of the counter"),
@@ -155,9 +158,14 @@ def test_what_only_sign_off_finds_different(trace):
     assert (check(trace)["status"], check(trace, "--sign-off")["divergence_count"]) == (0, 1)
 
 
-@pytest.mark.parametrize("interrupt", ["IRQ", "SError"])
-def test_an_interrupt_that_misses_its_vector_differs_by_default(interrupt):
-    assert check(whole(UNMASK, *taking(interrupt, 1, 0x12344)))["divergence_count"] == 1
+def test_an_irq_that_misses_its_vector_differs_by_default():
+    assert check(whole(UNMASK, *taking("IRQ", 1, 0x12344)))["divergence_count"] == 1
+
+
+def test_a_device_with_aarch32_where_its_core_has_none_is_not_signed_off():
+    trace = whole("d51e111f; R SCR_EL3 30", initial="0 clk R SCR_EL3 30\n")  # msr scr_el3, xzr
+    trace = trace.replace("EL1h_n", "EL3h_s").replace("3c5", "3cd")
+    assert [check(trace, "--sign-off", "--cpu", cpu)["status"] for cpu in ("cortex-a55", "cortex-a76")] == [0, 1]
 
 
 @pytest.mark.parametrize("name, ignored", [
