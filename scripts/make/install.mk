@@ -20,10 +20,11 @@ VIEWER_FOLDER = $(BINDIR)/../lib/halfstep
 all: $(BUILD)/lib/libhalfstep.a $(BUILD)/lib/$(SHARED_LIBRARY)
 
 # Linked into one object, the library needs none of its hidden names to be global, so none can clash with a user's.
+# Section groups go for the same reason: the linker would take the program's copy of sim/support for a duplicate.
 $(BUILD)/lib/halfstep.o: $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) -r -nostdlib $^ -o $@
-	$(OBJCOPY) --localize-hidden $@
+	$(OBJCOPY) --localize-hidden --remove-section=.group $@
 
 $(BUILD)/lib/libhalfstep.a: $(BUILD)/lib/halfstep.o
 	$(AR) rcs $@ $<
