@@ -162,8 +162,8 @@ static void an_external_abort_is_taken_as_described(void **state UNUSED)
     HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_BARE);
     HalfstepExternalAbort abort = {sizeof abort, HALFSTEP_EXCEPTION_DATA_ABORT, NO_MEMORY, .is_write = true};
     HalfstepRegister esr, far;
-    assert_true(halfstep_find_register(machine, "esr_el1", &esr) &&
-                halfstep_find_register(machine, "far_el1", &far));
+    assert_true(halfstep_find_register(machine, "esr_el1", &esr));
+    assert_true(halfstep_find_register(machine, "far_el1", &far));
     assert_int_equal(halfstep_due_exception(machine), HALFSTEP_EXCEPTION_NONE);
     assert_int_equal(halfstep_take_external_abort(machine, &abort), HALFSTEP_LIMIT);
     assert_int_equal(halfstep_get(machine, esr.id), 0x96000050); /* from the same level, a write, external */
