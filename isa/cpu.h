@@ -61,22 +61,21 @@ typedef struct StepEffects {
 enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
 
 /* The host memory behind virtual pages. No two pages of a 4 GiB range collide, and the host commits only
- * the parts that are touched. An empty entry is zero, which matches nothing: page 0 is looked for only in
- * the first entry and, by an access that wraps, the last, and those two are emptied differently. */
+ * the parts that are touched. */
 enum { TLB_ENTRIES = 1 << (32 - PAGE_BITS), TLB_MAX_FILLS = 1 << 17 };
 
-/* Added to a page whose offset is not Tlb.usual_offset. */
-enum { TLB_UNUSUAL_OFFSET = 0x100 };
+/* Elements are of 1 to 16 bytes. */
+enum { ELEMENT_SIZES = 5 };
 
 typedef struct TlbTable {
-    uint64_t pages[TLB_ENTRIES];
+    uint64_t pages[TLB_ENTRIES];    /* the last address of each, so that zero matches nothing */
     uintptr_t offsets[TLB_ENTRIES]; /* host address minus virtual address */
 } TlbTable;
 
 typedef struct Tlb {
-    /* The offset of the stack's page, which most pages share. An access to one of those need not wait for
-     * its entry: the host checks that on the side. */
-    uintptr_t usual_offset;
+    /* By element size, what is ORed into the address of an access's last byte to give its entry. Where
+     * alignment is checked, it lacks the low bits that only an aligned access supplies. */
+    uint64_t masks[ELEMENT_SIZES];
     uint32_t flush_count;
     unsigned fill_count;
     unsigned user_fill_count; /* how many of them EL0 made; the rest are privileged */

@@ -5,9 +5,6 @@
 #include "isa/system/mmu/mmu.h"
 #include "isa/tlb_privilege.h"
 
-/* A page that no access looks for in the first entry or the last. */
-enum { NO_PAGE = 8 * PAGE_BYTES };
-
 /* Added to an index in Tlb.filled. */
 enum { IN_WRITE_TABLE = TLB_ENTRIES };
 
@@ -30,8 +27,12 @@ void tlb_flush_privileged(Cpu *cpu)
     for (unsigned i = tlb->user_fill_count; i < tlb->fill_count; i++)
         *filled_page(tlb, i) = 0;
     tlb->fill_count = tlb->user_fill_count;
-    tlb->read.pages[0] = tlb->read.pages[TLB_ENTRIES - 1] = NO_PAGE;
-    tlb->write.pages[0] = tlb->write.pages[TLB_ENTRIES - 1] = NO_PAGE;
+}
+
+void tlb_refresh_masks(Cpu *cpu)
+{
+    for (unsigned size = 0; size < ELEMENT_SIZES; size++)
+        cpu->tlb.masks[size] = PAGE_BYTES - (cpu->checks_unaligned ? 1 << size : 1);
 }
 
 /* A hidden entry holds a page 2 GiB away, which no access looks for there. */
@@ -59,16 +60,6 @@ void tlb_show_privileged(Cpu *cpu)
     set_privileged_hidden(&cpu->tlb, false);
 }
 
-static uintptr_t offset_of_stack(Cpu *cpu, uintptr_t otherwise)
-{
-    uint64_t page = (cpu->regs.x[cpu->regs.isa == ISA_A64 ? REG_SP : REG_SP32] - 1) & -(uint64_t)PAGE_BYTES,
-             physical;
-    const uint8_t *host = translate_for_debug(cpu, page, &physical)
-                              ? board_direct_page(cpu, page, physical, ACCESS_READ)
-                              : NULL;
-    return host ? (uintptr_t)host - page : otherwise;
-}
-
 static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind kind)
 {
     Tlb *tlb = &cpu->tlb;
@@ -85,13 +76,23 @@ static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind k
     uintptr_t offset = (uintptr_t)host - page;
     if (cpu->sys.el == 0 && tlb->fill_count != tlb->user_fill_count) /* EL0's fills come first in the list */
         tlb_flush_privileged(cpu);
-    if (tlb->fill_count == 0)
-        tlb->usual_offset = offset_of_stack(cpu, offset);
     tlb->filled[tlb->fill_count++] = index + (kind == ACCESS_WRITE ? IN_WRITE_TABLE : 0);
     if (cpu->sys.el == 0)
         tlb->user_fill_count = tlb->fill_count;
-    table->pages[index] = offset == tlb->usual_offset ? page : page + TLB_UNUSUAL_OFFSET;
+    table->pages[index] = page + (PAGE_BYTES - 1);
     table->offsets[index] = offset;
+}
+
+void *host_memory_after_miss(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
+                             AccessKind kind)
+{
+    const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
+    uint64_t last = address + count - 1;
+    uintptr_t offset = table->offsets[tlb_index(address)];
+    if (!tlb_holds(cpu, address, kind) || !tlb_holds(cpu, last, kind) ||
+        table->offsets[tlb_index(last)] != offset || ((address & ones(size)) && cpu->checks_unaligned))
+        cpu_exit_to_slow_path(cpu, op);
+    return (void *)(uintptr_t)(address + offset);
 }
 
 /* The part of an access that lies in one page. */

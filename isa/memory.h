@@ -11,6 +11,8 @@
 void tlb_flush(Cpu *cpu);
 /* Forgets only those that were added since the processor was last at EL0. */
 void tlb_flush_privileged(Cpu *cpu);
+/* Derives Tlb.masks from Cpu.checks_unaligned. */
+void tlb_refresh_masks(Cpu *cpu);
 /* Moves up to a page of bytes as elements of 1 << size bytes. It aborts before moving any that translation
  * forbids. */
 void slow_path_access(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
@@ -34,26 +36,24 @@ INLINE size_t tlb_index(uint64_t address)
 INLINE bool tlb_holds(const Cpu *cpu, uint64_t address, AccessKind kind)
 {
     const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
-    return (table->pages[tlb_index(address)] ^ address) < PAGE_BYTES;
+    return table->pages[tlb_index(address)] == (address | cpu->tlb.masks[0]);
 }
+
+/* The rest of host_memory(). It gives the op up if the access needs the slow path. */
+void *host_memory_after_miss(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
+                             AccessKind kind) __attribute__((cold));
 
 /* For fast handlers only: the host memory behind `count` bytes, in elements of 1 << size. */
 INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
                          AccessKind kind, Form f)
 {
-    const uint64_t misalignment = ones(size);
     const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
     address = wrap_address(address, f);
-    uint64_t last = address + count - 1, last_element = address + count - (1u << size);
-    uint64_t page = table->pages[tlb_index(address)];
-    /* One comparison finds the page, and shows that the elements are aligned and end within it. */
-    if (LIKELY(page == (last_element & (-(uint64_t)PAGE_BYTES | misalignment))))
-        return (void *)(uintptr_t)(address + cpu->tlb.usual_offset);
-    uintptr_t offset = table->offsets[tlb_index(address)];
-    if (((page ^ address) | (table->pages[tlb_index(last)] ^ last)) >= PAGE_BYTES ||
-        table->offsets[tlb_index(last)] != offset || ((address & misalignment) && cpu->checks_unaligned))
-        cpu_exit_to_slow_path(cpu, op);
-    return (void *)(uintptr_t)(address + offset);
+    size_t index = tlb_index(address);
+    /* One comparison finds the page, and shows that the access ends within it and is aligned well enough. */
+    if (LIKELY(table->pages[index] == ((address + count - 1) | cpu->tlb.masks[size])))
+        return (void *)(uintptr_t)(address + table->offsets[index]);
+    return host_memory_after_miss(cpu, op, address, count, size, kind);
 }
 
 INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, unsigned count, unsigned size,

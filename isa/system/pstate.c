@@ -203,6 +203,7 @@ void cpu_refresh(Cpu *cpu)
     refresh_memory_view(cpu);
     refresh_endianness(cpu);
     cpu->checks_unaligned = cpu->strict || bit(sctlr_for(cpu, sys->el), SCTLR_A);
+    tlb_refresh_masks(cpu);
     bool checks_sp = sp_check_is_enabled(cpu) && (cpu->strict || guest_checks_sp(cpu));
     sys->block_flags = (sys->el ? BLOCK_PRIVILEGED : 0) |
                        (fp_trap(cpu, FP_USE_SIMD).why ? 0 : BLOCK_FP_ENABLED) |

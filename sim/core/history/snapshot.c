@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa/memory.h"
 #include "isa/system/control.h"
 #include "isa/system/pstate.h"
 #include "sim/core/history/history.h"
@@ -55,6 +56,7 @@ void state_restore(HalfstepMachine *machine, const SavedState *state)
     cpu->steps = state->steps;
     cpu->next_event = state->next_event;
     cpu->checks_unaligned = state->checks_unaligned || cpu->strict;
+    tlb_refresh_masks(cpu);
     machine->state = state->run;
     devices_restore(&machine->devices, state->devices);
     memcpy(&machine->used_translations, state->devices + machine->devices.states_size,
