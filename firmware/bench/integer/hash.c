@@ -72,7 +72,7 @@ static void write_text(void)
 int main(void)
 {
     write_text();
-    for (unsigned round = 0; round < rounds(3500); round++) {
+    for (unsigned round = 0; round < rounds(1900); round++) {
         const char *start = text + random_below(TEXT - WINDOW);
         count_words(start, start + WINDOW);
         const Entry *sample = &entries[random_below(entry_count)];

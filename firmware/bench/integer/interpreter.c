@@ -77,7 +77,7 @@ KERNEL uint32_t interpret(const Instruction *program, uint32_t argument)
 
 int main(void)
 {
-    for (unsigned round = 0; round < rounds(15000); round++) {
+    for (unsigned round = 0; round < rounds(10000); round++) {
         checksum_word(interpret(fibonacci, 8 + random_below(5)));
         checksum_word(interpret(collatz_steps, 1 + random_below(100000)));
         checksum_word(interpret(smallest_factor, 3 + 2 * random_below(500000)));

@@ -12,7 +12,7 @@ int main(void)
     static uint32_t fields[256];
     for (size_t i = 0; i < COUNT(fields); i++)
         fields[i] = random_bits();
-    for (unsigned round = 0; round < rounds(380); round++) {
+    for (unsigned round = 0; round < rounds(ROUNDS); round++) {
         uint32_t value = random_bits();
         for (uint32_t i = 0; i < function_count; i++)
             value = functions[i * STRIDE % function_count](value, fields);

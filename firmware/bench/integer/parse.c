@@ -139,7 +139,7 @@ int main(void)
         write_value(draft, 0);
         documents[i] = strdup(draft);
     }
-    for (unsigned round = 0; round < rounds(2700); round++)
+    for (unsigned round = 0; round < rounds(1700); round++)
         for (int i = 0; i < DOCUMENTS; i++) {
             Parser parser = {documents[random_below(DOCUMENTS)], round};
             if (!parse_value(&parser))

@@ -44,7 +44,7 @@ KERNEL void merge_sort_by_time(Record *items, size_t count)
 
 int main(void)
 {
-    for (unsigned round = 0; round < rounds(760); round++) {
+    for (unsigned round = 0; round < rounds(410); round++) {
         for (int i = 0; i < RECORDS; i++) {
             uint32_t bits = random_bits();
             records[i] = (Record){.time = bits >> 18, .priority = bits % 8, .source = i};

@@ -94,7 +94,7 @@ KERNEL Node *erase(Node *node, uint32_t key)
 int main(void)
 {
     Node *root = NULL;
-    for (unsigned round = 0; round < rounds(1700); round++)
+    for (unsigned round = 0; round < rounds(1100); round++)
         for (int i = 0; i < OPERATIONS; i++) {
             uint32_t bits = random_bits(), key = bits % KEYS;
             const Node *found;

@@ -35,7 +35,7 @@ int main(void)
 {
     for (size_t i = 0; i < COUNT(input); i++)
         input[i] = next_audio_sample();
-    for (unsigned round = 0; round < rounds(780); round++) {
+    for (unsigned round = 0; round < rounds(460); round++) {
         for (size_t i = 0; i < COUNT(sections); i++)
             biquad(&sections[i], i == 0 ? input + round % SHIFTS : output, output);
         checksum_sample(output, sizeof output);

@@ -41,7 +41,7 @@ int main(void)
         bit_reversed[i] = bit_reversed[i / 2] / 2 | (i & 1) << (ORDER - 1);
     for (size_t i = 0; i < COUNT(sound); i++)
         sound[i] = next_audio_sample();
-    for (unsigned round = 0; round < rounds(7000); round++) {
+    for (unsigned round = 0; round < rounds(3600); round++) {
         spectrum(sound + round % SHIFTS);
         checksum_sample(power, sizeof power);
     }

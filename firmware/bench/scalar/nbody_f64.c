@@ -48,7 +48,7 @@ int main(void)
         bodies[i].velocity = random_vector(0.7);
         bodies[i].mass = (1.1 + random_weight()) / BODIES;
     }
-    for (unsigned round = 0; round < rounds(11500); round++)
+    for (unsigned round = 0; round < rounds(6500); round++)
         advance(0.003);
     checksum_all(bodies, sizeof bodies);
     checksum_print();

@@ -80,7 +80,7 @@ int main(void)
         float x = 4 * random_weight(), y = 4 * random_weight(), z = 7 + 2 * random_weight();
         spheres[i] = (Sphere){{x, y, z}, 0.9f + 0.5f * random_weight()};
     }
-    for (unsigned round = 0; round < rounds(1150); round++) {
+    for (unsigned round = 0; round < rounds(380); round++) {
         render((Vector){9 * random_weight(), 6, -1});
         checksum_sample(picture, sizeof picture);
     }

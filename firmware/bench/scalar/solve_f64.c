@@ -48,7 +48,7 @@ int main(void)
     for (int i = 0; i < SIZE; i++)
         for (int j = 0; j <= SIZE; j++)
             equations[i][j] = random_weight();
-    for (unsigned round = 0; round < rounds(2900); round++) {
+    for (unsigned round = 0; round < rounds(850); round++) {
         equations[round % SIZE][random_below(SIZE)] = random_weight();
         solve();
         checksum_sample(solution, sizeof solution);

@@ -10,6 +10,11 @@
 #define WORK_PERCENT 100
 #endif
 
+/* A source whose builds differ much in speed takes its count of rounds from the catalogue. */
+#ifndef ROUNDS
+#define ROUNDS 1
+#endif
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Keeps a kernel out of main, so that it has a name in profiles and each round really runs. */

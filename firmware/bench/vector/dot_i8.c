@@ -42,7 +42,7 @@ int main(void)
         fill(weights[out]);
     for (int item = 0; item < BATCH; item++)
         fill(inputs[item]);
-    for (unsigned round = 0; round < rounds(7700); round++) {
+    for (unsigned round = 0; round < rounds(4600); round++) {
         inputs[round % BATCH][random_below(INPUTS)] = random_bits();
         layer();
         checksum_sample(outputs, sizeof outputs);

@@ -1,5 +1,7 @@
-/* A 32-tap half-precision low-pass filter with gain, and a limiter made of VMIN and VMAX. */
+/* A 32-tap half-precision low-pass filter with gain, and a limiter made of VMIN and VMAX.
+ * With -DNANS, one sample in a hundred is missing, and a NaN stands for it. */
 #include <arm_neon.h>
+#include <math.h>
 
 #include "bench.h"
 
@@ -27,6 +29,10 @@ int main(void)
 {
     for (size_t i = 0; i < COUNT(input); i++)
         input[i] = next_audio_sample();
+#ifdef NANS
+    for (int i = 0; i < SAMPLES / 100; i++)
+        input[random_below(SAMPLES)] = NAN;
+#endif
     for (int t = 0; t < TAPS; t++)
         taps[t] = (t + 1) * (TAPS - t) / 3300.0f; /* a parabolic window with a gain of 1.8 */
     for (unsigned round = 0; round < rounds(480); round++) {

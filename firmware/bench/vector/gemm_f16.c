@@ -1,8 +1,15 @@
 /* Half-precision matrix product, in 8x16 register tiles of FMLA.
- * With -DRELU, the activations are what a ReLU layer leaves: more than half are zero. */
+ * With -DRELU, the activations are what a ReLU layer leaves: more than half are zero. With -DNANS, each row
+ * of them has a NaN. A large GAIN makes the sums overflow, and a small one makes the weights and sums
+ * subnormal. */
 #include <arm_neon.h>
+#include <math.h>
 
 #include "bench.h"
+
+#ifndef GAIN
+#define GAIN 0.25f
+#endif
 
 enum { M = 64, N = 64, K = 64, TILE_ROWS = 8, TILE_COLUMNS = 16, SHIFTS = 8 };
 
@@ -58,7 +65,11 @@ int main(void)
             activations[k][i] = activation();
     for (int k = 0; k < K; k++)
         for (int j = 0; j < N; j++)
-            weights[k][j] = 0.25f * random_weight();
+            weights[k][j] = GAIN * random_weight();
+#ifdef NANS
+    for (int i = 0; i < M; i++)
+        activations[SHIFTS + random_below(K - SHIFTS)][i] = i % 2 ? NAN : -NAN;
+#endif
     for (unsigned round = 0; round < rounds(190); round++) {
         gemm(activations + round % SHIFTS);
         checksum_sample(product, sizeof product);

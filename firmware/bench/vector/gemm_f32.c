@@ -30,7 +30,7 @@ int main(void)
 {
     fill(left, COUNT(left));
     fill(right, COUNT(right));
-    for (unsigned round = 0; round < rounds(750); round++) {
+    for (unsigned round = 0; round < rounds(450); round++) {
         gemm(left + round % SHIFTS, right, product);
         checksum_sample(product, sizeof product);
     }

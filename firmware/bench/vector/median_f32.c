@@ -1,5 +1,7 @@
-/* A 3x3 median filter over a single-precision image, as a network of VMIN.F32 and VMAX.F32. */
+/* A 3x3 median filter over a single-precision image, as a network of VMIN.F32 and VMAX.F32.
+ * With -DNANS, one pixel in thirty is missing, and a NaN stands for it. */
 #include <arm_neon.h>
+#include <math.h>
 
 #include "bench.h"
 
@@ -41,6 +43,10 @@ int main(void)
     for (size_t y = 0; y < COUNT(image); y++)
         for (int x = 0; x < STRIDE; x++)
             image[y][x] = photo_pixel(x, y) * (1 / 255.0f);
+#ifdef NANS
+    for (int i = 0; i < WIDTH * HEIGHT / 30; i++)
+        image[random_below(COUNT(image))][random_below(STRIDE)] = NAN;
+#endif
     for (unsigned round = 0; round < rounds(400); round++) {
         median_filter(image + round % SHIFTS);
         checksum_sample(filtered, sizeof filtered);

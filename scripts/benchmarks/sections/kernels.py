@@ -1,4 +1,4 @@
-"""Each kernel beside QEMU, and each group's geometric mean beside its targets."""
+"""Each kernel beside QEMU, and each group's geometric mean, beside their targets."""
 
 from statistics import geometric_mean
 
@@ -6,11 +6,16 @@ from benchmarks.catalogue import GROUPS, Group, Kernel
 from benchmarks.session import Session, Table, instruction_count, times, verdict
 
 
+def verdicts(group: Group, ratio: float, apply: bool) -> list[str]:
+    return [verdict(f"{target:g}x", ratio >= target) if apply else "" for target in (group.must_reach, group.aim)]
+
+
 def add_kernel(table: Table, session: Session, group: Group, kernel: Kernel) -> float:
     ours, qemu = session.beside_qemu(kernel.build(session.folder, session.work_percent))
     ratio, instructions = qemu.seconds / ours.seconds, instruction_count(ours)
     table.rows.append([kernel.name, f"{qemu.seconds:.3f}", f"{ours.seconds:.3f}",
-                       f"{instructions / ours.seconds / 1e6:.0f}", times(ratio), "", ""])
+                       f"{instructions / ours.seconds / 1e6:.0f}", times(ratio),
+                       *verdicts(group, ratio, group.for_each)])
     table.figures.append({"kernel": kernel.name, "group": group.name, "ratio": ratio,
                           "instructions": instructions, "halfstep_seconds": ours.seconds,
                           "qemu_seconds": qemu.seconds})
@@ -20,15 +25,10 @@ def add_kernel(table: Table, session: Session, group: Group, kernel: Kernel) -> 
 def add_group(table: Table, group: Group, ratios: list[float]) -> None:
     mean = geometric_mean(ratios)
     whole = len(ratios) == len(group.kernels)
-
-    def against(target: float | None) -> str:
-        return verdict(f"{target:g}x", mean >= target) if target and whole else ""
-
     label = f"**{group.name}**" + ("" if whole else f" ({len(ratios)} of {len(group.kernels)})")
-    table.rows.append([label, "", "", "", f"**{times(mean)}**",
-                       against(group.must_reach), against(group.aim)])
+    table.rows.append([label, "", "", "", f"**{times(mean)}**", *verdicts(group, mean, whole and not group.for_each)])
     table.figures.append({"group": group.name, "ratio": mean,
-                          "must_reach": group.must_reach, "aim": group.aim})
+                          "must_reach": group.must_reach, "aim": group.aim, "for_each": group.for_each})
 
 
 def measure(session: Session) -> Table | None:
