@@ -43,6 +43,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--halfstep", type=Path, default=ROOT / "build/halfstep", metavar="FILE")
     parser.add_argument("--folder", type=Path, default=ROOT / "build/bench", metavar="DIR",
                         help="where to build the kernels (build/bench)")
+    parser.add_argument("--linux", type=Path, default=ROOT / "build/linux", metavar="DIR",
+                        help="where `make linux-kernels` has put Debian's kernels (build/linux)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures to FILE")
     parser.add_argument("--build-only", action="store_true", help="build the kernels and measure nothing")
     return parser.parse_args()
@@ -70,7 +72,7 @@ def measure_all(session: Session) -> dict[str, Table]:
 
 def main() -> None:
     options = parse_arguments()
-    session = Session(options.halfstep.resolve(), options.folder, options.repeats, options.work,
+    session = Session(options.halfstep.resolve(), options.folder, options.linux, options.repeats, options.work,
                       options.patterns)
     session.folder.mkdir(parents=True, exist_ok=True)
     if options.build_only:

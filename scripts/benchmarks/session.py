@@ -75,6 +75,7 @@ def on_qemu(program: Path, *arguments: str | Path) -> Command:
 class Session:
     halfstep: Path
     folder: Path  # for guest programs and other files that a section makes
+    linux: Path  # has a folder with vmlinuz and busybox for each architecture that has been fetched
     repeats: int
     work_percent: int
     patterns: list[re.Pattern[str]]
@@ -116,3 +117,7 @@ def times(ratio: float) -> str:
 
 def verdict(target: str, met: bool) -> str:
     return f"{target} {'met' if met else 'missed'}"
+
+
+def verdicts(ratio: float, *targets: float) -> list[str]:
+    return [verdict(f"{target:g}x", ratio >= target) for target in targets]

@@ -1,10 +1,11 @@
 # Speed and memory beside QEMU. `scripts/bench.py --help` lists what BENCH_FLAGS can hold.
 
-BENCH = $(PYTHON) scripts/bench.py --halfstep $(BUILD)/halfstep --folder $(BUILD)/bench $(BENCH_FLAGS)
+BENCH = $(PYTHON) scripts/bench.py --halfstep $(BUILD)/halfstep --folder $(BUILD)/bench --linux $(LINUX) $(BENCH_FLAGS)
 
 .PHONY: bench bench-kernels
 
 bench: all ## measure speed beside QEMU; BENCH_FLAGS='-n 1 vector' picks the runs and kernels
+	@$(MAKE) --no-print-directory -s -k linux-kernels || echo "Debian's kernels could not be fetched." >&2
 	$(BENCH) --json $(BUILD)/bench.json
 
 bench-kernels: ## build the benchmark kernels into build/bench, for profiling

@@ -4,9 +4,11 @@ LINUX := $(BUILD)/linux
 KERNEL_PACKAGE_arm64 := linux-image-arm64
 KERNEL_PACKAGE_armhf := linux-image-armmp
 
-.PHONY: boot-linux
+.PHONY: linux-kernels boot-linux
 
-boot-linux: all $(LINUX)/arm64/vmlinuz $(LINUX)/armhf/vmlinuz ## fetch Debian's kernels, then boot, debug and check them
+linux-kernels: $(LINUX)/arm64/vmlinuz $(LINUX)/armhf/vmlinuz ## fetch Debian's arm64 and armhf kernels into build/linux
+
+boot-linux: all linux-kernels ## fetch Debian's kernels, then boot, debug and check them
 	HALFSTEP_BUILD=$(BUILD) $(PYTEST) -c tests/pytest.ini -n auto $(PYTEST_FLAGS) tests/linux/boot_linux.py
 
 $(LINUX)/%/vmlinuz:

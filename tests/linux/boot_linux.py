@@ -1,41 +1,20 @@
 """Debian's kernels boot to a shell script, run backward, and agree with QEMU. `make boot-linux` runs these."""
 
-import gzip
 import json
 import re
-import stat
 import subprocess
 
 import pytest
 
+from benchmarks import linux
+from benchmarks.linux import MACHINES
 from harness import BUILD, HALFSTEP, halfstep
 
-INIT = b"""#!/busybox sh
-/busybox mkdir /proc && /busybox mount -t proc proc /proc
-/busybox echo "machine: $(/busybox uname -m), greeting: $greeting, date: $(/busybox date -I)"
-/busybox cat /proc/interrupts
-/busybox poweroff -f
-"""
-MACHINES = {"arm64": "aarch64", "armhf": "armv7l"}
 SECONDS = 600
 
 
-def cpio_entry(name, mode=0, contents=b""):
-    """In the "newc" format of Linux's Documentation/driver-api/early-userspace/buffer-format.rst."""
-    def padded(part):
-        return part + bytes(-len(part) % 4)
-
-    fields = [0, mode, 0, 0, 1, 0, len(contents), 0, 0, 0, 0, len(name) + 1, 0]
-    return padded(b"070701" + b"".join(b"%08x" % field for field in fields) + name + b"\0") + padded(contents)
-
-
 def boot_options(architecture, folder):
-    """halfstep's options, which are QEMU's too."""
-    files, program = BUILD / "linux" / architecture, stat.S_IFREG | 0o755
-    archive = (cpio_entry(b"busybox", program, (files / "busybox").read_bytes()) + cpio_entry(b"init", program, INIT)
-               + cpio_entry(b"TRAILER!!!"))
-    (folder / "initrd").write_bytes(gzip.compress(archive, 1, mtime=0))
-    return ["--kernel", files / "vmlinuz", "--initrd", folder / "initrd", "--append", "greeting=hello panic=-1"]
+    return linux.boot_options(BUILD / "linux" / architecture, folder / "initrd", "greeting=hello")
 
 
 def assert_has_booted(output, architecture):

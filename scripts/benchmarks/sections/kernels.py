@@ -3,11 +3,11 @@
 from statistics import geometric_mean
 
 from benchmarks.catalogue import GROUPS, Group, Kernel
-from benchmarks.session import Session, Table, instruction_count, times, verdict
+from benchmarks.session import Session, Table, instruction_count, times, verdicts
 
 
-def verdicts(group: Group, ratio: float, apply: bool) -> list[str]:
-    return [verdict(f"{target:g}x", ratio >= target) if apply else "" for target in (group.must_reach, group.aim)]
+def targets(group: Group, ratio: float, apply: bool) -> list[str]:
+    return verdicts(ratio, group.must_reach, group.aim) if apply else ["", ""]
 
 
 def add_kernel(table: Table, session: Session, group: Group, kernel: Kernel) -> float:
@@ -15,7 +15,7 @@ def add_kernel(table: Table, session: Session, group: Group, kernel: Kernel) -> 
     ratio, instructions = qemu.seconds / ours.seconds, instruction_count(ours)
     table.rows.append([kernel.name, f"{qemu.seconds:.3f}", f"{ours.seconds:.3f}",
                        f"{instructions / ours.seconds / 1e6:.0f}", times(ratio),
-                       *verdicts(group, ratio, group.for_each)])
+                       *targets(group, ratio, group.for_each)])
     table.figures.append({"kernel": kernel.name, "group": group.name, "ratio": ratio,
                           "instructions": instructions, "halfstep_seconds": ours.seconds,
                           "qemu_seconds": qemu.seconds})
@@ -26,7 +26,7 @@ def add_group(table: Table, group: Group, ratios: list[float]) -> None:
     mean = geometric_mean(ratios)
     whole = len(ratios) == len(group.kernels)
     label = f"**{group.name}**" + ("" if whole else f" ({len(ratios)} of {len(group.kernels)})")
-    table.rows.append([label, "", "", "", f"**{times(mean)}**", *verdicts(group, mean, whole and not group.for_each)])
+    table.rows.append([label, "", "", "", f"**{times(mean)}**", *targets(group, mean, whole and not group.for_each)])
     table.figures.append({"group": group.name, "ratio": mean,
                           "must_reach": group.must_reach, "aim": group.aim, "for_each": group.for_each})
 

@@ -91,3 +91,9 @@ def test_bench_fails_when_the_outputs_differ(tmp_path):
     assert result.returncode == 1
     assert "halfstep printed 'run --stats" in result.stderr
     assert not (tmp_path / "bench.json").exists()
+
+
+def test_bench_says_that_it_skips_linux_until_the_kernels_are_fetched(tmp_path):
+    result = bench(tmp_path, HALFSTEP, "--linux", tmp_path, "linux")
+    assert result.returncode == 0, result.stderr
+    assert re.findall(r"^(\S+) was skipped", result.stdout, re.MULTILINE) == ["linux-arm64", "linux-armhf"]
