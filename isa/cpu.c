@@ -1,4 +1,4 @@
-#include "isa/cpu.h"
+#include "isa/stencil.h"
 
 #include <stdarg.h>
 #include <stdio.h>

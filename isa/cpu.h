@@ -151,8 +151,6 @@ _Noreturn void cpu_halt_with(Cpu *cpu, HalfstepStuck stuck, const char *format, 
     __attribute__((format(printf, 3, 4), cold));
 /* Leaves the step as a halt does, but through no fault of the guest. */
 _Noreturn void cpu_abandon_step(Cpu *cpu) __attribute__((cold));
-/* Gives `op` up, before it has changed any register, so that the run loop executes it on the slow path. */
-_Noreturn void cpu_exit_to_slow_path(Cpu *cpu, const Op *op) __attribute__((cold));
 
 uint32_t cpu_fpcr(const Cpu *cpu);
 uint32_t cpu_fpsr(const Cpu *cpu);

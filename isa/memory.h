@@ -53,6 +53,8 @@ INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned coun
     /* One comparison finds the page, and shows that the access ends within it and is aligned well enough. */
     if (LIKELY(table->pages[index] == ((address + count - 1) | cpu->tlb.masks[size])))
         return (void *)(uintptr_t)(address + table->offsets[index]);
+    if (IN_STENCIL)
+        cpu_exit_to_slow_path(cpu, op);
     return host_memory_after_miss(cpu, op, address, count, size, kind);
 }
 

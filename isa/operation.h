@@ -1,7 +1,7 @@
 /* How operations are declared, and what is generated from them. */
 #pragma once
 
-#include "isa/cpu.h"
+#include "isa/stencil.h"
 
 /* Each marks a function of (Cpu *cpu, const Op *op, Form f, up to eight small parameters).
  *
@@ -29,9 +29,24 @@
 
 typedef enum OperationKind { KIND_OPERATION, KIND_BRANCH, KIND_UNSPECIALISED, KIND_SYSTEM } OperationKind;
 
+/* A handler's machine code, for sim/core/stitch to copy. The hot part is the usual way through the op. */
+typedef struct Stencil {
+    uint32_t code, holes; /* where they start in stencil_code and stencil_holes */
+    uint16_t hot_size, cold_size;
+    uint8_t hole_count;
+    uint8_t checked_count; /* of its first holes, which not every op suits */
+    uint8_t jump_end;      /* the offset after its jump to HOLE_TARGET or HOLE_SKIP, or 0 */
+    bool exists : 1, gives_up : 1, skips : 1, falls_through : 1;
+} Stencil;
+
+/* Declares an array of stencils, the best first, that ends with a zeroed one. It is null if the build made none.
+ */
+#define STENCILS HIDDEN __attribute__((weak)) extern const Stencil
+
 typedef struct Specialisation {
     Variant variant;
     Handler portable, host_simd;
+    const Stencil *stencils; /* of the host SIMD path, if there is one */
 } Specialisation;
 
 struct Operation {
@@ -46,15 +61,7 @@ struct Operation {
 /* Null if the operation was not compiled for this variant. */
 const Specialisation *find_specialisation(const Operation *operation, const Variant *variant);
 
-/* One handler that does the work of an op and of the handler after it, which may itself be fused. The list
- * ends with nulls. */
-typedef struct Fusion {
-    Handler first, rest, all;
-} Fusion;
-
-extern const Fusion fusions[];
-
-enum { MAX_BLOCK_INSTRUCTIONS = 64, MAX_BLOCK_OPS = 4 * MAX_BLOCK_INSTRUCTIONS + 1 };
+enum { MAX_BLOCK_INSTRUCTIONS = 64, MAX_BLOCK_OPS = 4 * MAX_BLOCK_INSTRUCTIONS + 2 };
 
 /* What is known of an op but seldom needed while it runs. */
 typedef struct OpInfo {
@@ -63,12 +70,11 @@ typedef struct OpInfo {
     const Operation *operation;
     Variant variant;
     uint8_t isa, it_state;
+    uint8_t jump_end; /* of a stitched branch within its page: as in its Stencil */
 } OpInfo;
 
 /* The handler of an op that has none of its own: it calls the slow path. */
 HIDDEN void run_unspecialised(Cpu *cpu, const Op *op);
-/* Running this returns to the run loop. */
-HIDDEN extern const Op chain_end;
 
 /* The only place that knows how ops are dispatched: by a tail call. */
 INLINE void dispatch(Cpu *cpu, const Op *op)

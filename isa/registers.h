@@ -23,14 +23,14 @@ INLINE uint64_t read_x(Cpu *cpu, unsigned slot, Form f)
 {
     if (f.slow_path)
         cpu->effects.general_read |= UINT64_C(1) << slot;
-    return cpu->regs.x[slot];
+    return *general_register(cpu, slot);
 }
 
 INLINE void write_x(Cpu *cpu, unsigned slot, uint64_t value, Form f)
 {
     if (f.slow_path)
         cpu->effects.general_written |= UINT64_C(1) << slot;
-    cpu->regs.x[slot] = value;
+    *general_register(cpu, slot) = value;
 }
 
 INLINE uint64_t read_reg(Cpu *cpu, unsigned slot, Form f)

@@ -21,18 +21,27 @@ INLINE const Op *slow_path_jump(Cpu *cpu, uint64_t target)
     return NULL;
 }
 
-/* Takes a direct branch. Until the run loop has linked it, it leads to chain_end. */
+/* Accounts for a branch that is taken. False if the chain's budget is spent. */
+INLINE bool settle_branch(Cpu *cpu, const Op *branch, unsigned retired)
+{
+    cpu->chain.last_branch = branch;
+    cpu->chain.budget -= retired;
+    return LIKELY(cpu->chain.budget >= 0);
+}
+
+/* Until the run loop has linked a direct branch, it leads to chain_end. A chain ends as CHAIN_EXIT_DIRECT
+ * unless it says otherwise. */
+INLINE const Op *follow_link(Cpu *cpu, const Op *branch, unsigned retired)
+{
+    return settle_branch(cpu, branch, retired) ? branch->link : end_chain();
+}
+
+/* Takes a direct branch. */
 INLINE const Op *jump(Cpu *cpu, const Op *op, Form f)
 {
     if (f.slow_path)
         return slow_path_jump(cpu, cpu->direct_target);
-    cpu->chain.last_branch = op;
-    cpu->chain.budget -= op->retired;
-    if (UNLIKELY(cpu->chain.budget < 0)) {
-        cpu->chain.exit = CHAIN_EXIT_DIRECT;
-        return &chain_end;
-    }
-    return op->link;
+    return IN_STENCIL ? leave_for_target(cpu, op) : follow_link(cpu, op, op->retired);
 }
 
 INLINE const Op *jump_to(Cpu *cpu, const Op *op, uint64_t target, Form f)
@@ -40,12 +49,10 @@ INLINE const Op *jump_to(Cpu *cpu, const Op *op, uint64_t target, Form f)
     if (f.slow_path)
         return slow_path_jump(cpu, target);
     const JumpTarget *known = &cpu->chain.jumps[jump_cache_index(target, f.aarch32)];
-    cpu->chain.last_branch = op;
-    cpu->chain.budget -= op->retired;
-    if (UNLIKELY(cpu->chain.budget < 0) || UNLIKELY(known->address != target)) {
+    if (!settle_branch(cpu, stored_op(op), op->retired) || UNLIKELY(known->address != target)) {
         cpu->chain.exit = CHAIN_EXIT_INDIRECT;
         cpu->chain.target = target;
-        return &chain_end;
+        return end_chain();
     }
     return known->op;
 }
@@ -77,12 +84,14 @@ BRANCH const Op *branch_register(Cpu *cpu, const Op *op, Form f, bool link)
 
 BRANCH const Op *branch_if(Cpu *cpu, const Op *op, Form f, Condition condition)
 {
+    prepare_to_branch(op);
     return jump_if(cpu, op, condition_holds(cpu, condition), f);
 }
 
 /* CBZ, CBNZ, TBZ and TBNZ: imm masks the bits of n to test. */
 BRANCH const Op *branch_on_bits(Cpu *cpu, const Op *op, Form f, bool nonzero)
 {
+    prepare_to_branch(op);
     return jump_if(cpu, op, ((read_x(cpu, op->n, f) & op->imm) != 0) == nonzero, f);
 }
 
@@ -96,11 +105,29 @@ OPERATION void nothing(Cpu *cpu, const Op *op, Form f)
 
 /* The rest are not instructions: the block builder adds them. */
 
+INLINE const Op *end_chain_before(Cpu *cpu, const Op *op)
+{
+    cpu->chain.exit = CHAIN_EXIT_BEFORE;
+    cpu->chain.op = stored_op(op);
+    return end_chain();
+}
+
+/* Begins a block that may be stitched, and leaves it to the run loop once it has been entered imm times. Its
+ * link is the end of the block. */
+BRANCH const Op *count_entry(Cpu *cpu, const Op *op, Form f)
+{
+    (void)f;
+    if (UNLIKELY(op->imm == 0))
+        return end_chain_before(cpu, op);
+    ((Op *)stored_op(op))->imm--;
+    return op + 1;
+}
+
 /* Guards the ops of a conditional AArch32 instruction. */
 BRANCH const Op *skip_unless(Cpu *cpu, const Op *op, Form f, Condition condition)
 {
     (void)f;
-    return condition_holds(cpu, condition) ? op + 1 : op + 1 + op->guarded_ops;
+    return condition_holds(cpu, condition) ? op + 1 : skip_guarded_ops(cpu, op);
 }
 
 OPERATION void check_sp_alignment(Cpu *cpu, const Op *op, Form f)
@@ -114,11 +141,8 @@ BRANCH const Op *continue_in_next_block(Cpu *cpu, const Op *op, Form f)
 {
     (void)f;
     int64_t budget = cpu->chain.budget - (op->retired - 1);
-    if (UNLIKELY(budget < 0 || op->link == &chain_end)) {
-        cpu->chain.exit = CHAIN_EXIT_BEFORE;
-        cpu->chain.op = op;
-        return &chain_end;
-    }
+    if (UNLIKELY(budget < 0 || op->link == &chain_end))
+        return end_chain_before(cpu, op);
     cpu->chain.budget = budget;
     return op->link;
 }

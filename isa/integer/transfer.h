@@ -80,9 +80,12 @@ OPERATION void load_pair(Cpu *cpu, const Op *op, Form f, Source source, Indexing
 {
     Addressing where = form_address(cpu, op, source, indexing, subtract, f);
     require_alignment(cpu, op, where.address, f.aarch32 ? 4 : 1, ACCESS_READ, f);
-    uint8_t bytes[32];
+    uint8_t buffer[32];
     unsigned width = f.size < 4 ? 1u << f.size : 16;
-    load_bytes(cpu, op, where.address, bytes, 2 * width, f.size, f);
+    const uint8_t *bytes =
+        f.slow_path ? buffer : host_memory(cpu, op, where.address, 2 * width, f.size, ACCESS_READ, f);
+    if (f.slow_path)
+        load_bytes(cpu, op, where.address, buffer, 2 * width, f.size, f);
     write_back(cpu, op, where, indexing, f);
     write_transferred(cpu, op->d, bytes, f);
     write_transferred(cpu, op->e, bytes + width, f);

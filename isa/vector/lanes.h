@@ -45,11 +45,6 @@ INLINE void set_lane(Vec *vec, unsigned i, uint64_t value, Form f)
     }
 }
 
-INLINE uint8_t *vector_bytes(Cpu *cpu, unsigned slot)
-{
-    return (uint8_t *)&cpu->regs.vector_words[slot];
-}
-
 /* Marks `count` bytes from `first` on, counted from the start of a register. */
 INLINE void note_vector_use(uint64_t mask[2], unsigned slot, unsigned first, unsigned count, Form f)
 {
@@ -98,7 +93,7 @@ INLINE void write_lane(Cpu *cpu, unsigned slot, unsigned i, uint64_t value, Form
         return;
     }
     /* A whole word is stored, so that the host can forward it to a read of the S register. */
-    uint32_t *word = &cpu->regs.vector_words[slot + (i << f.size) / 4];
+    uint32_t *word = (uint32_t *)vector_bytes(cpu, slot) + (i << f.size) / 4;
     unsigned position = i * lane_bits(f) % 32;
     *word ^= (*word ^ (uint32_t)value << position) & (uint32_t)ones(lane_bits(f)) << position;
 }

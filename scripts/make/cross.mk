@@ -9,7 +9,7 @@ EMULATED_TESTS := $(patsubst tests/unit/%.c,emulated/%,$(filter tests/unit/test_
 
 test-aarch64: ## run the unit tests on an emulated AArch64 host; `scripts/bootstrap test-aarch64` fetches what it needs
 	@test -d $(AARCH64_SYSROOT) || { echo "$(AARCH64_SYSROOT) is missing: run scripts/bootstrap $@" >&2; exit 1; }
-	$(MAKE) BUILD=$(BUILD)/aarch64 CC='$(AARCH64_CC)' AR=aarch64-linux-gnu-ar CFLAGS='$(AARCH64_CFLAGS)' FUSION=no \
+	$(MAKE) BUILD=$(BUILD)/aarch64 CC='$(AARCH64_CC)' AR=aarch64-linux-gnu-ar CFLAGS='$(AARCH64_CFLAGS)' \
 		EMULATOR='qemu-aarch64 -cpu cortex-a76 -L $(AARCH64_SYSROOT)' emulated-tests
 
 emulated-tests: $(EMULATED_TESTS)

@@ -1,22 +1,20 @@
 # libhalfstep: everything below the front ends, with the sources that are generated from the tables.
 
-# FUSION=no, given from the first build of a folder on, trades some speed for a quicker build.
-FUSION ?= yes
-
 TABLEGEN = PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=scripts $(PYTHON) -m tablegen
 TABLEGEN_INPUTS := $(shell find decoder/tables isa) $(shell find fp decoder -name '*.h') \
 	sim/include/halfstep/instruction.h $(wildcard scripts/tablegen/*.py)
 
 $(BUILD)/generated/sources.mk: $(TABLEGEN_INPUTS)
-	$(TABLEGEN) --fusion $(FUSION) sources $(@D)
+	$(TABLEGEN) sources $(@D)
 
 ifneq ($(filter-out clean help dist uninstall,$(or $(MAKECMDGOALS),all)),)
 include $(BUILD)/generated/sources.mk
 endif
 
-GENERATED_OBJECTS := $(patsubst %.c,$(BUILD)/generated/%.o,$(filter-out $(if $(HOST_PATHS),,%_avx2.c),$(GENERATED)))
-LIBRARY_OBJECTS := $(GENERATED_OBJECTS) $(call objects_of,$(call sources_in,fp decoder isa sim/boards sim/core sim/debuginfo sim/devices \
-	sim/loader sim/semihosting sim/support))
+GENERATED_OBJECTS := $(patsubst %.c,$(BUILD)/generated/%.o,$(filter-out stencils_% $(if $(HOST_PATHS),,%_avx2.c),$(GENERATED)) \
+	stencil_tables.c)
+LIBRARY_OBJECTS := $(GENERATED_OBJECTS) $(call objects_of,$(filter-out %/stitch/glue.c,$(call sources_in,fp decoder isa \
+	sim/boards sim/core sim/debuginfo sim/devices sim/loader sim/semihosting sim/support)))
 LIBRARY_LIBS := -ldw -lelf -lfdt -lz -lm
 
 # Handlers are a few instructions long, so the guards that some distributions turn on would cost a good part

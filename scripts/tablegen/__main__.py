@@ -7,8 +7,9 @@ from itertools import groupby
 from pathlib import Path
 
 from .emit_decoder import table_source, table_symbol, trees_source
-from .emit_handlers import handler_sources, fusion_sources
+from .emit_handlers import handler_sources
 from .emit_operations import operations_header, signatures_source
+from .emit_stencils import stencil_sources
 from .entries import Entry
 from .expressions import TableError
 from .fast_paths import read_fast_paths
@@ -20,7 +21,7 @@ from .tree import check_overlaps
 from .variants import Variant, entry_variants
 
 
-def generate(root: Path, entries: list[Entry], headers: Headers, fuse: bool = True) -> dict[str, str]:
+def generate(root: Path, entries: list[Entry], headers: Headers) -> dict[str, str]:
     tables = {table: list(rows) for table, rows in groupby(entries, lambda entry: entry.table)}
     files = {f"{table_symbol(table)}.c": table_source(rows) for table, rows in tables.items()}
     check_overlaps(entries)
@@ -36,7 +37,7 @@ def generate(root: Path, entries: list[Entry], headers: Headers, fuse: bool = Tr
     for name, variant in fast_paths.extra:
         variants[name].add(variant)
     files["operations.h"] = operations_header(sorted(variants), headers)
-    return files | handler_sources(variants, headers) | fusion_sources(fast_paths.fused if fuse else [], headers)
+    return files | handler_sources(variants, headers) | stencil_sources(variants, fast_paths, headers)
 
 
 def write_sources(folder: Path, files: dict[str, str]) -> None:
@@ -53,7 +54,6 @@ def write_sources(folder: Path, files: dict[str, str]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tablegen", description=__doc__)
     parser.add_argument("--root", type=Path, default=Path(__file__).resolve().parents[2])
-    parser.add_argument("--fusion", choices=["yes", "no"], default="yes", help="write the fused handlers")
     parser.add_argument("product", choices=["sources", "list"])
     parser.add_argument("folder", type=Path, nargs="?", default=Path("build/generated"))
     options = parser.parse_args()
@@ -63,7 +63,7 @@ def main() -> int:
         if options.product == "list":
             sys.stdout.write(instruction_list(entries))
         else:
-            write_sources(options.folder, generate(options.root, entries, headers, options.fusion != "no"))
+            write_sources(options.folder, generate(options.root, entries, headers))
     except TableError as error:
         print(error, file=sys.stderr)
         return 1

@@ -1,11 +1,9 @@
 """Writes the handlers: each operation compiled once as the slow path, and once for each variant."""
 
-from .fast_paths import Sequence
 from .headers import Function, Headers
 from .variants import Variant
 
 SIGNATURE = "(Cpu *cpu, const Op *op)"
-FUSIONS_PER_FILE = 300
 
 
 def handler_name(name: str, variant: Variant) -> str:
@@ -51,7 +49,9 @@ def operation_source(operation: Function, variants: list[Variant], headers: Head
                 lines.append(prototype(handler_name(f"{name}_avx2", variant)))
                 host_simd = f"ON_X86_64({handler_name(f'{name}_avx2', variant)})"
             form, rest = (", ".join(map(str, part or [0])) for part in (variant[:count], variant[count:]))
-            rows.append(f"{{{{{{{form}}}, {{{rest}}}}}, {fallback_name(operation, variant)}, {host_simd}}},")
+            stencils = f"stencils_{handler_name(name, variant)}"
+            lines.append(f"STENCILS {stencils}[];")
+            rows.append(f"{{{{{{{form}}}, {{{rest}}}}}, {fallback_name(operation, variant)}, {host_simd}, {stencils}}},")
     if rows:
         lines += [f"static const Specialisation specialisations_{name}[] = {{", *rows, "};"]
     flags = operation.parameters.index("set_flags") if "set_flags" in operation.parameters else -1
@@ -72,57 +72,16 @@ def host_simd_source(host_simd: Function, variants: list[Variant], headers: Head
     return [handler(handler_name(host_simd.name, v), advance_on_host(name, v, headers)) for v in variants]
 
 
+def source_name(function: Function) -> str:
+    return function.header.removesuffix(".h").replace("/", "_") + ".c"
+
+
 def handler_sources(variants: dict[str, set[Variant]], headers: Headers) -> dict[str, str]:
     """One file for each header, so that editing an operation recompiles only its neighbours."""
     files: dict[str, list[str]] = {}
     for name in sorted(variants):
         for function in filter(None, [headers.operations[name], headers.host_simd.get(name)]):
             write = host_simd_source if function.kind == "HOST_SIMD" else operation_source
-            file = function.header.removesuffix(".h").replace("/", "_") + ".c"
-            lines = files.setdefault(file, ['#include "isa/operation.h"', f'#include "{function.header}"', ""])
+            lines = files.setdefault(source_name(function), [f'#include "{function.header}"', ""])
             lines += write(function, sorted(variants[name]), headers)
     return {file: "\n".join(lines) + "\n" for file, lines in files.items()}
-
-
-def best_function(name: str, headers: Headers) -> Function:
-    return headers.host_simd.get(name, headers.operations[name])
-
-
-def fused_name(sequence: Sequence, headers: Headers) -> str:
-    return "_then_".join(handler_name(best_function(name, headers).name, variant) for name, variant in sequence)
-
-
-def fused_body(sequence: Sequence, headers: Headers) -> str:
-    steps = []
-    for position, (name, variant) in enumerate(sequence, 1):
-        function = best_function(name, headers)
-        on_host = name in headers.host_simd
-        step = advance_on_host(name, variant, headers) if on_host else advance(function, variant, headers)
-        if function.kind == "BRANCH" and position < len(sequence):
-            step = f"{{ const Op *next = op + 1; {step} if (op != next) {{ dispatch(cpu, op); return; }} }}"
-        steps.append(step)
-    return " ".join(steps)
-
-
-def fused_source(sequences: list[Sequence], headers: Headers) -> str:
-    """A fused handler is its operations one after the other, with no dispatch between them."""
-    includes = sorted({best_function(name, headers).header for sequence in sequences for name, _ in sequence})
-    lines = [f'#include "{header}"' for header in includes]
-    lines += [handler(fused_name(sequence, headers), fused_body(sequence, headers)) for sequence in sequences]
-    return "\n".join(lines) + "\n"
-
-
-def fusion_sources(sequences: list[Sequence], headers: Headers) -> dict[str, str]:
-    files, rows = {}, {}
-    for suffix in ("", "_avx2"):
-        chosen = [s for s in sequences if any(name in headers.host_simd for name, _ in s) == bool(suffix)]
-        for number, start in enumerate(range(0, len(chosen), FUSIONS_PER_FILE)):
-            files[f"fused_{number}{suffix}.c"] = fused_source(chosen[start:start + FUSIONS_PER_FILE], headers)
-        rows[suffix] = [[fused_name(part, headers) for part in (s[:1], s[1:], s)] for s in chosen]
-    portable, on_host = ([f"{{{', '.join(row)}}}," for row in part] for part in rows.values())
-    files["fusions.c"] = "\n".join([
-        '#include "isa/operation.h"',
-        *map(prototype, sorted({name for part in rows.values() for row in part for name in row})),
-        "const Fusion fusions[] = {", *portable, "#ifdef __x86_64__", *on_host, "#endif", "{NULL, NULL, NULL}};", "",
-    ])
-    return files

@@ -21,6 +21,7 @@ enum {
     OPTION_CPU,
     OPTION_RESET,
     OPTION_STRICT,
+    OPTION_INTERPRET,
     OPTION_FS_ROOT,
     OPTION_REG,
     OPTION_BIOS,
@@ -47,6 +48,7 @@ static const struct option machine_options[] = {
     {"cpu", required_argument, NULL, OPTION_CPU},
     {"reset", required_argument, NULL, OPTION_RESET},
     {"strict", no_argument, NULL, OPTION_STRICT},
+    {"interpret", no_argument, NULL, OPTION_INTERPRET},
     {"fs-root", required_argument, NULL, OPTION_FS_ROOT},
     {"reg", required_argument, NULL, OPTION_REG},
     {"bios", required_argument, NULL, OPTION_BIOS},
@@ -71,6 +73,7 @@ static const char machine_help[] =
     "  --cpu NAME         max (default), cortex-a53, cortex-a55 or cortex-a76, then +feature or +nofeature\n"
     "  --reset KIND       warm (default: EL1, FP on, a usable stack), cold, el2 or el3\n"
     "  --strict           stop at what works here but may fail on hardware\n"
+    "  --interpret        make no host code from hot guest code; slower, with the same results\n"
     "  --fs-root DIR      the only folder that semihosting can reach (default: the working directory)\n"
     "  --reg NAME=VALUE   start with this value in a register; may be repeated\n"
     "  --bios FILE        boot firmware from flash; PROG is then optional, and gives only symbols\n"
@@ -126,6 +129,7 @@ static bool take_machine_option(int option, MachineOptions *machine)
     case OPTION_ISA: machine->isa = optarg; break;
     case OPTION_CPU: machine->cpu = optarg; break;
     case OPTION_STRICT: machine->strict = true; break;
+    case OPTION_INTERPRET: machine->interpret = true; break;
     case OPTION_FS_ROOT: machine->fs_root = optarg; break;
     case OPTION_REG: return append_value("--reg", machine->registers, &machine->register_count);
     case OPTION_BIOS: machine->boot.bios = protect_input(optarg); break;

@@ -46,6 +46,8 @@ struct HalfstepMachine {
     bool has_warned_of_processors;
     HalfstepReset reset;
     bool uses_host_paths;
+    bool interprets;           /* no block is to be stitched */
+    unsigned stitch_threshold; /* how many times a block is interpreted first */
     bool is_calling_console;
     bool host_failed;    /* the current step ends the run with HALFSTEP_HOST_ERROR */
     bool step_abandoned; /* it does not count, and ends the run with HALFSTEP_INTERRUPTED */

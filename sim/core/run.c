@@ -5,6 +5,7 @@
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 #include "sim/core/step.h"
+#include "sim/core/stitch/stitcher.h"
 
 /* A build without tail calls uses a stack frame for each op of a chain, so chains are kept short. */
 enum { CHAIN_INSTRUCTIONS = 2048 };
@@ -78,6 +79,10 @@ static void run_blocks(HalfstepMachine *machine, uint64_t end)
             return;
         if (unlinked && flushes == machine->blocks.flushes)
             blocks_link(&machine->blocks, unlinked, first);
+        if (!stitch_hot_blocks(machine, first)) {
+            blocks_flush(machine);
+            return;
+        }
         int64_t budget = spare < CHAIN_INSTRUCTIONS ? (int64_t)spare : CHAIN_INSTRUCTIONS;
         *chain = (Chain){.budget = budget, .jumps = chain->jumps, .exit = CHAIN_EXIT_DIRECT, .running = true};
         cpu->steps += budget; /* in advance, so that an op can work out the time from what is left */

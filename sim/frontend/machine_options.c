@@ -140,6 +140,7 @@ static bool configure(HalfstepMachine *machine, const MachineOptions *options)
     use_standard_streams(machine);
     halfstep_set_reset(machine, options->reset);
     halfstep_set_strict(machine, options->strict);
+    halfstep_set_interpret(machine, options->interpret);
     if (options->cpu && !checked(machine, "--cpu", halfstep_set_cpu(machine, options->cpu)))
         return false;
     if (!checked(machine, "--fs-root",

@@ -14,7 +14,7 @@ typedef struct MachineOptions {
     const char *ram[MAX_OPTION_REPEATS], *images[MAX_OPTION_REPEATS], *registers[MAX_OPTION_REPEATS];
     unsigned ram_count, image_count, register_count;
     HalfstepReset reset;
-    bool strict;
+    bool strict, interpret;
     const char *program; /* may be null; with --bios or --kernel it is only for its symbols */
     int argument_count;  /* of the guest's arguments, which follow the program */
     char **arguments;

@@ -61,6 +61,8 @@ void halfstep_set_reset(HalfstepMachine *machine, HalfstepReset reset);
 void halfstep_set_strict(HalfstepMachine *machine, bool strict);
 /* Leave the host's SIMD unit alone, as HALFSTEP_PORTABLE=1 does. Results are the same either way. */
 void halfstep_set_portable(HalfstepMachine *machine, bool portable);
+/* Make no host code from the guest's hot code, but interpret all of it. Results are the same either way. */
+void halfstep_set_interpret(HalfstepMachine *machine, bool interprets);
 void halfstep_set_console(HalfstepMachine *machine, const HalfstepConsole *console);
 /* Where the guest's standard error goes, which it opens through semihosting. Until this is set, or if `write`
  * is null, that goes to the console too. */

@@ -10,12 +10,12 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in 
 
 import exclusions  # noqa: E402
 import instruction_words as words  # noqa: E402
-from harness import ISAS, ROOT, must_run  # noqa: E402
+from harness import ISAS, must_run  # noqa: E402
 from table_instructions import Instruction  # noqa: E402
-from tablegen.fast_paths import read_fast_paths  # noqa: E402
 
 DATA_REGISTERS, POINTER_REGISTERS = range(6), (6, 7)
-COMMON_OPERATIONS = {"add_sub", "add_sub_carry", "logical", "conditional_select", "load_register", "store_register"}
+COMMON_OPERATIONS = {"add_sub", "add_sub_carry", "logical", "conditional_select", "load_register", "store_register",
+                     "load_pair", "store_pair", "load_multiple", "move_bits", "multiply_add"}
 
 
 def draw_with_few_registers(isa, entry, generator):
@@ -41,9 +41,7 @@ def draw_pool(isa, entries, count, generator):
 def draw_pools(isa, options, generator):
     """Words of the operations that blocks treat specially, and words of the rest."""
     entries = [entry for entry in words.entries_of(isa, options.table) if entry.operation.kind != "BRANCH"]
-    fused = read_fast_paths(ROOT, words.all_entries()[0].headers).fused
-    favoured = COMMON_OPERATIONS | {name for sequence in fused for name, _ in sequence}
-    common = draw_pool(isa, [e for e in entries if e.operation.name in favoured], 10 * options.count, generator)
+    common = draw_pool(isa, [e for e in entries if e.operation.name in COMMON_OPERATIONS], 10 * options.count, generator)
     return common, draw_pool(isa, entries, options.count, generator)
 
 

@@ -31,7 +31,7 @@ def test_a_copy_from_a_tarball_or_a_git_url_runs_a_program_and_has_no_data_races
         assert must_run("tar", "-tf", copy / "build" / tarball.name).stdout == must_run("tar", "-tf", tarball).stdout
 
     threads = "build/tests/unit/test_library_threads"
-    make(sources, f"-j{os.cpu_count()}", "FUSION=no", "CC=clang-19", "CFLAGS=-O0 -fsanitize=thread", "install", threads,
+    make(sources, f"-j{os.cpu_count()}", "STITCH=no", "CC=clang-19", "CFLAGS=-O0 -fsanitize=thread", "install", threads,
          f"PREFIX={tmp_path}/prefix")
     assert "ThreadSanitizer" not in must_run(sources / threads).stderr
     shutil.rmtree(sources)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "isa/board.h"
+#include "isa/stencil.h"
 #include "isa/system/control.h"
 #include "isa/system/debug/debug.h"
 #include "isa/system/pstate.h"

@@ -6,8 +6,9 @@
 #include "isa/integer/arithmetic.h"
 #include "isa/parameters.h"
 #include "isa/system/in_blocks.h"
-#include "sim/core/blocks/simplify.h"
+#include "sim/core/blocks/unread_flags.h"
 #include "sim/core/machine.h"
+#include "sim/core/stitch/stitcher.h"
 
 static bool can_join_block(const BlockBuilder *builder, const Insn *insn)
 {
@@ -35,7 +36,7 @@ static Op *append(BlockBuilder *builder, const Insn *insn, unsigned retired, con
     op.retired = retired;
     op.link = &chain_end;
     builder->infos[builder->op_count] =
-        (OpInfo){insn->address, insn->target, operation, variant, insn->isa, insn->it_state};
+        (OpInfo){insn->address, insn->target, operation, variant, insn->isa, insn->it_state, 0};
     builder->ops[builder->op_count] = op;
     return &builder->ops[builder->op_count++];
 }
@@ -121,6 +122,9 @@ static void append_instructions(BlockBuilder *builder)
         decode(&insn, regs->isa, regs->pc + builder->bytes_used, opcode, it_state);
         if (!can_join_block(builder, &insn))
             break;
+        if (count == 0 && machine_stitches(builder->machine))
+            append(builder, &insn, 1, &operation_count_entry, (Variant){0},
+                   (Op){.imm = builder->machine->stitch_threshold});
         builder->bytes_used += insn.size;
         it_state = insn.next_it_state;
         if (!append_instruction(builder, &insn, ++count))
@@ -155,7 +159,8 @@ void build_block(BlockBuilder *builder)
     append_instructions(builder);
     if (builder->op_count == 0)
         return;
-    simplify_ops(builder->ops, builder->infos, builder->op_count);
+    drop_unread_flags(builder->infos, builder->op_count);
     choose_handlers(builder);
-    fuse_ops(builder->fusions, builder->ops, builder->infos, builder->op_count);
+    if (builder->infos[0].operation == &operation_count_entry)
+        builder->ops[0].link = builder->ops + builder->op_count;
 }

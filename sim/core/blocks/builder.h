@@ -1,7 +1,7 @@
 /* Turns guest code into the ops of one block. */
 #pragma once
 
-#include "sim/core/blocks/fusion.h"
+#include "isa/operation.h"
 
 typedef struct BlockBuilder {
     /* Given. The block starts at the machine's PC. */
@@ -9,7 +9,6 @@ typedef struct BlockBuilder {
     const uint8_t *code;
     unsigned code_bytes; /* to the end of the page */
     unsigned flags;
-    FusionIndex *fusions;
     Op *ops;       /* room for MAX_BLOCK_OPS, */
     OpInfo *infos; /* and as many of these */
 

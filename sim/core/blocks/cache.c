@@ -7,9 +7,10 @@
 #include "isa/system/mmu/mmu.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
+#include "sim/core/stitch/stitcher.h"
 
-/* Reaching any of these flushes the cache. Together they hold some 6 MB of guest code. */
-enum { MAX_OPS = 1 << 21, MAX_BLOCKS = 1 << 19, MAX_CODE_PAGES = 1 << 14, BUCKETS = 1 << 19 };
+/* Reaching any of these, or MAX_OPS, flushes the cache. */
+enum { MAX_BLOCKS = 1 << 20, MAX_CODE_PAGES = 1 << 14, BUCKETS = 1 << 19 };
 /* There is one for each combination of block flags, in each execution state. */
 enum { JUMP_CACHES = 2 * BLOCK_FLAG_COMBINATIONS };
 
@@ -42,6 +43,7 @@ typedef struct OpPlace {
 } OpPlace;
 
 struct BlockStore {
+    Stitcher stitcher; /* its code must be within 2 GiB of the ops */
     Op ops[MAX_OPS];
     OpInfo infos[MAX_OPS];
     OpPlace places[MAX_OPS];
@@ -50,13 +52,13 @@ struct BlockStore {
     CodePage pages[MAX_CODE_PAGES];
     uint32_t free_pages;
     JumpTarget jumps[JUMP_CACHES][JUMP_CACHE_ENTRIES];
-    FusionIndex fusions;
     bool unverified[2]; /* by privilege: the mappings may have changed */
 };
 
 bool blocks_init(BlockCache *cache)
 {
     cache->store = host_reserve(sizeof *cache->store);
+    cache->stitcher = cache->store ? &cache->store->stitcher : NULL;
     return cache->store != NULL;
 }
 
@@ -89,6 +91,7 @@ void blocks_flush(HalfstepMachine *machine)
         memory_page_state(&machine->memory, store->pages[i].physical)->code = 0;
     cache->op_count = cache->block_count = cache->page_count = 0;
     store->free_pages = 0;
+    stitcher_reset(cache->stitcher);
     cache->flushes++;
 }
 
@@ -108,7 +111,16 @@ void blocks_link(BlockCache *cache, const Op *from, const Op *to)
     if (page != store->places[index].page) {
         store->places[index].next_entry = store->pages[page - 1].entries;
         store->pages[page - 1].entries = index + 1;
+    } else {
+        stitcher_note_link(cache, from);
     }
+}
+
+bool blocks_links_within_page(const BlockCache *cache, const Op *from)
+{
+    const BlockStore *store = cache->store;
+    return from->link != &chain_end &&
+           store->places[from - store->ops].page == store->places[from->link - store->ops].page;
 }
 
 static void detach_page(BlockStore *store, CodePage *page)
@@ -216,7 +228,6 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t c
         .code = bytes + offset,
         .code_bytes = PAGE_BYTES - offset,
         .flags = cpu_block_flags(&machine->cpu),
-        .fusions = &store->fusions,
         .ops = store->ops + cache->op_count,
         .infos = store->infos + cache->op_count,
     };

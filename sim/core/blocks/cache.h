@@ -6,10 +6,14 @@
 #include "isa/system/system.h"
 #include "sim/core/blocks/builder.h"
 
+/* Enough for some 16 MB of guest code. */
+enum { MAX_OPS = 6 << 20 };
+
 typedef struct BlockStore BlockStore;
 
 typedef struct BlockCache {
     BlockStore *store;
+    struct Stitcher *stitcher;
     unsigned op_count, block_count, page_count;
     uint64_t flushes; /* ops from before a flush must not be touched after it */
 } BlockCache;
@@ -25,6 +29,8 @@ const Op *blocks_find(HalfstepMachine *machine);
 const OpInfo *blocks_op_info(const BlockCache *cache, const Op *op);
 /* Makes a direct branch, or the end of a block, lead straight to the first op of another. */
 void blocks_link(BlockCache *cache, const Op *from, const Op *to);
+/* Such a link is never undone. */
+bool blocks_links_within_page(const BlockCache *cache, const Op *from);
 
 /* Drops the blocks of a code page, which is named by PageState.code, if any was decoded from these bytes. */
 void blocks_note_write(HalfstepMachine *machine, uint32_t code, unsigned offset, unsigned count);
