@@ -91,16 +91,18 @@ class Session:
         turns = [[run_once(command) for command in commands] for _ in range(max(self.repeats, at_least))]
         return [min(runs, key=attrgetter("seconds")) for runs in zip(*turns)]
 
-    def beside_qemu(self, program: Path, at_least: int = 1) -> tuple[Run, Run]:
-        """The best runs of a program on halfstep and on QEMU, which must print the same."""
+    def beside_qemu(self, program: Path, *other_options: str, at_least: int = 1) -> list[Run]:
+        """The best runs on QEMU, on halfstep, and on halfstep with each other option. All must print the same."""
         if sys.stderr.isatty():
             print(f"{program.stem}\033[K", end="\r", file=sys.stderr)
-        ours, qemu = self.best(self.on_halfstep(program, "--stats"), on_qemu(program), at_least=at_least)
+        commands = (self.on_halfstep(program, option) for option in ("--stats", *other_options))
+        qemu, *ours = self.best(on_qemu(program), *commands, at_least=at_least)
         if sys.stderr.isatty():
             print("\033[K", end="", file=sys.stderr, flush=True)
-        if ours.stdout != qemu.stdout or not ours.stdout:
-            raise BenchmarkError(f"{program}: halfstep printed {ours.stdout!r} and QEMU {qemu.stdout!r}")
-        return ours, qemu
+        for run in ours:
+            if run.stdout != qemu.stdout or not run.stdout:
+                raise BenchmarkError(f"{program}: halfstep printed {run.stdout!r} and QEMU {qemu.stdout!r}")
+        return [qemu, *ours]
 
 
 def instruction_count(run: Run) -> int:
@@ -117,7 +119,3 @@ def times(ratio: float) -> str:
 
 def verdict(target: str, met: bool) -> str:
     return f"{target} {'met' if met else 'missed'}"
-
-
-def verdicts(ratio: float, *targets: float) -> list[str]:
-    return [verdict(f"{target:g}x", ratio >= target) for target in targets]

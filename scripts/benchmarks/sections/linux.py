@@ -1,7 +1,8 @@
 """Booting Debian's kernels to a shell script and powering off, beside QEMU."""
 
+from benchmarks import speed_up
 from benchmarks.linux import MACHINES, boot_options
-from benchmarks.session import BenchmarkError, Command, Session, Table, instruction_count, times, verdicts
+from benchmarks.session import BenchmarkError, Command, Session, Table
 
 MUST_REACH, AIM = 1.2, 2
 # QEMU is slow at the pointer authentication and SVE of its AArch64 `max`, which halfstep's does not have.
@@ -16,20 +17,19 @@ def add_boot(table: Table, session: Session, architecture: str) -> None:
                "--cpu", cpu]
     on_qemu: Command = ["timeout", "--foreground", "-s", "KILL", "300", qemu_system, "-M", "virt", "-m", "256M",
                         "-display", "none", "-monitor", "none", "-nic", "none", "-no-reboot", "-serial", "stdio"]
-    ours, qemu = session.best([session.halfstep, "run", "--stats", "--memory", "256M", *options], [*on_qemu, *options])
-    for who, run in ("halfstep", ours), ("QEMU", qemu):
+    on_halfstep: Command = [session.halfstep, "run", "--stats", "--memory", "256M", *options]
+    qemu, ours, interpreted = session.best([*on_qemu, *options], on_halfstep, [*on_halfstep, "--interpret"])
+    for who, run in ("QEMU", qemu), ("halfstep", ours), ("halfstep --interpret", interpreted):
         if f"machine: {MACHINES[architecture]}" not in run.stdout or "reboot: Power down" not in run.stdout:
             raise BenchmarkError(f"{name} did not boot on {who}. Its last words were {run.stdout[-300:]!r}")
-    ratio, instructions = qemu.seconds / ours.seconds, instruction_count(ours)
-    table.rows.append([name, f"{qemu.seconds:.3f}", f"{ours.seconds:.3f}", f"{instructions / ours.seconds / 1e6:.0f}",
-                       times(ratio), *verdicts(ratio, MUST_REACH, AIM)])
-    table.figures.append({"kernel": name, "ratio": ratio, "instructions": instructions,
-                          "halfstep_seconds": ours.seconds, "qemu_seconds": qemu.seconds})
+    table.rows.append([*speed_up.cells(name, qemu, ours, interpreted),
+                       *speed_up.verdicts(qemu.seconds / ours.seconds, MUST_REACH, AIM)])
+    table.figures.append(speed_up.figures(name, qemu, ours, interpreted))
 
 
 def measure(session: Session) -> Table | None:
     wanted = [architecture for architecture in MACHINES if session.wants(f"linux-{architecture}")]
-    table = Table("Booting Linux", ["Kernel", "QEMU (s)", "halfstep (s)", "MIPS", "Speed-up", "Must reach", "Aim"],
+    table = Table("Booting Linux", speed_up.COLUMNS,
                   "CPU time from reset to power-off, with the same kernel, initrd, memory and processor.")
     for architecture in wanted:
         if (session.linux / architecture / "vmlinuz").exists():

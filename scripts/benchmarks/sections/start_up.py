@@ -12,7 +12,7 @@ def measure(session: Session) -> Table | None:
         return None
     program = session.folder / "hello.elf"
     run_once([ROOT / "scripts/guest-cc", "a64", "-O2", ROOT / "firmware/examples/hello.c", "-o", program])
-    ours, qemu = session.beside_qemu(program, at_least=10)
+    qemu, ours = session.beside_qemu(program, at_least=10)
     our_memory, qemu_memory = map(peak_megabytes, (session.on_halfstep(program), on_qemu(program)))
     ratio = qemu.seconds / ours.seconds
     return Table(
