@@ -1,8 +1,9 @@
 /* The BFloat16 dot-product kernel. fp/host/host.h states its contract. */
 #pragma once
 
-#include "fp/host/half.h"
+#include "fp/host/general.h"
 #include "fp/host/native.h"
+#include "fp/host/wide.h"
 
 /* The even or odd BFloat16 lanes, as singles. */
 INLINE __m128i fp_host_widen_bfloats(__m128i x, bool odd)
@@ -22,10 +23,11 @@ INLINE __m128i fp_host_immoderate(__m128i x)
            (fp_host_small(FP_SINGLE, x) & fp_host_nonzero(FP_SINGLE, x));
 }
 
+/* Singles are what halves widen to. */
 INLINE __m128i fp_host_add_to_odd(__m128i x, __m128i y)
 {
-    __m256 sum = fp_host_sum_to_odd(_mm256_zextps128_ps256((__m128)x), _mm256_zextps128_ps256((__m128)y));
-    return (__m128i)_mm256_castps256_ps128(sum);
+    return _mm256_castsi256_si128(
+        fp_wide_sum_to_odd(FP_HALF, _mm256_zextsi128_si256(x), _mm256_zextsi128_si256(y)));
 }
 
 /* The products are exact, or so tiny that the host too makes them zero. */
@@ -37,10 +39,10 @@ INLINE bool fp_host_bfloat_dot_add(unsigned lanes, __m128i addend, __m128i x, __
                               fp_host_widen_bfloats(y, false));
     __m128i odd =
         fp_host_op(FP_HOST_MUL, FP_SINGLE, 4, fp_host_widen_bfloats(x, true), fp_host_widen_bfloats(y, true));
-    if (UNLIKELY(
-            fp_host_any(FP_SINGLE, lanes,
-                        fp_host_immoderate(addend) | fp_host_immoderate(even) | fp_host_immoderate(odd))))
-        return false;
-    return fp_host_deliver(FP_SINGLE, lanes, fp_host_add_to_odd(addend, fp_host_add_to_odd(even, odd)),
-                           result);
+    if (LIKELY(!fp_host_any(FP_SINGLE, lanes,
+                            fp_host_immoderate(addend) | fp_host_immoderate(even) | fp_host_immoderate(odd))))
+        return fp_host_deliver(FP_SINGLE, lanes, fp_host_add_to_odd(addend, fp_host_add_to_odd(even, odd)),
+                               result);
+    return FP_HOST_MAY_CALL &&
+           fp_host_deliver(FP_SINGLE, lanes, fp_host_general_bfloat_dot_add(addend, x, y), result);
 }

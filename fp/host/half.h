@@ -1,4 +1,5 @@
-/* Half-precision arithmetic, carried out on eight single-precision lanes.
+/* The usual case of half-precision arithmetic, carried out on eight single-precision lanes. A function here
+ * returns false, having changed nothing, for any other case.
  *
  * A product of halves is exact in single precision. A sum, quotient or root is not, but 24 bits are enough
  * for a second rounding to 11 to do no harm. Only a fused sum can be rounded onto a tie that it is not on. */
@@ -17,36 +18,10 @@ INLINE __m128i fp_host_narrow(unsigned lanes, __m256 x)
                       : _mm_cvtps_ph(_mm256_castps256_ps128(x), _MM_FROUND_TO_NEAREST_INT);
 }
 
-/* Narrowing has already cleared all above four lanes. */
-INLINE bool fp_host_deliver_halves(unsigned lanes, __m128i halves, __m128i *result)
+/* Narrowing clears all above four lanes. */
+INLINE bool fp_host_deliver_halves(unsigned lanes, __m256 x, __m128i *result)
 {
-    return fp_host_deliver(FP_HALF, lanes < 4 ? lanes : 8, halves, result);
-}
-
-/* The upper 16 bits of the singles that are safely within the normal range of halves, and the lower 13 of a
- * single that lies midway between two. */
-enum { FP_HOST_LOWEST_SAFE = 0x3881, FP_HOST_HIGHEST_SAFE = 0x477e, FP_HOST_TIE = 0x1000 };
-
-/* Marks the values that need more than fp_host_narrow, given that Inexact is set: those near or beyond
- * either end of the normal range, except zero, and if asked, ties. The upper 16 bits of a lane show the
- * first and the lower 16 the second, so one 16-bit range check finds both. */
-INLINE __m256i fp_host_needs_care(__m256 x, bool ties)
-{
-    const uint32_t lowest = FP_HOST_LOWEST_SAFE, highest = FP_HOST_HIGHEST_SAFE, tie = FP_HOST_TIE;
-    __m256i fields = (__m256i)x & fp_host_splat256(ties ? 0x7fff1fff : 0x7fff0000);
-    __m256i moved = _mm256_add_epi16(fields, fp_host_splat256((0x8000 - lowest) << 16 | (0x7fff - tie)));
-    __m256i outside = _mm256_cmpgt_epi16(moved, fp_host_splat256((0x8000 + highest - lowest) << 16 | 0x7ffe));
-    return _mm256_sign_epi16(outside, fields);
-}
-
-/* The opposite, for one value and without the exception for zero. It takes half the instructions. */
-INLINE bool fp_host_is_routine(__m128 x, bool ties)
-{
-    const uint32_t lowest = (uint32_t)FP_HOST_LOWEST_SAFE << 17,
-                   highest = (uint32_t)FP_HOST_HIGHEST_SAFE << 17;
-    uint32_t pattern = ((__v4su)x)[0];
-    return LIKELY(2 * pattern - lowest < highest - lowest) &&
-           LIKELY(!ties || (pattern & 0x1fff) != FP_HOST_TIE);
+    return fp_host_deliver(FP_HALF, lanes < 4 ? lanes : 8, fp_host_narrow(lanes, x), result);
 }
 
 INLINE bool fp_host_deliver_half(__m128 x, __m128i *result)
@@ -54,16 +29,30 @@ INLINE bool fp_host_deliver_half(__m128 x, __m128i *result)
     return fp_host_deliver(FP_HALF, 1, _mm_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT), result);
 }
 
-INLINE __m256i fp_host_too_long_for_half(__m256 x)
+/* The upper 16 bits of the singles that are within the normal range of halves and cannot overflow it, and the
+ * lower 13 of a single that lies midway between two halves. */
+enum { FP_HOST_LOWEST_SAFE = 0x3880, FP_HOST_HIGHEST_SAFE = 0x477e, FP_HOST_TIE = 0x1000 };
+
+/* Marks the values that may need more than fp_host_narrow, given that Inexact is set: those outside the safe
+ * range, except zero. */
+INLINE __m256i fp_host_out_of_range(__m256 x)
 {
-    return _mm256_cmpgt_epi32((__m256i)x & _mm256_set1_epi32(ones(23 - 10)), _mm256_setzero_si256());
+    const uint32_t lowest = FP_HOST_LOWEST_SAFE << 16, highest = FP_HOST_HIGHEST_SAFE << 16 | 0xffff;
+    __m256i magnitude = (__m256i)x & fp_host_splat256(0x7fffffff);
+    __m256i moved = _mm256_add_epi32(magnitude, fp_host_splat256(0x80000000 - lowest));
+    return _mm256_sign_epi32(_mm256_cmpgt_epi32(moved, fp_host_splat256(0x80000000 + highest - lowest)),
+                             magnitude);
 }
 
-/* Subtracting the larger term from a rounded sum is exact, and gives the other only if the sum was. */
-INLINE __m256i fp_host_half_sum_inexact(__m256 a, __m256 b, __m256 sum)
+/* The same for a fused sum, with its ties. The upper 16 bits of a lane show the range and the lower 16 a tie,
+ * so one 16-bit range check finds both. */
+INLINE __m256i fp_host_out_of_range_or_tied(__m256 x)
 {
-    return (__m256i)_mm256_cmp_ps(sum - a, b, _CMP_NEQ_UQ) | (__m256i)_mm256_cmp_ps(sum - b, a, _CMP_NEQ_UQ) |
-           fp_host_too_long_for_half(sum);
+    const uint32_t lowest = FP_HOST_LOWEST_SAFE + 1, highest = FP_HOST_HIGHEST_SAFE, tie = FP_HOST_TIE;
+    __m256i fields = (__m256i)x & fp_host_splat256(0x7fff1fff);
+    __m256i moved = _mm256_add_epi16(fields, fp_host_splat256((0x8000 - lowest) << 16 | (0x7fff - tie)));
+    __m256i outside = _mm256_cmpgt_epi16(moved, fp_host_splat256((0x8000 + highest - lowest) << 16 | 0x7ffe));
+    return _mm256_sign_epi16(outside, fields);
 }
 
 INLINE bool fp_host_none_marked(unsigned lanes, __m256i marks)
@@ -71,157 +60,138 @@ INLINE bool fp_host_none_marked(unsigned lanes, __m256i marks)
     return !((unsigned)_mm256_movemask_epi8(marks) & ones(4 * lanes));
 }
 
-/* Whether narrowing is all there is to do. The compiler works out `inexact` only while the flag is clear. */
-INLINE bool fp_host_can_skip_care(unsigned lanes, __m256i needs_care, __m256i inexact, const FpEnv *env)
+/* Whether one value would go unmarked. It takes half the instructions. */
+INLINE bool fp_host_is_routine(__m128 x, bool fused)
 {
-    if (LIKELY(env->flags & FP_INEXACT))
-        return fp_host_none_marked(lanes, needs_care);
-    return fp_host_none_marked(lanes, needs_care | inexact);
+    const uint32_t lowest = (uint32_t)(FP_HOST_LOWEST_SAFE + 1) << 17,
+                   highest = (uint32_t)FP_HOST_HIGHEST_SAFE << 17;
+    uint32_t pattern = ((__v4su)x)[0];
+    if (UNLIKELY(2 * pattern - lowest >= highest - lowest))
+        return 2 * pattern == 0;
+    return LIKELY(!fused || (pattern & 0x1fff) != FP_HOST_TIE);
 }
 
-/* Short of overflow, rounding can raise only these. */
-enum { FP_HOST_ROUNDING_FLAGS = FP_INEXACT | FP_UNDERFLOW };
-
-INLINE bool fp_host_flags_settled(unsigned flags)
+/* Narrows values that round as the exact ones do. */
+INLINE bool fp_host_finish_halves(unsigned lanes, __m256 x, __m128i *result)
 {
-    return (flags & FP_HOST_ROUNDING_FLAGS) == FP_HOST_ROUNDING_FLAGS;
+    if (lanes == 1)
+        return fp_host_is_routine(_mm256_castps256_ps128(x), false) && fp_host_deliver_halves(1, x, result);
+    return LIKELY(fp_host_none_marked(lanes, fp_host_out_of_range(x))) &&
+           fp_host_deliver_halves(lanes, x, result);
 }
 
-/* FPRound of a value that is exact or rounded to odd. False on overflow or a NaN. */
-INLINE bool fp_host_narrow_with_care(unsigned lanes, __m256 x, bool flush, __m128i *halves, unsigned *flags)
+/* Whether the modes are usual, or would be but for FZ16, which this applies. */
+INLINE bool fp_host_read_halves(__m128i *addend, __m128i *x, __m128i *y, const FpEnv *env)
 {
-    const uint32_t smallest_normal = 0x38800000, last_to_fit = 0x477fefff;
-    __m256i magnitude = (__m256i)x & fp_host_splat256(0x7fffffff);
-    __m256i large = _mm256_cmpgt_epi32(magnitude, fp_host_splat256(last_to_fit));
-    if (UNLIKELY(fp_host_any256(lanes, large)) &&
-        fp_host_any256(
-            lanes, large & ~_mm256_cmpeq_epi32(magnitude, fp_host_splat256(fp_infinity(FP_SINGLE, false)))))
-        return false;
-    __m256i tiny = _mm256_cmpgt_epi32(fp_host_splat256(smallest_normal), magnitude);
-    *halves = fp_host_narrow(lanes, flush ? (__m256)((__m256i)x ^ (magnitude & tiny)) : x);
-    if (fp_host_flags_settled(*flags))
+    if (LIKELY(fp_host_modes_are_usual(env, FP_HOST_FZ16)))
         return true;
-    __m256i changed = (__m256i)_mm256_cmp_ps(fp_host_widen(lanes, *halves), x, _CMP_NEQ_UQ);
-    *flags |= fp_host_any256(lanes, changed & tiny) * FP_UNDERFLOW;
-    *flags |= fp_host_any256(lanes, flush ? _mm256_andnot_si256(tiny, changed) : changed) * FP_INEXACT;
+    if (!fp_host_modes_are_usual(env, 0))
+        return false;
+    *addend = fp_host_flush_halves(*addend);
+    *x = fp_host_flush_halves(*x);
+    *y = fp_host_flush_halves(*y);
     return true;
 }
 
-/* TwoSum gives the error of the sum. Where there is one, step back to the truncated sum and make it odd. */
-INLINE __m256 fp_host_sum_to_odd(__m256 a, __m256 b)
+/* A second look at results that are out of range, for the sake of masks of -infinity and the tails of
+ * exponentials. An infinite operand accounts for an infinite result. A tiny sum is exact, and any other
+ * tiny result has nothing more to raise once Underflow is set. */
+INLINE bool fp_host_extremes_are_harmless(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m256 value,
+                                          const FpEnv *env)
 {
-    __m256 sum = a + b, b_part = sum - a;
-    __m256 error = (a - (sum - b_part)) + (b - b_part);
-    __m256i inexact = (__m256i)_mm256_cmp_ps(error, _mm256_setzero_ps(), _CMP_NEQ_OQ);
-    __m256i overshot = _mm256_srai_epi32((__m256i)sum ^ (__m256i)error, 31) & inexact;
-    return (__m256)(_mm256_add_epi32((__m256i)sum, overshot) | _mm256_srli_epi32(inexact, 31));
-}
-
-/* `flags` are those of the environment, with any that an earlier step raised. */
-INLINE bool fp_host_finish_with_care(unsigned lanes, __m256 x, bool flush, unsigned flags, __m128i *result,
-                                     FpEnv *env)
-{
-    __m128i halves;
-    if (!fp_host_narrow_with_care(lanes, x, flush, &halves, &flags))
+    __m128i larger = _mm_max_epi16(fp_host_abs(FP_HALF, x), fp_host_abs(FP_HALF, y));
+    __m128i limit =
+        _mm_min_epi16(_mm_max_epi16(larger, fp_host_splat(FP_HALF, 0x7bff)), fp_host_splat(FP_HALF, 0x7c00));
+    if (fp_host_any(FP_HALF, lanes,
+                    _mm_cmpgt_epi16(fp_host_abs(FP_HALF, fp_host_narrow(lanes, value)), limit)))
         return false;
-    if (UNLIKELY(flags != env->flags))
-        env->flags = flags;
-    return fp_host_deliver_halves(lanes, halves, result);
-}
-
-/* A tiny sum of halves is exact, so the error of the sum matters only to Inexact. */
-INLINE bool fp_host_add_with_care(unsigned lanes, __m256 a, __m256 b, unsigned flags, __m128i *result,
-                                  FpEnv *env)
-{
-    __m256 sum = flags & FP_INEXACT ? _mm256_add_ps(a, b) : fp_host_sum_to_odd(a, b);
-    return fp_host_finish_with_care(lanes, sum, env->flush_half, flags, result, env);
-}
-
-/* Rounds a value, not a single-precision subnormal, that rounds as the exact one does. */
-INLINE bool fp_host_finish_half(unsigned lanes, __m256 x, bool flush, __m128i *result, FpEnv *env)
-{
-    if (LIKELY(fp_host_can_skip_care(lanes, fp_host_needs_care(x, false), fp_host_too_long_for_half(x), env)))
-        return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, x), result);
-    return fp_host_finish_with_care(lanes, x, flush, env->flags, result, env);
-}
-
-INLINE bool fp_host_half_sum(unsigned lanes, __m256 a, __m256 b, __m128i *result, FpEnv *env)
-{
-    __m256 sum = a + b;
-    if (LIKELY(fp_host_can_skip_care(lanes, fp_host_needs_care(sum, false),
-                                     fp_host_half_sum_inexact(a, b, sum), env)))
-        return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, sum), result);
-    return fp_host_add_with_care(lanes, a, b, env->flags, result, env);
+    if (!env->flush_half && (fp_host_is_sum(op) || env->flags & FP_UNDERFLOW))
+        return true;
+    /* The top bit of the exponent tells the large from the tiny. */
+    return !fp_host_any256(lanes, fp_host_out_of_range(value) & ~_mm256_slli_epi32((__m256i)value, 1));
 }
 
 INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m128i *result,
-                                    FpEnv *env)
+                                    const FpEnv *env)
 {
-    if (lanes == 1 && LIKELY(fp_host_modes_are_usual(FP_HALF, env))) {
+    if (!fp_host_read_halves(&(__m128i){0}, &x, &y, env))
+        return false;
+    if (lanes == 1) {
         __m128 value = fp_host_single_op(op, true, _mm_cvtph_ps(x), _mm_cvtph_ps(y));
-        if (fp_host_is_routine(value, false))
-            return fp_host_deliver_half(value, result);
+        return fp_host_is_routine(value, false) && fp_host_deliver_half(value, result);
     }
-    if (UNLIKELY(env->rounding != FP_TO_NEAREST))
-        return false;
-    if (UNLIKELY(env->flush_half)) {
-        x = fp_host_flush_halves(x);
-        y = fp_host_flush_halves(y);
-    }
-    __m256 a = fp_host_widen(lanes, x),
-           b = fp_host_widen(lanes, fp_host_negate_if(FP_HALF, y, op == FP_HOST_SUB));
-    if (op == FP_HOST_ADD || op == FP_HOST_SUB)
-        return fp_host_half_sum(lanes, a, b, result, env);
-    if (op == FP_HOST_DIV && UNLIKELY(fp_host_any256(lanes, (__m256i)(b == 0))))
-        return false;
-    __m256 value = op == FP_HOST_MUL   ? _mm256_mul_ps(a, b)
-                   : op == FP_HOST_DIV ? _mm256_div_ps(a, b)
-                                       : _mm256_sqrt_ps(a);
-    return fp_host_finish_half(lanes, value, env->flush_half, result, env);
+    __m256 a = fp_host_widen(lanes, x), b = fp_host_widen(lanes, y);
+    __m256 value = op == FP_HOST_ADD    ? _mm256_add_ps(a, b)
+                   : op == FP_HOST_SUB  ? _mm256_sub_ps(a, b)
+                   : op == FP_HOST_DIV  ? _mm256_div_ps(a, b)
+                   : op == FP_HOST_SQRT ? _mm256_sqrt_ps(a)
+                                        : _mm256_mul_ps(a, b);
+    return (LIKELY(fp_host_none_marked(lanes, fp_host_out_of_range(value))) ||
+            fp_host_extremes_are_harmless(op, lanes, x, y, value, env)) &&
+           fp_host_deliver_halves(lanes, value, result);
 }
 
-INLINE bool fp_host_half_fused(unsigned lanes, __m256 addend, __m256 x, __m256 y, __m128i *result, FpEnv *env)
+/* Rounds a single that is zero or in the safe range to the precision of a half. Narrowing and widening would
+ * take three times as long, and a recursive filter waits for this. */
+INLINE __m128 fp_host_round_as_half(__m128 x)
 {
-    __m256 sum = _mm256_fmadd_ps(x, y, addend), product = x * y;
-    __m256i inexact = fp_host_half_sum_inexact(addend, product, sum);
-    if (LIKELY(fp_host_can_skip_care(lanes, fp_host_needs_care(sum, true), inexact, env)))
-        return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, sum), result);
-    sum = fp_host_sum_to_odd(addend, product);
-    return fp_host_finish_with_care(lanes, sum, env->flush_half, env->flags, result, env);
+    __m128i odd = _mm_srli_epi32(_mm_slli_epi32((__m128i)x, 18), 31);
+    __m128i raised = _mm_add_epi32(fp_host_add_integer(FP_SINGLE, (__m128i)x, FP_HOST_TIE - 1), odd);
+    return (__m128)(raised & fp_host_splat(FP_SINGLE, ~0x1fffu));
 }
 
-INLINE bool fp_host_half_chained(unsigned lanes, __m256 addend, __m256 product, __m128i *result, FpEnv *env)
+INLINE bool fp_host_scalar_half_mul_add(__m128 addend, __m128 x, __m128 y, unsigned mac_flags,
+                                        __m128i *result)
 {
-    __m128i rounded = fp_host_narrow(lanes, product);
-    __m256 sum = addend + fp_host_widen(lanes, rounded);
-    __m256i needs_care = fp_host_needs_care(product, false) | fp_host_needs_care(sum, false);
-    __m256i inexact = fp_host_too_long_for_half(product) | fp_host_half_sum_inexact(addend, product, sum);
-    if (LIKELY(fp_host_can_skip_care(lanes, needs_care, inexact, env)))
-        return fp_host_deliver_halves(lanes, fp_host_narrow(lanes, sum), result);
-    unsigned flags = env->flags;
-    return fp_host_narrow_with_care(lanes, product, env->flush_half, &rounded, &flags) &&
-           fp_host_add_with_care(lanes, addend, fp_host_widen(lanes, rounded), flags, result, env);
-}
-
-INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m128i y, bool chained,
-                                 __m128i *result, FpEnv *env)
-{
-    if (lanes == 1 && LIKELY(fp_host_modes_are_usual(FP_HALF, env))) {
-        __m128 product = _mm_mul_ss(_mm_cvtph_ps(x), _mm_cvtph_ps(y));
-        __m128 sum = chained ? _mm_add_ss(_mm_cvtph_ps(addend),
-                                          _mm_cvtph_ps(_mm_cvtps_ph(product, _MM_FROUND_TO_NEAREST_INT)))
-                             : _mm_fmadd_ss(_mm_cvtph_ps(x), _mm_cvtph_ps(y), _mm_cvtph_ps(addend));
-        if ((!chained || fp_host_is_routine(product, false)) && fp_host_is_routine(sum, !chained))
-            return fp_host_deliver_half(sum, result);
+    if (!(mac_flags & FP_MAC_CHAINED)) {
+        __m128 sum = fp_host_single_fma(true, addend, x, y, mac_flags);
+        return fp_host_is_routine(sum, true) && fp_host_deliver_half(sum, result);
     }
-    if (UNLIKELY(env->rounding != FP_TO_NEAREST))
+    __m128 product = _mm_mul_ss(x, y), rounded = fp_host_round_as_half(product);
+    addend = (__m128)fp_host_negate_if(FP_SINGLE, (__m128i)addend, mac_flags & FP_MAC_NEGATE_ADDEND);
+    __m128 sum =
+        mac_flags & FP_MAC_NEGATE_PRODUCT ? _mm_sub_ss(addend, rounded) : _mm_add_ss(addend, rounded);
+    return fp_host_is_routine(product, false) && fp_host_is_routine(sum, false) &&
+           fp_host_deliver_half(sum, result);
+}
+
+/* A second look at marked sums, for the sake of an accumulator that has become infinite or a NaN. Adding a
+ * finite product leaves it as it is, unless it is a NaN that Arm would replace. */
+INLINE bool fp_host_addends_absorb(unsigned lanes, __m128i addend, __m256 product, __m256i marks,
+                                   const FpEnv *env)
+{
+    __m128i settled = env->default_nan ? fp_host_splat(FP_HALF, fp_default_nan(FP_HALF))
+                                       : _mm_or_si128(addend, fp_host_splat(FP_HALF, fp_quiet_bit(FP_HALF)));
+    __m128i replaced = fp_host_is_nan(FP_HALF, addend) & ~_mm_cmpeq_epi16(addend, settled);
+    __m256 wide = fp_host_widen(lanes, addend), nan_unless_finite = _mm256_sub_ps(product, product);
+    __m256i finite = (__m256i)_mm256_cmp_ps(wide, wide * 0, _CMP_ORD_Q);
+    return !fp_host_any(FP_HALF, lanes, replaced) &&
+           fp_host_none_marked(lanes, (marks & finite) | (__m256i)nan_unless_finite);
+}
+
+INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m128i y, unsigned mac_flags,
+                                 __m128i *result, const FpEnv *env)
+{
+    if (!fp_host_read_halves(&addend, &x, &y, env))
         return false;
-    if (UNLIKELY(env->flush_half)) {
-        addend = fp_host_flush_halves(addend);
-        x = fp_host_flush_halves(x);
-        y = fp_host_flush_halves(y);
-    }
+    if (lanes == 1)
+        return fp_host_scalar_half_mul_add(_mm_cvtph_ps(addend), _mm_cvtph_ps(x), _mm_cvtph_ps(y), mac_flags,
+                                           result);
+    addend = fp_host_negate_if(FP_HALF, addend, mac_flags & FP_MAC_NEGATE_ADDEND);
     __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
-    return chained ? fp_host_half_chained(lanes, a, b * c, result, env)
-                   : fp_host_half_fused(lanes, a, b, c, result, env);
+    __m256 product = b * c, sum;
+    __m256i marks;
+    if (mac_flags & FP_MAC_CHAINED) {
+        if (UNLIKELY(!fp_host_none_marked(lanes, fp_host_out_of_range(product))))
+            return false;
+        product = fp_host_widen(lanes, fp_host_narrow(lanes, product));
+        sum = mac_flags & FP_MAC_NEGATE_PRODUCT ? _mm256_sub_ps(a, product) : _mm256_add_ps(a, product);
+        marks = fp_host_out_of_range(sum);
+    } else {
+        sum = mac_flags & FP_MAC_NEGATE_PRODUCT ? _mm256_fnmadd_ps(b, c, a) : _mm256_fmadd_ps(b, c, a);
+        marks = fp_host_out_of_range_or_tied(sum);
+    }
+    return (LIKELY(fp_host_none_marked(lanes, marks)) ||
+            fp_host_addends_absorb(lanes, addend, product, marks, env)) &&
+           fp_host_deliver_halves(lanes, sum, result);
 }

@@ -50,15 +50,41 @@ INLINE bool fp_host_deliver(FpFormat format, unsigned lanes, __m128i value, __m1
     return true;
 }
 
-/* Whether arithmetic rounds to nearest, flushes nothing and has already raised Inexact. The four members
- * share a word, so one test covers them. */
-INLINE bool fp_host_modes_are_usual(FpFormat format, const FpEnv *env)
+/* Fills the vector with copies of its low `width` bits. */
+INLINE __m128i fp_host_repeat_bits(unsigned width, __m128i x)
+{
+    switch (width) {
+    case 16: return _mm_broadcastw_epi16(x);
+    case 32: return _mm_broadcastd_epi32(x);
+    case 64: return _mm_broadcastq_epi64(x);
+    default: return x;
+    }
+}
+
+INLINE __m128i fp_host_repeat(FpFormat format, unsigned lanes, __m128i x)
+{
+    return fp_host_repeat_bits(fp_width(format) * lanes, x);
+}
+
+/* The flags and three of the modes share a word, so one test covers any of them. */
+enum {
+    FP_HOST_ROUNDING = 0xff << 8 * offsetof(FpEnv, rounding),
+    FP_HOST_FZ = 1 << 8 * offsetof(FpEnv, flush),
+    FP_HOST_FZ16 = 1 << 8 * offsetof(FpEnv, flush_half),
+};
+
+/* Whether arithmetic rounds to nearest and has already raised Inexact, and all of `clear` are clear. */
+INLINE bool fp_host_modes_are_usual(const FpEnv *env, uint32_t clear)
 {
     _Static_assert(offsetof(FpEnv, flags) == 0 && offsetof(FpEnv, flush_half) == 3, "they must share a word");
-    size_t flush = format == FP_HALF ? offsetof(FpEnv, flush_half) : offsetof(FpEnv, flush);
-    uint32_t modes, tested = FP_INEXACT | 0xffu << 8 * offsetof(FpEnv, rounding) | 0xffu << 8 * flush;
+    uint32_t modes;
     memcpy(&modes, env, sizeof modes);
-    return (modes & tested) == FP_INEXACT;
+    return (modes & (FP_INEXACT | FP_HOST_ROUNDING | clear)) == FP_INEXACT;
+}
+
+INLINE bool fp_host_flushes(FpFormat format, const FpEnv *env)
+{
+    return format == FP_HALF ? env->flush_half : env->flush;
 }
 
 /* For halves, both bytes of each lane of the verdict must agree. */
@@ -92,13 +118,44 @@ INLINE __m128i fp_host_flush_halves(__m128i x)
     return ~_mm_subs_epu16(fp_host_splat(FP_HALF, 0x03ff), x & fp_host_splat(FP_HALF, 0x7c00)) & x;
 }
 
-/* The rest of this file is for single and double precision. */
+/* These three take lanes as signed integers. A "mask" is all ones or all zeros in each lane. */
+
+INLINE __m128i fp_host_add_bits(FpFormat format, __m128i x, __m128i y)
+{
+    return format == FP_HALF     ? _mm_add_epi16(x, y)
+           : format == FP_SINGLE ? _mm_add_epi32(x, y)
+                                 : _mm_add_epi64(x, y);
+}
+
+INLINE __m128i fp_host_same_bits(FpFormat format, __m128i x, __m128i y)
+{
+    return format == FP_HALF     ? _mm_cmpeq_epi16(x, y)
+           : format == FP_SINGLE ? _mm_cmpeq_epi32(x, y)
+                                 : _mm_cmpeq_epi64(x, y);
+}
+
+INLINE __m128i fp_host_greater_bits(FpFormat format, __m128i x, __m128i y)
+{
+    return format == FP_HALF     ? _mm_cmpgt_epi16(x, y)
+           : format == FP_SINGLE ? _mm_cmpgt_epi32(x, y)
+                                 : _mm_cmpgt_epi64(x, y);
+}
 
 INLINE __m128i fp_host_add_integer(FpFormat format, __m128i x, uint64_t amount)
 {
-    __m128i y = fp_host_splat(format, amount);
-    return format == FP_SINGLE ? _mm_add_epi32(x, y) : _mm_add_epi64(x, y);
+    return fp_host_add_bits(format, x, fp_host_splat(format, amount));
 }
+
+/* A mask. */
+INLINE __m128i fp_host_is_nan(FpFormat format, __m128i x)
+{
+    if (format == FP_HALF)
+        return _mm_cmpgt_epi16(fp_host_abs(format, x), fp_host_splat(format, fp_infinity(format, false)));
+    return format == FP_SINGLE ? (__m128i)_mm_cmpunord_ps((__m128)x, (__m128)x)
+                               : (__m128i)_mm_cmpunord_pd((__m128d)x, (__m128d)x);
+}
+
+/* The rest of this file is for single and double precision. */
 
 /* A verdict: the magnitude's bit pattern is below `limit`. */
 INLINE __m128i fp_host_below(FpFormat format, __m128i x, uint64_t limit)
@@ -112,40 +169,29 @@ INLINE __m128i fp_host_not_finite(FpFormat format, __m128i x)
 }
 
 /* True for NaNs too. */
-INLINE __m128i fp_host_differ(FpFormat format, __m128i x, __m128i y)
-{
-    return format == FP_SINGLE ? (__m128i)_mm_cmpneq_ps((__m128)x, (__m128)y)
-                               : (__m128i)_mm_cmpneq_pd((__m128d)x, (__m128d)y);
-}
-
 INLINE __m128i fp_host_nonzero(FpFormat format, __m128i x)
 {
-    return fp_host_differ(format, x, _mm_setzero_si128());
+    return format == FP_SINGLE ? (__m128i)_mm_cmpneq_ps((__m128)x, _mm_setzero_ps())
+                               : (__m128i)_mm_cmpneq_pd((__m128d)x, _mm_setzero_pd());
 }
 
-/* The magnitude less one, as an integer in which zero is the largest and subnormals are the smallest. */
-INLINE __m128i fp_host_single_rank(__m128i x)
+/* Twice the magnitude less one, as a signed integer in which zero is the largest. */
+INLINE __m128i fp_host_rank(FpFormat format, __m128i x)
 {
-    return fp_host_add_integer(FP_SINGLE, _mm_add_epi32(x, x), INT32_MAX);
+    return fp_host_add_integer(format, fp_host_add_bits(format, x, x), ones(fp_width(format) - 1));
 }
 
-INLINE __m128i fp_host_ranks_as_subnormal(__m128i rank)
+/* A verdict: x or y is below 2^exponent in magnitude, but is not zero. The top 32 bits of a rank tell. */
+INLINE __m128i fp_host_either_below(FpFormat format, __m128i x, __m128i y, int exponent)
 {
-    return _mm_cmpgt_epi32(fp_host_splat(FP_SINGLE, 2 * fp_smallest_normal(FP_SINGLE) + INT32_MAX), rank);
-}
-
-INLINE __m128i fp_host_subnormal(FpFormat format, __m128i x)
-{
-    if (format == FP_SINGLE)
-        return fp_host_ranks_as_subnormal(fp_host_single_rank(x));
-    return fp_host_below(format, x, fp_smallest_normal(format)) & fp_host_nonzero(format, x);
+    uint32_t limit = 2 * fp_power_of_two(format, exponent) >> (fp_width(format) - 32);
+    return _mm_cmpgt_epi32(fp_host_splat(FP_SINGLE, limit + INT32_MAX + (format == FP_DOUBLE)),
+                           _mm_min_epi32(fp_host_rank(format, x), fp_host_rank(format, y)));
 }
 
 INLINE __m128i fp_host_either_subnormal(FpFormat format, __m128i x, __m128i y)
 {
-    if (format == FP_SINGLE)
-        return fp_host_ranks_as_subnormal(_mm_min_epi32(fp_host_single_rank(x), fp_host_single_rank(y)));
-    return fp_host_subnormal(format, x) | fp_host_subnormal(format, y);
+    return fp_host_either_below(format, x, y, 1 - fp_bias(format));
 }
 
 /* Applies FZ16 to two operands, of any format. False if one is a NaN, or FZ would flush one. */
@@ -168,6 +214,11 @@ INLINE bool fp_host_read_numbers(FpFormat format, unsigned lanes, __m128i *x, __
 
 typedef enum FpHostOp { FP_HOST_ADD, FP_HOST_SUB, FP_HOST_MUL, FP_HOST_DIV, FP_HOST_SQRT } FpHostOp;
 
+INLINE bool fp_host_is_sum(FpHostOp op)
+{
+    return op == FP_HOST_ADD || op == FP_HOST_SUB;
+}
+
 INLINE __m128 fp_host_single_op(FpHostOp op, bool scalar, __m128 x, __m128 y)
 {
     switch (op) {
@@ -176,5 +227,16 @@ INLINE __m128 fp_host_single_op(FpHostOp op, bool scalar, __m128 x, __m128 y)
     case FP_HOST_MUL: return scalar ? _mm_mul_ss(x, y) : _mm_mul_ps(x, y);
     case FP_HOST_DIV: return scalar ? _mm_div_ss(x, y) : _mm_div_ps(x, y);
     default: return scalar ? _mm_sqrt_ss(x) : _mm_sqrt_ps(x);
+    }
+}
+
+/* The negations of `mac_flags` cost nothing here, but are right only if there is no NaN to negate. */
+INLINE __m128 fp_host_single_fma(bool scalar, __m128 addend, __m128 x, __m128 y, unsigned mac_flags)
+{
+    switch (mac_flags & ~FP_MAC_CHAINED) {
+    case 0: return scalar ? _mm_fmadd_ss(x, y, addend) : _mm_fmadd_ps(x, y, addend);
+    case FP_MAC_NEGATE_PRODUCT: return scalar ? _mm_fnmadd_ss(x, y, addend) : _mm_fnmadd_ps(x, y, addend);
+    case FP_MAC_NEGATE_ADDEND: return scalar ? _mm_fmsub_ss(x, y, addend) : _mm_fmsub_ps(x, y, addend);
+    default: return scalar ? _mm_fnmsub_ss(x, y, addend) : _mm_fnmsub_ps(x, y, addend);
     }
 }

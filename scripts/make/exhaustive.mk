@@ -3,7 +3,7 @@
 SAMPLE ?= 1
 
 EXHAUSTIVE_UNARY := $(addprefix exhaustive-,integers formats unary)
-EXHAUSTIVE_BINARY := $(addprefix exhaustive-,add sub mul div min max compare)
+EXHAUSTIVE_BINARY := $(addprefix exhaustive-,add sub mul div min max minnm maxnm compare)
 EXHAUSTIVE_MUL_ADD := $(addprefix exhaustive-,chained fused)
 EXHAUSTIVE_PARTS := $(EXHAUSTIVE_MUL_ADD) $(EXHAUSTIVE_BINARY) $(EXHAUSTIVE_UNARY)
 EXHAUSTIVE_PROGRAMS := $(patsubst %,$(BUILD)/tests/exhaustive/%_avx2,unary binary mul_add)
@@ -19,5 +19,5 @@ $(EXHAUSTIVE_MUL_ADD): $(BUILD)/tests/exhaustive/mul_add_avx2
 $(EXHAUSTIVE_PARTS):
 	$< $(@:exhaustive-%=%) $(SAMPLE)
 
-$(EXHAUSTIVE_PROGRAMS): %: %.o $(call objects_of,$(wildcard fp/*.c tests/unit/support/fp_*.c))
+$(EXHAUSTIVE_PROGRAMS): %: %.o $(call objects_of,$(wildcard fp/*.c fp/host/*.c tests/unit/support/fp_*.c))
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -lmpfr -lgmp -lm -o $@

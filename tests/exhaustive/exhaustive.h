@@ -60,7 +60,7 @@ INLINE void check_kernel(FpCall call, FpEnv env, const Batch *batch, unsigned fi
                                   : _mm_load_si128((const __m128i *)batch->operands[position]);
     FpEnv after = env;
     if (!host_kernel(FP_HALF, lanes, &call, in, &out, &after))
-        return;
+        abort(); /* none of these kernels may decline */
     uint8_t flags = env.flags;
     for (unsigned lane = 0; lane < lanes; lane++)
         flags |= batch->flags[first + lane];
@@ -75,20 +75,19 @@ INLINE void check_kernel(FpCall call, FpEnv env, const Batch *batch, unsigned fi
               (FpOutcome){batch->want[first + lane], flags});
 }
 
-/* Eight lanes at once under each set of earlier flags that the kernels tell apart, then each lane alone.
- * If all eight raise the same flags, one lane shows that and the rest take the quicker way. */
-INLINE void check_kernels(FpCall call, FpEnv env, const Batch *batch)
+/* With no earlier flags, the general routine must find every flag. It does for a scalar just what it does for
+ * a vector, so one lane is enough to show that, and `turn` says which. With the flags that the usual case
+ * looks for, each lane is also checked alone. */
+INLINE void check_kernels(FpCall call, FpEnv env, const Batch *batch, unsigned turn)
 {
+    check_kernel(call, env, batch, 0, 8);
+    check_kernel(call, env, batch, turn % 8, 1);
+    if (env.rounding != FP_TO_NEAREST)
+        return;
     env.flags = FP_INEXACT | FP_UNDERFLOW;
     check_kernel(call, env, batch, 0, 8);
     env.flags = FP_INEXACT;
     check_kernel(call, env, batch, 0, 8);
-    env.flags = 0;
-    check_kernel(call, env, batch, 0, 8);
-    if (memcmp(batch->flags, batch->flags + 1, 7) == 0 && batch->flags[0]) {
-        check_kernel(call, env, batch, batch->operands[0][0] & 7, 1);
-        env.flags = batch->flags[0];
-    }
     for (unsigned lane = 0; lane < 8; lane++)
         check_kernel(call, env, batch, lane, 1);
 }

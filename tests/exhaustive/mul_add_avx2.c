@@ -1,5 +1,5 @@
-/* 10^9 triples of finite halves through multiply-accumulate: the reference and the host kernels against
- * 128-bit fixed point, which holds every product and sum exactly. */
+/* 10^9 triples of halves through multiply-accumulate: the reference and the host kernels against 128-bit
+ * fixed point, which holds every product and sum exactly. For infinities and NaNs the reference decides. */
 #include "fp/half_lanes.h"
 #include "tests/exhaustive/exhaustive.h"
 
@@ -58,7 +58,16 @@ INLINE unsigned exact_mul_add(unsigned addend, unsigned x, unsigned y, unsigned 
                        sign_of_zero, env);
 }
 
-typedef enum Aim { ANYWHERE, CANCELLATION, TIED_PRODUCT, HALF_ULP_PRODUCT, TIED_SUM, UNDERFLOW, AIMS } Aim;
+typedef enum Aim {
+    ANYWHERE,
+    CANCELLATION,
+    TIED_PRODUCT,
+    HALF_ULP_PRODUCT,
+    TIED_SUM,
+    UNDERFLOW,
+    NOT_FINITE,
+    AIMS
+} Aim;
 
 static __m128i random_halves(uint64_t *seed)
 {
@@ -91,6 +100,15 @@ static void store_finite(uint16_t halves[8], __m128i x)
     _mm_store_si128((__m128i *)halves, x ^ masked(special, 0x4000, 0));
 }
 
+/* Turns about `sixteenths` of the lanes into zeros, infinities and NaNs. */
+static void sprinkle(uint16_t halves[8], unsigned sixteenths, uint64_t *seed)
+{
+    uint64_t r = fp_random(seed);
+    for (unsigned lane = 0; lane < 8; lane++, r >>= 8)
+        if (bits(r, 3, 0) < sixteenths)
+            halves[lane] = bit(r, 4) ? halves[lane] | INFINITE : (halves[lane] & SIGN) | bit(r, 5) * INFINITE;
+}
+
 static void aim_batch(Batch *batch, Aim aim, unsigned mac_flags, uint64_t *seed)
 {
     __m128i addend = random_halves(seed), x = random_halves(seed), y = random_halves(seed);
@@ -118,6 +136,8 @@ static void aim_batch(Batch *batch, Aim aim, unsigned mac_flags, uint64_t *seed)
     store_finite(batch->operands[0], fp_host_negate_if(FP_HALF, addend, mac_flags & FP_MAC_NEGATE_ADDEND));
     store_finite(batch->operands[1], fp_host_negate_if(FP_HALF, x, mac_flags & FP_MAC_NEGATE_PRODUCT));
     store_finite(batch->operands[2], y);
+    for (unsigned position = 0; position < 3 && aim == NOT_FINITE; position++)
+        sprinkle(batch->operands[position], fp_random(seed) % 8, seed);
 }
 
 /* The portable path takes the whole vector, so its flags are those of all eight lanes together. */
@@ -142,7 +162,9 @@ INLINE uint64_t check_triples(unsigned chained, unsigned interval)
     for (; count < TRIPLES / interval; count += 8) {
         /* The modes change seldom, which spares the host's branch predictor. */
         uint64_t run = count >> 9, r = fp_random(&run);
-        FpEnv modes = {.rounding = bits(r, 4, 2) ? FP_TO_NEAREST : r & 3, .flush_half = !bits(r, 6, 5)};
+        FpEnv modes = {.rounding = bit(r, 2) ? FP_TO_NEAREST : r & 3,
+                       .flush_half = !bits(r, 6, 5),
+                       .default_nan = bit(r, 3)};
         FpCall call = {FP_OP_MUL_ADD,  FP_HALF, FP_HALF,
                        modes.rounding, 3,       .mac_flags = (r >> 8 & 6) | chained};
         Batch batch;
@@ -151,14 +173,15 @@ INLINE uint64_t check_triples(unsigned chained, unsigned interval)
             unsigned addend = batch.operands[0][lane], x = batch.operands[1][lane],
                      y = batch.operands[2][lane];
             FpEnv exact = modes, reference = modes;
-            batch.want[lane] = exact_mul_add(addend, x, y, call.mac_flags, &exact);
-            batch.flags[lane] = exact.flags;
             uint64_t got = fp_mul_add(FP_HALF, addend, x, y, call.mac_flags, &reference);
-            if (got != batch.want[lane] || reference.flags != exact.flags)
+            bool finite = ~addend & INFINITE && ~x & INFINITE && ~y & INFINITE;
+            batch.want[lane] = finite ? exact_mul_add(addend, x, y, call.mac_flags, &exact) : got;
+            batch.flags[lane] = finite ? exact.flags : reference.flags;
+            if (got != batch.want[lane] || reference.flags != batch.flags[lane])
                 fail_lane("the reference", call, modes, &batch, lane, (FpOutcome){got, reference.flags},
                           (FpOutcome){batch.want[lane], exact.flags});
         }
-        check_kernels(call, modes, &batch);
+        check_kernels(call, modes, &batch, count / 8);
         check_portable_lanes(call, modes, &batch);
     }
     return count;

@@ -28,8 +28,9 @@ static unsigned most_lanes(const FpCall *call)
 
 static void check_kernel_both_ways(unsigned lanes, const FpCall *calls, FpEnv env)
 {
+    HostVerdict expected = host_may_decline(calls, env) ? HOST_REFUSES : HOST_AGREES;
     for (env.flags = 0; env.flags <= (uint8_t)FP_INEXACT; env.flags += FP_INEXACT)
-        if (host_check(lanes, calls, env, ~(uint128)0) == HOST_IS_WRONG)
+        if (host_check(lanes, calls, env, ~(uint128)0) != expected)
             exit(1);
 }
 

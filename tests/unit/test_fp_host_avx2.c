@@ -1,4 +1,4 @@
-/* The host kernels give the reference's answers, and keep realistic data away from it. */
+/* The host kernels give the reference's answers, for every kind of operand and in every mode. */
 #include "tests/unit/support/fp_host_calls.h"
 
 #include <setjmp.h>
@@ -22,119 +22,140 @@ static const FpOperation operations[] = {FP_OP_ADD,
                                          FP_OP_FROM_FIXED,
                                          FP_OP_BFLOAT_DOT_ADD,
                                          FP_OP_RECIPROCAL_ESTIMATE,
-                                         FP_OP_RECIPROCAL_SQRT_ESTIMATE};
+                                         FP_OP_RECIPROCAL_SQRT_ESTIMATE,
+                                         FP_OP_RECIPROCAL_STEP,
+                                         FP_OP_RECIPROCAL_SQRT_STEP};
 
-/* Any number of lanes that the call's operands and results have room for. */
-static unsigned choose_lanes(FpCall *call, uint64_t *seed)
+/* Half are in the state that the usual case needs. */
+static FpEnv random_state(uint64_t *seed)
 {
-    unsigned lanes = 1 << fp_random(seed) % 4;
-    while (lanes * fp_width(call->format) > 128 || lanes * fp_width(call->result_format) > 128)
-        lanes /= 2;
-    if (lanes > 1) {
-        call->fixed.width = fp_width(call->format);
-        call->fixed.fraction_bits %= call->fixed.width + 1;
+    FpEnv env = fp_random_env(seed);
+    uint64_t r = fp_random(seed);
+    env.flags = r & r >> 8 & (FP_INVALID | FP_OVERFLOW | FP_UNDERFLOW | FP_INEXACT | FP_INPUT_DENORMAL);
+    if (r >> 63) {
+        env.rounding = FP_TO_NEAREST;
+        env.flags |= FP_INEXACT;
     }
-    return lanes;
+    return env;
 }
 
-static void agree_with_the_reference(void **state __attribute__((unused)))
+/* Mostly repeats a lane, or some lane would nearly always be special and every flag be raised. */
+static void random_lanes(FpCall *calls, unsigned lanes, uint64_t *seed)
+{
+    fp_random_operands(calls, seed);
+    for (unsigned lane = 1; lane < lanes; lane++) {
+        calls[lane] = calls[lane - 1];
+        if (fp_random(seed) % lanes < 2)
+            fp_random_operands(&calls[lane], seed);
+    }
+}
+
+static void expect_agreement(unsigned lanes, const FpCall *calls, FpEnv env, uint64_t *seed)
+{
+    uint64_t garbage = fp_random(seed);
+    assert_int_equal(host_check(lanes, calls, env, (uint128)garbage << 64 | fp_random(seed)),
+                     host_may_decline(calls, env) ? HOST_REFUSES : HOST_AGREES);
+}
+
+static void take_random_operands(void **state __attribute__((unused)))
 {
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT(operations); i++) {
-        unsigned taken = 0, rounds = operations[i] == FP_OP_MUL_ADD ? 600000 : 120000;
+        unsigned rounds = operations[i] == FP_OP_MUL_ADD ? 600000 : 120000;
         for (unsigned round = 0; round < rounds; round++) {
-            FpEnv env = fp_random_env(&seed);
-            env.rounding = round % 16 ? FP_TO_NEAREST : env.rounding;
-            env.flags = fp_random(&seed) & (FP_INEXACT | FP_UNDERFLOW);
+            FpEnv env = random_state(&seed);
             FpCall calls[8] = {fp_random_call(operations[i], FP_HALF + round % 3, &env, &seed)};
-            unsigned lanes = choose_lanes(calls, &seed);
-            /* Mostly repeat a lane, or one lane in many would nearly always be refused or raise every flag.
-             */
-            fp_random_operands(calls, &seed);
-            for (unsigned lane = 1; lane < lanes; lane++) {
-                calls[lane] = calls[lane - 1];
-                if (fp_random(&seed) % lanes < 2)
-                    fp_random_operands(&calls[lane], &seed);
-            }
-            HostVerdict verdict =
-                host_check(lanes, calls, env, (uint128)fp_random(&seed) << 64 | fp_random(&seed));
-            assert_int_not_equal(verdict, HOST_IS_WRONG);
-            taken += verdict == HOST_AGREES;
+            unsigned lanes = host_choose_lanes(calls, &seed);
+            random_lanes(calls, lanes, &seed);
+            expect_agreement(lanes, calls, env, &seed);
         }
-        assert_in_range(taken, rounds / 8, rounds);
     }
 }
 
-/* A multiple of 2^-fraction_bits, with `precision` bits. Half of them are zero, as after a ReLU. */
-static uint64_t activation(FpFormat format, unsigned precision, unsigned fraction_bits, uint64_t *seed)
+enum { LANDMARKS = 24 };
+
+/* Each kind of number, and the ends of each range, with both signs. A NaN's payload shows its position. */
+static uint64_t landmark(FpFormat format, unsigned which, unsigned position)
 {
-    uint64_t r = fp_random(seed), integer = r >> 63 ? 0 : sign_extend(r, precision + 1);
-    return fp_from_fixed(format, (FpFixed){64, fraction_bits, true}, integer, FP_TO_NEAREST, &(FpEnv){0});
+    uint64_t infinity = fp_infinity(format, false), least = fp_smallest_normal(format),
+             one = fp_power_of_two(format, 0);
+    const uint64_t magnitudes[LANDMARKS / 2] = {0,
+                                                1,
+                                                least - 1,
+                                                least,
+                                                one - 1,
+                                                one,
+                                                one + 1,
+                                                infinity - 1,
+                                                infinity,
+                                                infinity + 1 + position,
+                                                fp_default_nan(format),
+                                                fp_default_nan(format) + 1 + position};
+    return magnitudes[which / 2] | fp_zero(format, which & 1);
 }
 
-static void expect_all_taken(FpFormat format, unsigned precision, unsigned fraction_bits, uint8_t flags)
+/* Random operands seldom bring together two NaNs, or a NaN with zero times infinity. */
+static void take_every_combination_of_landmarks(void **state __attribute__((unused)))
 {
-    static const FpOperation common[] = {FP_OP_ADD,
-                                         FP_OP_SUB,
-                                         FP_OP_MUL,
-                                         FP_OP_MUL_ADD,
-                                         FP_OP_EXTREMUM,
-                                         FP_OP_COMPARE,
-                                         FP_OP_ROUND_TO_INTEGRAL};
     uint64_t seed = 2;
+    for (size_t i = 0; i < COUNT(operations); i++) {
+        /* A multiply-add has three operands, and the others see each pair in 24 random states. */
+        unsigned rounds = 3 * LANDMARKS * LANDMARKS * LANDMARKS * (operations[i] == FP_OP_MUL_ADD ? 4 : 1);
+        for (unsigned round = 0; round < rounds; round++) {
+            FpEnv env = random_state(&seed);
+            FpCall calls[8] = {fp_random_call(operations[i], FP_HALF + round % 3, &env, &seed)};
+            unsigned lanes = host_choose_lanes(calls, &seed);
+            for (unsigned position = 0, digits = round / 3; position < calls->operand_count;
+                 position++, digits /= LANDMARKS) {
+                FpFormat format =
+                    calls->operand_count == 3 && position == 0 ? calls->result_format : calls->format;
+                calls->operands[position] =
+                    landmark(format, digits % LANDMARKS, position) & ones(fp_operand_width(calls, position));
+            }
+            for (unsigned lane = 1; lane < lanes; lane++)
+                calls[lane] = calls[0];
+            expect_agreement(lanes, calls, env, &seed);
+        }
+    }
+}
+
+/* Reduce, as the manual gives it: the order decides which NaN survives. */
+static uint64_t reduce(FpFormat format, const uint64_t *values, unsigned count, FpExtremum which, FpEnv *env)
+{
+    if (count == 1)
+        return values[0];
+    uint64_t low = reduce(format, values, count / 2, which, env);
+    return fp_extremum(format, low, reduce(format, values + count / 2, count / 2, which, env), which, env);
+}
+
+INLINE void expect_reductions(FpFormat format, unsigned lanes)
+{
+    uint64_t seed = 3;
     for (unsigned round = 0; round < 10000; round++) {
-        FpEnv env = fp_random_env(&seed);
-        env.rounding = FP_TO_NEAREST;
-        env.flags = flags;
-        FpCall calls[8] = {fp_random_call(common[round % COUNT(common)], format, &env, &seed)};
-        unsigned lanes = choose_lanes(calls, &seed);
-        for (unsigned lane = 0; lane < lanes; lane++) {
-            calls[lane] = calls[0];
-            for (unsigned position = 0; position < 3; position++)
-                calls[lane].operands[position] = activation(format, precision, fraction_bits, &seed);
+        FpEnv want = random_state(&seed), got = want;
+        FpExtremum which = round % 4;
+        uint64_t values[8];
+        uint128 packed = fp_random(&seed);
+        for (unsigned lane = lanes; lane--;) {
+            values[lane] = landmark(format, fp_random(&seed) % LANDMARKS, lane);
+            packed = packed << fp_width(format) | values[lane];
         }
-        assert_int_equal(host_check(lanes, calls, env, ~(uint128)0), HOST_AGREES);
+        __m128i result = {0};
+        assert_true(fp_host_extremum_across(format, lanes, (__m128i)packed, is_minimum(which),
+                                            which >= FP_MAX_NUMBER, &result, &got));
+        assert_true((uint128)result == reduce(format, values, lanes, which, &want));
+        assert_int_equal(got.flags, want.flags);
     }
 }
 
-static void take_sparse_data_in_every_flush_mode(void **state __attribute__((unused)))
+static void reduce_across_lanes(void **state __attribute__((unused)))
 {
-    for (FpFormat format = FP_HALF; format <= FP_DOUBLE; format++)
-        expect_all_taken(format, 60, 58, FP_INEXACT);
-}
-
-static void take_exact_data_while_inexact_is_clear(void **state __attribute__((unused)))
-{
-    for (FpFormat format = FP_HALF; format <= FP_DOUBLE; format++)
-        expect_all_taken(format, 4, 1, 0);
-}
-
-static void take_subnormal_halves(void **state __attribute__((unused)))
-{
-    expect_all_taken(FP_HALF, 12, 24, 0);
-    expect_all_taken(FP_HALF, 12, 18, FP_INEXACT);
-}
-
-static void take_infinite_bounds(void **state __attribute__((unused)))
-{
-    for (FpFormat format = FP_HALF; format <= FP_DOUBLE; format++) {
-        FpCall call = {FP_OP_EXTREMUM, format, format, .operand_count = 2,
-                       .operands = {fp_infinity(format, true), fp_infinity(format, false)}};
-        assert_int_equal(host_check(1, &call, (FpEnv){.flush = true}, 0), HOST_AGREES);
-    }
-}
-
-static void take_masks_of_minus_infinity(void **state __attribute__((unused)))
-{
-    static const FpOperation masked[] = {FP_OP_ADD, FP_OP_MUL, FP_OP_DIV, FP_OP_MUL_ADD};
-    for (FpFormat format = FP_HALF; format <= FP_DOUBLE; format++) {
-        for (size_t i = 0; i < COUNT(masked); i++) {
-            uint64_t two = fp_power_of_two(format, 1);
-            FpCall call = {masked[i], format, format, .operand_count = masked[i] == FP_OP_MUL_ADD ? 3 : 2,
-                           .operands = {fp_infinity(format, true), two, two}};
-            assert_int_equal(host_check(1, &call, (FpEnv){.flags = FP_INEXACT}, 0), HOST_AGREES);
-        }
-    }
+    expect_reductions(FP_HALF, 2);
+    expect_reductions(FP_HALF, 4);
+    expect_reductions(FP_HALF, 8);
+    expect_reductions(FP_SINGLE, 2);
+    expect_reductions(FP_SINGLE, 4);
+    expect_reductions(FP_DOUBLE, 2);
 }
 
 static void estimate_from_every_leading_pattern(void **state __attribute__((unused)))
@@ -165,13 +186,8 @@ ANY_X86 int main(void)
         return 0;
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(agree_with_the_reference),
-        cmocka_unit_test(take_sparse_data_in_every_flush_mode),
-        cmocka_unit_test(take_exact_data_while_inexact_is_clear),
-        cmocka_unit_test(take_subnormal_halves),
-        cmocka_unit_test(take_infinite_bounds),
-        cmocka_unit_test(take_masks_of_minus_infinity),
-        cmocka_unit_test(estimate_from_every_leading_pattern),
+        cmocka_unit_test(take_random_operands),    cmocka_unit_test(take_every_combination_of_landmarks),
+        cmocka_unit_test(reduce_across_lanes),     cmocka_unit_test(estimate_from_every_leading_pattern),
         cmocka_unit_test(round_a_fused_half_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

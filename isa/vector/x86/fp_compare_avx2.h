@@ -7,13 +7,16 @@
 HOST_SIMD bool fp_compare_to_flags_avx2(Cpu *cpu, const Op *op, Form f, FpPairing pairing)
 {
     FpHostOperands in = read_host_operands(cpu, op, pairing, f);
-    bool less, equal;
-    if (!fp_host_compare(f.size, in.x, in.y, &less, &equal, host_fp_env(cpu, f)))
+    FpHostOrder is;
+    if (!fp_host_compare(f.size, in.x, in.y, op->signal_nans, &is, host_fp_env(cpu, f)))
         return false;
     if (f.aarch32)
-        write_fp_flags(cpu, FP_GREATER + less * (FP_LESS - FP_GREATER) + equal * (FP_EQUAL - FP_GREATER), f);
+        write_fp_flags(cpu,
+                       FP_GREATER + is.less * (FP_LESS - FP_GREATER) + is.equal * (FP_EQUAL - FP_GREATER) +
+                           is.unordered * (FP_UNORDERED - FP_GREATER),
+                       f);
     else
-        write_flags(cpu, (Flags){.n = less, .z = equal, .c = !less}, f);
+        write_flags(cpu, (Flags){.n = is.less, .z = is.equal, .c = !is.less, .v = is.unordered}, f);
     return true;
 }
 

@@ -15,13 +15,12 @@ HOST_SIMD bool fp_round_lanes_avx2(Cpu *cpu, const Op *op, Form f)
 
 HOST_SIMD bool fp_change_format_avx2(Cpu *cpu, const Op *op, Form f, FpFormat to, FpPart part)
 {
-    if (op->rounding != FP_AS_CONTROLLED)
-        return false;
+    FpEnv *env = host_fp_env(cpu, f);
     bool widens = to > f.size, top = part == FP_TOP;
     __m128i x = read_host_vec(cpu, op->n + (widens && top ? vec_bytes(f) / 4 : 0), f), result;
     if (widens && top && vec_bytes(f) == 2)
         x = _mm_srli_epi32(x, 16);
-    if (!fp_host_convert(to, f.size, f.lanes, x, &result, host_fp_env(cpu, f)))
+    if (!fp_host_convert(to, f.size, f.lanes, x, chosen_rounding(op, env), &result, env))
         return false;
     Form changed = arranged(f, to == FP_BFLOAT ? 1 : to, f.lanes);
     if (widens || part == FP_WHOLE) {
@@ -52,13 +51,13 @@ HOST_SIMD bool fp_to_integer_avx2(Cpu *cpu, const Op *op, Form f, unsigned integ
     return true;
 }
 
-/* These round as the controls say or to nearest, and the kernel takes only the case where the two agree. */
 HOST_SIMD bool fp_from_integer_avx2(Cpu *cpu, const Op *op, Form f, unsigned integer_size, bool general)
 {
+    FpEnv *env = host_fp_env(cpu, f);
     FpFixed from = fixed_format(op, integer_size, f);
     __m128i x = general ? _mm_cvtsi64_si128(read_x(cpu, op->n, f))
                         : read_host_vec(cpu, op->n, arranged(f, integer_size, f.lanes)),
             result;
-    return deliver_host_result(
-        cpu, op, fp_host_from_fixed(f.size, from, f.lanes, x, &result, host_fp_env(cpu, f)), &result, f);
+    bool computed = fp_host_from_fixed(f.size, from, f.lanes, x, chosen_rounding(op, env), &result, env);
+    return deliver_host_result(cpu, op, computed, &result, f);
 }

@@ -43,7 +43,9 @@ INLINE FpHostOperands read_host_operands(Cpu *cpu, const Op *op, FpPairing pairi
 INLINE FpEnv *host_fp_env(Cpu *cpu, Form f)
 {
     FpEnv *env = fp_env(cpu, 0, f);
-    if (f.neon && (env->rounding != FP_TO_NEAREST || !env->flush || fp_host_modes_are_usual(FP_SINGLE, env)))
+    if (f.neon &&
+        (env->rounding != FP_TO_NEAREST || !env->flush || fp_host_modes_are_usual(env, FP_HOST_CHECK_TERMS) ||
+         fp_host_modes_are_usual(env, FP_HOST_CHECK_FACTORS)))
         __builtin_unreachable();
     return env;
 }

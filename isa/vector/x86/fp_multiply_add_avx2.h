@@ -81,6 +81,7 @@ HOST_SIMD bool fp_complex_multiply_add_avx2(Cpu *cpu, const Op *op, Form f, FpPa
 HOST_SIMD bool fp_complex_add_avx2(Cpu *cpu, const Op *op, Form f)
 {
     __m128i x = read_host_vec(cpu, op->n, f), y = read_host_rotated(cpu, op, FP_LANEWISE, f), result;
-    return deliver_host_result(cpu, op, fp_host_add(f.size, f.lanes, x, y, &result, host_fp_env(cpu, f)),
-                               &result, f);
+    bool computed =
+        fp_host_arithmetic(FP_HOST_ADD, f.size, f.lanes, x, y, false, &result, host_fp_env(cpu, f));
+    return deliver_host_result(cpu, op, computed, &result, f);
 }

@@ -22,60 +22,81 @@ ANY_X86 static inline bool host_has_kernels(void)
 INLINE bool host_convert(FpFormat from, unsigned lanes, const FpCall *call, __m128i x, __m128i *out,
                          FpEnv *env)
 {
-    if (call->rounding != env->rounding)
-        return false;
     if (call->result_format == FP_BFLOAT)
-        return from == FP_SINGLE && fp_host_convert(FP_BFLOAT, from, lanes, x, out, env);
+        return from == FP_SINGLE && fp_host_convert(FP_BFLOAT, from, lanes, x, call->rounding, out, env);
     if (call->result_format == FP_HALF && from != FP_HALF)
-        return fp_host_convert(FP_HALF, from, lanes, x, out, env);
+        return fp_host_convert(FP_HALF, from, lanes, x, call->rounding, out, env);
     if (call->result_format == FP_SINGLE && from != FP_SINGLE && lanes <= 4)
-        return fp_host_convert(FP_SINGLE, from, lanes, x, out, env);
+        return fp_host_convert(FP_SINGLE, from, lanes, x, call->rounding, out, env);
     return call->result_format == FP_DOUBLE && from != FP_DOUBLE && lanes <= 2 &&
-           fp_host_convert(FP_DOUBLE, from, lanes, x, out, env);
+           fp_host_convert(FP_DOUBLE, from, lanes, x, call->rounding, out, env);
 }
 
-/* Builds each lane's FpOrder from the three relations. */
-INLINE bool host_compare(FpFormat format, unsigned lanes, __m128i x, __m128i y, __m128i *out, FpEnv *env)
+/* Builds each lane's FpOrder from the three relations. Only equality is quiet, so a quiet comparison keeps
+ * only its flags, and a signalling one those of the other two. */
+INLINE bool host_compare(FpFormat format, unsigned lanes, __m128i x, __m128i y, bool signals, __m128i *out,
+                         FpEnv *env)
 {
-    bool is_less, is_equal;
-    if (lanes == 1)
-        return fp_host_compare(format, x, y, &is_less, &is_equal, env) &&
-               fp_host_deliver(
-                   format, 1,
-                   _mm_cvtsi32_si128(is_less * FP_LESS | is_equal * FP_EQUAL | !is_less * FP_GREATER), out);
-    __m128i equal, greater, not_less;
-    if (!fp_host_compare_lanes(format, lanes, x, y, FP_HOST_EQUAL, &equal, env) ||
-        !fp_host_compare_lanes(format, lanes, x, y, FP_HOST_GREATER, &greater, env) ||
-        !fp_host_compare_lanes(format, lanes, x, y, FP_HOST_GREATER_OR_EQUAL, &not_less, env))
+    FpHostOrder is;
+    if (lanes == 1) {
+        if (!fp_host_compare(format, x, y, signals, &is, env))
+            return false;
+        *out = _mm_cvtsi32_si128(is.less * FP_LESS | is.equal * FP_EQUAL | !is.less * FP_GREATER |
+                                 is.unordered * FP_UNORDERED);
+        return true;
+    }
+    __m128i equal, less, not_less;
+    FpEnv quiet = *env, strict = *env, loose = *env;
+    if (!fp_host_compare_lanes(format, lanes, x, y, FP_HOST_EQUAL, &equal, &quiet) ||
+        !fp_host_compare_lanes(format, lanes, y, x, FP_HOST_GREATER, &less, &strict) ||
+        !fp_host_compare_lanes(format, lanes, x, y, FP_HOST_GREATER_OR_EQUAL, &not_less, &loose))
         return false;
-    *out = (equal & fp_host_splat(format, FP_EQUAL)) | (greater & fp_host_splat(format, FP_GREATER)) |
-           (~not_less & fp_host_keep(format, lanes, fp_host_splat(format, FP_LESS)));
+    env->flags = !signals ? quiet.flags : strict.flags == loose.flags ? strict.flags : UINT8_MAX;
+    *out = (equal & fp_host_splat(format, FP_EQUAL)) | (less & fp_host_splat(format, FP_LESS)) |
+           (not_less & fp_host_splat(format, FP_GREATER)) |
+           (~(less | not_less) & fp_host_keep(format, lanes, fp_host_splat(format, FP_UNORDERED)));
     return true;
+}
+
+INLINE bool is_minimum(FpExtremum which)
+{
+    return which == FP_MIN || which == FP_MIN_NUMBER;
 }
 
 INLINE bool host_kernel(FpFormat format, unsigned lanes, const FpCall *call, const __m128i in[3],
                         __m128i *out, FpEnv *env)
 {
-    switch (call->operation) {
-    case FP_OP_ADD: return fp_host_add(format, lanes, in[0], in[1], out, env);
-    case FP_OP_SUB: return fp_host_sub(format, lanes, in[0], in[1], out, env);
+    FpOperation operation = call->operation;
+    switch (operation) {
+    case FP_OP_ADD: return fp_host_arithmetic(FP_HOST_ADD, format, lanes, in[0], in[1], false, out, env);
+    case FP_OP_SUB: return fp_host_arithmetic(FP_HOST_SUB, format, lanes, in[0], in[1], false, out, env);
     case FP_OP_MUL:
-    case FP_OP_MULX: return fp_host_mul(format, lanes, in[0], in[1], out, env);
-    case FP_OP_DIV: return fp_host_div(format, lanes, in[0], in[1], out, env);
-    case FP_OP_SQRT: return fp_host_sqrt(format, lanes, in[0], out, env);
+    case FP_OP_MULX:
+        return fp_host_arithmetic(FP_HOST_MUL, format, lanes, in[0], in[1], operation == FP_OP_MULX, out,
+                                  env);
+    case FP_OP_DIV: return fp_host_arithmetic(FP_HOST_DIV, format, lanes, in[0], in[1], false, out, env);
+    case FP_OP_SQRT: return fp_host_arithmetic(FP_HOST_SQRT, format, lanes, in[0], in[0], false, out, env);
     case FP_OP_MUL_ADD: return fp_host_mul_add(format, lanes, in[0], in[1], in[2], call->mac_flags, out, env);
     case FP_OP_MUL_ADD_WIDENING:
         return format == FP_HALF && lanes <= 4 &&
                fp_host_mul_add_widening(lanes, in[0], in[1], in[2], out, env);
-    case FP_OP_RECIPROCAL_ESTIMATE: return fp_host_estimate(format, lanes, in[0], false, out);
-    case FP_OP_RECIPROCAL_SQRT_ESTIMATE: return fp_host_estimate(format, lanes, in[0], true, out);
-    case FP_OP_EXTREMUM: return fp_host_extremum(format, lanes, in[0], in[1], call->which, out, env);
-    case FP_OP_COMPARE: return host_compare(format, lanes, in[0], in[1], out, env);
+    case FP_OP_RECIPROCAL_ESTIMATE:
+    case FP_OP_RECIPROCAL_SQRT_ESTIMATE:
+        return fp_host_estimate(format, lanes, in[0], operation == FP_OP_RECIPROCAL_SQRT_ESTIMATE, out, env);
+    case FP_OP_RECIPROCAL_STEP:
+    case FP_OP_RECIPROCAL_SQRT_STEP:
+        return fp_host_newton_step(format, lanes, in[0], in[1], operation == FP_OP_RECIPROCAL_SQRT_STEP,
+                                   !(call->mac_flags & FP_MAC_CHAINED), out, env);
+    case FP_OP_EXTREMUM:
+        return fp_host_extremum(format, lanes, in[0], in[1], is_minimum(call->which),
+                                call->which >= FP_MAX_NUMBER, out, env);
+    case FP_OP_COMPARE: return host_compare(format, lanes, in[0], in[1], call->signals, out, env);
     case FP_OP_ROUND_TO_INTEGRAL:
         return fp_host_round_to_integral(format, lanes, in[0], call->rounding, call->signals, out, env);
     case FP_OP_CONVERT: return host_convert(format, lanes, call, in[0], out, env);
     case FP_OP_TO_FIXED: return fp_host_to_fixed(call->fixed, format, lanes, in[0], call->rounding, out, env);
-    case FP_OP_FROM_FIXED: return fp_host_from_fixed(format, call->fixed, lanes, in[0], out, env);
+    case FP_OP_FROM_FIXED:
+        return fp_host_from_fixed(format, call->fixed, lanes, in[0], call->rounding, out, env);
     default: return false;
     }
 }
@@ -98,6 +119,22 @@ static inline bool host_perform(unsigned lanes, const FpCall *call, const __m128
     }
 }
 
+/* Whether the contract lets a kernel decline, outside a stencil. FRECPX has no kernel. */
+static inline bool host_may_decline(const FpCall *call, FpEnv env)
+{
+    bool halves = call->format == FP_HALF || call->result_format == FP_HALF;
+    return call->operation == FP_OP_RECIPROCAL_EXPONENT ||
+           (call->operation == FP_OP_CONVERT && halves && env.alternative_half);
+}
+
+/* Whether the contract lets an operand hold anything above its lanes. */
+static inline bool host_ignores_rest(const FpCall *call, unsigned lanes, unsigned position)
+{
+    bool arithmetic = call->operation <= FP_OP_MUL_ADD_WIDENING || call->operation >= FP_OP_RECIPROCAL_STEP;
+    bool is_y = position > 0 && position == call->operand_count - 1u;
+    return !arithmetic || lanes > 1 || fp_operand_width(call, position) == 16 || is_y;
+}
+
 typedef enum HostVerdict { HOST_AGREES, HOST_REFUSES, HOST_IS_WRONG } HostVerdict;
 
 /* One call for each lane; they differ only in their operands. `garbage` fills the unused lanes. */
@@ -105,7 +142,7 @@ static inline HostVerdict host_check(unsigned lanes, const FpCall *calls, FpEnv 
 {
     __m128i in[3] = {0}, out = (__m128i)garbage;
     for (unsigned position = 0; position < calls->operand_count; position++) {
-        uint128 packed = garbage << position;
+        uint128 packed = host_ignores_rest(calls, lanes, position) ? garbage << position : 0;
         for (unsigned lane = lanes; lane--;)
             packed = packed << fp_operand_width(calls, position) | calls[lane].operands[position];
         in[position] = (__m128i)packed;
@@ -129,4 +166,17 @@ static inline HostVerdict host_check(unsigned lanes, const FpCall *calls, FpEnv 
     if (results)
         fprintf(stderr, "FpOperation %d leaves bits above its %u lanes\n", calls->operation, lanes);
     return results ? HOST_IS_WRONG : HOST_AGREES;
+}
+
+/* Any number of lanes that the call's operands and results have room for. */
+static inline unsigned host_choose_lanes(FpCall *call, uint64_t *seed)
+{
+    unsigned lanes = 1 << fp_random(seed) % 4;
+    while (lanes * fp_width(call->format) > 128 || lanes * fp_width(call->result_format) > 128)
+        lanes /= 2;
+    if (lanes > 1) {
+        call->fixed.width = fp_width(call->format);
+        call->fixed.fraction_bits %= call->fixed.width + 1;
+    }
+    return lanes;
 }

@@ -1,0 +1,98 @@
+/* Common data stays in the usual case of the host kernels. They are compiled here as for a stencil, where
+ * they decline everything else. */
+#define HALFSTEP_STENCIL
+#include "tests/unit/support/fp_host_calls.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+/* A multiple of 2^-fraction_bits, with `precision` bits. Half of them are zero, as after a ReLU. */
+static uint64_t activation(FpFormat format, unsigned precision, unsigned fraction_bits, uint64_t *seed)
+{
+    uint64_t r = fp_random(seed), integer = r >> 63 ? 0 : sign_extend(r, precision + 1);
+    return fp_from_fixed(format, (FpFixed){64, fraction_bits, true}, integer, FP_TO_NEAREST, &(FpEnv){0});
+}
+
+static void take_sparse_data_in_every_flush_mode(void **state __attribute__((unused)))
+{
+    static const FpOperation common[] = {FP_OP_ADD,
+                                         FP_OP_SUB,
+                                         FP_OP_MUL,
+                                         FP_OP_MUL_ADD,
+                                         FP_OP_EXTREMUM,
+                                         FP_OP_COMPARE,
+                                         FP_OP_ROUND_TO_INTEGRAL};
+    enum { ROUNDS = 30000 };
+    uint64_t seed = 1;
+    unsigned declined = 0;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        FpFormat format = FP_HALF + round % 3;
+        FpEnv env = fp_random_env(&seed);
+        env.rounding = FP_TO_NEAREST;
+        env.flags = FP_INEXACT | (fp_random(&seed) & FP_UNDERFLOW);
+        FpCall calls[8] = {fp_random_call(common[round % COUNT(common)], format, &env, &seed)};
+        unsigned lanes = host_choose_lanes(calls, &seed);
+        for (unsigned lane = 0; lane < lanes; lane++) {
+            calls[lane] = calls[0];
+            for (unsigned position = 0; position < 3; position++)
+                calls[lane].operands[position] = activation(format, 60, 58, &seed);
+        }
+        HostVerdict verdict = host_check(lanes, calls, env, ~(uint128)0);
+        assert_true(verdict == HOST_AGREES || (verdict == HOST_REFUSES && format == FP_HALF));
+        declined += verdict == HOST_REFUSES;
+    }
+    assert_in_range(declined, 0, ROUNDS / 1000); /* halves that are tied or tiny */
+}
+
+/* The first lane has these operands, and the others have ones. */
+static HostVerdict check_halves(FpOperation operation, uint16_t first, uint16_t second, uint16_t third,
+                                FpEnv env)
+{
+    FpCall calls[8];
+    for (unsigned lane = 0; lane < 8; lane++)
+        calls[lane] =
+            (FpCall){operation, FP_HALF, FP_HALF, .operand_count = operation == FP_OP_MUL_ADD ? 3 : 2,
+                     .operands = {lane ? 0x3c00 : first, lane ? 0x3c00 : second, lane ? 0x3c00 : third}};
+    return host_check(8, calls, env, 0);
+}
+
+static void take_masks_of_minus_infinity(void **state __attribute__((unused)))
+{
+    static const FpOperation masked[] = {FP_OP_ADD, FP_OP_SUB,     FP_OP_MUL,
+                                         FP_OP_DIV, FP_OP_MUL_ADD, FP_OP_EXTREMUM};
+    for (size_t i = 0; i < COUNT(masked); i++)
+        assert_int_equal(check_halves(masked[i], 0xfc00, 0x4000, 0x4000, (FpEnv){.flags = FP_INEXACT}),
+                         HOST_AGREES);
+}
+
+static void take_an_accumulator_that_is_a_nan(void **state __attribute__((unused)))
+{
+    FpEnv env = {.flags = FP_INEXACT};
+    assert_int_equal(check_halves(FP_OP_MUL_ADD, 0xfe01, 0x4000, 0x4000, env), HOST_AGREES);
+    env.default_nan = true;
+    assert_int_equal(check_halves(FP_OP_MUL_ADD, 0x7e00, 0x4000, 0x4000, env), HOST_AGREES);
+}
+
+static void decline_what_would_raise_a_flag(void **state __attribute__((unused)))
+{
+    assert_int_equal(check_halves(FP_OP_MUL, 0x0401, 0x3555, 0, (FpEnv){.flags = FP_INEXACT}), HOST_REFUSES);
+    assert_int_equal(check_halves(FP_OP_MUL, 0x0401, 0x3555, 0, (FpEnv){.flags = FP_INEXACT | FP_UNDERFLOW}),
+                     HOST_AGREES);
+}
+
+ANY_X86 int main(void)
+{
+    if (!host_has_kernels()) {
+        puts("skipped: this CPU lacks AVX2, F16C, FMA or BMI2");
+        return 0;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(take_sparse_data_in_every_flush_mode),
+        cmocka_unit_test(take_masks_of_minus_infinity),
+        cmocka_unit_test(take_an_accumulator_that_is_a_nan),
+        cmocka_unit_test(decline_what_would_raise_a_flag),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
