@@ -90,6 +90,7 @@ typedef enum WriteEffect {
     WRITE_JOINS_BLOCK,
     WRITE_CHANGES_CONTROLS,    /* cpu_refresh() derives something from it */
     WRITE_CHANGES_TRANSLATION, /* a new value makes every cached translation stale */
+    WRITE_CHANGES_CONTEXT,     /* or only some: it is part of a TranslationContext */
 } WriteEffect;
 
 /* What a processor needs, besides a level and a feature, to have a register. */

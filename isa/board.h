@@ -6,11 +6,17 @@
 /* A peek is a read with no side effect. */
 typedef enum GicAccess { GIC_PEEK, GIC_READ, GIC_WRITE } GicAccess;
 
+/* Whether blocks have been decoded from some bytes, or only from others of their page. */
+typedef enum CodeOverlap { CODE_NONE, CODE_IN_PAGE, CODE_IN_BYTES } CodeOverlap;
+
 /* `state` is Board.state, and `cpu` is the processor that asks. */
 typedef struct BoardOps {
     /* The host memory of a physical page, if accesses of this kind to `virtual_page` may bypass the board
-     * from now until the next tlb_flush(); otherwise null. */
+     * from now until the next tlb_flush(); otherwise null. These two are only for a processor that has
+     * Cpu.table_pages. */
     uint8_t *(*direct_page)(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind);
+    /* For bytes of such a page. If it is to hold code later, tlb_close_to_stores() is called first. */
+    CodeOverlap (*code_overlap)(void *state, uint64_t physical, unsigned size);
     /* An access of 1 to 8 bytes within a page, to RAM or a device. False if nothing answers. */
     bool (*access)(void *state, Cpu *cpu, Access *access);
     /* Reads RAM with no side effect, for fetches and table walks. False if there is none. */
@@ -60,6 +66,11 @@ struct Board {
 INLINE uint8_t *board_direct_page(Cpu *cpu, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
 {
     return cpu->board->ops->direct_page(cpu->board->state, virtual_page, physical_page, kind);
+}
+
+INLINE CodeOverlap board_code_overlap(Cpu *cpu, uint64_t physical, unsigned size)
+{
+    return cpu->board->ops->code_overlap(cpu->board->state, physical, size);
 }
 
 INLINE bool board_access(Cpu *cpu, Access *access)

@@ -6,6 +6,7 @@
 #include "decoder/op.h"
 #include "fp/fp.h"
 #include "isa/system/state.h"
+#include "isa/tlb_state.h"
 
 typedef union Vec {
     uint8_t u8[16];
@@ -58,31 +59,6 @@ typedef struct StepEffects {
     Access accesses[MAX_ACCESSES];
 } StepEffects;
 
-enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
-
-/* The host memory behind virtual pages. No two pages of a 4 GiB range collide, and the host commits only
- * the parts that are touched. */
-enum { TLB_ENTRIES = 1 << (32 - PAGE_BITS), TLB_MAX_FILLS = 1 << 17 };
-
-/* Elements are of 1 to 16 bytes. */
-enum { ELEMENT_SIZES = 5 };
-
-typedef struct TlbTable {
-    uint64_t pages[TLB_ENTRIES];    /* the last address of each, so that zero matches nothing */
-    uintptr_t offsets[TLB_ENTRIES]; /* host address minus virtual address */
-} TlbTable;
-
-typedef struct Tlb {
-    /* By element size, what is ORed into the address of an access's last byte to give its entry. Where
-     * alignment is checked, it lacks the low bits that only an aligned access supplies. */
-    uint64_t masks[ELEMENT_SIZES];
-    uint32_t flush_count;
-    unsigned fill_count;
-    unsigned user_fill_count; /* how many of them EL0 made; the rest are privileged */
-    TlbTable read, write;
-    uint32_t filled[TLB_MAX_FILLS]; /* so that a flush costs what was used */
-} Tlb;
-
 /* Where indirect branches have led. No two targets within 1 MiB collide. */
 enum { JUMP_CACHE_ENTRIES = 1 << 19 };
 
@@ -131,8 +107,9 @@ struct Cpu {
     uint8_t opcode_size;    /* and its size in bytes */
     uint32_t features;      /* a bit for each Feature */
     bool strict;
-    bool checks_unaligned; /* an unaligned access might fault, so it is left to the slow path */
-    bool mappings_changed; /* code may no longer be where it was decoded from */
+    bool checks_unaligned;          /* an unaligned access might fault, so it is left to the slow path */
+    VirtualRange remapped_code;     /* may no longer lead to what blocks were decoded from */
+    Dependencies code_dependencies; /* of the blocks that the current chain can reach */
     const Board *board;
     struct TablePages *table_pages;             /* null if the board never allows direct access */
     struct UsedTranslations *used_translations; /* null unless stale translations are looked for */

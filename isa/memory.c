@@ -2,97 +2,40 @@
 
 #include "isa/board.h"
 #include "isa/system/debug/debug.h"
-#include "isa/system/mmu/mmu.h"
-#include "isa/tlb_privilege.h"
 
-/* Added to an index in Tlb.filled. */
-enum { IN_WRITE_TABLE = TLB_ENTRIES };
-
-static uint64_t *filled_page(Tlb *tlb, unsigned fill)
+/* An access that runs into the next page. */
+__attribute__((noinline)) static uint8_t *find_in_two_pages(Cpu *cpu, uint64_t address, unsigned count,
+                                                            AccessKind kind, bool privileged)
 {
-    TlbTable *table = tlb->filled[fill] & IN_WRITE_TABLE ? &tlb->write : &tlb->read;
-    return &table->pages[tlb->filled[fill] % TLB_ENTRIES];
-}
-
-void tlb_flush(Cpu *cpu)
-{
-    cpu->tlb.flush_count++;
-    cpu->tlb.user_fill_count = 0;
-    tlb_flush_privileged(cpu);
-}
-
-void tlb_flush_privileged(Cpu *cpu)
-{
-    Tlb *tlb = &cpu->tlb;
-    for (unsigned i = tlb->user_fill_count; i < tlb->fill_count; i++)
-        *filled_page(tlb, i) = 0;
-    tlb->fill_count = tlb->user_fill_count;
-}
-
-void tlb_refresh_masks(Cpu *cpu)
-{
-    for (unsigned size = 0; size < ELEMENT_SIZES; size++)
-        cpu->tlb.masks[size] = PAGE_BYTES - (cpu->checks_unaligned ? 1 << size : 1);
-}
-
-/* A hidden entry holds a page 2 GiB away, which no access looks for there. */
-static void set_privileged_hidden(Tlb *tlb, bool hidden)
-{
-    for (unsigned i = tlb->user_fill_count; i < tlb->fill_count; i++) {
-        uint64_t *page = filled_page(tlb, i);
-        bool is_hidden = tlb_index(*page) != tlb->filled[i] % TLB_ENTRIES;
-        if (is_hidden != hidden)
-            *page ^= UINT64_C(1) << 31;
-    }
-}
-
-void tlb_hide_privileged(Cpu *cpu)
-{
-    /* Each costs a little at every exception, whether or not the kernel still uses it. */
-    enum { MAX_HIDDEN = 128 };
-    if (cpu->tlb.fill_count - cpu->tlb.user_fill_count > MAX_HIDDEN)
-        tlb_flush_privileged(cpu);
-    set_privileged_hidden(&cpu->tlb, true);
-}
-
-void tlb_show_privileged(Cpu *cpu)
-{
-    set_privileged_hidden(&cpu->tlb, false);
-}
-
-static void tlb_fill(Cpu *cpu, uint64_t address, uint64_t physical, AccessKind kind)
-{
-    Tlb *tlb = &cpu->tlb;
-    TlbTable *table = kind == ACCESS_WRITE ? &tlb->write : &tlb->read;
-    uint64_t page = address & -(uint64_t)PAGE_BYTES;
-    size_t index = tlb_index(address);
-    if (tlb_holds(cpu, address, kind))
-        return;
-    if (tlb->fill_count == TLB_MAX_FILLS)
-        tlb_flush(cpu);
-    uint8_t *host = board_direct_page(cpu, page, physical & -(uint64_t)PAGE_BYTES, kind);
-    if (!host)
-        return;
-    uintptr_t offset = (uintptr_t)host - page;
-    if (cpu->sys.el == 0 && tlb->fill_count != tlb->user_fill_count) /* EL0's fills come first in the list */
-        tlb_flush_privileged(cpu);
-    tlb->filled[tlb->fill_count++] = index + (kind == ACCESS_WRITE ? IN_WRITE_TABLE : 0);
-    if (cpu->sys.el == 0)
-        tlb->user_fill_count = tlb->fill_count;
-    table->pages[index] = page + (PAGE_BYTES - 1);
-    table->offsets[index] = offset;
+    unsigned room = PAGE_BYTES - address % PAGE_BYTES;
+    uint64_t next = address + room;
+    if ((uint32_t)next == 0) /* where AArch32 wraps */
+        return NULL;
+    uint8_t *first = tlb_find(cpu, address, room, kind, privileged);
+    uint8_t *second = first ? tlb_find(cpu, next, count - room, kind, privileged) : NULL;
+    if (!second)
+        return NULL;
+    /* Finding the second page may have shown that the first holds descriptors. */
+    if (second == first + room)
+        return kind == ACCESS_WRITE ? tlb_find(cpu, address, room, kind, privileged) : first;
+    if (kind == ACCESS_WRITE || count > sizeof cpu->tlb.joined)
+        return NULL;
+    memcpy(cpu->tlb.joined + room, second, count - room);
+    return memcpy(cpu->tlb.joined, first, room);
 }
 
 void *host_memory_after_miss(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
-                             AccessKind kind)
+                             AccessKind kind, bool unprivileged)
 {
-    const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
-    uint64_t last = address + count - 1;
-    uintptr_t offset = table->offsets[tlb_index(address)];
-    if (!tlb_holds(cpu, address, kind) || !tlb_holds(cpu, last, kind) ||
-        table->offsets[tlb_index(last)] != offset || ((address & ones(size)) && cpu->checks_unaligned))
+    bool privileged = cpu->sys.el && !(unprivileged && unprivileged_access_applies(cpu));
+    if (cpu->checks_unaligned && (address & ones(size)))
         cpu_exit_to_slow_path(cpu, op);
-    return (void *)(uintptr_t)(address + offset);
+    uint8_t *host = address % PAGE_BYTES + count <= PAGE_BYTES
+                        ? tlb_find(cpu, address, count, kind, privileged)
+                        : find_in_two_pages(cpu, address, count, kind, privileged);
+    if (!host)
+        cpu_exit_to_slow_path(cpu, op);
+    return host;
 }
 
 /* The part of an access that lies in one page. */
@@ -147,7 +90,6 @@ static void move_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned count, 
     address = wrap_address(address, f);
     bool unaligned = (address & ones(size)) != 0;
     PagePart parts[2] = {translate_part(cpu, address, count, size, unaligned, kind, f)};
-    uint32_t flush_count = cpu->tlb.flush_count; /* a store to a descriptor outdates its own translation */
     if (parts[0].count < count) {
         uint64_t rest = wrap_address(address + parts[0].count, f);
         parts[1] = translate_part(cpu, rest, count - parts[0].count, size, unaligned, kind, f);
@@ -155,11 +97,8 @@ static void move_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned count, 
     if (UNLIKELY(cpu->sys.debug_is_armed))
         check_watchpoints(cpu, address, count, kind, f.unprivileged);
     unsigned element = size > 3 ? 8 : 1u << size;
-    for (unsigned i = 0, done = 0; done < count; done += parts[i++].count) {
+    for (unsigned i = 0, done = 0; done < count; done += parts[i++].count)
         move_part(cpu, parts[i], (uint8_t *)bytes + done, element, done & (element - 1), kind);
-        if (!f.unprivileged && !cpu->sys.big_endian && flush_count == cpu->tlb.flush_count)
-            tlb_fill(cpu, parts[i].address, parts[i].physical, kind);
-    }
 }
 
 static void reverse_elements(uint8_t *to, const uint8_t *from, unsigned count, unsigned size)
@@ -168,25 +107,12 @@ static void reverse_elements(uint8_t *to, const uint8_t *from, unsigned count, u
         to[i] = from[i ^ ones(size)];
 }
 
-/* The TLB does not say what EL0 may reach, so in a block LDTR and its kin walk the tables. */
-static bool move_unprivileged(Cpu *cpu, uint64_t address, void *bytes, unsigned count, AccessKind kind)
-{
-    uint64_t offset = address % PAGE_BYTES, physical;
-    if (address % count || cpu->sys.big_endian || !try_translate_unprivileged(cpu, address, kind, &physical))
-        return false;
-    uint8_t *host = board_direct_page(cpu, address - offset, physical - offset, kind);
-    if (host)
-        memcpy(kind == ACCESS_WRITE ? host + offset : bytes, kind == ACCESS_WRITE ? bytes : host + offset,
-               count);
-    return host != NULL;
-}
-
 void slow_path_access(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
                       Form f)
 {
     if (cpu->chain.running) {
-        if (!f.unprivileged || !move_unprivileged(cpu, wrap_address(address, f), bytes, count, kind))
-            cpu_exit_to_slow_path(cpu, cpu->chain.op);
+        void *host = host_memory(cpu, cpu->chain.op, address, count, size, kind, f);
+        memcpy(kind == ACCESS_WRITE ? host : bytes, kind == ACCESS_WRITE ? bytes : host, count);
         return;
     }
     if (LIKELY(!cpu->sys.big_endian))

@@ -5,14 +5,8 @@
 #include <string.h>
 
 #include "isa/registers.h"
-#include "isa/system/system.h"
+#include "isa/system/mmu/tlb.h"
 
-/* Forgets every page that fast handlers may reach directly. */
-void tlb_flush(Cpu *cpu);
-/* Forgets only those that were added since the processor was last at EL0. */
-void tlb_flush_privileged(Cpu *cpu);
-/* Derives Tlb.masks from Cpu.checks_unaligned. */
-void tlb_refresh_masks(Cpu *cpu);
 /* Moves up to a page of bytes as elements of 1 << size bytes. It aborts before moving any that translation
  * forbids. */
 void slow_path_access(Cpu *cpu, uint64_t address, void *bytes, unsigned count, unsigned size, AccessKind kind,
@@ -28,20 +22,9 @@ INLINE void write_base(Cpu *cpu, unsigned slot, uint64_t address, Form f)
     write_x(cpu, slot, wrap_address(address, f), f);
 }
 
-INLINE size_t tlb_index(uint64_t address)
-{
-    return (uint32_t)address >> PAGE_BITS;
-}
-
-INLINE bool tlb_holds(const Cpu *cpu, uint64_t address, AccessKind kind)
-{
-    const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
-    return table->pages[tlb_index(address)] == (address | cpu->tlb.masks[0]);
-}
-
 /* The rest of host_memory(). It gives the op up if the access needs the slow path. */
 void *host_memory_after_miss(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
-                             AccessKind kind) __attribute__((cold));
+                             AccessKind kind, bool unprivileged);
 
 /* For fast handlers only: the host memory behind `count` bytes, in elements of 1 << size. */
 INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned count, unsigned size,
@@ -50,12 +33,14 @@ INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned coun
     const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
     address = wrap_address(address, f);
     size_t index = tlb_index(address);
+    const uint64_t *masks = f.unprivileged ? cpu->tlb.unprivileged_masks : cpu->tlb.masks;
     /* One comparison finds the page, and shows that the access ends within it and is aligned well enough. */
-    if (LIKELY(table->pages[index] == ((address + count - 1) | cpu->tlb.masks[size])))
+    if (LIKELY(table->pages[index] == ((address + count - 1) | masks[size])) &&
+        (!f.unprivileged || LIKELY(index < TLB_TAGGED_ENTRIES)))
         return (void *)(uintptr_t)(address + table->offsets[index]);
     if (IN_STENCIL)
         cpu_exit_to_slow_path(cpu, op);
-    return host_memory_after_miss(cpu, op, address, count, size, kind);
+    return host_memory_after_miss(cpu, op, address, count, size, kind, f.unprivileged);
 }
 
 INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, unsigned count, unsigned size,
@@ -63,8 +48,6 @@ INLINE void load_bytes(Cpu *cpu, const Op *op, uint64_t address, void *bytes, un
 {
     if (f.slow_path)
         slow_path_access(cpu, address, bytes, count, size, ACCESS_READ, f);
-    else if (f.unprivileged)
-        cpu_exit_to_slow_path(cpu, op);
     else
         memcpy(bytes, host_memory(cpu, op, address, count, size, ACCESS_READ, f), count);
 }
@@ -74,8 +57,6 @@ INLINE void store_bytes(Cpu *cpu, const Op *op, uint64_t address, const void *by
 {
     if (f.slow_path)
         slow_path_access(cpu, address, (void *)bytes, count, size, ACCESS_WRITE, f);
-    else if (f.unprivileged)
-        cpu_exit_to_slow_path(cpu, op);
     else
         memcpy(host_memory(cpu, op, address, count, size, ACCESS_WRITE, f), bytes, count);
 }

@@ -11,17 +11,16 @@ static bool write_can_join_block(SystemRegisterId id)
     return system_registers[underlying_register(id)].write_effect == WRITE_JOINS_BLOCK;
 }
 
-static bool is_cache_operation(const SystemOperation *operation)
+static bool is_maintenance(const SystemOperation *operation)
 {
-    return operation && (operation->action == ACTION_NOTHING || operation->action == ACTION_CLEAN ||
-                         operation->action == ACTION_INVALIDATE);
+    return operation && operation->action != ACTION_TRANSLATE;
 }
 
 bool system_op_can_join_block(const Operation *operation, const Op *op)
 {
     if (operation == &operation_move_to_system || operation == &operation_system_operation)
         return write_can_join_block(find_system_register(op->imm)) ||
-               is_cache_operation(find_system_operation(op->imm));
+               is_maintenance(find_system_operation(op->imm));
     if (operation == &operation_move_from_system) /* acknowledging an interrupt changes the lines */
         return !is_gic_register(underlying_register(find_system_register(op->imm)));
     return operation == &operation_read_spsr;

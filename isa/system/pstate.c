@@ -11,7 +11,6 @@
 #include "isa/system/registers/cpu_models.h"
 #include "isa/system/registers/pmu.h"
 #include "isa/system/registers/timer.h"
-#include "isa/tlb_privilege.h"
 
 bool level_uses_aarch32(const Cpu *cpu, unsigned el)
 {
@@ -148,39 +147,18 @@ static void swap_security_banks(SystemState *sys)
     sys->secure_bank = !sys->secure_bank;
 }
 
-void forget_translations(Cpu *cpu)
-{
-    tlb_flush(cpu);
-    cpu->mappings_changed = true;
-}
-
 static void refresh_memory_view(Cpu *cpu)
 {
     SystemState *sys = &cpu->sys;
-    unsigned old = sys->memory_view, view = is_secure(cpu) ? VIEW_SECURE : 0; /* some memory is Secure only */
-    if (mmu_is_on(cpu, sys->el)) {
-        view |= regime_of(cpu, sys->el);
-        view |= sys->el == 0 ? VIEW_USER : sys->pstate & PSTATE_PAN ? VIEW_PAN : 0;
-    }
-    sys->memory_view = view;
-    if ((old ^ view) & (VIEW_REGIME | VIEW_SECURE))
+    unsigned view = (is_secure(cpu) ? VIEW_SECURE : 0) | /* some memory is Secure only */
+                    (mmu_is_on(cpu, sys->el) ? regime_of(cpu, sys->el) : 0);
+    if (view != sys->memory_view)
         forget_translations(cpu);
-    else if (view & ~old & VIEW_PAN)
-        tlb_flush(cpu);
-    else if (view & ~old & VIEW_USER)
-        tlb_hide_privileged(cpu);
-    else if (old & ~view & VIEW_USER) /* whatever EL0 could reach is open to EL1 too */
-        tlb_show_privileged(cpu);
-}
-
-static void refresh_endianness(Cpu *cpu)
-{
-    SystemState *sys = &cpu->sys;
-    bool big_endian =
-        in_aarch32(cpu) ? sys->pstate & CPSR_E : bit(sctlr_for(cpu, sys->el), sys->el ? SCTLR_EE : SCTLR_E0E);
-    if (big_endian && !sys->big_endian)
-        tlb_flush(cpu);
-    sys->big_endian = big_endian;
+    sys->memory_view = view;
+    uint64_t sctlr = sctlr_for(cpu, sys->el);
+    sys->big_endian = in_aarch32(cpu) ? sys->pstate & CPSR_E : bit(sctlr, sys->el ? SCTLR_EE : SCTLR_E0E);
+    cpu->checks_unaligned = cpu->strict || bit(sctlr, SCTLR_A);
+    tlb_refresh(cpu);
 }
 
 static bool sp_check_is_enabled(const Cpu *cpu)
@@ -201,9 +179,6 @@ void cpu_refresh(Cpu *cpu)
     if (sys->secure_bank != (sys->highest_is_aarch32 && sys->reset_el == 3 && is_secure(cpu)))
         swap_security_banks(sys);
     refresh_memory_view(cpu);
-    refresh_endianness(cpu);
-    cpu->checks_unaligned = cpu->strict || bit(sctlr_for(cpu, sys->el), SCTLR_A);
-    tlb_refresh_masks(cpu);
     bool checks_sp = sp_check_is_enabled(cpu) && (cpu->strict || guest_checks_sp(cpu));
     sys->block_flags = (sys->el ? BLOCK_PRIVILEGED : 0) |
                        (fp_trap(cpu, FP_USE_SIMD).why ? 0 : BLOCK_FP_ENABLED) |

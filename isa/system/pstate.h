@@ -25,7 +25,5 @@ SystemRegisterId banked_register(unsigned mode, unsigned number);
 SystemRegisterId spsr_of_mode(unsigned mode);
 /* The slot of Registers.x that holds a banked register or stack pointer just now, or -1. */
 int live_slot(const Cpu *cpu, SystemRegisterId id);
-/* Forgets every cached translation, of code and data. */
-void forget_translations(Cpu *cpu);
 /* Whether the guest has itself asked for SP alignment faults, and can take them. */
 bool guest_checks_sp(const Cpu *cpu);

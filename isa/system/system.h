@@ -33,8 +33,6 @@ uint64_t cpu_nanoseconds(const Cpu *cpu);
 /* ---- Exceptions. Each raise either enters the handler and leaves the loop with LOOP_EXIT_EXCEPTION, with
  * regs.pc at the vector, or halts because there is no handler. They are for slow-path steps only. */
 
-typedef enum AccessKind { ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH } AccessKind;
-
 /* Null for HALFSTEP_EXCEPTION_NONE, and past the last. */
 const char *exception_name(HalfstepException kind);
 /* `why` completes "undefined instruction: ". */

@@ -11,6 +11,7 @@ static bool end_wait_at_once(void *state, Cpu *cpu, bool even_if_masked)
 
 const BoardType bare_board = {
     .ops = {.direct_page = memory_direct_page,
+            .code_overlap = memory_code_overlap,
             .access = memory_access,
             .peek = memory_peek,
             .wait_for_interrupt = end_wait_at_once},

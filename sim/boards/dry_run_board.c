@@ -1,11 +1,5 @@
 #include "sim/boards/dry_run_board.h"
 
-static uint8_t *no_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
-{
-    (void)state, (void)virtual_page, (void)physical_page, (void)kind;
-    return NULL;
-}
-
 static bool peek(void *state, uint64_t physical, void *bytes, unsigned size)
 {
     const DryRunBoard *board = state;
@@ -48,8 +42,7 @@ void dry_run_board_init(DryRunBoard *board, const Board *original, const Memory 
 {
     *board = (DryRunBoard){
         .board = {.ops = &board->ops, .traits = original->traits, .state = board},
-        .ops = {.direct_page = no_direct_page,
-                .access = access_without_effect,
+        .ops = {.access = access_without_effect,
                 .peek = peek,
                 .wait_for_interrupt = note_wait,
                 .firmware_call = original->ops->firmware_call,

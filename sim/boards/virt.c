@@ -76,6 +76,7 @@ static void call_firmware(Cpu *cpu)
 
 const BoardType virt_board = {
     .ops = {.direct_page = memory_direct_page,
+            .code_overlap = memory_code_overlap,
             .access = memory_access,
             .peek = memory_peek,
             .poll = poll,

@@ -176,10 +176,23 @@ static const MemoryRegion *region_for_access(HalfstepMachine *machine, uint64_t 
     return memory_find(&machine->memory, physical);
 }
 
+/* Null if there is none. */
+static const MemoryRegion *region_with_host_memory(HalfstepMachine *machine, uint64_t physical)
+{
+    MemoryRegion *last = &machine->memory.last_found;
+    if (UNLIKELY(physical - last->base >= last->size)) {
+        const MemoryRegion *region = region_for_access(machine, physical);
+        if (!region || !region->host)
+            return NULL;
+        *last = *region;
+    }
+    return last;
+}
+
 static uint8_t *ram_at(HalfstepMachine *machine, uint64_t physical)
 {
-    const MemoryRegion *region = region_for_access(machine, physical);
-    return region && region->host ? region->host + (physical - region->base) : NULL;
+    const MemoryRegion *region = region_with_host_memory(machine, physical);
+    return region ? region->host + (physical - region->base) : NULL;
 }
 
 static void note_page_write(HalfstepMachine *machine, const MemoryRegion *region, uint64_t physical)
@@ -329,17 +342,26 @@ bool memory_is_open_to(const MemoryRegion *region, const Cpu *cpu)
 uint8_t *memory_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind)
 {
     HalfstepMachine *machine = state;
-    const MemoryRegion *region = memory_find(&machine->memory, physical_page);
+    const MemoryRegion *region = &machine->memory.last_found;
+    if (physical_page - region->base >= region->size)
+        region = memory_find(&machine->memory, physical_page);
     if (!region || memory_is_device_access(region, kind == ACCESS_WRITE) ||
         !memory_is_open_to(region, &machine->cpu) ||
         watchpoint_within(&machine->breakpoints, virtual_page, PAGE_BYTES, kind == ACCESS_WRITE))
         return NULL;
-    if (kind == ACCESS_WRITE) {
-        if (page_in(region, physical_page)->code || !open_to_fast_stores(&machine->cpu, physical_page))
-            return NULL;
+    if (kind == ACCESS_WRITE)
         note_page_write(machine, region, physical_page);
-    }
     return region->host + (physical_page - region->base);
+}
+
+CodeOverlap memory_code_overlap(void *state, uint64_t physical, unsigned size)
+{
+    HalfstepMachine *machine = state;
+    uint32_t code = page_in(region_with_host_memory(machine, physical), physical)->code;
+    if (!code)
+        return CODE_NONE;
+    return blocks_were_decoded_from(&machine->blocks, code, physical % PAGE_BYTES, size) ? CODE_IN_BYTES
+                                                                                         : CODE_IN_PAGE;
 }
 
 static bool access_device(HalfstepMachine *machine, Cpu *cpu, const MemoryRegion *region, Access *access)
@@ -379,15 +401,17 @@ bool memory_access(void *state, Cpu *cpu, Access *access)
 bool memory_peek(void *state, uint64_t physical, void *bytes, unsigned size)
 {
     HalfstepMachine *machine = state;
-    MemoryRegion *ram = &machine->memory.last_peeked;
     if (size > PAGE_BYTES - physical % PAGE_BYTES)
         return memory_read(machine, physical, bytes, size);
-    if (physical - ram->base >= ram->size) {
-        const MemoryRegion *region = region_for_access(machine, physical);
-        if (!region || !region->host)
-            return false;
-        *ram = *region;
-    }
-    memcpy(bytes, ram->host + (physical - ram->base), size);
+    const uint8_t *host = ram_at(machine, physical);
+    if (!host)
+        return false;
+    /* Descriptors and opcodes are read so often that a call of memcpy() would show. */
+    if (size == 8)
+        memcpy(bytes, host, 8);
+    else if (size == 4)
+        memcpy(bytes, host, 4);
+    else
+        memcpy(bytes, host, size);
     return true;
 }

@@ -25,7 +25,7 @@ typedef struct MemoryRegion {
 typedef struct Memory {
     MemoryRegion *regions; /* in order of address */
     unsigned count;
-    MemoryRegion last_peeked; /* a copy, since the next fetch is likely to be from the same RAM */
+    MemoryRegion last_found; /* a copy, since the next access is likely to be to the same RAM */
     uint64_t ram_bytes;
     bool appears_on_demand; /* zeroed RAM is added wherever an access finds nothing */
     /* Starts at 1. Whoever advances it must flush the TLB, so that each page's next write is seen. */
@@ -66,5 +66,6 @@ bool memory_write_virtual(HalfstepMachine *machine, uint64_t address, const void
 
 /* BoardOps for any board whose state is a machine, and whose address space is that machine's Memory. */
 uint8_t *memory_direct_page(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind);
+CodeOverlap memory_code_overlap(void *state, uint64_t physical, unsigned size);
 bool memory_access(void *state, Cpu *cpu, Access *access);
 bool memory_peek(void *state, uint64_t physical, void *bytes, unsigned size);

@@ -11,14 +11,20 @@
 #include "isa/system/control.h"
 #include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/exceptions.h"
+#include "isa/system/mmu/tlb.h"
 #include "isa/system/registers/pmu.h"
 #include "sim/core/explain/event_log.h"
 #include "sim/core/history/history.h"
 #include "sim/core/machine.h"
 #include "sim/core/step_events.h"
 
-static void fetch_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned size)
+INLINE void fetch_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned size)
 {
+    const uint8_t *host = tlb_find(cpu, address, size, ACCESS_FETCH, cpu->sys.el);
+    if (host) {
+        memcpy(bytes, host, size);
+        return;
+    }
     uint64_t physical = translate(cpu, address, ACCESS_FETCH, false).physical;
     if (!board_peek(cpu, physical, bytes, size))
         raise_external_abort(cpu, address, physical, ACCESS_FETCH);
@@ -31,8 +37,12 @@ static uint32_t fetch(Cpu *cpu)
     uint32_t first = 0, second = 0;
     if (pc & (unit - 1))
         raise_alignment_fault(cpu, pc, unit, ACCESS_FETCH);
-    fetch_bytes(cpu, pc, &first, unit);
-    if (unit == 4 || !is_wide_thumb(first))
+    if (unit == 4) {
+        fetch_bytes(cpu, pc, &first, 4);
+        return first;
+    }
+    fetch_bytes(cpu, pc, &first, 2);
+    if (!is_wide_thumb(first))
         return first;
     fetch_bytes(cpu, (uint32_t)(pc + 2), &second, 2);
     return first << 16 | second;

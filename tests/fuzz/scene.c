@@ -1,6 +1,7 @@
 #include "tests/fuzz/scene.h"
 
 #include "isa/system/control.h"
+#include "isa/system/mmu/tlb.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/registers.h"
 #include "sim/core/machine.h"

@@ -108,7 +108,7 @@ void walk_long_tables(Cpu *cpu, unsigned regime, uint64_t address, Walk *walk)
     for (; next >> range.output_bits == 0; level++) {
         unsigned low = granule + (3 - level) * stride;
         Lookup *lookup =
-            read_descriptor(cpu, walk, level, next & ~ones(top - low + 3), bits(address, top - 1, low));
+            read_descriptor(cpu, walk, level, low, next & ~ones(top - low + 3), bits(address, top - 1, low));
         if (!lookup)
             return;
         uint64_t descriptor = lookup->descriptor;

@@ -1,10 +1,10 @@
 /* Cache, TLB and address translation operations. Memory is always coherent, so a cache operation can only
- * fault, and any TLB operation forgets everything. */
+ * fault, and the TLB follows the tables by itself, so a TLB operation seldom has anything to do. */
 #include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/exceptions.h"
 #include "isa/system/instructions.h"
 #include "isa/system/mmu/stale_translations.h"
-#include "isa/system/pstate.h"
+#include "isa/system/mmu/table_pages.h"
 #include "isa/system/registers/registers.h"
 
 static void check_maintained_address(Cpu *cpu, uint64_t address, AccessKind kind)
@@ -62,6 +62,16 @@ static void translate_into_par(Cpu *cpu, unsigned flags, uint64_t address)
     write_system_register(cpu, in_aarch32(cpu) ? SYS_PAR : SYS_PAR_EL1, par);
 }
 
+static void invalidate_tlb(Cpu *cpu, const SystemOperation *operation, uint64_t operand)
+{
+    if (!translations_may_be_stale(cpu))
+        return;
+    if (cpu->chain.running)
+        cpu_exit_to_slow_path(cpu, cpu->chain.op);
+    invalidate_used_translations(cpu, operation->encoding, operand);
+    forget_translations(cpu);
+}
+
 void perform_system_operation(Cpu *cpu, const SystemOperation *operation, uint64_t operand)
 {
     switch (operation->action) {
@@ -71,11 +81,7 @@ void perform_system_operation(Cpu *cpu, const SystemOperation *operation, uint64
         check_watchpoints_on_line(cpu, operand);
         break;
     case ACTION_TRANSLATE: translate_into_par(cpu, operation->translation, operand); break;
-    case ACTION_INVALIDATE_TLB:
-        invalidate_used_translations(cpu, operation->encoding, operand);
-        if (mmu_is_on(cpu, cpu->sys.el))
-            forget_translations(cpu);
-        break;
+    case ACTION_INVALIDATE_TLB: invalidate_tlb(cpu, operation, operand); break;
     default: break;
     }
 }

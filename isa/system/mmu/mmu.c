@@ -3,11 +3,9 @@
 #include <string.h>
 
 #include "isa/board.h"
-#include "isa/memory.h"
 #include "isa/system/control.h"
 #include "isa/system/exceptions/exceptions.h"
 #include "isa/system/mmu/stale_translations.h"
-#include "isa/system/mmu/table_pages.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/cpu_models.h"
 
@@ -17,11 +15,16 @@ void fail_walk(Walk *walk, FaultType type, const char *why)
     walk->fault.why = why;
 }
 
-Lookup *read_descriptor(Cpu *cpu, Walk *walk, unsigned level, uint64_t table, uint32_t index)
+Lookup *read_descriptor(Cpu *cpu, Walk *walk, unsigned level, unsigned span_bits, uint64_t table,
+                        uint32_t index)
 {
     unsigned size = walk->format == FORMAT_SHORT ? 4 : 8;
     Lookup *lookup = &walk->lookups[walk->lookup_count++];
-    *lookup = (Lookup){.level = level, .index = index, .address = table + index * size, .kind = "invalid"};
+    *lookup = (Lookup){.level = level,
+                       .span_bits = span_bits,
+                       .index = index,
+                       .address = table + index * size,
+                       .kind = "invalid"};
     walk->fault.level = level;
     if (board_peek(cpu, lookup->address, &lookup->descriptor, size)) {
         if (walk->is_big_endian)
@@ -141,15 +144,12 @@ Translation translate(Cpu *cpu, uint64_t address, AccessKind kind, bool unprivil
         raise_abort(cpu, address, kind, fault, false);
     if (descriptor_change(&walk, kind))
         update_descriptor(cpu, &walk, kind);
-    if (kind != ACCESS_FETCH && !tlb_holds(cpu, address, kind))
-        watch_descriptors(cpu, &walk);
     return (Translation){walk.physical, is_device_memory(&walk)};
 }
 
-static bool try_walk(Cpu *cpu, unsigned el, uint64_t address, AccessKind kind, Walk *walk, uint64_t *physical)
+static bool try_walk(Cpu *cpu, unsigned el, uint64_t address, AccessKind kind, Walk *walk)
 {
     walk_tables(cpu, cpu->sys.el, address, walk);
-    *physical = walk->physical;
     return !access_fault(cpu, walk, kind, el, cpu->sys.pstate & PSTATE_PAN).type &&
            !descriptor_change(walk, kind);
 }
@@ -157,25 +157,25 @@ static bool try_walk(Cpu *cpu, unsigned el, uint64_t address, AccessKind kind, W
 bool try_translate(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical)
 {
     Walk walk;
-    return try_walk(cpu, cpu->sys.el, address, kind, &walk, physical);
+    bool is_allowed = try_walk(cpu, cpu->sys.el, address, kind, &walk);
+    *physical = walk.physical;
+    return is_allowed;
 }
 
-bool try_translate_code(Cpu *cpu, uint64_t address, uint64_t *physical)
+bool try_walk_for_access(Cpu *cpu, uint64_t address, AccessKind kind, bool privileged, Walk *walk)
 {
-    Walk walk;
-    if (!try_walk(cpu, cpu->sys.el, address, ACCESS_FETCH, &walk, physical) ||
-        find_stale_translation(cpu, (TranslatedAccess){address, ACCESS_FETCH, cpu->sys.el, &walk}))
-        return false;
-    watch_descriptors(cpu, &walk);
-    return true;
+    unsigned el = !privileged ? 0 : cpu->sys.el ? cpu->sys.el : 1;
+    return try_walk(cpu, el, address, kind, walk) &&
+           !(cpu->used_translations &&
+             find_stale_translation(cpu, (TranslatedAccess){address, kind, el, walk}));
 }
 
-bool try_translate_unprivileged(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical)
+Dependencies dependencies_of(const Walk *walk)
 {
-    Walk walk;
-    unsigned el = unprivileged_access_applies(cpu) ? 0 : cpu->sys.el;
-    return try_walk(cpu, el, address, kind, &walk, physical) &&
-           !find_stale_translation(cpu, (TranslatedAccess){address, kind, el, &walk});
+    if (walk->format == FORMAT_NONE)
+        return 0;
+    return (walk->root == SYS_TTBR1_EL1 || walk->root == SYS_TTBR1 ? ON_TTBR1 : ON_TTBR0) |
+           (walk->format == FORMAT_SHORT ? 1 << walk->fault.domain : 0);
 }
 
 bool would_fault(Cpu *cpu, uint64_t address, AccessKind kind)

@@ -3,8 +3,8 @@
 
 #include "isa/system/system.h"
 
-/* The fields of SystemState.memory_view. All but VIEW_SECURE are 0 while the MMU is off. */
-enum { VIEW_REGIME = 3, VIEW_SECURE = 4, VIEW_USER = 8, VIEW_PAN = 16 };
+/* The fields of SystemState.memory_view. The regime is 0 while the MMU is off. */
+enum { VIEW_REGIME = 3, VIEW_SECURE = 4 };
 
 typedef enum FaultType {
     FAULT_NONE,
@@ -32,6 +32,7 @@ enum { MAY_READ = 1 << ACCESS_READ, MAY_WRITE = 1 << ACCESS_WRITE, MAY_FETCH = 1
 
 typedef struct Lookup {
     uint8_t level;
+    uint8_t span_bits; /* it is made for 1 << span_bits bytes of addresses */
     uint32_t index;
     uint64_t address, descriptor;
     const char *kind; /* "table", "block", "page", "invalid"... */
@@ -74,9 +75,11 @@ uint32_t aarch32_fault_status(Fault fault, bool is_long);
 /* For the walkers. Reading returns false, having set the fault, if there is no memory. */
 void walk_long_tables(Cpu *cpu, unsigned regime, uint64_t address, Walk *walk);
 void walk_short_tables(Cpu *cpu, uint32_t address, Walk *walk);
-Lookup *read_descriptor(Cpu *cpu, Walk *walk, unsigned level, uint64_t table, uint32_t index);
+Lookup *read_descriptor(Cpu *cpu, Walk *walk, unsigned level, unsigned span_bits, uint64_t table,
+                        uint32_t index);
 void fail_walk(Walk *walk, FaultType type, const char *why);
-/* try_translate() for a page that blocks are to be run from, until Cpu.mappings_changed is next set. */
-bool try_translate_code(Cpu *cpu, uint64_t address, uint64_t *physical);
-/* try_translate() for LDTR and its kin. */
-bool try_translate_unprivileged(Cpu *cpu, uint64_t address, AccessKind kind, uint64_t *physical);
+
+/* try_translate() for an outcome that is to be cached, which counts as a use of the translation. */
+bool try_walk_for_access(Cpu *cpu, uint64_t address, AccessKind kind, bool privileged, Walk *walk);
+/* The parts of the context, PAN aside, that the outcome of a walk depends on. */
+Dependencies dependencies_of(const Walk *walk);

@@ -101,14 +101,14 @@ void walk_short_tables(Cpu *cpu, uint32_t address, Walk *walk)
     if (bit(ttbcr, 4 + upper))
         return fail_walk(walk, FAULT_TRANSLATION, "TTBCR.PD0 or PD1 disables the tables for it");
     uint32_t table = cpu->sys.reg[underlying_register(walk->root)] & ~ones(upper ? 14 : 14 - (ttbcr & 7));
-    Lookup *lookup = read_descriptor(cpu, walk, 1, table, address >> 20);
+    Lookup *lookup = read_descriptor(cpu, walk, 1, 20, table, address >> 20);
     if (!lookup)
         return;
     uint32_t first = lookup->descriptor;
     if ((first & 3) == 1) {
         lookup->kind = "table";
         walk->fault.domain = bits(first, 8, 5);
-        lookup = read_descriptor(cpu, walk, 2, first & ~0x3ffu, bits(address, 19, 12));
+        lookup = read_descriptor(cpu, walk, 2, 12, first & ~0x3ffu, bits(address, 19, 12));
         if (!lookup)
             return;
     }

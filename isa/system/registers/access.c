@@ -215,8 +215,9 @@ INLINE bool is_routine(const Cpu *cpu, SystemRegisterId id)
         return row->write_effect == WRITE_JOINS_BLOCK && !(row->check && el2_is_enabled(cpu)) &&
                live_slot(cpu, id) < 0;
     WriteEffect effect = system_registers[row->view_of].write_effect;
-    return (effect == WRITE_JOINS_BLOCK || effect == WRITE_CHANGES_TRANSLATION) && row->write_level < 2 &&
-           !row->features && !el2_is_enabled(cpu);
+    return (effect == WRITE_JOINS_BLOCK || effect == WRITE_CHANGES_TRANSLATION ||
+            effect == WRITE_CHANGES_CONTEXT) &&
+           row->write_level < 2 && !row->features && !el2_is_enabled(cpu);
 }
 
 /* Returns SYS_NONE for a register that reads as zero and ignores writes. */

@@ -4,6 +4,8 @@
 #include "isa/system/control.h"
 #include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/traps.h"
+#include "isa/system/mmu/table_pages.h"
+#include "isa/system/mmu/tlb.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/cpu_models.h"
 #include "isa/system/registers/gic.h"
@@ -60,7 +62,7 @@ static SystemRegisterId deferred_status_register(const Cpu *cpu)
 static bool is_plain_storage(SystemRegisterId id)
 {
     const SystemRegister *row = &system_registers[id];
-    return row->write_effect == WRITE_CHANGES_TRANSLATION ||
+    return row->write_effect == WRITE_CHANGES_TRANSLATION || row->write_effect == WRITE_CHANGES_CONTEXT ||
            (row->write_effect == WRITE_JOINS_BLOCK && !row->in_pstate && !is_stack_pointer(id));
 }
 
@@ -164,9 +166,13 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
         break;
     default: break;
     }
-    if (system_registers[id].write_effect == WRITE_CHANGES_CONTROLS)
+    WriteEffect effect = system_registers[id].write_effect;
+    if (effect == WRITE_CHANGES_CONTROLS)
         cpu_refresh(cpu);
-    else if (system_registers[id].write_effect == WRITE_CHANGES_TRANSLATION && value != old)
+    if (effect == WRITE_CHANGES_CONTEXT)
+        tlb_refresh(cpu);
+    if (value != old && (effect == WRITE_CHANGES_TRANSLATION ||
+                         (effect == WRITE_CHANGES_CONTEXT && translations_may_be_stale(cpu))))
         forget_translations(cpu);
 }
 

@@ -4,15 +4,23 @@
 
 #include "isa/integer/branch.h"
 #include "isa/memory.h"
-#include "isa/system/mmu/mmu.h"
+#include "isa/system/mmu/table_pages.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 #include "sim/core/stitch/stitcher.h"
 
 /* Reaching any of these, or MAX_OPS, flushes the cache. */
 enum { MAX_BLOCKS = 1 << 20, MAX_CODE_PAGES = 1 << 14, BUCKETS = 1 << 19 };
-/* There is one for each combination of block flags, in each execution state. */
-enum { JUMP_CACHES = 2 * BLOCK_FLAG_COMBINATIONS };
+/* Blocks lead only to others of their space. EL0 has the first. A kernel that hides itself from EL0 switches
+ * between two values of TTBR1 at every exception, and each of those has one. */
+enum { USER_SPACE, SPACES = 3 };
+/* There is one for each combination of block flags, in each execution state, and in each space. The space
+ * takes the place of the flag for privilege. */
+enum {
+    JUMP_CACHES_PER_STATE = BLOCK_FLAG_COMBINATIONS / 2 * SPACES,
+    JUMP_CACHES = 2 * JUMP_CACHES_PER_STATE
+};
+_Static_assert(BLOCK_PRIVILEGED == 1, "jump_cache_for() drops the lowest flag");
 
 typedef struct BlockKey {
     uint64_t address; /* with bit 0 set for T32 */
@@ -30,13 +38,30 @@ typedef struct Block {
 /* One mapping of a physical page that blocks were decoded from. */
 typedef struct CodePage {
     uint64_t address, physical;
-    bool privileged;
-    bool is_attached; /* if not, nothing leads to its blocks, which wait for the mapping to come back */
-    uint32_t next;    /* mapping of the same physical page, or free record */
+    uint8_t space;
+    bool is_attached;  /* if not, nothing leads to its blocks, which wait for the mapping to come back */
+    uint32_t position; /* in Space.attached */
+    uint32_t block_count, verifications;
+    uint32_t next; /* mapping of the same physical page, or free record */
     uint32_t blocks;
     uint32_t entries;                    /* the ops of other pages that are linked to its blocks */
     uint8_t decoded[PAGE_BYTES / 2 / 8]; /* a bit for each halfword */
 } CodePage;
+
+typedef struct AttachedPage {
+    uint64_t address;
+    uint32_t code;
+    Dependencies dependencies;
+} AttachedPage;
+
+typedef struct Space {
+    TranslationContext context; /* in which the attached pages are mapped, */
+    VirtualRange unverified;    /* except perhaps these */
+    /* Each covers every attached page, and perhaps more. */
+    VirtualRange bounds;
+    Dependencies dependencies;
+    unsigned count;
+} Space;
 
 typedef struct OpPlace {
     uint32_t page, next_entry;
@@ -52,7 +77,9 @@ struct BlockStore {
     CodePage pages[MAX_CODE_PAGES];
     uint32_t free_pages;
     JumpTarget jumps[JUMP_CACHES][JUMP_CACHE_ENTRIES];
-    bool unverified[2]; /* by privilege: the mappings may have changed */
+    Space spaces[SPACES];
+    unsigned kernel_space; /* the latest, less one */
+    AttachedPage attached[SPACES][MAX_CODE_PAGES];
 };
 
 bool blocks_init(BlockCache *cache)
@@ -73,10 +100,15 @@ static uint32_t *bucket_of(BlockStore *store, BlockKey key)
     return &store->buckets[(key.address / 2 + (key.address >> 20) * 0x9e3779b1) % BUCKETS];
 }
 
+static unsigned jump_cache_for(unsigned flags, unsigned space, Isa isa)
+{
+    return flags / 2 * SPACES + space + (isa == ISA_A64 ? 0 : JUMP_CACHES_PER_STATE);
+}
+
 static JumpTarget *jump_entry(BlockStore *store, BlockKey key)
 {
     return &store->jumps[key.jump_cache]
-                        [jump_cache_index(key.address, key.jump_cache >= BLOCK_FLAG_COMBINATIONS)];
+                        [jump_cache_index(key.address, key.jump_cache >= JUMP_CACHES_PER_STATE)];
 }
 
 void blocks_flush(HalfstepMachine *machine)
@@ -91,6 +123,8 @@ void blocks_flush(HalfstepMachine *machine)
         memory_page_state(&machine->memory, store->pages[i].physical)->code = 0;
     cache->op_count = cache->block_count = cache->page_count = 0;
     store->free_pages = 0;
+    for (unsigned i = 0; i < SPACES; i++)
+        store->spaces[i] = (Space){.context = store->spaces[i].context};
     stitcher_reset(cache->stitcher);
     cache->flushes++;
 }
@@ -123,8 +157,26 @@ bool blocks_links_within_page(const BlockCache *cache, const Op *from)
            store->places[from - store->ops].page == store->places[from->link - store->ops].page;
 }
 
+static void attach_page(BlockStore *store, uint32_t code, Dependencies dependencies)
+{
+    CodePage *page = &store->pages[code - 1];
+    Space *space = &store->spaces[page->space];
+    if (!page->is_attached)
+        page->position = space->count++;
+    page->is_attached = true;
+    page->verifications = 0;
+    store->attached[page->space][page->position] = (AttachedPage){page->address, code, dependencies};
+    widen_range(&space->bounds, (VirtualRange){page->address, page->address + (PAGE_BYTES - 1)});
+    space->dependencies |= dependencies;
+}
+
 static void detach_page(BlockStore *store, CodePage *page)
 {
+    if (!page->is_attached)
+        return;
+    AttachedPage *attached = store->attached[page->space];
+    attached[page->position] = attached[--store->spaces[page->space].count];
+    store->pages[attached[page->position].code - 1].position = page->position;
     for (uint32_t entry = page->entries; entry; entry = store->places[entry - 1].next_entry)
         store->ops[entry - 1].link = &chain_end;
     for (uint32_t number = page->blocks; number; number = store->blocks[number - 1].next_in_page)
@@ -157,51 +209,107 @@ static void drop_mappings_of(BlockStore *store, PageState *state)
     }
 }
 
+bool blocks_were_decoded_from(const BlockCache *cache, uint32_t code, unsigned offset, unsigned count)
+{
+    for (const CodePage *page; code; code = page->next) {
+        page = &cache->store->pages[code - 1];
+        for (unsigned half = offset / 2; 2 * half < offset + count; half++)
+            if (bit(page->decoded[half / 8], half % 8))
+                return true;
+    }
+    return false;
+}
+
 void blocks_note_write(HalfstepMachine *machine, uint32_t code, unsigned offset, unsigned count)
 {
     BlockStore *store = machine->blocks.store;
-    for (const CodePage *page; code; code = page->next) {
-        page = &store->pages[code - 1];
-        for (unsigned half = offset / 2; half <= (offset + count - 1) / 2; half++)
-            if (bit(page->decoded[half / 8], half % 8))
-                return drop_mappings_of(store, memory_page_state(&machine->memory, page->physical));
-    }
+    if (blocks_were_decoded_from(&machine->blocks, code, offset, count))
+        drop_mappings_of(store, memory_page_state(&machine->memory, store->pages[code - 1].physical));
 }
 
-static uint32_t code_page(HalfstepMachine *machine, uint64_t address, uint64_t physical, bool privileged)
+static uint32_t code_page(HalfstepMachine *machine, uint64_t address, uint64_t physical, unsigned space)
 {
     BlockStore *store = machine->blocks.store;
     CodePage *pages = store->pages;
     PageState *state = memory_page_state(&machine->memory, physical);
     for (uint32_t code = state->code; code; code = pages[code - 1].next)
-        if (pages[code - 1].address == address && pages[code - 1].privileged == privileged)
+        if (pages[code - 1].address == address && pages[code - 1].space == space)
             return code;
     /* From now on, stores to the page must be seen. */
     if (!state->code)
-        tlb_flush(&machine->cpu);
+        tlb_close_to_stores(&machine->cpu, physical);
     uint32_t code = store->free_pages;
     if (code)
         store->free_pages = pages[code - 1].next;
     else
         code = ++machine->blocks.page_count;
     pages[code - 1] =
-        (CodePage){.address = address, .physical = physical, .privileged = privileged, .next = state->code};
+        (CodePage){.address = address, .physical = physical, .space = space, .next = state->code};
     return state->code = code;
 }
 
-/* Blocks outlive TLB maintenance and context switches. But translating a page counts as using it, so while
- * stale translations are looked for, that must wait until the guest goes there again. */
-static void verify_mappings(HalfstepMachine *machine, bool privileged)
+/* Translating a page counts as using it, so while stale translations are looked for, that must wait until the
+ * guest goes there again. Nor is it worth doing over and over for a page that may no longer be in use. Once
+ * that has cost as much as linking its blocks again would, the page is detached. */
+static bool verify_page(Cpu *cpu, CodePage *page, AttachedPage *attached)
 {
-    BlockStore *store = machine->blocks.store;
-    store->unverified[privileged] = false;
-    for (CodePage *page = store->pages; page < store->pages + machine->blocks.page_count; page++) {
-        uint64_t physical;
-        if (page->is_attached && page->privileged == privileged &&
-            (machine->cpu.used_translations || !try_translate_code(&machine->cpu, page->address, &physical) ||
-             physical != page->physical))
+    enum { FREE_VERIFICATIONS = 8 };
+    Walk walk;
+    if (cpu->used_translations || page->verifications++ > FREE_VERIFICATIONS + page->block_count ||
+        !try_walk_for_access(cpu, page->address, ACCESS_FETCH, cpu->sys.el, &walk) ||
+        walk.physical != page->physical)
+        return false;
+    watch_descriptors(cpu, &walk, page->address, true);
+    attached->dependencies = dependencies_of(&walk);
+    return true;
+}
+
+/* Blocks outlive changes to the tables and context switches. */
+static void verify_mappings(Cpu *cpu, BlockStore *store, unsigned number, Dependencies changes)
+{
+    Space *space = &store->spaces[number];
+    space->bounds = (VirtualRange){0};
+    space->dependencies = 0;
+    for (unsigned i = space->count; i-- > 0;) {
+        AttachedPage *attached = &store->attached[number][i];
+        CodePage *page = &store->pages[attached->code - 1];
+        bool is_in_doubt =
+            (attached->dependencies & changes) || range_holds(space->unverified, attached->address);
+        if (is_in_doubt && !verify_page(cpu, page, attached)) {
             detach_page(store, page);
+            continue;
+        }
+        widen_range(&space->bounds, (VirtualRange){attached->address, attached->address + (PAGE_BYTES - 1)});
+        space->dependencies |= attached->dependencies;
     }
+    space->unverified = (VirtualRange){0};
+}
+
+/* A new TTBR1 takes the space that was not used last, unless no page depends on it. */
+static unsigned choose_kernel_space(BlockStore *store, const TranslationContext *context)
+{
+    const Space *latest = &store->spaces[1 + store->kernel_space];
+    if (latest->context.roots[1] != context->roots[1] &&
+        (latest->dependencies & ON_TTBR1 || store->spaces[2 - store->kernel_space].dependencies & ON_TTBR1))
+        store->kernel_space ^= 1;
+    return 1 + store->kernel_space;
+}
+
+/* Returns the current space, having seen to it that every attached page there is still mapped. */
+static unsigned enter_space(Cpu *cpu, BlockStore *store)
+{
+    VirtualRange remapped = cpu->remapped_code;
+    for (Space *space = store->spaces; remapped.last && space < store->spaces + SPACES; space++)
+        if (remapped.first <= space->bounds.last && remapped.last >= space->bounds.first)
+            widen_range(&space->unverified, remapped);
+    cpu->remapped_code.last = 0;
+    unsigned number = cpu->sys.el ? choose_kernel_space(store, &cpu->tlb.context) : USER_SPACE;
+    Space *space = &store->spaces[number];
+    Dependencies changes = context_changes(&space->context, &cpu->tlb.context) & space->dependencies;
+    if (changes || space->unverified.last)
+        verify_mappings(cpu, store, number, changes);
+    space->context = cpu->tlb.context;
+    return number;
 }
 
 static const Block *look_up(BlockStore *store, BlockKey key)
@@ -239,25 +347,30 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t c
 
     Block *block = &store->blocks[cache->block_count++];
     *block = (Block){key, builder.op_count ? builder.ops : NULL, code, *bucket_of(store, key), page->blocks};
+    page->block_count++;
     page->blocks = *bucket_of(store, key) = cache->block_count;
     return block;
 }
 
 /* Null if the PC is not in RAM that may be executed. */
-static const Block *recover_or_add_block(HalfstepMachine *machine, BlockKey key, bool privileged)
+static const Block *recover_or_add_block(HalfstepMachine *machine, BlockKey key, unsigned space)
 {
     BlockCache *cache = &machine->blocks;
-    uint64_t address = machine->cpu.regs.pc & -(uint64_t)PAGE_BYTES, physical;
-    if (!try_translate_code(&machine->cpu, address, &physical))
+    Cpu *cpu = &machine->cpu;
+    uint64_t address = cpu->regs.pc & -(uint64_t)PAGE_BYTES;
+    Walk walk;
+    if (!try_walk_for_access(cpu, address, ACCESS_FETCH, cpu->sys.el, &walk))
         return NULL;
+    uint64_t physical = walk.physical;
     const MemoryRegion *region = memory_find(&machine->memory, physical);
     if (!region || !region->host)
         return NULL;
     if (cache->op_count + MAX_BLOCK_OPS > MAX_OPS || cache->block_count == MAX_BLOCKS ||
         cache->page_count == MAX_CODE_PAGES)
         blocks_flush(machine);
-    uint32_t code = code_page(machine, address, physical, privileged);
-    cache->store->pages[code - 1].is_attached = true;
+    watch_descriptors(cpu, &walk, address, true);
+    uint32_t code = code_page(machine, address, physical, space);
+    attach_page(cache->store, code, dependencies_of(&walk));
     const Block *block = look_up(cache->store, key);
     return block ? block : add_block(machine, key, code, region->host + (physical - region->base));
 }
@@ -270,19 +383,14 @@ const Op *blocks_find(HalfstepMachine *machine)
     Isa isa = cpu->regs.isa;
     if ((flags & BLOCK_FORBIDDEN) || cpu->regs.pc % (isa == ISA_T32 ? 2 : 4) != 0)
         return NULL;
-    if (cpu->mappings_changed)
-        store->unverified[0] = store->unverified[1] = true;
-    cpu->mappings_changed = false;
-    if (store->unverified[flags & BLOCK_PRIVILEGED])
-        verify_mappings(machine, flags & BLOCK_PRIVILEGED);
-
-    BlockKey key = {cpu->regs.pc | (isa == ISA_T32), flags + (isa == ISA_A64 ? 0 : BLOCK_FLAG_COMBINATIONS),
-                    cpu->regs.it_state};
+    unsigned space = enter_space(cpu, store);
+    BlockKey key = {cpu->regs.pc | (isa == ISA_T32), jump_cache_for(flags, space, isa), cpu->regs.it_state};
     const Block *block = look_up(store, key);
     if (!block)
-        block = recover_or_add_block(machine, key, flags & BLOCK_PRIVILEGED);
+        block = recover_or_add_block(machine, key, space);
     if (!block || !block->ops)
         return NULL;
+    cpu->code_dependencies = store->spaces[space].dependencies;
     JumpTarget *jumps = cpu->chain.jumps = store->jumps[key.jump_cache];
     /* An empty entry is zero, which in the first would match address 0. */
     if (!jumps[0].op)

@@ -32,5 +32,7 @@ void blocks_link(BlockCache *cache, const Op *from, const Op *to);
 /* Such a link is never undone. */
 bool blocks_links_within_page(const BlockCache *cache, const Op *from);
 
-/* Drops the blocks of a code page, which is named by PageState.code, if any was decoded from these bytes. */
+/* Whether a block was decoded from these bytes of a code page, which is named by PageState.code. */
+bool blocks_were_decoded_from(const BlockCache *cache, uint32_t code, unsigned offset, unsigned count);
+/* If one was, drops the blocks of the page. */
 void blocks_note_write(HalfstepMachine *machine, uint32_t code, unsigned offset, unsigned count);

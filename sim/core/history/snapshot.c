@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "isa/memory.h"
 #include "isa/system/control.h"
-#include "isa/system/pstate.h"
+#include "isa/system/mmu/tlb.h"
 #include "sim/core/history/history.h"
 
 typedef struct SavedPage {
@@ -56,12 +55,12 @@ void state_restore(HalfstepMachine *machine, const SavedState *state)
     cpu->steps = state->steps;
     cpu->next_event = state->next_event;
     cpu->checks_unaligned = state->checks_unaligned || cpu->strict;
-    tlb_refresh_masks(cpu);
     machine->state = state->run;
     devices_restore(&machine->devices, state->devices);
     memcpy(&machine->used_translations, state->devices + machine->devices.states_size,
            state->size - sizeof(SavedState) - machine->devices.states_size);
     forget_translations(cpu);
+    tlb_refresh(cpu);
 }
 
 void page_restore(HalfstepMachine *machine, uint64_t physical, const uint8_t *bytes, uint32_t epoch)

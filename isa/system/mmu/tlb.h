@@ -1,0 +1,34 @@
+/* The TLB, through which blocks reach memory. It holds only what a walk would find, so no result depends on
+ * what is in it. */
+#pragma once
+
+#include "isa/system/system.h"
+
+INLINE size_t tlb_index(uint64_t address)
+{
+    return (uint32_t)address >> PAGE_BITS;
+}
+
+/* Whether the first level has a page, for the current exception level. */
+INLINE bool tlb_holds(const Cpu *cpu, uint64_t address, AccessKind kind)
+{
+    const TlbTable *table = kind == ACCESS_WRITE ? &cpu->tlb.write : &cpu->tlb.read;
+    return table->pages[tlb_index(address)] == (address | cpu->tlb.masks[0]);
+}
+
+/* The host memory behind `count` bytes of one page, or null if the access needs the slow path. It walks the
+ * tables if it must. A store is taken to follow at once. */
+uint8_t *tlb_find(Cpu *cpu, uint64_t address, unsigned count, AccessKind kind, bool privileged);
+
+/* Follows a change of the exception level, of checks_unaligned or big_endian, or of the context. */
+void tlb_refresh(Cpu *cpu);
+Dependencies context_changes(const TranslationContext *from, const TranslationContext *to);
+
+/* Each of these forgets at least what it says. They leave blocks alone. */
+void tlb_flush(Cpu *cpu);
+void tlb_flush_range(Cpu *cpu, VirtualRange range);
+/* Makes every later store to a physical page a miss, until it is opened again. */
+void tlb_close_to_stores(Cpu *cpu, uint64_t physical);
+
+/* Forgets every cached translation, of code and data. */
+void forget_translations(Cpu *cpu);
