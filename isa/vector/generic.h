@@ -15,7 +15,9 @@ INLINE VecBits read_vec_bits(Cpu *cpu, unsigned slot, Form f)
 
 INLINE void write_vec_bits(Cpu *cpu, unsigned slot, VecBits value, Form f)
 {
-    write_vec(cpu, slot, (Vec){.u64 = {value[0], vec_bytes(f) > 8 ? value[1] : 0}}, f);
+    if (vec_bytes(f) <= 8 && !f.aarch32)
+        value &= (VecBits){UINT64_MAX, 0};
+    write_vec(cpu, slot, (Vec){.u64 = {value[0], value[1]}}, f);
 }
 
 INLINE VecWords read_vec_words(Cpu *cpu, unsigned slot, Form f)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "isa/memory.h"
-#include "isa/vector/lanes.h"
+#include "isa/vector/integer_lanes.h"
 
 enum { MAX_STRUCTURE_MEMBERS = 4 };
 
@@ -27,18 +27,24 @@ INLINE void advance_structure_base(Cpu *cpu, const Op *op, uint64_t address, For
     write_base(cpu, op->e, address + read_x(cpu, op->m, f) + op->imm, f);
 }
 
+INLINE uint64_t structure_element(const uint8_t *elements, unsigned member, Form f)
+{
+    uint64_t element = 0;
+    memcpy(&element, elements + (member << f.size), 1u << (f.size & 3));
+    return element;
+}
+
 /* Which element of memory goes with a lane of a member of the list. */
 INLINE unsigned element_position(unsigned member, unsigned lane, unsigned count, bool interleaved, Form f)
 {
     return interleaved ? lane * count + member : member * f.lanes + lane;
 }
 
-/* Copies between the registers' lanes and their places in `memory`. */
-INLINE void arrange_structures(Vec *members, uint8_t *memory, bool is_load, unsigned count, bool interleaved,
-                               Form f)
+/* Copies between the registers' lanes and their places in `memory`, `width` bytes at a time. */
+INLINE void arrange_runs(Vec *members, uint8_t *memory, bool is_load, unsigned count, bool interleaved,
+                         unsigned width, Form f)
 {
-    unsigned run = interleaved ? 1 : f.lanes, width = run << f.size;
-    for (unsigned i = 0; i < f.lanes; i += run) {
+    for (unsigned i = 0; i < f.lanes; i += width >> f.size) {
 #pragma GCC unroll 4
         for (unsigned member = 0; member < count; member++) {
             uint8_t *in_register = members[member].u8 + (i << f.size);
@@ -47,6 +53,27 @@ INLINE void arrange_structures(Vec *members, uint8_t *memory, bool is_load, unsi
         }
     }
 }
+
+/* Even where the form is not a constant, each copy is a single move. */
+INLINE void arrange_structures(Vec *members, uint8_t *memory, bool is_load, unsigned count, bool interleaved,
+                               Form f)
+{
+    switch (interleaved ? 1u << f.size : vec_bytes(f)) {
+    case 1: arrange_runs(members, memory, is_load, count, true, 1, arranged(f, 0, f.lanes)); break;
+    case 2: arrange_runs(members, memory, is_load, count, true, 2, arranged(f, 1, f.lanes)); break;
+    case 4: arrange_runs(members, memory, is_load, count, true, 4, arranged(f, 2, f.lanes)); break;
+    case 8: arrange_runs(members, memory, is_load, count, interleaved, 8, f); break;
+    default: arrange_runs(members, memory, is_load, count, false, 16, f);
+    }
+}
+
+/* On x86-64 the operations below only stand behind host SIMD paths, so their 300 handlers share one copy of
+ * each, which saves seconds of a build. */
+#pragma push_macro("OPERATION")
+#ifdef __x86_64__
+#undef OPERATION
+#define OPERATION static __attribute__((noinline, unused))
+#endif
 
 /* Whole registers. With `interleaved`, consecutive elements of memory belong to consecutive registers. */
 OPERATION void transfer_structures(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count,
@@ -64,7 +91,10 @@ OPERATION void transfer_structures(Cpu *cpu, const Op *op, Form f, bool is_load,
         members[member] = is_load ? (Vec){0} : read_vec(cpu, list_slot(op, member, stride), f);
     if (f.slow_path && is_load)
         load_bytes(cpu, op, address, buffer, bytes, f.size, f);
-    arrange_structures(members, memory, is_load, count, interleaved, f);
+    if (is_load)
+        arrange_structures(members, memory, true, count, interleaved, f);
+    else
+        arrange_structures(members, memory, false, count, interleaved, f);
     if (f.slow_path && !is_load)
         store_bytes(cpu, op, address, buffer, bytes, f.size, f);
 #pragma GCC unroll 4
@@ -82,17 +112,17 @@ OPERATION void transfer_structures(Cpu *cpu, const Op *op, Form f, bool is_load,
 OPERATION void transfer_lane(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count, unsigned stride)
 {
     uint64_t address = structure_address(cpu, op, is_load, f);
-    Vec elements[2] = {0};
+    uint8_t elements[MAX_STRUCTURE_MEMBERS * sizeof(uint64_t)];
     if (is_load)
         load_bytes(cpu, op, address, elements, count << f.size, f.size, f);
 #pragma GCC unroll 4
     for (unsigned member = 0; member < count; member++) {
-        unsigned slot = list_slot(op, member, stride), half = (member << f.size) / 16,
-                 i = member % (16 >> f.size);
+        unsigned slot = list_slot(op, member, stride);
         if (is_load)
-            write_lane(cpu, slot, op->index, lane(&elements[half], i, f), f);
+            write_lane(cpu, slot, op->index, structure_element(elements, member, f), f);
         else
-            set_lane(&elements[half], i, read_lane(cpu, slot, op->index, f), f);
+            memcpy(elements + (member << f.size), &(int64_t){read_lane(cpu, slot, op->index, f)},
+                   1u << (f.size & 3));
     }
     if (!is_load)
         store_bytes(cpu, op, address, elements, count << f.size, f.size, f);
@@ -105,15 +135,14 @@ OPERATION void transfer_lane(Cpu *cpu, const Op *op, Form f, bool is_load, unsig
 OPERATION void load_replicated(Cpu *cpu, const Op *op, Form f, unsigned count, unsigned stride)
 {
     uint64_t address = structure_address(cpu, op, true, f);
-    Vec elements[2] = {0};
+    uint8_t elements[MAX_STRUCTURE_MEMBERS * sizeof(uint64_t)];
     load_bytes(cpu, op, address, elements, count << f.size, f.size, f);
-#pragma GCC unroll 4
     for (unsigned member = 0; member < count; member++) {
-        uint64_t element = lane(&elements[(member << f.size) / 16], member % (16 >> f.size), f);
-        uint64_t repeated = element * (UINT64_MAX / ones(lane_bits(f)));
-        write_vec(cpu, list_slot(op, member, stride),
-                  (Vec){.u64 = {repeated, vec_bytes(f) > 8 ? repeated : 0}}, f);
-        note_lane_access(cpu, member, list_slot(op, member, stride), 0, f);
+        unsigned slot = list_slot(op, member, stride);
+        write_vec(cpu, slot, repeat_lane(structure_element(elements, member, f), f), f);
+        note_lane_access(cpu, member, slot, 0, f);
     }
     advance_structure_base(cpu, op, address, f);
 }
+
+#pragma pop_macro("OPERATION")

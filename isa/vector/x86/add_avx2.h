@@ -65,7 +65,7 @@ HOST_SIMD bool vector_negate_avx2(Cpu *cpu, const Op *op, Form f, bool absolute,
         result = lanes_max(x, result, f);
     if (saturation == SATURATE) {
         __m128i is_lowest = lanes_equal(x, top_bits(f), f);
-        note_saturation(cpu, any_bit_set(is_lowest, f), f);
+        note_saturated_lanes(cpu, is_lowest, f);
         result ^= is_lowest;
     }
     return finish_with(cpu, op->d, result, f);

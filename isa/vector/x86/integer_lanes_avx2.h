@@ -7,9 +7,40 @@
 #include "isa/vector/integer_lanes.h"
 #include "isa/vector/x86/lanes_avx2.h"
 
+typedef int8_t HostBytes __attribute__((vector_size(16)));
+
+INLINE HostBytes byte_numbers(void)
+{
+    return (HostBytes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+}
+
+/* For a constant. gcc would build one in three instructions, but loads one that it takes for floats. */
 INLINE __m128i each_lane(uint64_t value, Form f)
 {
-    return _mm_set1_epi64x((int64_t)repeat_lane(value, arranged(f, f.size, 16 >> f.size)).u64[0]);
+    uint64_t mask = ones(lane_bits(f));
+    __m128d lanes = (__m128d)_mm_set1_epi64x((int64_t)((value & mask) * (UINT64_MAX / mask)));
+    __asm__("" : "+x"(lanes));
+    return (__m128i)lanes;
+}
+
+/* Element `i` of a register or of memory, in every lane. */
+INLINE __m128i broadcast_element(const uint8_t *elements, size_t i, Form f)
+{
+    typedef int16_t __attribute__((may_alias, aligned(1))) Halfword;
+    typedef int32_t __attribute__((may_alias, aligned(1))) Word;
+    typedef int64_t __attribute__((may_alias, aligned(1))) Doubleword;
+    switch (f.size) {
+    case 0: return _mm_set1_epi8((char)elements[i]);
+    case 1: return _mm_set1_epi16(((const Halfword *)elements)[i]);
+    case 2: return _mm_set1_epi32(((const Word *)elements)[i]);
+    default: return _mm_set1_epi64x(((const Doubleword *)elements)[i]);
+    }
+}
+
+/* Ones in lane `i`. */
+INLINE __m128i lane_mask(unsigned i, Form f)
+{
+    return _mm_cmpeq_epi8((__m128i)(byte_numbers() >> f.size), _mm_set1_epi8((char)i));
 }
 
 INLINE __m128i only_lanes_of(__m128i x, Form f)
@@ -19,17 +50,44 @@ INLINE __m128i only_lanes_of(__m128i x, Form f)
     return x & _mm_cvtsi64_si128((int64_t)ones(8 * vec_bytes(f)));
 }
 
+/* With the zeros above the lanes that A64 writes. */
+INLINE __m128i as_written(__m128i x, Form f)
+{
+    return f.aarch32 ? x : only_lanes_of(x, f);
+}
+
 /* Writes the lanes of f and returns true, as a host SIMD path does that has done its work. */
 INLINE bool finish_with(Cpu *cpu, unsigned slot, __m128i result, Form f)
 {
-    write_host_vec(cpu, slot, f.aarch32 ? result : only_lanes_of(result, f), f);
+    write_host_vec(cpu, slot, as_written(result, f), f);
     return true;
+}
+
+/* Whether a slot is an odd D register of AArch32. */
+INLINE bool is_upper_half(unsigned slot, Form f)
+{
+    return f.aarch32 && slot & 2;
+}
+
+/* Writes an odd D register by storing all of its Q register. Compilers make a Q register by narrowing or
+ * loading into each half in turn, and the host would stall on reading what two stores had written. */
+INLINE void complete_quadword(uint8_t *upper_half, __m128i value)
+{
+    void *whole = upper_half - 8;
+    _mm_storeu_si128(whole, _mm_unpacklo_epi64(_mm_loadl_epi64(whole), value));
 }
 
 INLINE bool any_bit_set(__m128i x, Form f)
 {
     x = only_lanes_of(x, f);
     return !_mm_testz_si128(x, x);
+}
+
+/* Sets FPSR.QC if any bit of a lane is set. Since QC is sticky, the host predicts both branches. */
+INLINE void note_saturated_lanes(Cpu *cpu, __m128i x, Form f)
+{
+    if (LIKELY(!cpu->regs.qc) && UNLIKELY(any_bit_set(x, f)))
+        cpu->regs.qc = true;
 }
 
 /* From `x` where `mask` is set, and otherwise from `y`. */
@@ -113,13 +171,18 @@ INLINE __m128i lanes_negative(__m128i x, Form f)
     return f.sign ? spread_top_bits(x, f) : _mm_setzero_si128();
 }
 
+INLINE __m128i doublewords_greater(__m128i x, __m128i y, Form f)
+{
+    return lanes_greater(x, y, arranged(f, 3, 2));
+}
+
 INLINE __m128i lanes_max(__m128i x, __m128i y, Form f)
 {
     switch (f.size) {
     case 0: return f.sign ? _mm_max_epi8(x, y) : _mm_max_epu8(x, y);
     case 1: return f.sign ? _mm_max_epi16(x, y) : _mm_max_epu16(x, y);
     case 2: return f.sign ? _mm_max_epi32(x, y) : _mm_max_epu32(x, y);
-    default: return lanes_choose(lanes_greater(x, y, f), x, y);
+    default: return lanes_choose(doublewords_greater(x, y, f), x, y);
     }
 }
 
@@ -129,7 +192,7 @@ INLINE __m128i lanes_min(__m128i x, __m128i y, Form f)
     case 0: return f.sign ? _mm_min_epi8(x, y) : _mm_min_epu8(x, y);
     case 1: return f.sign ? _mm_min_epi16(x, y) : _mm_min_epu16(x, y);
     case 2: return f.sign ? _mm_min_epi32(x, y) : _mm_min_epu32(x, y);
-    default: return lanes_choose(lanes_greater(x, y, f), y, x);
+    default: return lanes_choose(doublewords_greater(x, y, f), y, x);
     }
 }
 
@@ -165,6 +228,8 @@ INLINE __m128i lanes_shift_right(__m128i x, unsigned amount, Form f)
 /* Half of each lane, rounded up, with no sum that could overflow. */
 INLINE __m128i lanes_halve_up(__m128i x, Form f)
 {
+    if (!f.sign && f.size < 2)
+        return f.size ? _mm_avg_epu16(x, _mm_setzero_si128()) : _mm_avg_epu8(x, _mm_setzero_si128());
     return lanes_subtract(x, lanes_shift_right(x, 1, f), f);
 }
 
@@ -196,7 +261,7 @@ INLINE __m128i lanes_saturating_add(Cpu *cpu, __m128i x, __m128i y, bool sub, Fo
                               lanes_limit(x, f), wrapped);
     else
         result = sub ? wrapped & ~lanes_greater(y, x, f) : wrapped | lanes_greater(x, wrapped, f);
-    note_saturation(cpu, any_bit_set(result ^ wrapped, f), f);
+    note_saturated_lanes(cpu, result ^ wrapped, f);
     return result;
 }
 
@@ -255,9 +320,14 @@ INLINE __m128i lanes_unzip(__m128i x, __m128i y, bool odd, Form f)
 /* As write_narrowed() */
 INLINE bool finish_narrowed(Cpu *cpu, unsigned slot, __m128i result, bool upper, Form f)
 {
-    if (!upper)
-        return finish_with(cpu, slot, result, f);
-    return finish_with(cpu, slot, _mm_unpacklo_epi64(read_host_vec(cpu, slot, f), result), arranged(f, 3, 2));
+    uint8_t *bytes = vector_bytes(cpu, slot);
+    if (upper || is_upper_half(slot, f))
+        complete_quadword(bytes + 8 * upper, result);
+    else if (f.aarch32)
+        _mm_storel_epi64((void *)bytes, result);
+    else
+        _mm_storeu_si128((void *)bytes, only_lanes_of(result, f));
+    return true;
 }
 
 /* The sum of each pair of lanes, in a lane as wide as both. */

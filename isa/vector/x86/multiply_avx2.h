@@ -5,14 +5,15 @@
 
 INLINE __m128i read_host_multiplier(Cpu *cpu, const Op *op, bool by_element, Form f)
 {
-    return by_element ? broadcast_host_lane(cpu, op->m, op->index, f) : read_host_vec(cpu, op->m, f);
+    return by_element ? broadcast_element(vector_bytes(cpu, op->m), op->index, f)
+                      : read_host_vec(cpu, op->m, f);
 }
 
 INLINE __m128i lanes_multiply(__m128i x, __m128i y, Form f)
 {
     if (f.size > 0)
         return f.size == 1 ? _mm_mullo_epi16(x, y) : _mm_mullo_epi32(x, y);
-    __m128i even = _mm_set1_epi16(0xff);
+    __m128i even = each_lane(0xff, widened(f));
     return (_mm_mullo_epi16(x, y) & even) | _mm_mullo_epi16(_mm_srli_epi16(x, 8), y & ~even);
 }
 
@@ -43,7 +44,7 @@ INLINE __m128i lanes_doubling_high(__m128i x, __m128i y, bool rounding, Form f)
         return _mm_mulhrs_epi16(x, y);
     if (f.size == 1)
         return _mm_slli_epi16(_mm_mulhi_epi16(x, y), 1) | _mm_srli_epi16(_mm_mullo_epi16(x, y), 15);
-    __m128i half = _mm_set1_epi64x(rounding ? 1 << 30 : 0);
+    __m128i half = rounding ? each_lane(1 << 30, widened(f)) : _mm_setzero_si128();
     __m128i even = _mm_mul_epi32(x, y) + half;
     __m128i odd = _mm_mul_epi32(_mm_srli_epi64(x, 32), _mm_srli_epi64(y, 32)) + half;
     return _mm_blend_epi32(_mm_srli_epi64(even, 31), _mm_slli_epi64(odd, 1), 0xa);

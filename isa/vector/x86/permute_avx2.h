@@ -5,20 +5,23 @@
 #include "isa/vector/permute.h"
 #include "isa/vector/x86/integer_lanes_avx2.h"
 
-/* Sixteen bytes from 16 + k on move a vector down by k bytes, from -16 to 16, and shift in zeros. */
-static const int8_t sliding_positions[48] = {
-    -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, 0,  1,  2,  3,  4,  5,  6,  7,
-    8,  9,  10, 11, 12, 13, 14, 15, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1,
-};
-
+/* The shuffle control that moves a vector down by -16 to 16 bytes, and shifts in zeros. */
 INLINE __m128i positions_from(ptrdiff_t first)
 {
-    return _mm_loadu_si128((const void *)&sliding_positions[16 + first]);
+    static const int8_t sliding_positions[48] = {
+        -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, 0,  1,  2,  3,  4,  5,  6,  7,
+        8,  9,  10, 11, 12, 13, 14, 15, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1,
+    };
+    /* For a stencil the compiler would index from the table's absolute address, which cannot be patched. */
+    const int8_t *table;
+    __asm__("leaq %1, %0" : "=r"(table) : "m"(sliding_positions));
+    return _mm_loadu_si128((const void *)&table[16 + first]);
 }
 
 INLINE __m128i broadcast_copied_lane(Cpu *cpu, const Op *op, unsigned i, bool from_general, Form f)
 {
-    return broadcast_host_value(read_copied_lane(cpu, op, i, from_general, f), f);
+    return from_general ? broadcast_host_value((int64_t)read_x(cpu, op->n, f), f)
+                        : broadcast_element(vector_bytes(cpu, op->n), i, f);
 }
 
 HOST_SIMD bool vector_duplicate_avx2(Cpu *cpu, const Op *op, Form f, bool from_general)
@@ -29,8 +32,7 @@ HOST_SIMD bool vector_duplicate_avx2(Cpu *cpu, const Op *op, Form f, bool from_g
 /* Storing the whole register lets the host forward it to the next instruction, which reads all of it. */
 HOST_SIMD bool vector_insert_avx2(Cpu *cpu, const Op *op, Form f, bool from_general)
 {
-    __m128i numbers = lanes_shift_in_zeros(positions_from(0), f.size, arranged(f, 0, 16));
-    __m128i chosen = _mm_cmpeq_epi8(numbers, _mm_set1_epi8((char)op->index));
+    __m128i chosen = lane_mask(op->index, f);
     __m128i value = broadcast_copied_lane(cpu, op, op->from_index, from_general, f);
     return finish_with(cpu, op->d, lanes_choose(chosen, value, read_host_vec(cpu, op->d, f)), f);
 }
@@ -83,30 +85,38 @@ HOST_SIMD bool vector_extract_avx2(Cpu *cpu, const Op *op, Form f)
 
 HOST_SIMD bool vector_reverse_lanes_avx2(Cpu *cpu, const Op *op, Form f)
 {
-    __m128i positions = positions_from(0) ^ _mm_set1_epi8((char)op->position_xor);
+    __m128i positions = (__m128i)byte_numbers() ^ _mm_set1_epi8((char)op->position_xor);
     return finish_with(cpu, op->d, _mm_shuffle_epi8(read_host_vec(cpu, op->n, f), positions), f);
 }
 
 HOST_SIMD bool vector_look_up_avx2(Cpu *cpu, const Op *op, Form f, unsigned registers, bool keep)
 {
-    unsigned width = vec_bytes(table_form(f));
+    unsigned bytes = registers * vec_bytes(table_form(f));
+    /* The portable code takes a table that wraps past the last register. */
+    if (UNLIKELY(op->n > (sizeof cpu->regs.vector_words - bytes) / 4) && registers > 1)
+        return false;
+    const uint8_t *table = vector_bytes(cpu, op->n);
     __m128i indices = read_host_vec(cpu, op->m, f), result = _mm_setzero_si128();
     if (keep)
-        result =
-            read_host_vec(cpu, op->d, f) & lanes_greater(indices, each_lane(registers * width - 1, f), f);
+        result = read_host_vec(cpu, op->d, f) & lanes_greater(indices, each_lane(bytes - 1, f), f);
 #pragma GCC unroll 4
-    for (unsigned r = 0; r < registers; r++, indices = lanes_subtract(indices, each_lane(width, f), f)) {
-        __m128i part = only_lanes_of(read_host_vec(cpu, table_slot(op, r, f), table_form(f)), table_form(f));
+    for (unsigned first = 0; first < bytes; first += 16) {
+        __m128i part = f.aarch32 ? _mm_loadl_epi64((const void *)(table + first))
+                                 : _mm_loadu_si128((const void *)(table + first));
+        if (f.aarch32 && first + 8 < bytes)
+            part = (__m128i)_mm_loadh_pi((__m128)part, (const void *)(table + first + 8));
         /* The sum sets the top bit of each index above 15, and the host looks those up as zero. */
         result |= _mm_shuffle_epi8(part, _mm_adds_epu8(indices, each_lane(0x70, f)));
+        indices = _mm_sub_epi8(indices, each_lane(16, f));
     }
-    return finish_with(cpu, op->d, result, f);
+    return vec_bytes(f) == 8 ? finish_narrowed(cpu, op->d, result, false, f)
+                             : finish_with(cpu, op->d, result, f);
 }
 
 INLINE __m128i lanes_count_ones(__m128i x, Form f)
 {
     __m128i counts = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4),
-            nibble = _mm_set1_epi8(15);
+            nibble = each_lane(15, arranged(f, 0, 16));
     x = _mm_add_epi8(_mm_shuffle_epi8(counts, x & nibble),
                      _mm_shuffle_epi8(counts, _mm_srli_epi16(x, 4) & nibble));
     if (f.size > 0)

@@ -6,7 +6,7 @@
 /* `shifted`, except in the lanes where `restored`, which is it shifted back, has lost bits of `x`. */
 INLINE __m128i saturate_shifted(Cpu *cpu, __m128i x, __m128i shifted, __m128i restored, Form f)
 {
-    note_saturation(cpu, any_bit_set(restored ^ x, f), f);
+    note_saturated_lanes(cpu, restored ^ x, f);
     return lanes_choose(lanes_equal(restored, x, f), shifted, lanes_limit(x, f));
 }
 
@@ -15,7 +15,7 @@ HOST_SIMD bool vector_shift_left_avx2(Cpu *cpu, const Op *op, Form f, Saturation
     __m128i x = read_host_vec(cpu, op->n, f);
     if (saturation == SATURATE_UNSIGNED) {
         __m128i negative = lanes_negative(x, f);
-        note_saturation(cpu, any_bit_set(negative, f), f);
+        note_saturated_lanes(cpu, negative, f);
         x &= ~negative;
         f.sign = false;
     }
@@ -47,26 +47,40 @@ HOST_SIMD bool vector_shift_insert_avx2(Cpu *cpu, const Op *op, Form f, bool rig
     return finish_with(cpu, op->d, shifted | (read_host_vec(cpu, op->d, f) & ~filled), f);
 }
 
-/* A logical shift of each lane by the low byte of its own amount. The host has this for words, so narrower
- * lanes take turns alone in theirs. */
+/* A logical shift of each lane by its own amount, which is below 256. The host has this for words, so
+ * halfwords take turns alone in theirs, and bytes likewise in halfwords. */
+INLINE __m128i shift_each_word(__m128i x, __m128i amounts, bool right)
+{
+    return right ? _mm_srlv_epi32(x, amounts) : _mm_sllv_epi32(x, amounts);
+}
+
+INLINE __m128i shift_each_halfword(__m128i x, __m128i amounts, bool right)
+{
+    __m128i zero = _mm_setzero_si128();
+    __m128i even =
+        shift_each_word(_mm_blend_epi16(x, zero, 0xaa), _mm_blend_epi16(amounts, zero, 0xaa), right);
+    __m128i odd = shift_each_word(_mm_blend_epi16(zero, x, 0xaa), _mm_srli_epi32(amounts, 16), right);
+    return _mm_blend_epi16(even, odd, 0xaa);
+}
+
+/* Only the low byte of each amount counts. */
 INLINE __m128i lanes_shift_each(__m128i x, __m128i amounts, bool right, Form f)
 {
-    if (f.size == 3) {
-        amounts &= each_lane(0xff, f);
-        return right ? _mm_srlv_epi64(x, amounts) : _mm_sllv_epi64(x, amounts);
-    }
-    __m128i result = _mm_setzero_si128();
-#pragma GCC unroll 4
-    for (unsigned position = 0; position < 32; position += lane_bits(f)) {
-        __m128i mask = _mm_set1_epi32((int)(ones(lane_bits(f)) << position));
-        __m128i amount = _mm_srli_epi32(amounts, (int)position) & _mm_set1_epi32(0xff);
-        result |= (right ? _mm_srlv_epi32(x & mask, amount) : _mm_sllv_epi32(x & mask, amount)) & mask;
-    }
-    return result;
+    __m128i low = each_lane(0xff, arranged(f, f.size ? f.size : 1, 1));
+    if (f.size == 3)
+        return right ? _mm_srlv_epi64(x, amounts & low) : _mm_sllv_epi64(x, amounts & low);
+    if (f.size == 2)
+        return shift_each_word(x, amounts & low, right);
+    if (f.size == 1)
+        return shift_each_halfword(x, amounts & low, right);
+    return (shift_each_halfword(x & low, amounts & low, right) & low) |
+           (shift_each_halfword(x & ~low, _mm_srli_epi16(amounts, 8), right) & ~low);
 }
 
 INLINE __m128i lanes_shift_each_right(__m128i x, __m128i amounts, Form f)
 {
+    if (f.sign && f.size == 2)
+        return _mm_srav_epi32(x, amounts & each_lane(0xff, f));
     __m128i negative = lanes_negative(x, f);
     return lanes_shift_each(x ^ negative, amounts, true, f) ^ negative;
 }
@@ -79,9 +93,10 @@ HOST_SIMD bool vector_shift_by_lanes_avx2(Cpu *cpu, const Op *op, Form f, bool r
     __m128i left = lanes_shift_each(x, amounts, false, f);
     if (saturation != SATURATE_NONE)
         left = saturate_shifted(cpu, x & ~goes_right, left, lanes_shift_each_right(left, amounts, f), f);
-    __m128i right = rounding ? lanes_halve_up(lanes_shift_each_right(x, ~amounts, f), f)
-                             : lanes_shift_each_right(x, _mm_sub_epi8(_mm_setzero_si128(), amounts), f);
-    return finish_with(cpu, op->d, lanes_choose(goes_right, right, left), f);
+    __m128i right =
+        lanes_shift_each_right(x, rounding ? ~amounts : _mm_sub_epi8(_mm_setzero_si128(), amounts), f);
+    return finish_with(cpu, op->d,
+                       lanes_choose(goes_right, rounding ? lanes_halve_up(right, f) : right, left), f);
 }
 
 HOST_SIMD bool vector_widen_avx2(Cpu *cpu, const Op *op, Form f)
@@ -90,17 +105,31 @@ HOST_SIMD bool vector_widen_avx2(Cpu *cpu, const Op *op, Form f)
     return finish_with(cpu, op->d, lanes_shift_left(read_widened(cpu, op->n, f), op->amount, wide), wide);
 }
 
+/* Signed halfwords or words, saturated to the lanes of f, with zeros above. */
+INLINE __m128i lanes_pack(__m128i x, Form f)
+{
+    __m128i zero = _mm_setzero_si128();
+    if (f.size == 0)
+        return f.sign ? _mm_packs_epi16(x, zero) : _mm_packus_epi16(x, zero);
+    return f.sign ? _mm_packs_epi32(x, zero) : _mm_packus_epi32(x, zero);
+}
+
 HOST_SIMD bool vector_narrow_avx2(Cpu *cpu, const Op *op, Form f, bool rounding, Saturation saturation,
                                   bool upper)
 {
     Form wide = widened(f), out = with_sign(f, f.sign && saturation != SATURATE_UNSIGNED);
     __m128i x = lanes_shift_right_rounding(read_host_vec(cpu, op->n, wide), op->amount, rounding, wide);
-    if (saturation != SATURATE_NONE) {
-        __m128i clamped = lanes_min(x, each_lane(lane_max(out), wide), wide);
-        if (f.sign)
-            clamped = lanes_max(clamped, each_lane(lane_min(out), wide), wide);
-        note_saturation(cpu, any_bit_set(clamped ^ x, wide), f);
-        x = clamped;
+    __m128i result = x;
+    if (saturation != SATURATE_NONE && f.sign && f.size < 2) {
+        result = lanes_pack(x, out);
+    } else {
+        if (saturation != SATURATE_NONE)
+            result = lanes_min(result, each_lane(lane_max(out), wide), wide);
+        if (saturation != SATURATE_NONE && f.sign)
+            result = lanes_max(result, each_lane(lane_min(out), arranged(f, 3, 2)), arranged(f, 3, 2));
+        result = lanes_alternate(result, false, f);
     }
-    return finish_narrowed(cpu, op->d, lanes_alternate(x, false, f), upper, f);
+    if (saturation != SATURATE_NONE)
+        note_saturated_lanes(cpu, lanes_widen(result, out) ^ x, wide);
+    return finish_narrowed(cpu, op->d, result, upper, f);
 }

@@ -1,134 +1,134 @@
-/* Interleaving as byte shuffles, after one look-up of the whole access. The shuffle controls are written as
- * arithmetic on a vector of byte numbers, which the compiler folds to constants. */
+/* The host SIMD paths of structure.h, which look the whole access up once. They leave a list that wraps past
+ * the last register to the portable code, so that each member is at a fixed distance from the first. */
 #pragma once
 
 #include "isa/vector/structure.h"
-#include "isa/vector/x86/lanes_avx2.h"
+#include "isa/vector/x86/interleave_avx2.h"
 
-typedef int8_t ShuffleControl __attribute__((vector_size(16)));
-
-INLINE ShuffleControl byte_numbers(void)
+INLINE bool list_wraps(const Op *op, unsigned count, unsigned stride)
 {
-    return (ShuffleControl){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return UNLIKELY(op->d >= COUNT(((Registers *)0)->vector_words) - (count - 1) * stride) && count > 1;
 }
 
-/* The bytes of a register that come from one 16-byte chunk of memory. A negative control gives zero. */
-INLINE __m128i gather_member(__m128i bytes, int8_t chunk, int8_t member, int8_t count, Form f)
+INLINE __m128i load_host_vec(const uint8_t *bytes, bool whole)
 {
-    int8_t width = (int8_t)(1 << f.size);
-    ShuffleControl i = byte_numbers();
-    ShuffleControl source = (i / width * count + member) * width + i % width - (int8_t)(16 * chunk);
-    return _mm_shuffle_epi8(bytes, (__m128i)(source | (source > 15) | (i >= (int8_t)vec_bytes(f))));
+    return whole ? _mm_loadu_si128((const void *)bytes) : _mm_loadl_epi64((const void *)bytes);
 }
 
-/* The bytes of a chunk of memory that come from one register. */
-INLINE __m128i scatter_member(__m128i bytes, int8_t chunk, int8_t member, int8_t count, Form f)
+INLINE void store_host_vec(uint8_t *bytes, __m128i value, bool whole)
 {
-    int8_t width = (int8_t)(1 << f.size);
-    ShuffleControl i = byte_numbers(), element = (i + (int8_t)(16 * chunk)) / width;
-    return _mm_shuffle_epi8(bytes,
-                            (__m128i)((element / count * width + i % width) | (element % count != member)));
+    if (whole)
+        _mm_storeu_si128((void *)bytes, value);
+    else
+        _mm_storel_epi64((void *)bytes, value);
 }
 
-/* Interleaves the lanes of two vectors, in place. Two rounds of this interleave four. */
-INLINE void zip_host_pair(__m128i *x, __m128i *y, Form f)
+/* In AArch32, what is stored has often been written as two D registers. The host can forward each of those to
+ * a load of its own, but not both to one. */
+INLINE __m128i read_member(const uint8_t *member, Form f)
 {
-    __m128i a = *x, b = *y;
-    switch (f.size) {
-    case 0: *x = _mm_unpacklo_epi8(a, b), *y = _mm_unpackhi_epi8(a, b); break;
-    case 1: *x = _mm_unpacklo_epi16(a, b), *y = _mm_unpackhi_epi16(a, b); break;
-    case 2: *x = _mm_unpacklo_epi32(a, b), *y = _mm_unpackhi_epi32(a, b); break;
-    default: *x = _mm_unpacklo_epi64(a, b), *y = _mm_unpackhi_epi64(a, b);
-    }
+    if (f.aarch32 && vec_bytes(f) == 16)
+        return (__m128i)_mm_loadh_pi((__m128)load_host_vec(member, false), (const void *)(member + 8));
+    return load_host_vec(member, vec_bytes(f) == 16);
 }
 
-/* Interleaves two or four whole vectors, in place. */
-INLINE void zip_host_vectors(__m128i *v, unsigned count, Form f)
+/* In A64, `value` must be zero above the lanes. */
+INLINE void write_member(uint8_t *member, __m128i value, Form f)
 {
-    if (count == 2) {
-        zip_host_pair(&v[0], &v[1], f);
+    store_host_vec(member, value, !f.aarch32 || vec_bytes(f) == 16);
+}
+
+INLINE void load_structures(uint8_t *first, const uint8_t *memory, unsigned count, size_t step,
+                            bool interleaved, bool completes_quadwords, Form f)
+{
+    size_t bytes = count * vec_bytes(f), width = interleaved ? 16 : vec_bytes(f);
+    __m128i v[MAX_STRUCTURE_MEMBERS] = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < MAX_STRUCTURE_MEMBERS; i++)
+        if (i * width < bytes)
+            v[i] = load_host_vec(memory + i * width, width == 16 && 16 * i + 8 < bytes);
+    if (interleaved)
+        deinterleave_host_vectors(v, count, f);
+    if (completes_quadwords) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            complete_quadword(first + i * step, v[i]);
         return;
     }
-    zip_host_pair(&v[0], &v[2], f);
-    zip_host_pair(&v[1], &v[3], f);
-    zip_host_pair(&v[0], &v[1], f);
-    zip_host_pair(&v[2], &v[3], f);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        write_member(first + i * step, v[i], f);
 }
 
-/* Where each chunk holds whole structures, it is sorted by member, and the chunks are then transposed. */
-INLINE bool suits_transposing(unsigned count, Form f)
+INLINE void store_structures(const uint8_t *first, uint8_t *memory, unsigned count, size_t step,
+                             bool interleaved, Form f)
 {
-    return vec_bytes(f) == 16 && count != 3 && count << f.size <= 16;
-}
-
-INLINE __m128i sort_by_member(__m128i bytes, int8_t count, Form f)
-{
-    int8_t width = (int8_t)(1 << f.size), share = (int8_t)(16 / count);
-    ShuffleControl i = byte_numbers();
-    return _mm_shuffle_epi8(bytes, (__m128i)((i % share / width * count + i / share) * width + i % width));
-}
-
-INLINE void deinterleave_from(Cpu *cpu, const Op *op, const __m128i *memory, unsigned count, unsigned stride,
-                              Form f)
-{
-    unsigned bytes = count * vec_bytes(f);
-    __m128i members[MAX_STRUCTURE_MEMBERS] = {0};
+    size_t bytes = count * vec_bytes(f), width = interleaved ? 16 : vec_bytes(f);
+    __m128i v[MAX_STRUCTURE_MEMBERS] = {0};
 #pragma GCC unroll 4
-    for (unsigned chunk = 0; chunk < (bytes + 15) / 16; chunk++) {
-        __m128i part =
-            16 * chunk + 8 == bytes ? _mm_loadl_epi64(memory + chunk) : _mm_loadu_si128(memory + chunk);
-        if (suits_transposing(count, f)) {
-            members[chunk] = sort_by_member(part, (int8_t)count, f);
-            continue;
-        }
+    for (size_t i = 0; i < count; i++)
+        v[i] = read_member(first + i * step, f);
+    if (interleaved)
+        interleave_host_vectors(v, count, f);
 #pragma GCC unroll 4
-        for (unsigned member = 0; member < count; member++)
-            members[member] |= gather_member(part, (int8_t)chunk, (int8_t)member, (int8_t)count, f);
-    }
-    if (suits_transposing(count, f))
-        zip_host_vectors(members, count, arranged(f, count == 2 ? 3 : 2, count));
-#pragma GCC unroll 4
-    for (unsigned member = 0; member < count; member++)
-        write_host_vec(cpu, list_slot(op, member, stride), members[member], f);
-}
-
-INLINE void interleave_to(Cpu *cpu, const Op *op, __m128i *memory, unsigned count, unsigned stride, Form f)
-{
-    unsigned bytes = count * vec_bytes(f);
-    __m128i members[MAX_STRUCTURE_MEMBERS];
-#pragma GCC unroll 4
-    for (unsigned member = 0; member < count; member++)
-        members[member] = read_host_vec(cpu, list_slot(op, member, stride), f);
-    if (count != 3)
-        zip_host_vectors(members, count, f);
-#pragma GCC unroll 4
-    for (unsigned chunk = 0; chunk < (bytes + 15) / 16; chunk++) {
-        __m128i part = count == 3 ? _mm_setzero_si128() : members[chunk];
-#pragma GCC unroll 4
-        for (unsigned member = 0; member < count; member++)
-            if (count == 3)
-                part |= scatter_member(members[member], (int8_t)chunk, (int8_t)member, (int8_t)count, f);
-        if (16 * chunk + 8 == bytes)
-            _mm_storel_epi64(memory + chunk, part);
-        else
-            _mm_storeu_si128(memory + chunk, part);
-    }
+    for (size_t i = 0; i < MAX_STRUCTURE_MEMBERS; i++)
+        if (i * width < bytes)
+            store_host_vec(memory + i * width, v[i], width == 16 && 16 * i + 8 < bytes);
 }
 
 HOST_SIMD bool transfer_structures_avx2(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count,
                                         unsigned stride, bool interleaved)
 {
-    if (!interleaved) {
-        transfer_structures(cpu, op, f, is_load, count, stride, false);
-        return true;
-    }
     uint64_t address = structure_address(cpu, op, is_load, f);
-    __m128i *memory =
+    uint8_t *memory =
         host_memory(cpu, op, address, count * vec_bytes(f), f.size, is_load ? ACCESS_READ : ACCESS_WRITE, f);
+    if (list_wraps(op, count, stride))
+        return false;
+    uint8_t *first = vector_bytes(cpu, op->d);
+    bool in_halves = interleaved && vec_bytes(f) == 8 && stride == 4;
+    advance_structure_base(cpu, op, address, f);
     if (is_load)
-        deinterleave_from(cpu, op, memory, count, stride, f);
+        load_structures(first, memory, count, 4 * stride, interleaved, in_halves && is_upper_half(op->d, f),
+                        f);
     else
-        interleave_to(cpu, op, memory, count, stride, f);
+        store_structures(first, memory, count, 4 * stride, interleaved, f);
+    return true;
+}
+
+/* A load stores each register whole, so that the host can forward it to an instruction that reads it all. */
+HOST_SIMD bool transfer_lane_avx2(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count,
+                                  unsigned stride)
+{
+    uint64_t address = structure_address(cpu, op, is_load, f);
+    uint8_t *memory =
+        host_memory(cpu, op, address, count << f.size, f.size, is_load ? ACCESS_READ : ACCESS_WRITE, f);
+    if (list_wraps(op, count, stride))
+        return false;
+    uint8_t *member = vector_bytes(cpu, op->d);
+    __m128i chosen = lane_mask(op->index, f);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < count; i++, member += 4 * stride) {
+        if (is_load)
+            write_member(
+                member,
+                lanes_choose(chosen, broadcast_element(memory, i, f), load_host_vec(member, !f.aarch32)), f);
+        else
+            memcpy(memory + (i << f.size), member + ((size_t)op->index << f.size), 1u << f.size);
+    }
+    advance_structure_base(cpu, op, address, f);
+    return true;
+}
+
+HOST_SIMD bool load_replicated_avx2(Cpu *cpu, const Op *op, Form f, unsigned count, unsigned stride)
+{
+    uint64_t address = structure_address(cpu, op, true, f);
+    const uint8_t *memory = host_memory(cpu, op, address, count << f.size, f.size, ACCESS_READ, f);
+    if (list_wraps(op, count, stride))
+        return false;
+    uint8_t *member = vector_bytes(cpu, op->d);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < count; i++, member += 4 * stride)
+        write_member(member, as_written(broadcast_element(memory, i, f), f), f);
     advance_structure_base(cpu, op, address, f);
     return true;
 }
