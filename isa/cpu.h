@@ -15,9 +15,12 @@ typedef union Vec {
     uint64_t u64[2];
 } Vec;
 
-/* Each is 0 or 1. The gaps stop compilers from spending shifts on merging four stores into one. */
+/* N and Z are where x86's LAHF leaves them, and the other bits of their byte mean nothing. C and V are 0 or 1.
+ * The gaps stop compilers from spending shifts on merging the stores into one. */
+enum { NZ_NEGATIVE = 0x80, NZ_ZERO = 0x40 };
+
 typedef struct Flags {
-    _Alignas(2) uint8_t n, z, c, v;
+    _Alignas(2) uint8_t nz, c, v;
 } Flags;
 
 typedef struct Registers {
@@ -138,10 +141,10 @@ void cpu_set_fpscr(Cpu *cpu, uint32_t value);
 
 INLINE unsigned pack_flags(Flags flags)
 {
-    return flags.n << 3 | flags.z << 2 | flags.c << 1 | flags.v;
+    return flags.nz / NZ_ZERO << 2 | flags.c << 1 | flags.v;
 }
 
 INLINE Flags unpack_flags(unsigned nzcv)
 {
-    return (Flags){bit(nzcv, 3), bit(nzcv, 2), bit(nzcv, 1), bit(nzcv, 0)};
+    return (Flags){bits(nzcv, 3, 2) * NZ_ZERO, bit(nzcv, 1), bit(nzcv, 0)};
 }

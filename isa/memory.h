@@ -37,7 +37,7 @@ INLINE void *host_memory(Cpu *cpu, const Op *op, uint64_t address, unsigned coun
     /* One comparison finds the page, and shows that the access ends within it and is aligned well enough. */
     if (LIKELY(table->pages[index] == ((address + count - 1) | masks[size])) &&
         (!f.unprivileged || LIKELY(index < TLB_TAGGED_ENTRIES)))
-        return (void *)(uintptr_t)(address + table->offsets[index]);
+        return (void *)(uintptr_t)(address + tlb_offset(cpu, table, index));
     if (IN_STENCIL)
         cpu_exit_to_slow_path(cpu, op);
     return host_memory_after_miss(cpu, op, address, count, size, kind, f.unprivileged);

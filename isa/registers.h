@@ -1,6 +1,7 @@
 /* Accessors for the general registers and the flags. On the slow path they record what they touch. */
 #pragma once
 
+#include "isa/host_flags.h"
 #include "isa/operation.h"
 
 INLINE unsigned reg_bits(Form f)
@@ -50,18 +51,23 @@ INLINE void note_pstate_write(Cpu *cpu, Form f)
         cpu->effects.wrote_pstate = true;
 }
 
+INLINE uint8_t nz_of(uint64_t result, Form f)
+{
+    if (HAS_HOST_FLAGS && !f.slow_path)
+        return host_nz(result, f.sf);
+    return (signed_reg_value(result, f) < 0) * NZ_NEGATIVE | (to_reg_width(result, f) == 0) * NZ_ZERO;
+}
+
 INLINE void write_nz(Cpu *cpu, uint64_t result, Form f)
 {
     note_pstate_write(cpu, f);
-    cpu->regs.flags.n = signed_reg_value(result, f) < 0;
-    cpu->regs.flags.z = to_reg_width(result, f) == 0;
+    cpu->regs.flags.nz = nz_of(result, f);
 }
 
 INLINE void write_flags(Cpu *cpu, Flags flags, Form f)
 {
     note_pstate_write(cpu, f);
-    cpu->regs.flags.n = flags.n;
-    cpu->regs.flags.z = flags.z;
+    cpu->regs.flags.nz = flags.nz;
     cpu->regs.flags.c = flags.c;
     cpu->regs.flags.v = flags.v;
 }
@@ -72,13 +78,13 @@ INLINE bool condition_holds(const Cpu *cpu, Condition condition)
     const Flags *flags = &cpu->regs.flags;
     bool holds;
     switch (condition & ~1u) {
-    case COND_EQ: holds = flags->z; break;
+    case COND_EQ: holds = flags->nz & NZ_ZERO; break;
     case COND_CS: holds = flags->c; break;
-    case COND_MI: holds = flags->n; break;
+    case COND_MI: holds = flags->nz & NZ_NEGATIVE; break;
     case COND_VS: holds = flags->v; break;
-    case COND_HI: holds = flags->c > flags->z; break;
-    case COND_GE: holds = flags->n == flags->v; break;
-    case COND_GT: holds = ((flags->n ^ flags->v) | flags->z) == 0; break;
+    case COND_HI: holds = flags->c * NZ_ZERO & ~flags->nz; break;
+    case COND_GE: holds = flags->nz / NZ_NEGATIVE == flags->v; break;
+    case COND_GT: holds = flags->nz / NZ_ZERO == 2 * flags->v; break;
     default: return true;
     }
     return holds != (condition & 1);

@@ -24,6 +24,12 @@ INLINE uint8_t *vector_bytes(Cpu *cpu, unsigned slot)
     return (uint8_t *)&cpu->regs.vector_words[slot];
 }
 
+INLINE uintptr_t tlb_offset(const Cpu *cpu, const TlbTable *table, size_t index)
+{
+    (void)cpu;
+    return table->offsets[index];
+}
+
 /* The op as it is in its block, for keeping its address. */
 INLINE const Op *stored_op(const Op *op)
 {
@@ -35,7 +41,12 @@ INLINE void prepare_to_branch(const Op *op)
     (void)op;
 }
 
-/* These three give the op to run next. In a stencil, they go there at once. */
+/* These give the op to run next. In a stencil, they go there at once. */
+INLINE const Op *op_after(const Op *op)
+{
+    return op + 1;
+}
+
 INLINE const Op *end_chain(void)
 {
     return &chain_end;
@@ -47,11 +58,10 @@ INLINE const Op *skip_guarded_ops(Cpu *cpu, const Op *op)
     return op + 1 + op->guarded_ops;
 }
 
-INLINE const Op *leave_for_target(Cpu *cpu, const Op *op)
-{
-    (void)cpu, (void)op;
-    __builtin_unreachable();
-}
+/* Only a stencil calls these. */
+uint64_t *listed_register_hole(Cpu *cpu, unsigned position);
+uint64_t rotate_by_hole(uint64_t value, bool sf);
+const Op *leave_for_target(Cpu *cpu, const Op *op);
 
 /* Gives `op` up, before it has changed any register, so that the run loop executes it on the slow path. */
 _Noreturn void cpu_exit_to_slow_path(Cpu *cpu, const Op *op) __attribute__((cold));
@@ -62,8 +72,9 @@ enum { IN_STENCIL = true };
 
 /* They are weak so that the compiler allows for a value of zero. */
 #define HOLE extern char __attribute__((weak, visibility("hidden")))
-HOLE hole_d, hole_e, hole_n, hole_m, hole_a, hole_imm, hole_amount, hole_index, hole_retired;
+HOLE hole_d, hole_e, hole_n, hole_m, hole_a, hole_imm;
 HOLE hole_x_d, hole_x_e, hole_x_n, hole_x_m, hole_x_a, hole_v_d, hole_v_e, hole_v_n, hole_v_m, hole_v_a;
+HOLE hole_listed_0, hole_listed_1, hole_listed_2, hole_listed_3, hole_listed_4, hole_listed_5, hole_listed_6, hole_listed_7, hole_listed_8, hole_listed_9, hole_listed_10, hole_listed_11, hole_listed_12, hole_listed_13, hole_listed_14, hole_listed_15;
 
 #define STENCIL __attribute__((used, noinline)) static void
 
@@ -75,9 +86,25 @@ INLINE bool is_known(bool condition)
     return __builtin_constant_p(condition) & condition;
 }
 
-INLINE uint8_t small_operand(const char *hole)
+INLINE uint8_t slot_in(const char *hole)
 {
     return (uint8_t)(uintptr_t)hole;
+}
+
+/* Left to itself, the compiler would load 64 bits and then clear the upper ones. */
+#define BYTE_IN(hole)                                                                                        \
+    ({                                                                                                       \
+        uint64_t value;                                                                                      \
+        __asm__("movl $" #hole ", %k0" : "=r"(value));                                                        \
+        if (value > UINT8_MAX)                                                                               \
+            __builtin_unreachable();                                                                         \
+        value;                                                                                               \
+    })
+
+/* gcc takes accesses through two symbols to be independent, but two operands may be one register. */
+INLINE void keep_in_order(void)
+{
+    __asm__ volatile("" : : : "memory");
 }
 
 /* Where a register is. If the compiler can see that the slot is one of the op's own, that is a hole. For any
@@ -85,13 +112,12 @@ INLINE uint8_t small_operand(const char *hole)
 INLINE void *register_place(Cpu *cpu, unsigned slot, size_t offset, const char *d, const char *e, const char *n,
                             const char *m, const char *a)
 {
-    /* gcc takes accesses through two symbols to be independent, but two operands may be one register. */
-    __asm__ volatile("" : : : "memory");
-    offset = is_known(slot == small_operand(&hole_d)) ? (uintptr_t)d : offset;
-    offset = is_known(slot == small_operand(&hole_e)) ? (uintptr_t)e : offset;
-    offset = is_known(slot == small_operand(&hole_n)) ? (uintptr_t)n : offset;
-    offset = is_known(slot == small_operand(&hole_m)) ? (uintptr_t)m : offset;
-    offset = is_known(slot == small_operand(&hole_a)) ? (uintptr_t)a : offset;
+    keep_in_order();
+    offset = is_known(slot == slot_in(&hole_d)) ? (uintptr_t)d : offset;
+    offset = is_known(slot == slot_in(&hole_e)) ? (uintptr_t)e : offset;
+    offset = is_known(slot == slot_in(&hole_n)) ? (uintptr_t)n : offset;
+    offset = is_known(slot == slot_in(&hole_m)) ? (uintptr_t)m : offset;
+    offset = is_known(slot == slot_in(&hole_a)) ? (uintptr_t)a : offset;
     return (char *)cpu + offset;
 }
 
@@ -107,6 +133,27 @@ INLINE uint8_t *vector_bytes(Cpu *cpu, unsigned slot)
                           &hole_v_e, &hole_v_n, &hole_v_m, &hole_v_a);
 }
 
+/* For LDM and STM. */
+INLINE uint64_t *listed_register_hole(Cpu *cpu, unsigned position)
+{
+    const char *const holes[] = {&hole_listed_0,  &hole_listed_1,  &hole_listed_2,  &hole_listed_3,
+                                 &hole_listed_4,  &hole_listed_5,  &hole_listed_6,  &hole_listed_7,
+                                 &hole_listed_8,  &hole_listed_9,  &hole_listed_10, &hole_listed_11,
+                                 &hole_listed_12, &hole_listed_13, &hole_listed_14, &hole_listed_15};
+    keep_in_order();
+    return (uint64_t *)((char *)cpu + (uintptr_t)holes[position]);
+}
+
+/* The build assembles a stencil that mentions is_flat once for each of its values. */
+INLINE uintptr_t tlb_offset(const Cpu *cpu, const TlbTable *table, size_t index)
+{
+    uintptr_t offset;
+    __asm__(".if is_flat; movq %1, %0; .else; movq %2, %0; .endif"
+            : "=r"(offset)
+            : "m"(cpu->tlb.flatness.offset), "m"(table->offsets[index]));
+    return offset;
+}
+
 INLINE const Op *address_of_op(void)
 {
     const Op *op;
@@ -120,22 +167,22 @@ typedef struct StencilOp {
     const Op *stored;
 } StencilOp;
 
-INLINE StencilOp op_of_holes(bool has_wide_immediate)
+INLINE StencilOp op_of_holes(bool has_narrow_immediate)
 {
     const Op *stored = address_of_op();
     int64_t imm = (intptr_t)&hole_imm;
-    if (has_wide_immediate)
+    if (!has_narrow_immediate)
         __asm__("movabsq $hole_imm, %0" : "=r"(imm));
     Op op = {.link = stored->link,
              .imm = imm,
-             .d = small_operand(&hole_d),
-             .e = small_operand(&hole_e),
-             .n = small_operand(&hole_n),
-             .m = small_operand(&hole_m),
-             .a = small_operand(&hole_a),
-             .amount = small_operand(&hole_amount),
-             .index = small_operand(&hole_index),
-             .retired = small_operand(&hole_retired)};
+             .d = slot_in(&hole_d),
+             .e = slot_in(&hole_e),
+             .n = slot_in(&hole_n),
+             .m = slot_in(&hole_m),
+             .a = slot_in(&hole_a),
+             .amount = BYTE_IN(hole_amount),
+             .index = BYTE_IN(hole_index),
+             .retired = BYTE_IN(hole_retired)};
     return (StencilOp){op, stored};
 }
 
@@ -155,9 +202,25 @@ INLINE void prepare_to_branch(const Op *op)
     __asm__ volatile("" : : "S"(stored_op(op)));
 }
 
-INLINE void go_on_at(Cpu *cpu, const Op *op, const Op *next)
+INLINE uint64_t rotate_by_hole(uint64_t value, bool sf)
 {
-    if (is_known(next == op + 1))
+    uint32_t word;
+    if (sf)
+        __asm__("rorx $hole_amount, %1, %0" : "=r"(value) : "rm"(value));
+    else
+        __asm__("rorx $hole_amount, %k1, %0" : "=r"(word) : "r"(value));
+    return sf ? value : word;
+}
+
+INLINE const Op *op_after(const Op *op)
+{
+    (void)op;
+    return NULL;
+}
+
+INLINE void go_on_at(Cpu *cpu, const Op *next)
+{
+    if (is_known(next == NULL))
         hole_next(cpu);
     else
         next->run(cpu, next);

@@ -65,11 +65,23 @@ typedef struct TlbView {
 /* Elements are of 1 to 16 bytes. */
 enum { ELEMENT_SIZES = 5 };
 
+/* The pages of most bare-metal programs all have the same offset. While the first level is flat, which means that
+ * it admits only that offset, stitched code can start an access without waiting for its entry. */
+typedef struct Flatness {
+    uintptr_t offset;
+    unsigned refusals; /* of pages with another */
+    bool has_ended;
+} Flatness;
+
+/* After this many, the run loop ends the flatness, with the code that relies on it. */
+enum { MAX_FLAT_REFUSALS = 1024 };
+
 typedef struct Tlb {
     /* By element size, what is ORed into the address of an access's last byte to give its entry. Where
      * alignment is checked, it lacks the low bits that only an aligned access supplies. */
     uint64_t masks[ELEMENT_SIZES];
     uint64_t unprivileged_masks[ELEMENT_SIZES]; /* for LDTR and its kin */
+    Flatness flatness;
     TranslationContext context;                 /* the current one */
     TlbView views[2];                           /* by privilege */
     uint32_t store_flushes;                     /* how often every page has been closed to fast stores */

@@ -77,6 +77,14 @@ def shorten_exits(lines: list[str]) -> list[str]:
     return kept
 
 
+def versions(name: str, body: str) -> dict[str, str]:
+    """The best first. One that reaches memory has another, for a flat TLB, which needs labels of its own."""
+    if "is_flat" not in body:
+        return {name: body}
+    flat = re.sub(r"(\.L(BB)?\d\w*)", r"\1_flat", body.replace("is_flat", "1"))
+    return {f"{name}_flat": f".reloc ., R_X86_64_NONE, hole_flat + 1\n{flat}", name: body.replace("is_flat", "0")}
+
+
 def split_function(name: str, body: str) -> tuple[str, Stencil]:
     """The compiler puts the likely path first, so the hot part ends where that goes on to the next op."""
     lines = shorten_exits(read_lines(body))
@@ -126,9 +134,9 @@ def make_hole(offset: int, kind: str, symbol: str, addend: int, bases: dict[str,
     if not symbol.startswith("hole_"):
         raise Unusable(f"it needs the address of {symbol}")
     is_code = symbol in ("hole_next", "hole_give_up", "hole_target", "hole_skip", "hole_op")
-    if is_code != (kind == "PC32") or not -2**31 <= addend < 2**31:
+    if is_code != (kind == "PC32") or not -2**31 <= addend < 2**(32 if kind == "NONE" else 31):
         raise Unusable(f"it uses {symbol} in a way that cannot be patched")
-    return Hole(offset, symbol[5:].upper(), kind, addend)
+    return Hole(offset, symbol[5:].upper().replace("LISTED_", "LISTED + "), kind, addend)
 
 
 def read_stencil(name: str, stencil: Stencil, file: ObjectFile, constants_start: int) -> None:
@@ -158,12 +166,14 @@ class Tables:
         stencils = {}
 
         def rewrite(function: re.Match[str]) -> str:
-            try:
-                replacement, stencils[function[1]] = split_function(function[1], function[2])
-                return replacement
-            except Unusable as reason:
-                self.left_out[function[1]] = str(reason)
-                return ""
+            replacement = ""
+            for name, body in versions(function[1], function[2]).items():
+                try:
+                    text, stencils[name] = split_function(name, body)
+                    replacement += text
+                except Unusable as reason:
+                    self.left_out[name] = str(reason)
+            return replacement
 
         text = re.sub(r"^\s*\.section\s+\.rodata.*", ".section .constants", FUNCTION.sub(rewrite, text), flags=re.M)
         # No section may be empty.
@@ -184,8 +194,9 @@ class Tables:
             members = [len(code), len(holes), len(stencil.hot), len(stencil.cold), len(stencil.holes),
                        sum(hole.is_checked for hole in stencil.holes), kinds.get("TARGET") or kinds.get("SKIP", 0),
                        True, "GIVE_UP" in kinds, "SKIP" in kinds, stencil.falls_through]
-            handler, _, rank = name.removeprefix("stencil_").partition("__choice_")
-            rows[handler].append((int(rank or 0), f"{{{', '.join(str(int(member)) for member in members)}}}"))
+            handler, _, choice = name.removeprefix("stencil_").partition("__choice_")
+            rank = int(choice.removesuffix("_flat") or 0), not choice.endswith("_flat")
+            rows[handler].append((rank, f"{{{', '.join(str(int(member)) for member in members)}}}"))
             code += stencil.hot + stencil.cold
             holes += stencil.holes
         return "\n".join([

@@ -11,6 +11,19 @@ INLINE unsigned listed_register(uint64_t numbers, unsigned position)
     return numbers >> 4 * position & 15;
 }
 
+INLINE uint32_t read_listed(Cpu *cpu, uint64_t numbers, unsigned position, Form f)
+{
+    return IN_STENCIL ? *listed_register_hole(cpu, position) : read_x(cpu, listed_register(numbers, position), f);
+}
+
+INLINE void write_listed(Cpu *cpu, uint64_t numbers, unsigned position, uint32_t value, Form f)
+{
+    if (IN_STENCIL)
+        *listed_register_hole(cpu, position) = value;
+    else
+        write_x(cpu, listed_register(numbers, position), value, f);
+}
+
 /* If the base is both written back and loaded, the loaded value wins. */
 OPERATION void load_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
 {
@@ -25,7 +38,7 @@ OPERATION void load_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
     write_reg(cpu, op->e, base + op->writeback_offset, f);
 #pragma GCC unroll 16
     for (unsigned i = 0; i < count; i++)
-        write_x(cpu, listed_register(numbers, i), words[i], f);
+        write_listed(cpu, numbers, i, words[i], f);
 }
 
 /* If the base is both written back and stored, its old value is stored. */
@@ -40,7 +53,7 @@ OPERATION void store_multiple(Cpu *cpu, const Op *op, Form f, unsigned count)
         f.slow_path ? buffer : host_memory(cpu, op, address, 4 * count, 2, ACCESS_WRITE, f);
 #pragma GCC unroll 16
     for (unsigned i = 0; i < count; i++)
-        words[i] = read_reg(cpu, listed_register(numbers, i), f);
+        words[i] = read_listed(cpu, numbers, i, f);
     if (f.slow_path)
         store_bytes(cpu, op, address, buffer, 4 * count, 2, f);
     write_reg(cpu, op->e, base + op->writeback_offset, f);

@@ -7,7 +7,7 @@
  * unsigned extract, insert, extend and shift by a constant. */
 OPERATION void move_bits(Cpu *cpu, const Op *op, Form f, bool insert)
 {
-    uint64_t field = rotate_right(read_x(cpu, op->n, f), op->rotation, (Form){.sf = true}) & op->imm;
+    uint64_t field = rotate_operand(op, read_x(cpu, op->n, f), (Form){.sf = true}) & op->imm;
     if (insert)
         write_reg(cpu, op->d, field | (read_x(cpu, op->d, f) & ~op->imm), f);
     else

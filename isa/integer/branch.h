@@ -24,9 +24,13 @@ INLINE const Op *slow_path_jump(Cpu *cpu, uint64_t target)
 /* Accounts for a branch that is taken. False if the chain's budget is spent. */
 INLINE bool settle_branch(Cpu *cpu, const Op *branch, unsigned retired)
 {
+    uint64_t budget = cpu->chain.budget;
+    /* Subtracting in memory would make each branch wait seven cycles for the one before. */
+    __asm__("" : "+r"(budget));
+    bool is_spent = __builtin_sub_overflow(budget, retired, &budget);
+    cpu->chain.budget = (int64_t)budget;
     cpu->chain.last_branch = branch;
-    cpu->chain.budget -= retired;
-    return LIKELY(cpu->chain.budget >= 0);
+    return LIKELY(!is_spent);
 }
 
 /* Until the run loop has linked a direct branch, it leads to chain_end. A chain ends as CHAIN_EXIT_DIRECT
@@ -63,7 +67,7 @@ INLINE const Op *jump_if(Cpu *cpu, const Op *op, bool taken, Form f)
         return jump(cpu, op, f);
     if (f.slow_path)
         cpu->effects.skipped = true;
-    return op + 1;
+    return op_after(op);
 }
 
 /* With `link`, d receives imm, the return address. */
@@ -120,14 +124,14 @@ BRANCH const Op *count_entry(Cpu *cpu, const Op *op, Form f)
     if (UNLIKELY(op->imm == 0))
         return end_chain_before(cpu, op);
     ((Op *)stored_op(op))->imm--;
-    return op + 1;
+    return op_after(op);
 }
 
 /* Guards the ops of a conditional AArch32 instruction. */
 BRANCH const Op *skip_unless(Cpu *cpu, const Op *op, Form f, Condition condition)
 {
     (void)f;
-    return condition_holds(cpu, condition) ? op + 1 : skip_guarded_ops(cpu, op);
+    return condition_holds(cpu, condition) ? op_after(op) : skip_guarded_ops(cpu, op);
 }
 
 OPERATION void check_sp_alignment(Cpu *cpu, const Op *op, Form f)

@@ -37,6 +37,14 @@ INLINE uint64_t rotate_right(uint64_t value, unsigned amount, Form f)
                 : word >> (amount & 31) | word << (-amount & 31);
 }
 
+/* By the op's `rotation`, which is also its `amount`. */
+INLINE uint64_t rotate_operand(const Op *op, uint64_t value, Form f)
+{
+    if (IN_STENCIL && !__builtin_constant_p(op->rotation))
+        return rotate_by_hole(value, f.sf);
+    return rotate_right(value, op->rotation, f);
+}
+
 /* `amount` is below 64. The carry means something only for 32 bits, and an amount other than 0. */
 INLINE ShiftedOperand shift_value(uint64_t value, Shift shift, unsigned amount, Form f)
 {
@@ -50,14 +58,18 @@ INLINE ShiftedOperand shift_value(uint64_t value, Shift shift, unsigned amount, 
     }
 }
 
+/* Above the width of the registers, the value may hold anything. */
 INLINE ShiftedOperand read_operand(Cpu *cpu, const Op *op, Source source, Form f)
 {
     bool carry = cpu->regs.flags.c;
     if (source == SOURCE_IMMEDIATE || source == SOURCE_ROTATED_IMMEDIATE)
-        return (ShiftedOperand){to_reg_width(op->imm, f),
-                                source == SOURCE_IMMEDIATE ? carry : bit(op->imm, 31)};
+        return (ShiftedOperand){op->imm, source == SOURCE_IMMEDIATE ? carry : bit(op->imm, 31)};
+    if (source == SOURCE_REGISTER)
+        return (ShiftedOperand){read_x(cpu, op->m, f), carry};
     uint64_t value = read_reg(cpu, op->m, f);
-    if (source <= SOURCE_ROR)
+    if (source == SOURCE_ROR)
+        return (ShiftedOperand){rotate_operand(op, value, f), bit(rotate_operand(op, value, f), 31)};
+    if (source < SOURCE_ROR)
         return shift_value(value, (Shift)source, op->amount, f);
     if (source <= SOURCE_ROR_BY_REGISTER) {
         unsigned amount = (uint8_t)read_reg(cpu, op->a, f);
@@ -67,8 +79,6 @@ INLINE ShiftedOperand read_operand(Cpu *cpu, const Op *op, Source source, Form f
     }
     if (source == SOURCE_RRX)
         return (ShiftedOperand){(uint64_t)carry << 31 | value >> 1, value & 1};
-    if (source == SOURCE_REGISTER)
-        return (ShiftedOperand){value, carry};
     unsigned width = source == SOURCE_EXTENDED ? 8u << (op->option & 3) : 32;
     bool sign = source == SOURCE_EXTENDED ? bit(op->option, 2) : source == SOURCE_SXTW;
     value = sign ? (uint64_t)sign_extend(value, width) : value & ones(width);

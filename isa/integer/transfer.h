@@ -102,6 +102,8 @@ OPERATION void store_pair(Cpu *cpu, const Op *op, Form f, Source source, Indexin
     uint8_t *bytes =
         f.slow_path ? buffer : host_memory(cpu, op, where.address, 2 * width, f.size, ACCESS_WRITE, f);
     memcpy(bytes, &first, width);
+    /* Gathering two general registers into one store would cost more, and delay the loads that follow. */
+    __asm__("" : : : "memory");
     memcpy(bytes + width, &second, width);
     if (f.slow_path)
         store_bytes(cpu, op, where.address, buffer, 2 * width, f.size, f);

@@ -91,7 +91,7 @@ UNSPECIALISED void fp_to_javascript(Cpu *cpu, const Op *op, Form f)
 {
     bool exact;
     uint32_t integer = fp_to_javascript_int(read_lane(cpu, op->n, 0, f), &exact, fp_env(cpu, 0, f));
-    write_fp_flags(cpu, pack_flags((Flags){.z = exact}), f);
+    write_fp_flags(cpu, pack_flags((Flags){.nz = exact * NZ_ZERO}), f);
     if (f.aarch32)
         write_scalar(cpu, op->d, integer, arranged(f, 2, 1));
     else

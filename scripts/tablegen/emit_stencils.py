@@ -10,9 +10,9 @@ def stencil(function: Function, variant: Variant, rank: int, choice: Choice, hea
     name = f"stencil_{handler_name(function.name.removesuffix('_avx2'), variant)}__choice_{rank}"
     call = constant_call(function, variant, headers)
     body = {"HOST_SIMD": f"if (UNLIKELY(!{call})) cpu_exit_to_slow_path(cpu, op); hole_next(cpu);",
-            "BRANCH": f"go_on_at(cpu, op, {call});"}.get(function.kind, f"{call}; hole_next(cpu);")
+            "BRANCH": f"go_on_at(cpu, {call});"}.get(function.kind, f"{call}; hole_next(cpu);")
     assumed = "".join(f"ASSUME(op, {member}, {value}); " for member, value in choice.assumed)
-    return (f"STENCIL {name}(Cpu *cpu) {{ StencilOp holes = op_of_holes({int(choice.wide)}); Op *op = &holes.op; "
+    return (f"STENCIL {name}(Cpu *cpu) {{ StencilOp holes = op_of_holes({int(choice.narrow)}); Op *op = &holes.op; "
             f"{assumed}{body} }}")
 
 

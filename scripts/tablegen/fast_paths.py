@@ -17,7 +17,7 @@ Values = tuple[int, ...]
 @dataclass(frozen=True)
 class Choice:
     """One of a handler's stencils."""
-    wide: bool = False  # its immediate has 64 bits
+    narrow: bool = False  # its immediate has only 32 bits
     assumed: tuple[tuple[str, int], ...] = ()  # the members of Op that are constants
 
 
@@ -31,7 +31,7 @@ class FastPaths:
         """The best first."""
         listed = [choice for operation, wanted, choice in self.stencils
                   if operation == name and all(variant[i] in values for i, values in wanted.items())]
-        return sorted(dict.fromkeys([*listed, Choice()]), key=lambda choice: (choice.wide, -len(choice.assumed)))
+        return sorted(dict.fromkeys([*listed, Choice()]), key=lambda choice: (-len(choice.assumed), not choice.narrow))
 
 
 def evaluate(arguments: dict[str, ast.expr], headers: Headers) -> dict[str, Values]:
@@ -52,12 +52,12 @@ def read_member(text: str, headers: Headers) -> tuple[str, dict[int, Values], in
 
 def read_choices(text: str, headers: Headers) -> list[Choice]:
     arguments = parse_arguments(text)
-    wide = arguments.pop("wide", None) is not None
+    narrow = arguments.pop("narrow", None) is not None
     if unknown := set(arguments) - {*REGISTER_SLOTS, *headers.immediates}:
         raise TableError(f"Op has no member '{min(unknown)}'")
     given = evaluate(arguments, headers)
     members = [headers.immediates.get(name, name) for name in given]
-    return [Choice(wide, tuple(zip(members, values))) for values in product(*given.values())]
+    return [Choice(narrow, tuple(zip(members, values))) for values in product(*given.values())]
 
 
 def read_fast_paths(root: Path, headers: Headers) -> FastPaths:

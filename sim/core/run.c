@@ -8,7 +8,7 @@
 #include "sim/core/stitch/stitcher.h"
 
 /* A build without tail calls uses a stack frame for each op of a chain, so chains are kept short. */
-enum { CHAIN_INSTRUCTIONS = 2048 };
+enum { CHAIN_INSTRUCTIONS = 4000 };
 _Static_assert(CHAIN_INSTRUCTIONS + MAX_BLOCK_INSTRUCTIONS < REVIEW_DELAY, "a chain could overrun a review");
 /* A slow-path step this often notices an indirect branch to itself. */
 enum { CHAINS_BETWEEN_STEPS = 4096 };

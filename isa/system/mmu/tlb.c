@@ -181,11 +181,24 @@ static void note_fill(Cpu *cpu, uint64_t page, AccessKind kind, bool privileged,
     tlb->has_tagged_addresses |= page != (uint64_t)sign_extend(page, 56);
 }
 
+/* The first offset that comes need not be the usual one, so a few are tried. */
+static bool admit_offset(Cpu *cpu, uintptr_t offset)
+{
+    Flatness *flatness = &cpu->tlb.flatness;
+    if (flatness->has_ended || offset == flatness->offset)
+        return true;
+    if (flatness->refusals++ % (MAX_FLAT_REFUSALS / 4) == 0) {
+        tlb_flush(cpu);
+        flatness->offset = offset;
+    }
+    return false;
+}
+
 static void enter_in_first_level(Cpu *cpu, uint64_t page, const uint8_t *host, AccessKind kind,
                                  bool privileged)
 {
     size_t index = tlb_index(page);
-    if (kind == ACCESS_FETCH)
+    if (kind == ACCESS_FETCH || !admit_offset(cpu, (uintptr_t)host - page))
         return;
     if (UNLIKELY(index >= TLB_TAGGED_ENTRIES)) {
         if (privileged != (cpu->sys.el != 0))

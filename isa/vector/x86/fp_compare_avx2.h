@@ -16,7 +16,7 @@ HOST_SIMD bool fp_compare_to_flags_avx2(Cpu *cpu, const Op *op, Form f, FpPairin
                            is.unordered * (FP_UNORDERED - FP_GREATER),
                        f);
     else
-        write_flags(cpu, (Flags){.n = is.less, .z = is.equal, .c = !is.less, .v = is.unordered}, f);
+        write_flags(cpu, (Flags){is.less * NZ_NEGATIVE | is.equal * NZ_ZERO, !is.less, is.unordered}, f);
     return true;
 }
 

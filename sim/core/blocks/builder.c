@@ -65,6 +65,28 @@ static bool append_as_selection(BlockBuilder *builder, const Insn *insn, unsigne
     return true;
 }
 
+/* Makes one op of a conditional branch and the comparison before it. False if there is no such op. */
+static bool append_to_comparison(BlockBuilder *builder, const Insn *insn, unsigned retired)
+{
+    if (insn->operation != &operation_branch_if || builder->op_count <= builder->guarded_end)
+        return false;
+    const OpInfo *last = &builder->infos[builder->op_count - 1];
+    Parameters is = parameters_of(&last->variant);
+    if (last->operation != &operation_add_sub || !is.add_sub.set_flags || !is.add_sub.subtract ||
+        is.add_sub.reverse)
+        return false;
+    Source source = is.add_sub.source == SOURCE_ROTATED_IMMEDIATE ? SOURCE_IMMEDIATE : is.add_sub.source;
+    Parameters both = {.compare_and_branch = {.source = source,
+                                              .compare = is.add_sub.compare,
+                                              .condition = parameters_of(&insn->variant).branch_if.condition}};
+    Variant variant = make_variant((Form){.sf = last->variant.form.sf}, both);
+    if (!find_specialisation(&operation_compare_and_branch, &variant))
+        return false;
+    Op comparison = builder->ops[--builder->op_count];
+    append(builder, insn, retired, &operation_compare_and_branch, variant, comparison);
+    return true;
+}
+
 /* Returns whether execution can fall through to the next instruction. */
 static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned retired)
 {
@@ -72,7 +94,8 @@ static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned
     if (operation == &operation_nothing)
         return true;
     bool is_conditional = is_guarded(insn);
-    if (is_conditional && append_as_selection(builder, insn, retired))
+    if (is_conditional ? append_as_selection(builder, insn, retired)
+                       : append_to_comparison(builder, insn, retired))
         return true;
     Op *guard = NULL;
     if (is_conditional)
@@ -89,8 +112,10 @@ static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned
     if (insn->writes_pc)
         last = append(builder, insn, retired, &operation_branch_register, (Variant){.form.aarch32 = true},
                       (Op){.n = REG_PC32});
-    if (guard)
+    if (guard) {
         guard->guarded_ops = last - guard;
+        builder->guarded_end = builder->op_count;
+    }
     bool always_branches =
         insn->writes_pc || (operation->kind == KIND_BRANCH && operation != &operation_branch_if &&
                             operation != &operation_branch_on_bits);

@@ -36,7 +36,9 @@ void drop_unread_flags(OpInfo *infos, unsigned count)
     unsigned live = FLAGS_ALL;
     for (OpInfo *info = infos + count; info-- > infos;) {
         int parameter = info->operation->set_flags;
-        if (!hides_flags(info)) {
+        if (info->operation == &operation_compare_and_branch) {
+            live = 0;
+        } else if (!hides_flags(info)) {
             live = FLAGS_ALL;
         } else if (parameter >= 0 && info->variant.parameters[parameter]) {
             unsigned set = flags_set_by(info);

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "isa/aarch32/multiple.h"
 #include "sim/core/stitch/stencil.h"
 
 enum { JUMP_BYTES = 5, BLOCK_ALIGNMENT = 16 };
 
-typedef int64_t HoleValues[HOLE_KINDS];
+typedef int64_t HoleValues[HOLE_LISTED];
 
 static void read_operands(HoleValues values, const Op *op)
 {
@@ -29,7 +30,7 @@ static bool fits(const Hole *hole, int64_t value)
     int64_t sum;
     if (hole->type == HOLE_TYPE_NONE)
         return value == hole->addend;
-    return !__builtin_add_overflow(value, hole->addend, &sum) && sum >= INT32_MIN &&
+    return !__builtin_add_overflow(value, (int64_t)hole->addend, &sum) && sum >= INT32_MIN &&
            sum <= (hole->type == HOLE_TYPE_32 ? (int64_t)UINT32_MAX : INT32_MAX);
 }
 
@@ -58,6 +59,13 @@ static void write_32(uint8_t *place, uint64_t value)
     memcpy(place, &(uint32_t){(uint32_t)value}, sizeof(uint32_t));
 }
 
+static uint64_t value_for(const Hole *hole, const HoleValues values)
+{
+    if (hole->kind < HOLE_LISTED)
+        return (uint64_t)values[hole->kind];
+    return offsetof(Cpu, regs.x[listed_register((uint64_t)values[HOLE_IMM], hole->kind - HOLE_LISTED)]);
+}
+
 static void copy_stencil(const Stencil *stencil, uint8_t *hot, uint8_t *cold, HoleValues values)
 {
     memcpy(hot, &stencil_code[stencil->code], stencil->hot_size);
@@ -69,9 +77,11 @@ static void copy_stencil(const Stencil *stencil, uint8_t *hot, uint8_t *cold, Ho
     for (const Hole *hole = holes; hole < holes + stencil->hole_count; hole++) {
         uint8_t *place =
             hole->offset < stencil->hot_size ? hot + hole->offset : cold + (hole->offset - stencil->hot_size);
-        uint64_t value = (uint64_t)values[hole->kind] + (uint64_t)hole->addend;
+        uint64_t value = value_for(hole, values) + (uint64_t)hole->addend;
         if (hole->type == HOLE_TYPE_64)
             memcpy(place, &value, sizeof value);
+        else if (hole->type == HOLE_TYPE_8)
+            *place = (uint8_t)value;
         else if (hole->type != HOLE_TYPE_NONE)
             write_32(place, hole->type == HOLE_TYPE_PC32 ? value - (uintptr_t)place : value);
     }
@@ -131,9 +141,9 @@ static const Stencil *append_op(CodeCache *cache, const Op *op, OpInfo *info, Ho
     return stencil;
 }
 
-static bool append_block(CodeCache *cache, Op *ops, OpInfo *infos, unsigned count)
+static bool append_block(CodeCache *cache, Op *ops, OpInfo *infos, unsigned count, bool is_flat)
 {
-    HoleValues values = {[HOLE_CONSTANTS] = (intptr_t)code_cache_start(cache)};
+    HoleValues values = {[HOLE_FLAT] = is_flat, [HOLE_CONSTANTS] = (intptr_t)code_cache_start(cache)};
     const Stencil *stencils[MAX_BLOCK_OPS];
     uint8_t *starts[MAX_BLOCK_OPS];
     if (!has_room_for(cache, stencils_enter_block))
@@ -162,11 +172,11 @@ bool stitch_constants(CodeCache *cache)
     return true;
 }
 
-bool stitch_block(CodeCache *cache, Op *ops, OpInfo *infos, unsigned count)
+bool stitch_block(CodeCache *cache, Op *ops, OpInfo *infos, unsigned count, bool is_flat)
 {
     return code_cache_make_writable(cache, cache->hot) &&
-           (append_block(cache, ops, infos, count) ||
-            (code_cache_add_chunk(cache) && append_block(cache, ops, infos, count)));
+           (append_block(cache, ops, infos, count, is_flat) ||
+            (code_cache_add_chunk(cache) && append_block(cache, ops, infos, count, is_flat)));
 }
 
 bool stitch_link(CodeCache *cache, const Op *branch, const OpInfo *info)

@@ -13,7 +13,7 @@ STENCIL stencil_enter_block(Cpu *cpu, const Op *branch)
 /* Where any other direct branch goes. */
 STENCIL stencil_leave_block(Cpu *cpu, const Op *branch)
 {
-    dispatch(cpu, follow_link(cpu, branch, small_operand(&hole_retired)));
+    dispatch(cpu, follow_link(cpu, branch, BYTE_IN(hole_retired)));
 }
 
 /* Stencils leave the upper halves of the host's vector registers in use, which would slow down a handler that

@@ -3,7 +3,7 @@
 
 #include "isa/operation.h"
 
-/* What goes into a hole. isa/stencil.h has a symbol for each, but for the last three. */
+/* What goes into a hole. Most have a symbol in isa/stencil.h. */
 typedef enum HoleKind {
     /* Members of the op. */
     HOLE_D,
@@ -15,6 +15,7 @@ typedef enum HoleKind {
     HOLE_INDEX,
     HOLE_RETIRED,
     HOLE_IMM,
+    HOLE_FLAT, /* 1 while the TLB is flat */
     /* Where in Cpu its registers are, as general and as vector registers. */
     HOLE_X_D,
     HOLE_X_E,
@@ -36,7 +37,8 @@ typedef enum HoleKind {
     HOLE_HOT,
     HOLE_COLD,
     HOLE_CONSTANTS,
-    HOLE_KINDS
+    /* Where in Cpu the registers of an LDM or STM are. */
+    HOLE_LISTED,
 } HoleKind;
 
 /* The x86-64 relocations of the same names. */
@@ -44,14 +46,15 @@ typedef enum HoleType {
     HOLE_TYPE_NONE, /* not a hole, but an assumption: the value must equal the addend */
     HOLE_TYPE_32S,  /* the value must fit as a signed number */
     HOLE_TYPE_32,   /* only the low 32 bits are used */
+    HOLE_TYPE_8,
     HOLE_TYPE_64,
     HOLE_TYPE_PC32,
 } HoleType;
 
 typedef struct Hole {
-    uint16_t offset; /* in the hot part followed by the cold */
-    uint8_t kind, type;
-    int32_t addend;
+    uint64_t offset : 16; /* in the hot part followed by the cold */
+    uint64_t kind : 8, type : 7;
+    int64_t addend : 33;
 } Hole;
 
 extern const uint8_t stencil_code[], stencil_constants[];

@@ -32,14 +32,15 @@ static bool is_stitched(const Stitcher *stitcher, const Op *op)
 
 /* Whatever a block's branches lead to in its page is stitched too, hot or not. A function is then stitched in
  * one batch, and no branch has to wait for its target. */
-static bool stitch_once(BlockCache *blocks, const Op *first)
+static bool stitch_once(HalfstepMachine *machine, const Op *first)
 {
+    BlockCache *blocks = &machine->blocks;
     Stitcher *stitcher = blocks->stitcher;
     if (is_stitched(stitcher, first))
         return true;
     Op *ops = (Op *)first;
     unsigned count = first->link - first - 1;
-    if (!stitch_block(&stitcher->code, ops + 1, (OpInfo *)blocks_op_info(blocks, first) + 1, count))
+    if (!stitch_block(&stitcher->code, ops + 1, (OpInfo *)blocks_op_info(blocks, first) + 1, count, !machine->cpu.tlb.flatness.has_ended))
         return false;
     ops[0].run = ops[1].run;
     for (const Op *op = ops + count; op > ops; op--)
@@ -48,15 +49,16 @@ static bool stitch_once(BlockCache *blocks, const Op *first)
     return true;
 }
 
-static bool stitch_batch(BlockCache *blocks)
+static bool stitch_batch(HalfstepMachine *machine)
 {
+    BlockCache *blocks = &machine->blocks;
     Stitcher *stitcher = blocks->stitcher;
     bool succeeded = stitcher->code.chunk_count || stitch_constants(&stitcher->code);
     while (succeeded && stitcher->queue_length) {
         const Op *op = stitcher->queue[--stitcher->queue_length];
         const OpInfo *info = blocks_op_info(blocks, op);
-        succeeded = info->jump_end ? stitch_once(blocks, op->link) && stitch_link(&stitcher->code, op, info)
-                                   : stitch_once(blocks, op);
+        succeeded = info->jump_end ? stitch_once(machine, op->link) && stitch_link(&stitcher->code, op, info)
+                                   : stitch_once(machine, op);
     }
     return code_cache_make_executable(&stitcher->code) && succeeded;
 }
@@ -64,6 +66,12 @@ static bool stitch_batch(BlockCache *blocks)
 bool stitch_hot_blocks(HalfstepMachine *machine, const Op *first)
 {
     Stitcher *stitcher = machine->blocks.stitcher;
+    Flatness *flatness = &machine->cpu.tlb.flatness;
+    if (flatness->refusals > MAX_FLAT_REFUSALS && !flatness->has_ended) {
+        flatness->has_ended = true;
+        if (stitcher->code.chunk_count)
+            return false;
+    }
     if (first->imm == 0 && blocks_op_info(&machine->blocks, first)->operation == &operation_count_entry) {
         ((Op *)first)->imm = -1;
         enqueue(stitcher, first);
@@ -73,7 +81,7 @@ bool stitch_hot_blocks(HalfstepMachine *machine, const Op *first)
         (machine->stitch_threshold && steps - stitcher->last_batch < STEPS_BETWEEN_BATCHES))
         return true;
     stitcher->last_batch = steps;
-    return stitch_batch(&machine->blocks);
+    return stitch_batch(machine);
 }
 
 void stitcher_reset(Stitcher *stitcher)
