@@ -9,7 +9,7 @@
 INLINE bool fp_host_arithmetic(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y, bool mulx,
                                __m128i *result, FpEnv *env)
 {
-    if (LIKELY(format == FP_HALF ? fp_host_half_arithmetic(op, lanes, x, y, result, env)
+    if (LIKELY(format == FP_HALF ? fp_host_half_arithmetic(op, lanes, x, y, mulx, result, env)
                                  : fp_host_native_arithmetic(op, format, lanes, x, y, result, env)))
         return true;
     x = fp_host_repeat(format, lanes, x);
@@ -68,14 +68,14 @@ INLINE bool fp_host_newton_step(FpFormat format, unsigned lanes, __m128i x, __m1
     unsigned mac_flags = FP_MAC_NEGATE_PRODUCT | (fused ? 0 : FP_MAC_CHAINED);
     __m128i step, constant = fp_host_newton_constant(format, root);
     if (LIKELY(fp_host_usual_mul_add(format, lanes, constant, x, y, mac_flags, &step, env))) {
-        /* Lowering the exponent halves a number, unless it is zero or the half would be subnormal. */
+        /* Lowering the exponent halves a finite number, unless the half would be zero or subnormal. */
+        __m128i halved = fp_host_add_integer(format, step, -fp_smallest_normal(format));
         __m128i lowest = fp_host_splat(format, 2 * fp_smallest_normal(format));
-        if (!root)
-            return fp_host_deliver(format, lanes, step, result);
-        if (LIKELY(
-                !fp_host_any(format, lanes, fp_host_greater_bits(format, lowest, fp_host_abs(format, step)))))
-            return fp_host_deliver(format, lanes,
-                                   fp_host_add_integer(format, step, -fp_smallest_normal(format)), result);
+        __m128i unfit = fp_host_greater_bits(format, lowest, fp_host_abs(format, step));
+        if (format == FP_HALF) /* the second look lets these through, but a step has its own rules for them */
+            unfit |= ~fp_host_is_finite(format, step);
+        if (LIKELY(!fp_host_any(format, lanes, unfit)))
+            return fp_host_deliver(format, lanes, root ? halved : step, result);
     }
     x = fp_host_repeat(format, lanes, x);
     y = fp_host_repeat(format, lanes, y);

@@ -20,10 +20,17 @@ INLINE __m256i sum_to_odd(FpFormat format, __m256i x, __m256i y, const FpEnv *en
     return sign_zero_sums(format, fp_wide_sum_to_odd(format, x, y), x, y, env);
 }
 
-INLINE __m128i zero_times_infinity(FpFormat format, __m128i x, __m128i y)
+/* A sum with a product is nearly always too long to be a number of the format or a tie. It then lies between
+ * the same two of those as the exact sum, and its error is of no account. */
+INLINE __m256i sum_with_product(FpFormat format, __m256i addend, __m256i product, const FpEnv *env)
 {
-    return (fp_host_is_zero(format, x) & fp_host_is_infinite(format, y)) |
-           (fp_host_is_infinite(format, x) & fp_host_is_zero(format, y));
+    unsigned below_tie = fp_fraction_bits(fp_wide_format(format)) - fp_fraction_bits(format) - 1;
+    __m256i sum = fp_wide_add(format, addend, product), low = sum & fp_wide_splat(format, ones(below_tie));
+    __m256i is_short = format == FP_HALF ? _mm256_cmpeq_epi32(low, _mm256_setzero_si256())
+                                         : _mm256_cmpeq_epi64(low, _mm256_setzero_si256());
+    if (fp_wide_any(is_short & fp_wide_differ(format, product, _mm256_setzero_si256())))
+        sum = fp_wide_sum_to_odd(format, addend, product);
+    return sign_zero_sums(format, sum, addend, product, env);
 }
 
 /* ---- Doubles. Each function gives the host's NaNs, for its caller to replace. */
@@ -49,19 +56,23 @@ INLINE bool any_nearly_tiny(FpHostOp op, __m128i x, __m128i y)
     return fp_host_any(FP_DOUBLE, 2, small);
 }
 
-/* `finite` is the mask of the lanes whose exact result is. False if one overflowed, here or on the way to its
- * error, and that leaves a doubt. The compiler works out the error only if it is needed. */
-INLINE bool finish_doubles(__m256i value, __m256i error, __m128i finite, __m128i *result, FpEnv *env)
+/* `finite` is the mask of the lanes whose exact result is. False if the host's rounding is not enough. */
+INLINE bool finish_as_rounded(__m256i value, __m128i finite, __m128i *result, FpEnv *env)
 {
-    __m128i nearest = _mm256_castsi256_si128(value), lost = _mm256_castsi256_si128(error) & finite;
-    if (fp_host_modes_are_usual(env, 0)) {
-        fp_host_raise(env, FP_OVERFLOW, finite & fp_host_is_infinite(FP_DOUBLE, nearest));
-        *result = nearest;
-        return true;
-    }
+    *result = _mm256_castsi256_si128(value);
+    if (!fp_host_modes_are_usual(env, 0))
+        return false;
+    fp_host_raise(env, FP_OVERFLOW, finite & fp_host_is_infinite(FP_DOUBLE, *result));
+    return true;
+}
+
+/* False if a lane overflowed, in its value or on the way to its error. */
+INLINE bool finish_with_error(__m256i value, __m256i error, __m128i finite, __m128i *result, FpEnv *env)
+{
+    __m128i lost = _mm256_castsi256_si128(error) & finite;
     if (UNLIKELY(fp_host_any_not_finite(FP_DOUBLE, 2, lost)))
         return false;
-    *result = fp_host_round_doubles(nearest, lost, env->rounding, env);
+    *result = fp_host_round_doubles(_mm256_castsi256_si128(value), lost, env->rounding, env);
     return true;
 }
 
@@ -79,24 +90,24 @@ INLINE bool double_arithmetic(FpHostOp op, __m128i x, __m128i y, __m128i *result
     __m128i finite = fp_host_is_finite(format, x) & fp_host_is_finite(format, y);
     __m256i a = fp_wide_of(format, x),
             b = fp_wide_of(format, fp_host_negate_if(format, y, op == FP_HOST_SUB));
-    __m256i minus = fp_wide_splat(format, fp_zero(format, true)), value;
-    switch (op) {
-    case FP_HOST_MUL:
-        value = fp_wide_mul(format, a, b);
-        return finish_doubles(value, residue(a, b, value), finite, result, env);
-    case FP_HOST_DIV:
-        value = fp_wide_div(format, a, b);
+    if (op == FP_HOST_DIV)
         finite &= ~fp_host_is_zero(format, y);
-        return finish_doubles(value, residue(value, b, a) ^ (~b & minus), finite, result, env);
-    case FP_HOST_SQRT:
-        value = fp_wide_sqrt(format, a);
+    if (op == FP_HOST_SQRT)
         finite &= ~fp_host_is_negative(format, x);
-        return finish_doubles(value, residue(value, value, a) ^ minus, finite, result, env);
-    default:
-        value = fp_wide_add(format, a, b);
-        return finish_doubles(sign_zero_sums(format, value, a, b, env),
-                              fp_wide_sum_error(format, a, b, value), finite, result, env);
+    __m256i value = fp_host_is_sum(op)  ? fp_wide_add(format, a, b)
+                    : op == FP_HOST_MUL ? fp_wide_mul(format, a, b)
+                    : op == FP_HOST_DIV ? fp_wide_div(format, a, b)
+                                        : fp_wide_sqrt(format, a);
+    if (finish_as_rounded(value, finite, result, env))
+        return true;
+    __m256i error, minus = fp_wide_splat(format, fp_zero(format, true));
+    switch (op) {
+    case FP_HOST_MUL: error = residue(a, b, value); break;
+    case FP_HOST_DIV: error = residue(value, b, a) ^ (~b & minus); break;
+    case FP_HOST_SQRT: error = residue(value, value, a) ^ minus; break;
+    default: error = fp_wide_sum_error(format, a, b, value); value = sign_zero_sums(format, value, a, b, env);
     }
+    return finish_with_error(value, error, finite, result, env);
 }
 
 /* Boldo and Muller's ErrFma gives the error of a fused sum as two terms, whose sum has the right sign. */
@@ -123,8 +134,9 @@ INLINE bool double_fused(__m128i addend, __m128i x, __m128i y, bool halve, __m12
         b = fp_wide_mul(format, b, fp_wide_power_of_two(format, -1));
     }
     __m256i sum = (__m256i)_mm256_fmadd_pd((__m256d)b, (__m256d)c, (__m256d)a);
-    return finish_doubles(sign_zero_sums(format, sum, a, b ^ c, env), fused_error(a, b, c, sum), finite,
-                          result, env);
+    return finish_as_rounded(sum, finite, result, env) ||
+           finish_with_error(sign_zero_sums(format, sum, a, b ^ c, env), fused_error(a, b, c, sum), finite,
+                             result, env);
 }
 
 /* A scalar fills both lanes, and is computed once. */
@@ -188,7 +200,7 @@ INLINE __m128i arithmetic(FpHostOp op, FpFormat format, __m128i x, __m128i y, bo
     x = fp_host_flush_operand(format, x, env);
     y = fp_host_flush_operand(format, y, env);
     if (UNLIKELY(mulx)) { /* zero times infinity becomes two times one */
-        __m128i invalid = zero_times_infinity(format, x, y);
+        __m128i invalid = fp_host_zero_times_infinity(format, x, y);
         x ^= (fp_host_abs(format, x) ^ fp_host_splat(format, fp_power_of_two(format, 1))) & invalid;
         y ^= (fp_host_abs(format, y) ^ fp_host_splat(format, fp_power_of_two(format, 0))) & invalid;
     }
@@ -213,7 +225,7 @@ INLINE __m128i fused(FpFormat format, __m128i addend, __m128i x, __m128i y, bool
     __m128i result;
     if (format != FP_DOUBLE) {
         __m256i product = fp_wide_mul(format, fp_wide_of(format, x), fp_wide_of(format, y));
-        __m256i sum = sum_to_odd(format, fp_wide_of(format, addend), product, env);
+        __m256i sum = sum_with_product(format, fp_wide_of(format, addend), product, env);
         result = round_result(format,
                               halve ? fp_wide_mul(format, sum, fp_wide_power_of_two(format, -1)) : sum, env);
     } else if (!double_fused(addend, x, y, halve, &result, env)) {
@@ -223,7 +235,7 @@ INLINE __m128i fused(FpFormat format, __m128i addend, __m128i x, __m128i y, bool
     if (!_mm_movemask_epi8(nans))
         return result;
     /* An invalid product overrides a quiet NaN in the addend. */
-    addend &= ~zero_times_infinity(format, x, y) | fp_host_is_signalling(format, addend);
+    addend &= ~fp_host_zero_times_infinity(format, x, y) | fp_host_is_signalling(format, addend);
     return fp_host_choose_nans(format, result, nans, addend, x, y, env);
 }
 
@@ -234,12 +246,19 @@ __m128i fp_host_general_arithmetic(FpHostOp op, FpFormat format, __m128i x, __m1
                                  : arithmetic(op, FP_DOUBLE, x, y, mulx, env);
 }
 
+__attribute__((noinline)) static __m128i fused_doubles(__m128i addend, __m128i x, __m128i y, bool halve,
+                                                       FpEnv *env)
+{
+    return fused(FP_DOUBLE, addend, x, y, halve, env);
+}
+
+/* Doubles are kept apart, since only they need a stack frame. */
 __attribute__((noinline)) static __m128i fused_in(FpFormat format, __m128i addend, __m128i x, __m128i y,
                                                   bool halve, FpEnv *env)
 {
     return format == FP_HALF     ? fused(FP_HALF, addend, x, y, halve, env)
            : format == FP_SINGLE ? fused(FP_SINGLE, addend, x, y, halve, env)
-                                 : fused(FP_DOUBLE, addend, x, y, halve, env);
+                                 : fused_doubles(addend, x, y, halve, env);
 }
 
 __attribute__((noinline)) static __m128i chained_in(FpFormat format, __m128i addend, __m128i x, __m128i y,
@@ -253,6 +272,8 @@ __attribute__((noinline)) static __m128i chained_in(FpFormat format, __m128i add
 __m128i fp_host_general_mul_add(FpFormat format, __m128i addend, __m128i x, __m128i y, unsigned mac_flags,
                                 FpEnv *env)
 {
+    if (LIKELY(!mac_flags))
+        return fused_in(format, addend, x, y, false, env);
     addend = fp_host_negate_if(format, addend, mac_flags & FP_MAC_NEGATE_ADDEND);
     bool subtract = mac_flags & FP_MAC_NEGATE_PRODUCT;
     if (mac_flags & FP_MAC_CHAINED)
@@ -279,7 +300,8 @@ __m128i fp_host_general_newton_step(FpFormat format, __m128i x, __m128i y, bool 
 {
     x = fp_host_flush_operand(format, x, env);
     y = fp_host_flush_operand(format, y, env);
-    __m128i invalid = zero_times_infinity(format, x, y), constant = fp_host_newton_constant(format, root);
+    __m128i invalid = fp_host_zero_times_infinity(format, x, y),
+            constant = fp_host_newton_constant(format, root);
     x &= ~invalid;
     y &= ~invalid;
     if (is_fused)

@@ -13,8 +13,7 @@ INLINE __m128i extremum(FpFormat format, __m128i x, __m128i y, bool minimum, boo
         result = fp_host_select(x_is_nan, y, fp_host_select(y_is_nan, x, result));
         nans = (x_is_nan & y_is_nan) | fp_host_is_signalling(format, x) | fp_host_is_signalling(format, y);
     }
-    return _mm_movemask_epi8(nans) ? fp_host_choose_nans(format, result, nans, _mm_setzero_si128(), x, y, env)
-                                   : result;
+    return _mm_movemask_epi8(nans) ? fp_host_choose_nans(format, result, nans, x, x, y, env) : result;
 }
 
 __m128i fp_host_general_extremum(FpFormat format, __m128i x, __m128i y, bool minimum, bool prefer_number,

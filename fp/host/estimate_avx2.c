@@ -22,8 +22,7 @@ INLINE __m128i estimate(FpFormat format, __m128i x, bool root, FpEnv *env)
     /* Zero and infinity change places. */
     fp_host_raise(env, FP_DIVIDE_BY_ZERO, zero);
     result = fp_host_select(special, x ^ fp_host_splat(format, fp_infinity(format, false)), result);
-    return _mm_movemask_epi8(nans) ? fp_host_choose_nans(format, result, nans, _mm_setzero_si128(), x, x, env)
-                                   : result;
+    return _mm_movemask_epi8(nans) ? fp_host_choose_nans(format, result, nans, x, x, x, env) : result;
 }
 
 __m128i fp_host_general_estimate(FpFormat format, __m128i x, bool root, FpEnv *env)

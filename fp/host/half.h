@@ -5,7 +5,7 @@
  * for a second rounding to 11 to do no harm. Only a fused sum can be rounded onto a tie that it is not on. */
 #pragma once
 
-#include "fp/host/lanes.h"
+#include "fp/host/classify.h"
 
 INLINE __m256 fp_host_widen(unsigned lanes, __m128i x)
 {
@@ -60,15 +60,21 @@ INLINE bool fp_host_none_marked(unsigned lanes, __m256i marks)
     return !((unsigned)_mm256_movemask_epi8(marks) & ones(4 * lanes));
 }
 
-/* Whether one value would go unmarked. It takes half the instructions. */
-INLINE bool fp_host_is_routine(__m128 x, bool fused)
+/* One value takes half the instructions in a general register. Zero is not in range here. */
+INLINE bool fp_host_is_in_range(uint32_t single)
 {
     const uint32_t lowest = (uint32_t)(FP_HOST_LOWEST_SAFE + 1) << 17,
                    highest = (uint32_t)FP_HOST_HIGHEST_SAFE << 17;
-    uint32_t pattern = ((__v4su)x)[0];
-    if (UNLIKELY(2 * pattern - lowest >= highest - lowest))
-        return 2 * pattern == 0;
-    return LIKELY(!fused || (pattern & 0x1fff) != FP_HOST_TIE);
+    return 2 * single - lowest < highest - lowest;
+}
+
+/* Whether one value would go unmarked. */
+INLINE bool fp_host_is_routine(__m128 x, bool fused)
+{
+    uint32_t single = ((__v4su)x)[0];
+    if (UNLIKELY(!fp_host_is_in_range(single)))
+        return 2 * single == 0;
+    return LIKELY(!fused || (single & 0x1fff) != FP_HOST_TIE);
 }
 
 /* Narrows values that round as the exact ones do. */
@@ -93,26 +99,69 @@ INLINE bool fp_host_read_halves(__m128i *addend, __m128i *x, __m128i *y, const F
     return true;
 }
 
-/* A second look at results that are out of range, for the sake of masks of -infinity and the tails of
- * exponentials. An infinite operand accounts for an infinite result. A tiny sum is exact, and any other
- * tiny result has nothing more to raise once Underflow is set. */
-INLINE bool fp_host_extremes_are_harmless(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m256 value,
-                                          const FpEnv *env)
+/* A second look at a vector with marked lanes, since masks, overflow and the tails of exponentials mark one
+ * vector after another. This gives the lanes that are still in doubt: an infinity or a NaN comes from an
+ * operand, and what is large or tiny has nothing to raise once its flag is set. A tiny sum is exact. */
+INLINE __m256i fp_host_may_raise(__m256 x, bool is_sum, const FpEnv *env)
 {
-    __m128i larger = _mm_max_epi16(fp_host_abs(FP_HALF, x), fp_host_abs(FP_HALF, y));
-    __m128i limit =
-        _mm_min_epi16(_mm_max_epi16(larger, fp_host_splat(FP_HALF, 0x7bff)), fp_host_splat(FP_HALF, 0x7c00));
-    if (fp_host_any(FP_HALF, lanes,
-                    _mm_cmpgt_epi16(fp_host_abs(FP_HALF, fp_host_narrow(lanes, value)), limit)))
-        return false;
-    if (!env->flush_half && (fp_host_is_sum(op) || env->flags & FP_UNDERFLOW))
-        return true;
-    /* The top bit of the exponent tells the large from the tiny. */
-    return !fp_host_any256(lanes, fp_host_out_of_range(value) & ~_mm256_slli_epi32((__m256i)value, 1));
+    const uint32_t lowest = FP_HOST_LOWEST_SAFE << 16, highest = FP_HOST_HIGHEST_SAFE << 16 | 0xffff;
+    const uint32_t to_negative = 0x80000000 - fp_infinity(FP_SINGLE, false);
+    __m256i magnitude = (__m256i)x & fp_host_splat256(0x7fffffff), marks = _mm256_setzero_si256();
+    if (env->flush_half || !(is_sum || env->flags & FP_UNDERFLOW))
+        marks = _mm256_sign_epi32(_mm256_cmpgt_epi32(fp_host_splat256(lowest + 1), magnitude), magnitude);
+    if (!(env->flags & FP_OVERFLOW))
+        marks |= _mm256_cmpgt_epi32(_mm256_add_epi32(magnitude, fp_host_splat256(to_negative)),
+                                    fp_host_splat256(highest + to_negative));
+    return marks;
 }
 
-INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m128i *result,
-                                    const FpEnv *env)
+/* Marks ties, among subnormals too: adding the smallest normal number moves their last place to the usual
+ * bit. */
+INLINE __m256i fp_host_tied(__m256 x)
+{
+    __m256i magnitude = (__m256i)x & fp_host_splat256(0x7fffffff),
+            smallest = fp_host_splat256(FP_HOST_LOWEST_SAFE << 16);
+    __m256 moved =
+        (__m256)magnitude +
+        _mm256_and_ps(_mm256_cmp_ps((__m256)magnitude, (__m256)smallest, _CMP_LT_OQ), (__m256)smallest);
+    return _mm256_cmpeq_epi32((__m256i)moved & fp_host_splat256(0x1fff), fp_host_splat256(FP_HOST_TIE));
+}
+
+INLINE bool fp_host_look_again(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m256 value,
+                               __m128i *result, const FpEnv *env)
+{
+    if (!fp_host_none_marked(lanes, fp_host_may_raise(value, fp_host_is_sum(op), env)) ||
+        (op == FP_HOST_DIV && fp_host_any(FP_HALF, lanes, fp_host_is_zero(FP_HALF, y))))
+        return false;
+    __m128i halves = fp_host_narrow(lanes, value), nans = fp_host_is_nan(FP_HALF, halves);
+    return (!fp_host_any(FP_HALF, lanes, nans) ||
+            fp_host_choose_quiet_nans(FP_HALF, lanes, &halves, nans, x, x, y, env)) &&
+           fp_host_deliver(FP_HALF, lanes, halves, result);
+}
+
+INLINE bool fp_host_look_again_at_fused(unsigned lanes, __m128i addend, __m128i x, __m128i y, __m256 sum,
+                                        __m128i *result, const FpEnv *env)
+{
+    if (!fp_host_none_marked(lanes, fp_host_may_raise(sum, false, env) | fp_host_tied(sum)))
+        return false;
+    __m128i halves = fp_host_narrow(lanes, sum), nans = fp_host_is_nan(FP_HALF, halves);
+    if (!fp_host_any(FP_HALF, lanes, nans))
+        return fp_host_deliver(FP_HALF, lanes, halves, result);
+    /* Most often an accumulator is a NaN, and the host has rightly left it as it was. */
+    __m128i expected = env->default_nan ? fp_host_splat(FP_HALF, fp_default_nan(FP_HALF)) : addend;
+    __m128i larger = _mm_max_epi16(fp_host_abs(FP_HALF, x), fp_host_abs(FP_HALF, y));
+    __m128i settled = fp_host_same_bits(FP_HALF, halves, expected) &
+                      fp_host_greater_bits(FP_HALF, fp_host_splat(FP_HALF, 0x7c00), larger);
+    if (fp_host_any(FP_HALF, lanes, nans & ~settled) &&
+        (fp_host_any(FP_HALF, lanes,
+                     fp_host_zero_times_infinity(FP_HALF, x, y) & fp_host_is_nan(FP_HALF, addend)) ||
+         !fp_host_choose_quiet_nans(FP_HALF, lanes, &halves, nans, addend, x, y, env)))
+        return false;
+    return fp_host_deliver(FP_HALF, lanes, halves, result);
+}
+
+INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m128i y, bool mulx,
+                                    __m128i *result, const FpEnv *env)
 {
     if (!fp_host_read_halves(&(__m128i){0}, &x, &y, env))
         return false;
@@ -126,9 +175,8 @@ INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m1
                    : op == FP_HOST_DIV  ? _mm256_div_ps(a, b)
                    : op == FP_HOST_SQRT ? _mm256_sqrt_ps(a)
                                         : _mm256_mul_ps(a, b);
-    return (LIKELY(fp_host_none_marked(lanes, fp_host_out_of_range(value))) ||
-            fp_host_extremes_are_harmless(op, lanes, x, y, value, env)) &&
-           fp_host_deliver_halves(lanes, value, result);
+    return fp_host_finish_halves(lanes, value, result) ||
+           (!mulx && fp_host_look_again(op, lanes, x, y, value, result, env));
 }
 
 /* Rounds a single that is zero or in the safe range to the precision of a half. Narrowing and widening would
@@ -140,33 +188,18 @@ INLINE __m128 fp_host_round_as_half(__m128 x)
     return (__m128)(raised & fp_host_splat(FP_SINGLE, ~0x1fffu));
 }
 
-INLINE bool fp_host_scalar_half_mul_add(__m128 addend, __m128 x, __m128 y, unsigned mac_flags,
-                                        __m128i *result)
+/* A scalar sum before its last rounding. False if a chained product is out of range. */
+INLINE bool fp_host_scalar_half_sum(__m128i addend, __m128i x, __m128i y, unsigned mac_flags, __m128 *sum)
 {
+    __m128 a = _mm_cvtph_ps(addend), b = _mm_cvtph_ps(x), c = _mm_cvtph_ps(y);
     if (!(mac_flags & FP_MAC_CHAINED)) {
-        __m128 sum = fp_host_single_fma(true, addend, x, y, mac_flags);
-        return fp_host_is_routine(sum, true) && fp_host_deliver_half(sum, result);
+        *sum = fp_host_single_fma(true, a, b, c, mac_flags);
+        return true;
     }
-    __m128 product = _mm_mul_ss(x, y), rounded = fp_host_round_as_half(product);
-    addend = (__m128)fp_host_negate_if(FP_SINGLE, (__m128i)addend, mac_flags & FP_MAC_NEGATE_ADDEND);
-    __m128 sum =
-        mac_flags & FP_MAC_NEGATE_PRODUCT ? _mm_sub_ss(addend, rounded) : _mm_add_ss(addend, rounded);
-    return fp_host_is_routine(product, false) && fp_host_is_routine(sum, false) &&
-           fp_host_deliver_half(sum, result);
-}
-
-/* A second look at marked sums, for the sake of an accumulator that has become infinite or a NaN. Adding a
- * finite product leaves it as it is, unless it is a NaN that Arm would replace. */
-INLINE bool fp_host_addends_absorb(unsigned lanes, __m128i addend, __m256 product, __m256i marks,
-                                   const FpEnv *env)
-{
-    __m128i settled = env->default_nan ? fp_host_splat(FP_HALF, fp_default_nan(FP_HALF))
-                                       : _mm_or_si128(addend, fp_host_splat(FP_HALF, fp_quiet_bit(FP_HALF)));
-    __m128i replaced = fp_host_is_nan(FP_HALF, addend) & ~_mm_cmpeq_epi16(addend, settled);
-    __m256 wide = fp_host_widen(lanes, addend), nan_unless_finite = _mm256_sub_ps(product, product);
-    __m256i finite = (__m256i)_mm256_cmp_ps(wide, wide * 0, _CMP_ORD_Q);
-    return !fp_host_any(FP_HALF, lanes, replaced) &&
-           fp_host_none_marked(lanes, (marks & finite) | (__m256i)nan_unless_finite);
+    __m128 product = _mm_mul_ss(b, c), rounded = fp_host_round_as_half(product);
+    a = (__m128)fp_host_negate_if(FP_SINGLE, (__m128i)a, mac_flags & FP_MAC_NEGATE_ADDEND);
+    *sum = mac_flags & FP_MAC_NEGATE_PRODUCT ? _mm_sub_ss(a, rounded) : _mm_add_ss(a, rounded);
+    return fp_host_is_routine(product, false);
 }
 
 INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m128i y, unsigned mac_flags,
@@ -174,24 +207,27 @@ INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m1
 {
     if (!fp_host_read_halves(&addend, &x, &y, env))
         return false;
-    if (lanes == 1)
-        return fp_host_scalar_half_mul_add(_mm_cvtph_ps(addend), _mm_cvtph_ps(x), _mm_cvtph_ps(y), mac_flags,
-                                           result);
+    bool chained = mac_flags & FP_MAC_CHAINED, subtract = mac_flags & FP_MAC_NEGATE_PRODUCT;
+    if (lanes == 1) {
+        __m128 sum;
+        return fp_host_scalar_half_sum(addend, x, y, mac_flags, &sum) && fp_host_is_routine(sum, !chained) &&
+               fp_host_deliver_half(sum, result);
+    }
     addend = fp_host_negate_if(FP_HALF, addend, mac_flags & FP_MAC_NEGATE_ADDEND);
     __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
-    __m256 product = b * c, sum;
-    __m256i marks;
-    if (mac_flags & FP_MAC_CHAINED) {
-        if (UNLIKELY(!fp_host_none_marked(lanes, fp_host_out_of_range(product))))
+    if (chained) {
+        __m128i product;
+        if (!fp_host_finish_halves(lanes, b * c, &product) &&
+            !fp_host_look_again(FP_HOST_MUL, lanes, x, y, b * c, &product, env))
             return false;
-        product = fp_host_widen(lanes, fp_host_narrow(lanes, product));
-        sum = mac_flags & FP_MAC_NEGATE_PRODUCT ? _mm256_sub_ps(a, product) : _mm256_add_ps(a, product);
-        marks = fp_host_out_of_range(sum);
-    } else {
-        sum = mac_flags & FP_MAC_NEGATE_PRODUCT ? _mm256_fnmadd_ps(b, c, a) : _mm256_fmadd_ps(b, c, a);
-        marks = fp_host_out_of_range_or_tied(sum);
+        product = fp_host_negate_if(FP_HALF, product, subtract);
+        __m256 sum = a + fp_host_widen(lanes, product);
+        return fp_host_finish_halves(lanes, sum, result) ||
+               fp_host_look_again(FP_HOST_ADD, lanes, addend, product, sum, result, env);
     }
-    return (LIKELY(fp_host_none_marked(lanes, marks)) ||
-            fp_host_addends_absorb(lanes, addend, product, marks, env)) &&
-           fp_host_deliver_halves(lanes, sum, result);
+    __m256 sum = subtract ? _mm256_fnmadd_ps(b, c, a) : _mm256_fmadd_ps(b, c, a);
+    if (LIKELY(fp_host_none_marked(lanes, fp_host_out_of_range_or_tied(sum))))
+        return fp_host_deliver_halves(lanes, sum, result);
+    return fp_host_look_again_at_fused(lanes, addend, fp_host_negate_if(FP_HALF, x, subtract), y, sum, result,
+                                       env);
 }

@@ -33,3 +33,4 @@
 #include "fp/host/compare.h"
 #include "fp/host/convert.h"
 #include "fp/host/estimate.h"
+#include "fp/host/word.h"

@@ -118,7 +118,17 @@ INLINE __m128i fp_host_flush_halves(__m128i x)
     return ~_mm_subs_epu16(fp_host_splat(FP_HALF, 0x03ff), x & fp_host_splat(FP_HALF, 0x7c00)) & x;
 }
 
-/* These three take lanes as signed integers. A "mask" is all ones or all zeros in each lane. */
+/* A "mask" is all ones or all zeros in each lane. If gcc sees the comparison that made one, it turns an AND
+ * with it into a blend, which is slower. */
+INLINE __m128i fp_host_mask(__m128i comparison)
+{
+#ifndef __clang__
+    __asm__("" : "+x"(comparison));
+#endif
+    return comparison;
+}
+
+/* These three take lanes as signed integers. */
 
 INLINE __m128i fp_host_add_bits(FpFormat format, __m128i x, __m128i y)
 {
@@ -129,30 +139,21 @@ INLINE __m128i fp_host_add_bits(FpFormat format, __m128i x, __m128i y)
 
 INLINE __m128i fp_host_same_bits(FpFormat format, __m128i x, __m128i y)
 {
-    return format == FP_HALF     ? _mm_cmpeq_epi16(x, y)
-           : format == FP_SINGLE ? _mm_cmpeq_epi32(x, y)
-                                 : _mm_cmpeq_epi64(x, y);
+    return fp_host_mask(format == FP_HALF     ? _mm_cmpeq_epi16(x, y)
+                        : format == FP_SINGLE ? _mm_cmpeq_epi32(x, y)
+                                              : _mm_cmpeq_epi64(x, y));
 }
 
 INLINE __m128i fp_host_greater_bits(FpFormat format, __m128i x, __m128i y)
 {
-    return format == FP_HALF     ? _mm_cmpgt_epi16(x, y)
-           : format == FP_SINGLE ? _mm_cmpgt_epi32(x, y)
-                                 : _mm_cmpgt_epi64(x, y);
+    return fp_host_mask(format == FP_HALF     ? _mm_cmpgt_epi16(x, y)
+                        : format == FP_SINGLE ? _mm_cmpgt_epi32(x, y)
+                                              : _mm_cmpgt_epi64(x, y));
 }
 
 INLINE __m128i fp_host_add_integer(FpFormat format, __m128i x, uint64_t amount)
 {
     return fp_host_add_bits(format, x, fp_host_splat(format, amount));
-}
-
-/* A mask. */
-INLINE __m128i fp_host_is_nan(FpFormat format, __m128i x)
-{
-    if (format == FP_HALF)
-        return _mm_cmpgt_epi16(fp_host_abs(format, x), fp_host_splat(format, fp_infinity(format, false)));
-    return format == FP_SINGLE ? (__m128i)_mm_cmpunord_ps((__m128)x, (__m128)x)
-                               : (__m128i)_mm_cmpunord_pd((__m128d)x, (__m128d)x);
 }
 
 /* The rest of this file is for single and double precision. */
@@ -181,7 +182,8 @@ INLINE __m128i fp_host_rank(FpFormat format, __m128i x)
     return fp_host_add_integer(format, fp_host_add_bits(format, x, x), ones(fp_width(format) - 1));
 }
 
-/* A verdict: x or y is below 2^exponent in magnitude, but is not zero. The top 32 bits of a rank tell. */
+/* A verdict: x or y is below 2^exponent in magnitude, but is not zero. Only the top 32 bits of a rank are
+ * compared, so for doubles that power itself counts too. */
 INLINE __m128i fp_host_either_below(FpFormat format, __m128i x, __m128i y, int exponent)
 {
     uint32_t limit = 2 * fp_power_of_two(format, exponent) >> (fp_width(format) - 32);

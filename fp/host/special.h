@@ -2,10 +2,11 @@
  * for a vector what its namesake in the reference does for one number. */
 #pragma once
 
+#include "fp/host/classify.h"
 #include "fp/host/wide.h"
 
-/* Raises `flag` if any lane of the mask is set. The compiler works out the mask only while the flag is clear,
- * and a store that seldom happens does not hold up the next instruction's test of the modes. */
+/* Raises `flag` if any lane of the mask is set. A store that seldom happens does not hold up the next
+ * instruction's test of the modes. */
 INLINE void fp_host_raise(FpEnv *env, unsigned flag, __m128i mask)
 {
     if (!(env->flags & flag) && UNLIKELY(_mm_movemask_epi8(mask)))
@@ -14,43 +15,8 @@ INLINE void fp_host_raise(FpEnv *env, unsigned flag, __m128i mask)
 
 INLINE void fp_wide_raise(FpEnv *env, unsigned flag, __m256i mask)
 {
-    if (!(env->flags & flag) && UNLIKELY(_mm256_movemask_epi8(mask)))
+    if (!(env->flags & flag) && UNLIKELY(fp_wide_any(mask)))
         env->flags |= flag;
-}
-
-INLINE __m128i fp_host_select(__m128i mask, __m128i chosen, __m128i otherwise)
-{
-    return _mm_blendv_epi8(otherwise, chosen, mask);
-}
-
-INLINE __m128i fp_host_is_zero(FpFormat format, __m128i x)
-{
-    return fp_host_same_bits(format, fp_host_abs(format, x), _mm_setzero_si128());
-}
-
-INLINE __m128i fp_host_is_infinite(FpFormat format, __m128i x)
-{
-    return fp_host_same_bits(format, fp_host_abs(format, x),
-                             fp_host_splat(format, fp_infinity(format, false)));
-}
-
-INLINE __m128i fp_host_is_finite(FpFormat format, __m128i x)
-{
-    return fp_host_greater_bits(format, fp_host_splat(format, fp_infinity(format, false)),
-                                fp_host_abs(format, x));
-}
-
-/* Adding the quiet bit to the magnitude makes a quiet NaN negative. */
-INLINE __m128i fp_host_is_signalling(FpFormat format, __m128i x)
-{
-    return fp_host_greater_bits(format,
-                                fp_host_add_integer(format, fp_host_abs(format, x), fp_quiet_bit(format)),
-                                fp_host_splat(format, fp_default_nan(format)));
-}
-
-INLINE __m128i fp_host_is_negative(FpFormat format, __m128i x)
-{
-    return fp_host_greater_bits(format, _mm_setzero_si128(), x);
 }
 
 /* FPUnpack's FZ and FZ16. */
@@ -67,36 +33,31 @@ INLINE __m128i fp_host_flush_operand(FpFormat format, __m128i x, FpEnv *env)
     return x ^ lost;
 }
 
-/* FPProcessNaNs3, for the lanes of `result` in the mask `nans`, which include all that have a signalling
- * operand. One that has no NaN among its operands was invalid. Pass zero for an operand that is missing. */
+/* The same as fp_host_choose_quiet_nans(), for any NaNs. `nans` includes each lane with a signalling operand.
+ */
 INLINE __m128i fp_host_choose_nans(FpFormat format, __m128i result, __m128i nans, __m128i first,
                                    __m128i second, __m128i third, FpEnv *env)
 {
-    __m128i chosen = fp_host_splat(format, fp_default_nan(format));
-    __m128i first_is_nan = fp_host_is_nan(format, first), second_is_nan = fp_host_is_nan(format, second);
-    __m128i first_signals = fp_host_is_signalling(format, first),
-            second_signals = fp_host_is_signalling(format, second);
-    __m128i signals = first_signals | second_signals | fp_host_is_signalling(format, third);
-    __m128i invalid = nans & ~(first_is_nan | second_is_nan | fp_host_is_nan(format, third));
-    if (LIKELY(!_mm_movemask_epi8(signals | invalid))) {
-        if (!env->default_nan)
-            chosen = fp_host_select(first_is_nan, first, fp_host_select(second_is_nan, second, third));
-        return fp_host_select(nans, chosen, result);
-    }
+    if (LIKELY(fp_host_choose_quiet_nans(format, 128 / fp_width(format), &result, nans, first, second, third,
+                                         env)))
+        return result;
     fp_host_raise(env, FP_INVALID, nans);
-    if (!env->default_nan) {
-        __m128i later = fp_host_select(second_signals | (second_is_nan & ~signals), second, third);
-        chosen |= fp_host_select(first_signals | (first_is_nan & ~signals), first, later) & ~invalid;
-    }
-    return fp_host_select(nans, chosen, result);
+    __m128i chosen = third & fp_host_is_nan(format, third);
+    chosen = fp_host_select(fp_host_is_nan(format, second), second, chosen);
+    chosen = fp_host_select(fp_host_is_nan(format, first), first, chosen);
+    chosen = fp_host_select(fp_host_is_signalling(format, third), third, chosen);
+    chosen = fp_host_select(fp_host_is_signalling(format, second), second, chosen);
+    chosen = fp_host_select(fp_host_is_signalling(format, first), first, chosen);
+    if (env->default_nan)
+        chosen = _mm_setzero_si128();
+    return fp_host_select(nans, chosen | fp_host_splat(format, fp_default_nan(format)), result);
 }
 
 /* Replaces the NaNs that the host made of x and y by Arm's. */
 INLINE __m128i fp_host_propagate_nans(FpFormat format, __m128i result, __m128i x, __m128i y, FpEnv *env)
 {
     __m128i nans = fp_host_is_nan(format, result);
-    return _mm_movemask_epi8(nans) ? fp_host_choose_nans(format, result, nans, _mm_setzero_si128(), x, y, env)
-                                   : result;
+    return _mm_movemask_epi8(nans) ? fp_host_choose_nans(format, result, nans, x, x, y, env) : result;
 }
 
 /* Turns a result that was rounded to nearest into one rounded in a direction, or to odd, given the masks of
@@ -132,18 +93,28 @@ INLINE __m128i fp_wide_narrow(FpFormat format, __m256i x, FpRounding rounding)
 /* FPRound to half or single precision, of values that round as the exact ones do. A NaN stays one. */
 INLINE __m128i fp_wide_round(FpFormat format, __m256i x, FpRounding rounding, bool flush, FpEnv *env)
 {
-    __m256i magnitude = fp_wide_abs(format, x), too_large = fp_wide_power_of_two(format, fp_bias(format) + 1);
-    __m256i tiny = fp_wide_less(format, magnitude, fp_wide_power_of_two(format, 1 - fp_bias(format)));
+    __m256i magnitude = fp_wide_abs(format, x), smallest = fp_wide_power_of_two(format, 1 - fp_bias(format));
     if (flush) {
-        fp_wide_raise(env, FP_UNDERFLOW, tiny & ~fp_wide_is_zero(format, x));
-        x ^= magnitude & tiny;
+        __m256i lost = magnitude & fp_wide_less(format, magnitude, smallest);
+        if (!(env->flags & FP_UNDERFLOW))
+            fp_wide_raise(env, FP_UNDERFLOW, fp_wide_differ(format, lost, _mm256_setzero_si256()));
+        x ^= lost;
     }
     __m128i result = fp_wide_narrow(format, x, rounding);
+    /* Most of the time there is no new flag, and a comparison or two shows it. */
+    __m256i large = fp_wide_power_of_two(format, fp_bias(format));
+    if (env->flags & FP_INEXACT &&
+        (env->flags & FP_UNDERFLOW || !fp_wide_any(fp_wide_less(format, magnitude, smallest))) &&
+        (env->flags & FP_OVERFLOW || !fp_wide_any(fp_wide_less(format, large, magnitude))))
+        return result;
     __m256i rounded = fp_wide_of(format, result), inexact = fp_wide_differ(format, rounded, x);
+    if (!fp_wide_any(inexact))
+        return result;
+    __m256i too_large = fp_wide_power_of_two(format, fp_bias(format) + 1);
     __m256i fits = fp_wide_less(format, magnitude, too_large) &
                    fp_wide_less(format, fp_wide_abs(format, rounded), too_large);
     fp_wide_raise(env, FP_INEXACT, inexact);
-    fp_wide_raise(env, FP_UNDERFLOW, inexact & tiny);
+    fp_wide_raise(env, FP_UNDERFLOW, inexact & fp_wide_less(format, magnitude, smallest));
     fp_wide_raise(env, FP_OVERFLOW, inexact & ~fits);
     return result;
 }

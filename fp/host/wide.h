@@ -84,6 +84,11 @@ INLINE __m256i fp_wide_is_zero(FpFormat format, __m256i x)
                              : (__m256i)_mm256_cmp_pd((__m256d)x, _mm256_setzero_pd(), _CMP_EQ_OQ);
 }
 
+INLINE bool fp_wide_any(__m256i mask)
+{
+    return _mm256_movemask_epi8(mask);
+}
+
 /* A mask of wide lanes as one of the format's own. */
 INLINE __m128i fp_wide_narrow_mask(FpFormat format, __m256i mask)
 {

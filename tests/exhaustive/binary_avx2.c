@@ -3,6 +3,7 @@
 
 INLINE void ask_reference(FpCall call, FpEnv modes, Batch *batch)
 {
+    uint64_t flags = 0;
     for (unsigned lane = 0; lane < 8; lane++) {
         uint64_t x = batch->operands[0][lane], y = batch->operands[1][lane];
         FpEnv env = modes;
@@ -14,61 +15,109 @@ INLINE void ask_reference(FpCall call, FpEnv modes, Batch *batch)
         case FP_OP_COMPARE: batch->want[lane] = fp_compare(FP_HALF, x, y, call.signals, &env); break;
         default: batch->want[lane] = fp_extremum(FP_HALF, x, y, call.which, &env); break;
         }
-        batch->flags[lane] = env.flags;
+        flags |= (uint64_t)env.flags << 8 * lane;
     }
+    memcpy(batch->flags, &flags, sizeof flags);
 }
 
-/* FZ16 changes nothing unless an operand is subnormal or a result is tiny. Lanes share their exponents. */
-INLINE bool flushing_matters(FpCall call, const Batch *batch)
+INLINE __m128i vector_of(const uint16_t halves[8])
 {
-    bool matters = !(batch->operands[0][0] & 0x7c00) || !(batch->operands[1][0] & 0x7c00);
-    for (unsigned lane = 0; lane < 8 && call.operation != FP_OP_COMPARE; lane++)
-        matters |= fp_abs(FP_HALF, batch->want[lane]) <= fp_smallest_normal(FP_HALF);
-    return matters;
+    return _mm_load_si128((const __m128i *)halves);
 }
 
-/* DN changes nothing unless a NaN is involved. The last lane is a NaN if any is. */
-INLINE bool default_nan_matters(const Batch *batch)
+INLINE void negate_halves(uint16_t halves[8])
 {
-    bool matters =
-        fp_abs(FP_HALF, batch->operands[0][7]) > 0x7c00 || fp_abs(FP_HALF, batch->operands[1][7]) > 0x7c00;
-    return matters || fp_abs(FP_HALF, batch->want[0]) > 0x7c00;
+    _mm_store_si128((__m128i *)halves, fp_host_negate_if(FP_HALF, vector_of(halves), true));
 }
 
-INLINE void check_row(FpCall call, FpRounding rounding, unsigned x)
+/* Whether a magnitude is from `lowest` to `highest`. */
+INLINE bool any_between(const uint16_t halves[8], uint16_t lowest, uint16_t highest)
 {
-    Batch batch = {0};
-    for (unsigned y = 0; y < 0x10000; y += 8) {
-        for (unsigned lane = 0; lane < 8; lane++) {
-            batch.operands[0][lane] = x;
-            batch.operands[1][lane] = y + lane;
-        }
-        /* Bit 0 of a mode is FZ16, and bit 1 is DN. */
-        for (unsigned mode = 0, that_matter = 0; mode < 4; mode++) {
-            if (mode & ~that_matter)
-                continue;
-            FpEnv env = {.rounding = rounding, .flush_half = bit(mode, 0), .default_nan = bit(mode, 1)};
-            call.signals = env.default_nan; /* which, like DN, matters only to NaNs */
+    __v8hu magnitudes = (__v8hu)vector_of(halves) & 0x7fff;
+    return _mm_movemask_epi8((__m128i)(magnitudes - lowest <= (uint16_t)(highest - lowest)));
+}
+
+INLINE bool involves(const Batch *batch, uint16_t lowest, uint16_t highest)
+{
+    return any_between(batch->operands[0], lowest, highest) ||
+           any_between(batch->operands[1], lowest, highest) || any_between(batch->want, lowest, highest);
+}
+
+/* Negating x, and in a sum y too, negates the result. */
+INLINE Batch mirrored(FpCall call, Batch batch)
+{
+    negate_halves(batch.operands[0]);
+    if (call.operation <= FP_OP_SUB)
+        negate_halves(batch.operands[1]);
+    negate_halves(batch.want);
+    return batch;
+}
+
+/* From results rounded towards zero, those rounded up or down: an inexact one that points that way becomes
+ * the next number out. */
+INLINE Batch directed(Batch batch, FpRounding rounding)
+{
+    __v8hu want = (__v8hu)vector_of(batch.want),
+           flags = (__v8hu)_mm_cvtepu8_epi16(_mm_loadu_si64(batch.flags));
+    __v8hu outwards =
+        (__v8hu)((flags & FP_INEXACT) != 0) & (want >> 15 ^ (uint16_t)(rounding == FP_TO_PLUS_INFINITY));
+    want += outwards;
+    flags |= (__v8hu)((want & 0x7fff) == 0x7c00) & -outwards & FP_OVERFLOW;
+    _mm_store_si128((__m128i *)batch.want, (__m128i)want);
+    _mm_storeu_si64(batch.flags, _mm_packus_epi16((__m128i)flags, (__m128i)flags));
+    return batch;
+}
+
+/* Checks a batch and its mirror image in every rounding that bears on them. The reference would take most of
+ * the time, so it is asked twice and the other six answers follow from those, unless NaNs or zero sums upset
+ * the symmetry. Returns the batch as rounded to nearest. */
+INLINE Batch check_roundings(FpCall call, FpEnv env, Batch nearest, unsigned turn)
+{
+    ask_reference(call, env, &nearest);
+    bool rounds = call.operation <= FP_OP_DIV;
+    bool symmetric = rounds && !involves(&nearest, 0x7c01, 0x7fff) &&
+                     !(call.operation <= FP_OP_SUB && any_between(nearest.want, 0, 0));
+    Batch truncated = nearest;
+    env.rounding = FP_TO_ZERO;
+    if (symmetric)
+        ask_reference(call, env, &truncated);
+    for (unsigned variant = 0; variant < (rounds ? 8 : 2); variant++) {
+        env.rounding = variant / 2;
+        Batch batch = env.rounding == FP_TO_NEAREST ? nearest : truncated;
+        if (variant & 1)
+            batch = mirrored(call, batch);
+        if (!symmetric && variant)
             ask_reference(call, env, &batch);
-            check_kernels(call, env, &batch, x + y / 8);
-            if (mode)
-                continue;
-            that_matter = flushing_matters(call, &batch) | default_nan_matters(&batch) << 1;
-            if (!that_matter && rounding == FP_TO_NEAREST)
-                check_kernel(call, (FpEnv){.flags = FP_INEXACT, .flush_half = true, .default_nan = true},
-                             &batch, 0, 8);
-        }
+        else if (env.rounding == FP_TO_PLUS_INFINITY || env.rounding == FP_TO_MINUS_INFINITY)
+            batch = directed(batch, env.rounding);
+        check_kernels(call, env, &batch, turn);
     }
+    return nearest;
 }
 
 INLINE uint64_t all_pairs(FpOperation operation, FpExtremum which, unsigned interval)
 {
     FpCall call = {operation, FP_HALF, FP_HALF, .operand_count = 2, .which = which};
-    FpRounding last = operation <= FP_OP_DIV ? FP_TO_ZERO : FP_TO_NEAREST;
     uint64_t count = 0;
-    for (unsigned x = 0; x < 0x10000; x += interval) {
-        for (FpRounding rounding = FP_TO_NEAREST; rounding <= last; rounding++, count += 0x10000)
-            check_row(call, rounding, x);
+    for (uint32_t x = 0; x < 0x8000; x += interval) {
+        for (uint32_t y = 0; y < 0x10000; y += 8, count += 2 * 8) {
+            Batch batch = {0};
+            _mm_store_si128((__m128i *)batch.operands[0], _mm_set1_epi16((short)x));
+            _mm_store_si128((__m128i *)batch.operands[1],
+                            (__m128i)((__v8hu){0, 1, 2, 3, 4, 5, 6, 7} + (uint16_t)y));
+            /* Bit 0 of a mode is FZ16, which matters only to what is tiny. Bit 1 is DN and whether a
+             * comparison signals, which matter only to NaNs. */
+            for (unsigned mode = 0, that_matter = 0; mode < 4; mode++) {
+                if (mode & ~that_matter)
+                    continue;
+                call.signals = bit(mode, 1);
+                FpEnv env = {.flush_half = bit(mode, 0), .default_nan = bit(mode, 1)};
+                batch = check_roundings(call, env, batch, x + y / 8);
+                if (operation == FP_OP_COMPARE) /* its result is no half */
+                    _mm_store_si128((__m128i *)batch.want, vector_of(batch.operands[0]));
+                that_matter |= involves(&batch, 0, 0x0400) | involves(&batch, 0x7c01, 0x7fff) << 1;
+            }
+        }
     }
     return count;
 }

@@ -36,7 +36,7 @@ ANY_X86 static inline int run_part(const Part *parts, size_t count, int argc, ch
 /* Eight lanes of halves, and what each should give. */
 typedef struct Batch {
     uint16_t operands[3][8] __attribute__((aligned(16)));
-    uint16_t want[8];
+    uint16_t want[8] __attribute__((aligned(16)));
     uint8_t flags[8];
 } Batch;
 
@@ -51,43 +51,58 @@ __attribute__((noreturn, cold)) static inline void fail_lane(const char *who, Fp
     exit(1);
 }
 
-/* Runs the kernel on `lanes` lanes of the batch from `first`. */
+/* The flags of the lanes from `first` on, together. */
+INLINE uint8_t flags_of(const Batch *batch, unsigned first, unsigned lanes)
+{
+    uint64_t all;
+    memcpy(&all, batch->flags, sizeof all);
+    all |= all >> 32;
+    all |= all >> 16;
+    return lanes == 1 ? batch->flags[first] : all | all >> 8;
+}
+
+/* Runs the kernel on all eight lanes of the batch, or on the one numbered `first`. */
 INLINE void check_kernel(FpCall call, FpEnv env, const Batch *batch, unsigned first, unsigned lanes)
 {
     __m128i in[3], out;
     for (unsigned position = 0; position < 3; position++)
         in[position] = lanes == 1 ? _mm_set1_epi16(batch->operands[position][first])
                                   : _mm_load_si128((const __m128i *)batch->operands[position]);
+    uint8_t flags = env.flags | flags_of(batch, first, lanes);
+    uint32_t word;
+    if (lanes == 1 && host_word_kernel(&call, in, &word, &env) &&
+        UNLIKELY(word != batch->want[first] || flags != env.flags))
+        fail_lane("the kernel for words", call, env, batch, first, (FpOutcome){word, env.flags},
+                  (FpOutcome){batch->want[first], flags});
     FpEnv after = env;
     if (!host_kernel(FP_HALF, lanes, &call, in, &out, &after))
         abort(); /* none of these kernels may decline */
-    uint8_t flags = env.flags;
-    for (unsigned lane = 0; lane < lanes; lane++)
-        flags |= batch->flags[first + lane];
-    uint16_t got[8];
-    _mm_storeu_si128((__m128i *)got, out);
-    if (LIKELY(after.flags == flags && memcmp(got, &batch->want[first], 2 * lanes) == 0))
+    __m128i want =
+        lanes == 1 ? _mm_cvtsi32_si128(batch->want[first]) : _mm_load_si128((const __m128i *)batch->want);
+    unsigned wrong = 0xffff ^ _mm_movemask_epi8(_mm_cmpeq_epi16(out, want));
+    if (LIKELY(!wrong && after.flags == flags))
         return;
-    unsigned lane = 0;
-    while (lane + 1 < lanes && got[lane] == batch->want[first + lane])
-        lane++;
-    fail_lane("the host kernel", call, env, batch, first + lane, (FpOutcome){got[lane], after.flags},
-              (FpOutcome){batch->want[first + lane], flags});
+    unsigned lane = wrong ? lowest_bit(wrong) / 2 % lanes : 0;
+    fail_lane("the host kernel", call, env, batch, first + lane,
+              (FpOutcome){((__v8hu)out)[lane], after.flags}, (FpOutcome){batch->want[first + lane], flags});
 }
 
 /* With no earlier flags, the general routine must find every flag. It does for a scalar just what it does for
- * a vector, so one lane is enough to show that, and `turn` says which. With the flags that the usual case
- * looks for, each lane is also checked alone. */
+ * a vector, so one lane is enough to show that, and `turn` says which. The usual case needs Inexact, and
+ * takes more with each further flag. */
 INLINE void check_kernels(FpCall call, FpEnv env, const Batch *batch, unsigned turn)
 {
+    const uint8_t every_flag = FP_INEXACT | FP_UNDERFLOW | FP_OVERFLOW | FP_INVALID;
     check_kernel(call, env, batch, 0, 8);
-    check_kernel(call, env, batch, turn % 8, 1);
+    env.flags = turn & 8 ? every_flag : FP_INEXACT;
+    check_kernel(call, env, batch, 0, 8);
     if (env.rounding != FP_TO_NEAREST)
         return;
-    env.flags = FP_INEXACT | FP_UNDERFLOW;
+    env.flags ^= every_flag & ~FP_INEXACT;
     check_kernel(call, env, batch, 0, 8);
+    env.flags = 0;
+    check_kernel(call, env, batch, turn % 8, 1);
     env.flags = FP_INEXACT;
-    check_kernel(call, env, batch, 0, 8);
     for (unsigned lane = 0; lane < 8; lane++)
         check_kernel(call, env, batch, lane, 1);
 }

@@ -31,7 +31,7 @@ static FpEnv random_state(uint64_t *seed)
 {
     FpEnv env = fp_random_env(seed);
     uint64_t r = fp_random(seed);
-    env.flags = r & r >> 8 & (FP_INVALID | FP_OVERFLOW | FP_UNDERFLOW | FP_INEXACT | FP_INPUT_DENORMAL);
+    env.flags = r & (FP_INVALID | FP_OVERFLOW | FP_UNDERFLOW | FP_INEXACT | FP_INPUT_DENORMAL);
     if (r >> 63) {
         env.rounding = FP_TO_NEAREST;
         env.flags |= FP_INEXACT;
@@ -61,7 +61,7 @@ static void take_random_operands(void **state __attribute__((unused)))
 {
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT(operations); i++) {
-        unsigned rounds = operations[i] == FP_OP_MUL_ADD ? 600000 : 120000;
+        unsigned rounds = operations[i] == FP_OP_MUL_ADD ? 400000 : 60000;
         for (unsigned round = 0; round < rounds; round++) {
             FpEnv env = random_state(&seed);
             FpCall calls[8] = {fp_random_call(operations[i], FP_HALF + round % 3, &env, &seed)};

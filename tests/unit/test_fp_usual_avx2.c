@@ -75,6 +75,15 @@ static void take_an_accumulator_that_is_a_nan(void **state __attribute__((unused
     assert_int_equal(check_halves(FP_OP_MUL_ADD, 0x7e00, 0x4000, 0x4000, env), HOST_AGREES);
 }
 
+static void take_extremes_once_their_flags_are_set(void **state __attribute__((unused)))
+{
+    FpEnv env = {.flags = FP_INEXACT | FP_UNDERFLOW | FP_OVERFLOW | FP_INVALID};
+    assert_int_equal(check_halves(FP_OP_MUL_ADD, 0x0003, 0x0011, 0x3555, env), HOST_AGREES);
+    assert_int_equal(check_halves(FP_OP_MUL_ADD, 0x7bff, 0x7001, 0x4555, env), HOST_AGREES);
+    assert_int_equal(check_halves(FP_OP_MUL_ADD, 0x7c00, 0xfc00, 0x4000, env), HOST_AGREES);
+    assert_int_equal(check_halves(FP_OP_MUL, 0x7e01, 0xfe02, 0, env), HOST_AGREES);
+}
+
 static void decline_what_would_raise_a_flag(void **state __attribute__((unused)))
 {
     assert_int_equal(check_halves(FP_OP_MUL, 0x0401, 0x3555, 0, (FpEnv){.flags = FP_INEXACT}), HOST_REFUSES);
@@ -92,6 +101,7 @@ ANY_X86 int main(void)
         cmocka_unit_test(take_sparse_data_in_every_flush_mode),
         cmocka_unit_test(take_masks_of_minus_infinity),
         cmocka_unit_test(take_an_accumulator_that_is_a_nan),
+        cmocka_unit_test(take_extremes_once_their_flags_are_set),
         cmocka_unit_test(decline_what_would_raise_a_flag),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

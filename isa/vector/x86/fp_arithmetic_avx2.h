@@ -6,11 +6,16 @@
 
 HOST_SIMD bool fp_binary_avx2(Cpu *cpu, const Op *op, Form f, FpBinary kind, FpPairing pairing)
 {
-    FpHostOperands in = read_host_operands(cpu, op, pairing, f);
     FpHostOp host_op = kind == FP_SUM                                     ? FP_HOST_ADD
                        : kind == FP_QUOTIENT                              ? FP_HOST_DIV
                        : kind == FP_PRODUCT || kind == FP_NEGATED_PRODUCT ? FP_HOST_MUL
                                                                           : FP_HOST_SUB;
+    uint32_t word;
+    if (has_halves_in_words(f) && kind <= FP_QUOTIENT &&
+        LIKELY(fp_host_word_arithmetic(host_op, read_host_word(cpu, op->n, f), read_host_word(cpu, op->m, f),
+                                       &word, host_fp_env(cpu, f))))
+        return deliver_host_word(cpu, op, word, f);
+    FpHostOperands in = read_host_operands(cpu, op, pairing, f);
     __m128i result;
     bool mulx = kind == FP_PRODUCT && !f.aarch32 && op->mulx;
     if (!fp_host_arithmetic(host_op, f.size, f.lanes, in.x, in.y, mulx, &result, host_fp_env(cpu, f)))

@@ -50,6 +50,23 @@ INLINE FpEnv *host_fp_env(Cpu *cpu, Form f)
     return env;
 }
 
+/* Whether the operands are halves in S registers, for which fp/host/word.h is quicker. */
+INLINE bool has_halves_in_words(Form f)
+{
+    return f.aarch32 && f.size == FP_HALF && f.lanes == 1;
+}
+
+INLINE uint32_t read_host_word(Cpu *cpu, unsigned slot, Form f)
+{
+    return read_lane(cpu, slot, 0, arranged(f, 2, 1));
+}
+
+INLINE bool deliver_host_word(Cpu *cpu, const Op *op, uint32_t word, Form f)
+{
+    write_lane(cpu, op->d, 0, word, arranged(f, 2, 1));
+    return true;
+}
+
 /* Ends a host SIMD path: writes d if the kernel succeeded. */
 INLINE bool deliver_host_result(Cpu *cpu, const Op *op, bool computed, const __m128i *result, Form f)
 {

@@ -63,6 +63,21 @@ INLINE bool is_minimum(FpExtremum which)
     return which == FP_MIN || which == FP_MIN_NUMBER;
 }
 
+/* The shorter way that AArch32 tries first for a scalar half. */
+INLINE bool host_word_kernel(const FpCall *call, const __m128i in[3], uint32_t *out, const FpEnv *env)
+{
+    uint32_t first = _mm_cvtsi128_si32(in[0]), second = _mm_cvtsi128_si32(in[1]);
+    switch (call->operation) {
+    case FP_OP_ADD: return fp_host_word_arithmetic(FP_HOST_ADD, first, second, out, env);
+    case FP_OP_SUB: return fp_host_word_arithmetic(FP_HOST_SUB, first, second, out, env);
+    case FP_OP_MUL: return fp_host_word_arithmetic(FP_HOST_MUL, first, second, out, env);
+    case FP_OP_DIV: return fp_host_word_arithmetic(FP_HOST_DIV, first, second, out, env);
+    case FP_OP_MUL_ADD:
+        return fp_host_word_mul_add(first, second, _mm_cvtsi128_si32(in[2]), call->mac_flags, out, env);
+    default: return false;
+    }
+}
+
 INLINE bool host_kernel(FpFormat format, unsigned lanes, const FpCall *call, const __m128i in[3],
                         __m128i *out, FpEnv *env)
 {
@@ -150,6 +165,11 @@ static inline HostVerdict host_check(unsigned lanes, const FpCall *calls, FpEnv 
     FpEnv after = env;
     if (!host_perform(lanes, calls, in, &out, &after))
         return after.flags == env.flags && (uint128)out == garbage ? HOST_REFUSES : HOST_IS_WRONG;
+
+    uint32_t word;
+    if (calls->format == FP_HALF && lanes == 1 && host_word_kernel(calls, in, &word, &env) &&
+        !fp_outcomes_agree(calls, env, (FpOutcome){word, env.flags}, fp_perform(calls, env)))
+        return HOST_IS_WRONG;
 
     uint128 results = (uint128)out;
     FpOutcome want[8];
