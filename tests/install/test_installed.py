@@ -129,7 +129,7 @@ def test_completion_offers_the_commands_and_options_of_the_help(prefix, tmp_path
 
 
 def test_the_debian_package_runs_and_names_its_dependencies(tmp_path):
-    make_here("deb", f"PACKAGES={tmp_path}/new/folder")
+    make_here("deb", f"PACKAGES={tmp_path}/new/folder", "DPKG_DEB_COMPRESSOR_LEVEL=1")
     [package] = tmp_path.glob("new/folder/halfstep_*.deb")
     must_run("dpkg-deb", "--extract", package, tmp_path / "root")
     assert_runs_a_program(tmp_path / "root/usr", tmp_path)
@@ -156,8 +156,11 @@ def test_the_unit_test_example_passes_and_catches_a_chained_kernel(prefix, tmp_p
 
 def test_cosimulation_passes_a_correct_unit_and_catches_double_rounding(prefix, tmp_path):
     folder = example("cosimulation", tmp_path)
-    unoptimised = "VERILATOR_FLAGS=-MAKEFLAGS OPT_FAST=-O0 -MAKEFLAGS OPT_GLOBAL=-O0"
-    assert "100000 instructions matched" in make(folder, unoptimised, env=environment_for(prefix)).stdout
+    # Verilator's own files take most of the time, and half as much if they are compiled as one.
+    (folder / "runtime.cpp").write_text("".join(f"#include <verilated{part}.cpp>\n"
+                                                for part in ("", "_dpi", "_threads", "_timing")))
+    quick = "VERILATOR_FLAGS=-MAKEFLAGS OPT_FAST=-Og -MAKEFLAGS OPT_GLOBAL=-O0 -MAKEFLAGS VM_GLOBAL_FAST=runtime"
+    assert "100000 instructions matched" in make(folder, quick, env=environment_for(prefix)).stdout
     result = run("make", "-s", "faulty", cwd=folder, env=environment_for(prefix))
     assert result.returncode != 0
     assert re.search(r"\$ make -s faulty\n(.*?)```", MANUAL, re.S)[1] in result.stdout

@@ -13,8 +13,8 @@ import pytest
 
 import instruction_words as words
 from debugging import batch, debug
-from harness import BUILD, ISAS, assemble, halfstep, must_run
-from table_instructions import draw_every_mnemonic, mnemonics_of
+from harness import BUILD, HALFSTEP, ISAS, assemble, must_run
+from table_instructions import draw_every_mnemonic, draw_instructions, mnemonics_of
 from traces import check, first_difference
 
 CODE = 0x40000000
@@ -66,17 +66,29 @@ def stepped_results(text):
         for lanes, label, numbers in vectors]
 
 
-def checked_result(instruction, state, name):
-    """The possible types in which `check` shows a wrong value of the register that `explain` calls `name`."""
+def wrong_vector(instruction, state, name):
+    """A test vector with a wrong value for the register that `explain` calls `name`."""
     letter, number = re.match(r"(\w)(\d+)", name).groups()
     letter = "v" if instruction.isa == "a64" else letter
     wrong = ALL_LANES_DIFFER[:{"s": 8, "d": 16}.get(letter)]
     opcode = f"{instruction.word:0{2 * words.size_of(instruction.isa, instruction.word)}x}"
     inputs = " ".join(f"{register}={value:x}" for register, value in state.items())
-    result = halfstep("check", "-", input=f"{instruction.isa} {opcode} {inputs} -> {letter}{number}={wrong}\n")
-    assert result.returncode == 1, result.stdout + result.stderr
-    lanes = re.findall(r"^ +\d+  \w+(?: \S+)? +(\w+)(?: ([^ <\n]+))? *(?:<-.*)?$", result.stdout, re.M)
-    whole = re.search(r"^    halfstep +(\w+)", result.stdout, re.M)[1]
+    return f"{instruction.isa} {opcode} {inputs} -> {letter}{number}={wrong}"
+
+
+def check_each(vectors):
+    """What `check` prints for each. It takes a process for each, which a shell starts more cheaply than Python does."""
+    script = "".join(f'"$0" check - <<END\n{vector}\nEND\necho "@ status $?"\n' for vector in vectors)
+    result = must_run("sh", "-c", ". /dev/stdin", HALFSTEP, input=script, timeout=600)
+    reports = result.stdout.split("@ status 1\n")[:-1]
+    assert len(reports) == len(vectors), result.stderr
+    return reports
+
+
+def checked_result(report):
+    """The possible types in which `check` shows the wrong value."""
+    lanes = re.findall(r"^ +\d+  \w+(?: \S+)? +(\w+)(?: ([^ <\n]+))? *(?:<-.*)?$", report, re.M)
+    whole = re.search(r"^    halfstep +(\w+)", report, re.M)[1]
     return types_of([(digits, text or None) for digits, text in lanes] or [(whole, None)])
 
 
@@ -118,15 +130,25 @@ def agree(readings, viewed, is_load):
     return bool(set.intersection(*readings))
 
 
+def draw_every_entry(isa, generator):
+    """Several instructions of each mnemonic that can have lanes, and one of each other entry."""
+    entries = words.entries_of(isa)
+    drawn = draw_every_mnemonic(isa, mnemonics_of(entry for entry in entries if entry.attributes.uses_fp), 1, generator)
+    for count in 1, 8, 64, 512:
+        covered = {instruction.entry for instruction in drawn}
+        more = draw_instructions(isa, {entry: count for entry in entries if entry not in covered}, generator)
+        drawn += {instruction.entry: instruction for instruction in more}.values()
+    return drawn
+
+
 @pytest.mark.parametrize("isa", ISAS)
 def test_front_ends_agree_on_the_lanes_of_every_entry(isa, tmp_path):
     generator = random.Random(isa)
-    mnemonics = mnemonics_of(words.entries_of(isa))
-    instructions = draw_every_mnemonic(isa, mnemonics, 1, generator)
+    instructions = draw_every_entry(isa, generator)
     assert {instruction.entry for instruction in instructions} == set(words.entries_of(isa))
     state = initial_state(isa, generator)
     shown = zip(instructions, explain_and_step(isa, instructions, state, tmp_path), viewed_types(isa, instructions))
-    names_a_vector, executed, forms = set(), set(), set()
+    names_a_vector, executed, forms, vectors, to_check = set(), set(), set(), [], []
     for instruction, (explained, stepped), viewed in shown:
         assembly = explained.partition("\n")[0]
         result, registers = explained_result(explained), stepped_results(stepped)
@@ -136,14 +158,17 @@ def test_front_ends_agree_on_the_lanes_of_every_entry(isa, tmp_path):
         if not re.search(r"^(skipped|stops|takes) ", explained, re.M):
             executed.add(instruction.mnemonic)
         form = instruction.entry, re.sub(r"(?<=[ {][a-z])\d+|#\S+|\[.*", "", assembly)
-        if result and form not in forms:  # `check` takes a process for each
+        if result and form not in forms:
             forms.add(form)
             assert viewed != "kept" or assembly.startswith(COPIES), assembly
             if re.match(r"(ld\w+|vmov) q", assembly):  # a whole register has no lanes; `stepi` tries singles
                 assert all(types == {"u32"} for types in registers), stepped
                 registers = []
-            readings = [result[1], *registers, checked_result(instruction, state, result[0])]
-            assert agree(readings, viewed, "\nloads " in explained), f"{explained}{stepped}{readings} {viewed}"
+            vectors.append(wrong_vector(instruction, state, result[0]))
+            to_check.append(([result[1], *registers], viewed, explained + stepped))
+    for (readings, viewed, text), report in zip(to_check, check_each(vectors)):
+        readings.append(checked_result(report))
+        assert agree(readings, viewed, "\nloads " in text), f"{text}{report}{readings} {viewed}"
     assert len(forms) > 500
     assert not list(map(str, names_a_vector - executed))
 
