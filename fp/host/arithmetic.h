@@ -12,10 +12,11 @@ INLINE bool fp_host_arithmetic(FpHostOp op, FpFormat format, unsigned lanes, __m
     if (LIKELY(format == FP_HALF ? fp_host_half_arithmetic(op, lanes, x, y, mulx, result, env)
                                  : fp_host_native_arithmetic(op, format, lanes, x, y, result, env)))
         return true;
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat(format, lanes, x);
     y = fp_host_repeat(format, lanes, y);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(format, lanes, fp_host_general_arithmetic(op, format, x, y, mulx, env), result);
+    return fp_host_deliver(format, lanes, fp_host_general_arithmetic(op, format, x, y, mulx, env), result);
 }
 
 INLINE bool fp_host_usual_mul_add(FpFormat format, unsigned lanes, __m128i addend, __m128i x, __m128i y,
@@ -30,11 +31,12 @@ INLINE bool fp_host_mul_add(FpFormat format, unsigned lanes, __m128i addend, __m
 {
     if (LIKELY(fp_host_usual_mul_add(format, lanes, addend, x, y, mac_flags, result, env)))
         return true;
+    if (!FP_HOST_MAY_CALL)
+        return false;
     addend = fp_host_repeat(format, lanes, addend);
     x = fp_host_repeat(format, lanes, x);
     y = fp_host_repeat(format, lanes, y);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(format, lanes, fp_host_general_mul_add(format, addend, x, y, mac_flags, env),
+    return fp_host_deliver(format, lanes, fp_host_general_mul_add(format, addend, x, y, mac_flags, env),
                            result);
 }
 
@@ -49,11 +51,12 @@ INLINE bool fp_host_mul_add_widening(unsigned lanes, __m128i addend, __m128i x, 
     __m128i product = (__m128i)(_mm_cvtph_ps(x) * _mm_cvtph_ps(y));
     if (LIKELY(fp_host_native_arithmetic(FP_HOST_ADD, FP_SINGLE, lanes, addend, product, result, env)))
         return true;
+    if (!FP_HOST_MAY_CALL)
+        return false;
     addend = fp_host_repeat(FP_SINGLE, lanes, addend);
     x = fp_host_repeat(FP_HALF, lanes, x);
     y = fp_host_repeat(FP_HALF, lanes, y);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(FP_SINGLE, lanes, fp_host_general_mul_add_widening(addend, x, y, env), result);
+    return fp_host_deliver(FP_SINGLE, lanes, fp_host_general_mul_add_widening(addend, x, y, env), result);
 }
 
 /* 2 or 3, from which a Newton-Raphson step subtracts its product. */
@@ -77,9 +80,10 @@ INLINE bool fp_host_newton_step(FpFormat format, unsigned lanes, __m128i x, __m1
         if (LIKELY(!fp_host_any(format, lanes, unfit)))
             return fp_host_deliver(format, lanes, root ? halved : step, result);
     }
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat(format, lanes, x);
     y = fp_host_repeat(format, lanes, y);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(format, lanes, fp_host_general_newton_step(format, x, y, root, fused, env),
+    return fp_host_deliver(format, lanes, fp_host_general_newton_step(format, x, y, root, fused, env),
                            result);
 }

@@ -43,6 +43,7 @@ INLINE bool fp_host_bfloat_dot_add(unsigned lanes, __m128i addend, __m128i x, __
                             fp_host_immoderate(addend) | fp_host_immoderate(even) | fp_host_immoderate(odd))))
         return fp_host_deliver(FP_SINGLE, lanes, fp_host_add_to_odd(addend, fp_host_add_to_odd(even, odd)),
                                result);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(FP_SINGLE, lanes, fp_host_general_bfloat_dot_add(addend, x, y), result);
+    if (!FP_HOST_MAY_CALL)
+        return false;
+    return fp_host_deliver(FP_SINGLE, lanes, fp_host_general_bfloat_dot_add(addend, x, y), result);
 }

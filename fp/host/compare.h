@@ -36,10 +36,11 @@ INLINE bool fp_host_extremum(FpFormat format, unsigned lanes, __m128i x, __m128i
 {
     if (LIKELY(fp_host_read_numbers(format, lanes, &x, &y, env)))
         return fp_host_deliver(format, lanes, fp_host_extremum_of_numbers(format, x, y, minimum), result);
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat(format, lanes, x);
     y = fp_host_repeat(format, lanes, y);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(format, lanes, fp_host_general_extremum(format, x, y, minimum, prefer_number, env),
+    return fp_host_deliver(format, lanes, fp_host_general_extremum(format, x, y, minimum, prefer_number, env),
                            result);
 }
 
@@ -55,11 +56,11 @@ INLINE bool fp_host_extremum_across(FpFormat format, unsigned lanes, __m128i x, 
         }
         return fp_host_deliver(format, 1, x, result);
     }
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat(format, lanes, x);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(format, 1,
-                           fp_host_general_extremum_across(format, lanes, x, minimum, prefer_number, env),
-                           result);
+    return fp_host_deliver(
+        format, 1, fp_host_general_extremum_across(format, lanes, x, minimum, prefer_number, env), result);
 }
 
 /* All ones where x > y. */
@@ -119,8 +120,9 @@ INLINE bool fp_host_compare_lanes(FpFormat format, unsigned lanes, __m128i x, __
 {
     if (LIKELY(fp_host_read_numbers(format, lanes, &x, &y, env)))
         return fp_host_deliver(format, lanes, fp_host_relate_numbers(format, x, y, relation), result);
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat(format, lanes, x);
     y = fp_host_repeat(format, lanes, y);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(format, lanes, fp_host_general_compare_lanes(format, x, y, relation, env), result);
+    return fp_host_deliver(format, lanes, fp_host_general_compare_lanes(format, x, y, relation, env), result);
 }

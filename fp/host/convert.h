@@ -78,9 +78,10 @@ INLINE bool fp_host_convert(FpFormat to, FpFormat from, unsigned lanes, __m128i 
                          : fp_host_rounds_as_usual(rounding, env) &&
                                fp_host_usual_narrowing(to, from, lanes, x, result)))
         return true;
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat(from, lanes, x);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(to, lanes, fp_host_general_convert(to, from, x, rounding, env), result);
+    return fp_host_deliver(to, lanes, fp_host_general_convert(to, from, x, rounding, env), result);
 }
 
 /* Ties go away from zero if just under a half is added before truncating. No instruction rounds to odd. */
@@ -129,9 +130,10 @@ INLINE bool fp_host_round_to_integral(FpFormat format, unsigned lanes, __m128i x
         *result = fp_host_integral(format, lanes, x, rounding);
         return true;
     }
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat(format, lanes, x);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(format, lanes, fp_host_general_round_to_integral(format, x, rounding, exact, env),
+    return fp_host_deliver(format, lanes, fp_host_general_round_to_integral(format, x, rounding, exact, env),
                            result);
 }
 
@@ -193,11 +195,11 @@ INLINE bool fp_host_to_fixed(FpFixed to, FpFormat from, unsigned lanes, __m128i 
 {
     if (LIKELY(fp_host_usual_to_fixed(to, from, lanes, x, rounding, result, env)))
         return true;
-    if (FP_HOST_MAY_CALL) {
-        x = fp_host_general_to_fixed(to, from, fp_host_repeat(from, lanes, x), rounding, env);
-        *result = fp_host_keep_bits(to.width * lanes, x);
-    }
-    return FP_HOST_MAY_CALL;
+    if (!FP_HOST_MAY_CALL)
+        return false;
+    x = fp_host_general_to_fixed(to, from, fp_host_repeat(from, lanes, x), rounding, env);
+    *result = fp_host_keep_bits(to.width * lanes, x);
+    return true;
 }
 
 /* A scalar, or two 64-bit integers. */
@@ -249,7 +251,8 @@ INLINE bool fp_host_from_fixed(FpFormat to, FpFixed from, unsigned lanes, __m128
     if ((always_exact || fp_host_rounds_as_usual(rounding, env)) &&
         LIKELY(fp_host_usual_from_fixed(to, from, lanes, x, result)))
         return true;
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat_bits(from.width * lanes, x);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(to, lanes, fp_host_general_from_fixed(to, from, x, rounding, env), result);
+    return fp_host_deliver(to, lanes, fp_host_general_from_fixed(to, from, x, rounding, env), result);
 }

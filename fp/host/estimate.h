@@ -52,9 +52,10 @@ INLINE bool fp_host_estimate(FpFormat format, unsigned lanes, __m128i x, bool ro
 {
     if (LIKELY(fp_host_usual_estimate(format, lanes, x, root, result)))
         return true;
+    if (!FP_HOST_MAY_CALL)
+        return false;
     x = fp_host_repeat(format, lanes, x);
-    return FP_HOST_MAY_CALL &&
-           fp_host_deliver(format, lanes, fp_host_general_estimate(format, x, root, env), result);
+    return fp_host_deliver(format, lanes, fp_host_general_estimate(format, x, root, env), result);
 }
 
 INLINE bool fp_host_unsigned_estimate(unsigned lanes, __m128i x, bool root, __m128i *result)

@@ -4,11 +4,15 @@
 
 #include "fp/host/lanes.h"
 
-/* A stencil cannot contain a call. It declines instead, and the handler that runs in its place makes it. */
+/* A stencil cannot contain a call. It declines instead, and the handler that runs in its place makes it. That
+ * is dear, so a stencil has shortcuts, which would not repay their time to compile in a handler. Tests take
+ * both. */
 #ifdef HALFSTEP_STENCIL
-enum { FP_HOST_MAY_CALL = false };
+enum { FP_HOST_MAY_CALL = false, FP_HOST_SHORTCUTS = true };
+#elif defined(FP_HOST_UNDER_TEST)
+enum { FP_HOST_MAY_CALL = true, FP_HOST_SHORTCUTS = true };
 #else
-enum { FP_HOST_MAY_CALL = true };
+enum { FP_HOST_MAY_CALL = true, FP_HOST_SHORTCUTS = false };
 #endif
 
 typedef enum FpHostRelation { FP_HOST_EQUAL, FP_HOST_GREATER_OR_EQUAL, FP_HOST_GREATER } FpHostRelation;

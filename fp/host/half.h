@@ -6,6 +6,7 @@
 #pragma once
 
 #include "fp/host/classify.h"
+#include "fp/host/general.h"
 
 INLINE __m256 fp_host_widen(unsigned lanes, __m128i x)
 {
@@ -130,7 +131,8 @@ INLINE __m256i fp_host_tied(__m256 x)
 INLINE bool fp_host_look_again(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m256 value,
                                __m128i *result, const FpEnv *env)
 {
-    if (!fp_host_none_marked(lanes, fp_host_may_raise(value, fp_host_is_sum(op), env)) ||
+    if (!FP_HOST_SHORTCUTS ||
+        !fp_host_none_marked(lanes, fp_host_may_raise(value, fp_host_is_sum(op), env)) ||
         (op == FP_HOST_DIV && fp_host_any(FP_HALF, lanes, fp_host_is_zero(FP_HALF, y))))
         return false;
     __m128i halves = fp_host_narrow(lanes, value), nans = fp_host_is_nan(FP_HALF, halves);
@@ -142,7 +144,8 @@ INLINE bool fp_host_look_again(FpHostOp op, unsigned lanes, __m128i x, __m128i y
 INLINE bool fp_host_look_again_at_fused(unsigned lanes, __m128i addend, __m128i x, __m128i y, __m256 sum,
                                         __m128i *result, const FpEnv *env)
 {
-    if (!fp_host_none_marked(lanes, fp_host_may_raise(sum, false, env) | fp_host_tied(sum)))
+    if (!FP_HOST_SHORTCUTS ||
+        !fp_host_none_marked(lanes, fp_host_may_raise(sum, false, env) | fp_host_tied(sum)))
         return false;
     __m128i halves = fp_host_narrow(lanes, sum), nans = fp_host_is_nan(FP_HALF, halves);
     if (!fp_host_any(FP_HALF, lanes, nans))

@@ -11,7 +11,7 @@ HOST_SIMD bool fp_binary_avx2(Cpu *cpu, const Op *op, Form f, FpBinary kind, FpP
                        : kind == FP_PRODUCT || kind == FP_NEGATED_PRODUCT ? FP_HOST_MUL
                                                                           : FP_HOST_SUB;
     uint32_t word;
-    if (has_halves_in_words(f) && kind <= FP_QUOTIENT &&
+    if (computes_in_words(f) && kind <= FP_QUOTIENT &&
         LIKELY(fp_host_word_arithmetic(host_op, read_host_word(cpu, op->n, f), read_host_word(cpu, op->m, f),
                                        &word, host_fp_env(cpu, f))))
         return deliver_host_word(cpu, op, word, f);

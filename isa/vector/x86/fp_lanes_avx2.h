@@ -50,10 +50,10 @@ INLINE FpEnv *host_fp_env(Cpu *cpu, Form f)
     return env;
 }
 
-/* Whether the operands are halves in S registers, for which fp/host/word.h is quicker. */
-INLINE bool has_halves_in_words(Form f)
+/* Whether to try fp/host/word.h first, which is quicker for halves in S registers. */
+INLINE bool computes_in_words(Form f)
 {
-    return f.aarch32 && f.size == FP_HALF && f.lanes == 1;
+    return FP_HOST_SHORTCUTS && f.aarch32 && f.size == FP_HALF && f.lanes == 1;
 }
 
 INLINE uint32_t read_host_word(Cpu *cpu, unsigned slot, Form f)

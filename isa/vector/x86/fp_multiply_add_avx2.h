@@ -14,7 +14,7 @@ INLINE bool accumulate_host_products(Cpu *cpu, const Op *op, FpHostOperands in, 
 HOST_SIMD bool fp_multiply_add_avx2(Cpu *cpu, const Op *op, Form f, unsigned mac_flags, FpPairing pairing)
 {
     uint32_t word;
-    if (has_halves_in_words(f) &&
+    if (computes_in_words(f) &&
         LIKELY(fp_host_word_mul_add(read_host_word(cpu, op->a, f), read_host_word(cpu, op->n, f),
                                     read_host_word(cpu, op->m, f), mac_flags, &word, host_fp_env(cpu, f))))
         return deliver_host_word(cpu, op, word, f);

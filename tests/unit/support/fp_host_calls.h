@@ -2,6 +2,7 @@
  * can compile it. */
 #pragma once
 
+#define FP_HOST_UNDER_TEST
 #include "fp/host/host.h"
 #include "tests/unit/support/fp_calls.h"
 
