@@ -7,15 +7,17 @@ The exit status is 1 if a run fails or the two disagree. A missed target is show
 import argparse
 import importlib
 import json
+import os
 import pkgutil
 import platform
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import sections
-from benchmarks.catalogue import KERNELS, ROOT
+from benchmarks.catalogue import GROUPS, KERNELS, ROOT
 from benchmarks.session import BenchmarkError, Session, Table
 
 
@@ -58,6 +60,15 @@ def describe_method(session: Session) -> str:
             f"beside QEMU {banner.split()[3]}{work}.")
 
 
+def build_kernels(session: Session) -> None:
+    """On every core, before anything is timed."""
+    wanted = [kernel for group in GROUPS for kernel in group.kernels
+              if session.wants("kernels", group.name, kernel.name)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for build in [pool.submit(kernel.build, session.folder, session.work_percent) for kernel in wanted]:
+            build.result()
+
+
 def measure_all(session: Session) -> dict[str, Table]:
     tables = {}
     for section in pkgutil.iter_modules(sections.__path__):
@@ -75,10 +86,8 @@ def main() -> None:
     session = Session(options.halfstep.resolve(), options.folder, options.linux, options.repeats, options.work,
                       options.patterns)
     session.folder.mkdir(parents=True, exist_ok=True)
+    build_kernels(session)
     if options.build_only:
-        for kernel in KERNELS.values():
-            if session.wants(kernel.name):
-                kernel.build(session.folder, session.work_percent)
         return
     tables = measure_all(session)
     method = describe_method(session)
