@@ -96,6 +96,16 @@ typedef struct Chain {
     bool running;
 } Chain;
 
+/* See isa/system/registers/known_accesses.h. Each array is by whether the access is a write. */
+enum { KNOWN_ACCESSES = 256 };
+
+typedef struct KnownAccesses {
+    uint64_t state;                      /* changes with anything that could decide an access differently */
+    uint64_t keys[2][KNOWN_ACCESSES];    /* the state in which it was made, plus its encoding */
+    uint64_t masks[2][KNOWN_ACCESSES];   /* the bits that it moves, */
+    uint32_t offsets[2][KNOWN_ACCESSES]; /* and where their word is in the Cpu */
+} KnownAccesses;
+
 typedef struct Board Board;
 
 struct Cpu {
@@ -120,6 +130,7 @@ struct Cpu {
     jmp_buf loop_exit;
     HalfstepStuck stuck; /* why it last halted */
     char stuck_message[512];
+    KnownAccesses known;
     Tlb tlb;
 };
 

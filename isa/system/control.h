@@ -145,9 +145,26 @@ INLINE unsigned current_mode(const Cpu *cpu)
     return cpu->sys.pstate & PSTATE_MODE;
 }
 
+/* What cpu_pstate() returns. */
+INLINE uint32_t whole_pstate(const Cpu *cpu)
+{
+    const Registers *regs = &cpu->regs;
+    uint32_t value = pack_flags(regs->flags) << 28 | cpu->sys.pstate;
+    if (in_aarch32(cpu))
+        value |= regs->q << 27 | (regs->it_state & 3) << 25 | regs->ge << 16 | regs->it_state >> 2 << 10 |
+                 (regs->isa == ISA_T32 ? PSTATE_T : 0);
+    return value;
+}
+
 INLINE bool scr_bit(const Cpu *cpu, unsigned position)
 {
     return cpu->sys.highest_el == 3 && bit(cpu->sys.reg[SYS_SCR_EL3], position);
+}
+
+/* With SCR.NS set, Monitor mode is still Secure but reaches the Non-secure copies of banked registers. */
+INLINE bool reaches_other_bank(const Cpu *cpu)
+{
+    return cpu->sys.secure_bank && scr_bit(cpu, SCR_NS);
 }
 
 INLINE bool el2_is_enabled(const Cpu *cpu)
@@ -169,7 +186,7 @@ INLINE bool may_be_secure(const Cpu *cpu)
 /* If not, a change of masks cannot let one in. */
 INLINE bool interrupt_may_be_waiting(const Cpu *cpu)
 {
-    return cpu->sys.irq_line || cpu->sys.fiq_line || cpu->sys.serror_is_pending ||
+    return (cpu->sys.irq_line | cpu->sys.fiq_line | cpu->sys.serror_is_pending) ||
            cpu->sys.reg[SYS_HCR_EL2] & (1 << HCR_VI | 1 << HCR_VF | 1 << HCR_VSE);
 }
 

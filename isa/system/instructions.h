@@ -129,9 +129,10 @@ OPERATION void read_thread_id(Cpu *cpu, const Op *op, Form f, bool read_only)
 {
     if (f.aarch32 && f.slow_path)
         check_thread_id_read(cpu, op, read_only);
-    uint64_t value = cpu->sys.reg[read_only ? SYS_TPIDRRO_EL0 : SYS_TPIDR_EL0];
-    if (f.aarch32 && UNLIKELY(cpu->sys.secure_bank))
-        value = read_system_register(cpu, read_only ? SYS_TPIDRURO : SYS_TPIDRURW);
+    SystemRegisterId id = read_only ? SYS_TPIDRRO_EL0 : SYS_TPIDR_EL0;
+    uint64_t value = cpu->sys.reg[id];
+    if (f.aarch32 && UNLIKELY(reaches_other_bank(cpu)))
+        value = cpu->sys.other_bank[id];
     write_reg(cpu, op->d, value, f);
 }
 
@@ -153,7 +154,7 @@ OPERATION void zero_block(Cpu *cpu, const Op *op, Form f)
 /* The bits that say how instructions are executed read as zero. */
 OPERATION void read_cpsr(Cpu *cpu, const Op *op, Form f)
 {
-    write_reg(cpu, op->d, cpu_pstate(cpu) & ~(CPSR_IT | PSTATE_SS | PSTATE_IL | PSTATE_T), f);
+    write_reg(cpu, op->d, whole_pstate(cpu) & ~(CPSR_IT | PSTATE_SS | PSTATE_IL | PSTATE_T), f);
 }
 
 SYSTEM void read_spsr(Cpu *cpu, const Op *op, Form f);

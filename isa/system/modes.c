@@ -163,6 +163,13 @@ void load_return_state(Cpu *cpu, const Op *op, Form f, bool before, bool upward,
     return_from_exception(cpu, words.value[0], words.value[1]);
 }
 
+/* Whether every mode that a transfer can name has the current mode's copy of a register. A step must say
+ * which copy of r8 to r12 it reached all the same. */
+static bool is_unbanked(const Cpu *cpu, unsigned number)
+{
+    return number < (cpu->chain.running && current_mode(cpu) != MODE_FIQ ? REG_SP32 : 8);
+}
+
 void store_user_registers(Cpu *cpu, const Op *op, Form f, bool before, bool upward)
 {
     require_exception_mode(cpu);
@@ -170,7 +177,7 @@ void store_user_registers(Cpu *cpu, const Op *op, Form f, bool before, bool upwa
     for (unsigned list = op->imm; list; list &= list - 1) {
         unsigned number = lowest_bit(list);
         words.value[words.count++] = number == REG_PC32 ? cpu->regs.pc + 8
-                                     : number < 8
+                                     : is_unbanked(cpu, number)
                                          ? read_reg(cpu, number, f)
                                          : read_system_register(cpu, banked_register(MODE_USR, number));
     }
@@ -187,7 +194,7 @@ static uint32_t load_registers(Cpu *cpu, const Op *op, Words words, unsigned mod
     const uint32_t *value = words.value;
     for (unsigned list = op->imm & ones(REG_PC32); list; list &= list - 1) {
         unsigned number = lowest_bit(list);
-        if (number < 8)
+        if (is_unbanked(cpu, number))
             write_reg(cpu, number, *value++, f);
         else
             write_system_register(cpu, banked_register(mode, number), *value++);

@@ -9,6 +9,7 @@
 #include "isa/system/exceptions/traps.h"
 #include "isa/system/mmu/mmu.h"
 #include "isa/system/registers/cpu_models.h"
+#include "isa/system/registers/known_accesses.h"
 #include "isa/system/registers/pmu.h"
 #include "isa/system/registers/timer.h"
 
@@ -111,12 +112,18 @@ int live_slot(const Cpu *cpu, SystemRegisterId id)
     unsigned mode = current_mode(cpu);
     if (is_stack_pointer(id))
         return !in_aarch32(cpu) && home_of_slot(mode, REG_SP) == id ? REG_SP : -1;
-    if (id < SYS_R8_USR || id > SYS_SP_MON)
+    if (!is_banked_general_register(id))
         return -1;
-    for (unsigned slot = 8; slot <= last_slot(mode); slot++)
-        if (home_of_slot(mode, slot) == id)
-            return slot;
-    return -1;
+    unsigned usual_slot = 8 + id - SYS_R8_USR;
+    if (!in_aarch32(cpu))
+        return usual_slot <= REG_LR ? (int)usual_slot : -1;
+    if (mode == MODE_FIQ)
+        return id >= SYS_R8_FIQ && id <= SYS_LR_FIQ ? (int)(8 + id - SYS_R8_FIQ) : -1;
+    if (usual_slot < REG_SP32)
+        return usual_slot;
+    return id == banked_register(mode, REG_SP32)   ? REG_SP32
+           : id == banked_register(mode, REG_LR32) ? REG_LR32
+                                                   : -1;
 }
 
 static void switch_banks(Cpu *cpu, unsigned from, unsigned to)
@@ -179,6 +186,7 @@ void cpu_refresh(Cpu *cpu)
     if (sys->secure_bank != (sys->highest_is_aarch32 && sys->reset_el == 3 && is_secure(cpu)))
         swap_security_banks(sys);
     refresh_memory_view(cpu);
+    refresh_known_accesses(cpu);
     bool checks_sp = sp_check_is_enabled(cpu) && (cpu->strict || guest_checks_sp(cpu));
     sys->block_flags = (sys->el ? BLOCK_PRIVILEGED : 0) |
                        (fp_trap(cpu, FP_USE_SIMD).why ? 0 : BLOCK_FP_ENABLED) |
@@ -191,6 +199,14 @@ void cpu_refresh(Cpu *cpu)
         cpu->next_event = 0;
 }
 
+void cpu_forget_cached_state(Cpu *cpu)
+{
+    forget_translations(cpu);
+    tlb_refresh(cpu);
+    forget_known_accesses(cpu);
+    refresh_known_accesses(cpu);
+}
+
 unsigned cpu_block_flags(const Cpu *cpu)
 {
     return cpu->sys.block_flags;
@@ -199,6 +215,17 @@ unsigned cpu_block_flags(const Cpu *cpu)
 bool unprivileged_access_applies(const Cpu *cpu)
 {
     return regime_of(cpu, cpu->sys.el) == 1 && (in_aarch32(cpu) || !(cpu->sys.pstate & PSTATE_UAO));
+}
+
+/* Whether the block flags stay as they are, and no interrupt can be let in. */
+static bool can_change_in_block(const Cpu *cpu, uint32_t value)
+{
+    const SystemState *sys = &cpu->sys;
+    unsigned mode = value & PSTATE_MODE;
+    if (value & PSTATE_IL || interrupt_may_be_waiting(cpu))
+        return false;
+    return mode == current_mode(cpu) ||
+           (level_of_mode(cpu, mode) == sys->el && (sys->el < 3 || !in_aarch32(cpu)));
 }
 
 void set_pstate_controls(Cpu *cpu, uint32_t value)
@@ -211,6 +238,14 @@ void set_pstate_controls(Cpu *cpu, uint32_t value)
         kept |= PSTATE_UAO;
     if (cpu_implements(cpu, FEATURE_SSBS))
         kept |= aarch32 ? CPSR_SSBS : PSTATE_SSBS;
+    if (cpu->chain.running) {
+        if (!can_change_in_block(cpu, value))
+            cpu_exit_to_slow_path(cpu, cpu->chain.op);
+        if ((((value & kept) ^ cpu->sys.pstate) & ~PSTATE_AIF) == 0) { /* nothing is derived from these */
+            cpu->sys.pstate = value & kept;
+            return;
+        }
+    }
     if (current_mode(cpu) != (value & PSTATE_MODE))
         switch_banks(cpu, current_mode(cpu), value & PSTATE_MODE);
     cpu->sys.pstate = value & kept;
@@ -234,12 +269,7 @@ void set_whole_pstate(Cpu *cpu, uint32_t value)
 
 uint64_t cpu_pstate(const Cpu *cpu)
 {
-    const Registers *regs = &cpu->regs;
-    uint32_t value = pack_flags(regs->flags) << 28 | cpu->sys.pstate;
-    if (in_aarch32(cpu))
-        value |= regs->q << 27 | (regs->it_state & 3) << 25 | regs->ge << 16 | regs->it_state >> 2 << 10 |
-                 (regs->isa == ISA_T32 ? PSTATE_T : 0);
-    return value;
+    return whole_pstate(cpu);
 }
 
 bool cpu_set_pstate(Cpu *cpu, uint64_t value)
@@ -257,6 +287,7 @@ bool cpu_set_pstate(Cpu *cpu, uint64_t value)
         return false;
     }
     sys->why_illegal = NULL;
+    forget_known_accesses(cpu);
     set_whole_pstate(cpu, value);
     pmu_refresh(cpu);
     return true;
@@ -320,5 +351,5 @@ void cpu_reset(Cpu *cpu, Isa isa, uint64_t entry, unsigned el, bool warm)
         set_whole_pstate(cpu, PSTATE_AIF | (el == 2 ? MODE_HYP : MODE_SVC) | (isa == ISA_T32 ? PSTATE_T : 0));
     else
         set_whole_pstate(cpu, PSTATE_DAIF | el << 2 | PSTATE_SP);
-    forget_translations(cpu);
+    cpu_forget_cached_state(cpu);
 }

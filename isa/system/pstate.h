@@ -11,6 +11,12 @@ INLINE bool is_stack_pointer(SystemRegisterId id)
     return id >= SYS_SP_EL0 && id <= SYS_SP_EL3;
 }
 
+/* One of AArch32's copies of r8 to r14. */
+INLINE bool is_banked_general_register(SystemRegisterId id)
+{
+    return id >= SYS_R8_USR && id <= SYS_SP_MON;
+}
+
 /* For `el` from 1 to 3. */
 bool level_uses_aarch32(const Cpu *cpu, unsigned el);
 /* The exception level of a value of PSTATE.M, or -1 if this processor has no such mode. */

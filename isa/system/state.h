@@ -39,8 +39,11 @@ typedef struct PmuState {
     bool needs_slow_path; /* one counts an event that blocks do not report */
 } PmuState;
 
+/* The fields of SystemState.memory_view. The regime is 0 while the MMU is off. */
+enum { VIEW_REGIME = 3, VIEW_SECURE = 4 };
+
 typedef struct SystemState {
-    uint32_t pstate; /* mode, masks and other controls, laid out as in an SPSR; the flags are in Registers */
+    uint64_t pstate; /* mode, masks and other controls, laid out as in an SPSR; the flags are in Registers */
     uint8_t model;
     uint8_t highest_el;
     uint8_t reset_el; /* the same, unless the board has every level; those above it may not really exist */
@@ -53,7 +56,7 @@ typedef struct SystemState {
     /* cpu_refresh() derives these from the rest. */
     uint8_t el;
     uint8_t block_flags;
-    uint8_t memory_view; /* what the TLB was filled for; 0 while the MMU is off */
+    uint8_t memory_view; /* what the TLB was filled for */
     bool big_endian;     /* for data, which then never goes through the TLB */
     bool debug_is_armed; /* a breakpoint, watchpoint, vector catch or software step could fire */
     bool secure_bank;    /* which copies of the banked registers are in `reg` */

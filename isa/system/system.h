@@ -25,6 +25,8 @@ enum {
 unsigned cpu_block_flags(const Cpu *cpu);
 /* Derives block_flags and checks_unaligned anew. Needed after a change to `strict`. */
 void cpu_refresh(Cpu *cpu);
+/* Needed after `sys` has been replaced as a whole. */
+void cpu_forget_cached_state(Cpu *cpu);
 /* Whether LDTR and its kin are checked as EL0 accesses in this state. */
 bool unprivileged_access_applies(const Cpu *cpu);
 /* Guest time: one for each step, plus what was skipped in waits. */

@@ -13,6 +13,13 @@ void *host_reserve(size_t size)
     return memory;
 }
 
+void host_prefer_huge_pages(void *memory, size_t size)
+{
+    size_t skipped = -(uintptr_t)memory % HOST_HUGE_PAGE_BYTES;
+    if (size >= skipped + HOST_HUGE_PAGE_BYTES)
+        madvise((char *)memory + skipped, (size - skipped) & -(size_t)HOST_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
 void host_release(void *memory, size_t size)
 {
     if (memory)

@@ -6,6 +6,10 @@
 /* Zeroed memory that costs only the pages that are touched, or null. */
 void *host_reserve(size_t size);
 void host_release(void *memory, size_t size);
+/* For a part of such memory that is about to be used densely. It is then committed in huge pages, where the
+ * host has them, each of which costs as much as a few dozen small ones. */
+enum { HOST_HUGE_PAGE_BYTES = 2 << 20 };
+void host_prefer_huge_pages(void *memory, size_t size);
 
 /* Whether the host can run the host SIMD paths. */
 bool host_has_simd_paths(void);

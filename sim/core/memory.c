@@ -195,11 +195,30 @@ static uint8_t *ram_at(HalfstepMachine *machine, uint64_t physical)
     return region ? region->host + (physical - region->base) : NULL;
 }
 
+/* A guest that has filled some megabytes is likely to fill more. It gets huge pages for as long as those come
+ * to no more than twice what it has written, so one that writes here and there gets few. */
+static void note_first_write(Memory *memory, const MemoryRegion *region, uint64_t physical)
+{
+    enum { PAGES = HOST_HUGE_PAGE_BYTES / PAGE_BYTES };
+    uint64_t offset = physical - region->base;
+    uint64_t start = offset - (uintptr_t)(region->host + offset) % HOST_HUGE_PAGE_BYTES;
+    if (2 * ++memory->pages_written < (memory->huge_pages + 2) * PAGES || start > offset ||
+        region->size - start < HOST_HUGE_PAGE_BYTES)
+        return;
+    for (unsigned i = 0; i < PAGES; i++)
+        if (region->pages[start / PAGE_BYTES + i].epoch)
+            return;
+    memory->huge_pages++;
+    host_prefer_huge_pages(region->host + start, HOST_HUGE_PAGE_BYTES);
+}
+
 static void note_page_write(HalfstepMachine *machine, const MemoryRegion *region, uint64_t physical)
 {
     Memory *memory = &machine->memory;
     PageState *state = page_in(region, physical);
     uint64_t page = physical - physical % PAGE_BYTES;
+    if (!state->epoch)
+        note_first_write(memory, region, physical);
     if (state->epoch != memory->epoch && memory->before_first_write)
         memory->before_first_write(machine, page, region->host + (page - region->base));
     state->epoch = memory->epoch;

@@ -27,6 +27,7 @@ typedef struct Memory {
     unsigned count;
     MemoryRegion last_found; /* a copy, since the next access is likely to be to the same RAM */
     uint64_t ram_bytes;
+    uint64_t pages_written, huge_pages;
     bool appears_on_demand; /* zeroed RAM is added wherever an access finds nothing */
     /* Starts at 1. Whoever advances it must flush the TLB, so that each page's next write is seen. */
     uint32_t epoch;

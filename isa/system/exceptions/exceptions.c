@@ -4,13 +4,14 @@
 #include <elf.h>
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "isa/board.h"
 #include "isa/stencil.h"
 #include "isa/system/control.h"
 #include "isa/system/debug/debug.h"
+#include "isa/system/exceptions/cause.h"
+#include "isa/system/mmu/tlb.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/cpu_models.h"
 #include "isa/system/registers/registers.h"
@@ -115,16 +116,28 @@ static ExceptionEntry route(const Cpu *cpu, const Exception *exception)
 
 typedef enum VectorState { VECTOR_HAS_CODE, VECTOR_EMPTY, VECTOR_UNFETCHABLE } VectorState;
 
+static bool peek_at_vector(Cpu *cpu, unsigned el, uint64_t vector, uint32_t *word)
+{
+    /* The TLB is for the current regime, and filling it would count as a use of the translation. */
+    bool is_cached = el == 1 && cpu->sys.el <= 1 && !cpu->used_translations;
+    const uint8_t *host = is_cached ? tlb_find(cpu, vector, sizeof *word, ACCESS_FETCH, true) : NULL;
+    if (host) {
+        memcpy(word, host, sizeof *word);
+        return true;
+    }
+    Walk walk;
+    walk_tables(cpu, el, vector, &walk);
+    return !access_fault(cpu, &walk, ACCESS_FETCH, el, false).type &&
+           board_peek(cpu, walk.physical, word, sizeof *word);
+}
+
 static VectorState inspect_vector(Cpu *cpu, const ExceptionEntry *entry, uint64_t vector)
 {
     /* The Secure translation tables of AArch32 are out of reach until Monitor mode has been entered. */
     if (entry->mode == MODE_MON && !cpu->sys.secure_bank)
         return entry->base ? VECTOR_HAS_CODE : VECTOR_EMPTY;
-    Walk walk;
-    walk_tables(cpu, entry->el, vector, &walk);
     uint32_t word;
-    if (access_fault(cpu, &walk, ACCESS_FETCH, entry->el, false).type ||
-        !board_peek(cpu, walk.physical, &word, 4))
+    if (!peek_at_vector(cpu, entry->el, vector, &word))
         return VECTOR_UNFETCHABLE;
     /* Zero is a harmless instruction in AArch32, so there it counts only in a table that nobody set up. */
     return word == 0 && !(entry->mode & PSTATE_AARCH32 && entry->base) ? VECTOR_EMPTY : VECTOR_HAS_CODE;
@@ -328,13 +341,14 @@ void take_exception(Cpu *cpu, Exception exception, const char *format, ...)
         cpu_exit_to_slow_path(cpu, cpu->chain.op);
     ExceptionEntry entry = route(cpu, &exception);
     cpu->effects.exception = kinds[exception.kind].name;
-    TakenException taken = {.is_open = true,
-                            .found_no_memory = exception.found_no_memory,
-                            .kind = exception.kind,
-                            .pc = cpu->regs.pc};
+    TakenException taken; /* an initialiser would spend time on clearing the text */
+    taken.is_open = true;
+    taken.found_no_memory = exception.found_no_memory;
+    taken.kind = exception.kind;
+    taken.pc = cpu->regs.pc;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(taken.cause, sizeof taken.cause, format, arguments);
+    format_cause(taken.cause, sizeof taken.cause, format, arguments);
     va_end(arguments);
     if (cpu->board->traits.takes_every_exception)
         cpu->sys.latest = taken;

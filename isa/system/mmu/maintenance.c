@@ -9,8 +9,10 @@
 
 static void check_maintained_address(Cpu *cpu, uint64_t address, AccessKind kind)
 {
-    /* A block may rely on the TLB, as its loads and stores do. */
-    if (!mmu_is_on(cpu, cpu->sys.el) || (cpu->chain.running && tlb_holds(cpu, address, kind)))
+    if (!mmu_is_on(cpu, cpu->sys.el))
+        return;
+    /* Filling the TLB spares the next line a walk, but it would count as a use of the translation. */
+    if (cpu->chain.running && !cpu->used_translations && tlb_find(cpu, address, 0, kind, cpu->sys.el))
         return;
     Walk walk;
     walk_tables(cpu, cpu->sys.el, address, &walk);

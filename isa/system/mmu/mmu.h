@@ -3,9 +3,6 @@
 
 #include "isa/system/system.h"
 
-/* The fields of SystemState.memory_view. The regime is 0 while the MMU is off. */
-enum { VIEW_REGIME = 3, VIEW_SECURE = 4 };
-
 typedef enum FaultType {
     FAULT_NONE,
     FAULT_ADDRESS_SIZE,

@@ -87,24 +87,16 @@ void forget_translations(Cpu *cpu)
 
 /* ---- Changes of context */
 
-Dependencies context_changes(const TranslationContext *from, const TranslationContext *to)
-{
-    Dependencies changes = (from->roots[0] != to->roots[0] ? ON_TTBR0 : 0) |
-                           (from->roots[1] != to->roots[1] ? ON_TTBR1 : 0) |
-                           (to->pan && !from->pan ? ON_PAN : 0);
-    for (uint32_t fields = from->dacr ^ to->dacr; fields; fields &= fields - 1)
-        changes |= 1 << lowest_bit(fields) / 2;
-    return changes;
-}
-
 /* A suspended view's masks are all ones, which could match only one of the untagged entries. */
-static void set_masks(const Cpu *cpu, uint64_t *masks, bool privileged)
+INLINE void set_masks(const Cpu *cpu, uint64_t *restrict masks, bool privileged)
 {
-    uint64_t tag = privileged ? TLB_PRIVILEGED_TAG : 0, checked = cpu->checks_unaligned ? UINT64_MAX : 0;
-    if (cpu->tlb.views[privileged].is_suspended)
-        tag = UINT64_MAX;
+    static const uint64_t offsets[2][ELEMENT_SIZES] = {{0xfff, 0xfff, 0xfff, 0xfff, 0xfff},
+                                                       {0xfff, 0xffe, 0xffc, 0xff8, 0xff0}};
+    uint64_t tag = cpu->tlb.views[privileged].is_suspended ? UINT64_MAX : privileged ? TLB_PRIVILEGED_TAG : 0;
+    const uint64_t *offset = offsets[cpu->checks_unaligned];
+#pragma GCC unroll 8
     for (unsigned size = 0; size < ELEMENT_SIZES; size++)
-        masks[size] = tag | (PAGE_BYTES - 1 - (ones(size) & checked));
+        masks[size] = tag | offset[size];
 }
 
 static void refresh_views(Cpu *cpu)
@@ -117,7 +109,7 @@ static void refresh_views(Cpu *cpu)
             view->suspended_misses = 0;
     }
     set_masks(cpu, tlb->masks, cpu->sys.el);
-    set_masks(cpu, tlb->unprivileged_masks, !unprivileged_access_applies(cpu));
+    set_masks(cpu, tlb->unprivileged_masks, cpu->sys.el && !unprivileged_access_applies(cpu));
     for (size_t i = TLB_TAGGED_ENTRIES; tlb->has_untagged_entries && i < TLB_ENTRIES; i++)
         tlb->read.pages[i] = tlb->write.pages[i] = 0;
     tlb->has_untagged_entries = false;

@@ -22,7 +22,20 @@ uint8_t *tlb_find(Cpu *cpu, uint64_t address, unsigned count, AccessKind kind, b
 
 /* Follows a change of the exception level, of checks_unaligned or big_endian, or of the context. */
 void tlb_refresh(Cpu *cpu);
-Dependencies context_changes(const TranslationContext *from, const TranslationContext *to);
+
+INLINE Dependencies changed_domains(uint32_t old_dacr, uint32_t new_dacr)
+{
+    Dependencies changes = 0;
+    for (uint32_t fields = old_dacr ^ new_dacr; fields; fields &= fields - 1)
+        changes |= 1 << lowest_bit(fields) / 2;
+    return changes;
+}
+
+INLINE Dependencies context_changes(const TranslationContext *from, const TranslationContext *to)
+{
+    return (from->roots[0] != to->roots[0] ? ON_TTBR0 : 0) | (from->roots[1] != to->roots[1] ? ON_TTBR1 : 0) |
+           (to->pan && !from->pan ? ON_PAN : 0) | changed_domains(from->dacr, to->dacr);
+}
 
 /* Each of these forgets at least what it says. They leave blocks alone. */
 void tlb_flush(Cpu *cpu);

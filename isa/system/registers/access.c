@@ -7,6 +7,7 @@
 #include "isa/system/instructions.h"
 #include "isa/system/pstate.h"
 #include "isa/system/registers/gic.h"
+#include "isa/system/registers/known_accesses.h"
 #include "isa/system/registers/registers.h"
 #include "isa/system/registers/timer.h"
 
@@ -240,12 +241,23 @@ static uint64_t read_as_guest(Cpu *cpu, const Op *op, SystemRegisterId id)
     return value;
 }
 
+/* Debug registers are left out, since even a read of one may have an effect. */
+static void remember_if_plain(Cpu *cpu, const Op *op, RegisterAccess access, SystemRegisterId id)
+{
+    if (!cpu->chain.running || id == SYS_NONE || is_wide(access) || bits(access.encoding, 15, 14) != 3)
+        return;
+    Storage storage = storage_for_access(cpu, id, access.is_write);
+    if (storage.word)
+        remember_access(cpu, op, access.is_write, storage.word, storage.mask);
+}
+
 void move_from_system(Cpu *cpu, const Op *op, Form f)
 {
     RegisterAccess access = {op->imm, false, op->d, op->e};
     SystemRegisterId id = reach(cpu, access);
     uint64_t value = id == SYS_NONE ? 0 : read_as_guest(cpu, op, id);
     note_debug_read(cpu, underlying_register(id));
+    remember_if_plain(cpu, op, access, id);
     if (f.aarch32 && op->d == REG_PC32)
         write_flags(cpu, unpack_flags(value >> 28), f);
     else
@@ -272,6 +284,8 @@ void system_operation(Cpu *cpu, const Op *op, Form f)
         return;
     }
     check_operation(cpu, access, operation);
+    if (cpu->chain.running)
+        remember_access(cpu, op, true, NULL, 0);
     perform_system_operation(cpu, operation, read_reg(cpu, op->n, f));
 }
 
@@ -281,12 +295,11 @@ void move_to_system(Cpu *cpu, const Op *op, Form f)
         return system_operation(cpu, op, f);
     RegisterAccess access = {op->imm, true, op->n, op->m};
     SystemRegisterId id = reach(cpu, access);
-    if (id == SYS_DAIF && cpu->chain.running && interrupt_may_be_waiting(cpu))
-        cpu_exit_to_slow_path(cpu, op);
     if (id == SYS_CONTEXTIDR && cpu->chain.running && cpu->used_translations)
         cpu_exit_to_slow_path(cpu, op);
     uint64_t high = is_wide(access) ? read_reg(cpu, op->m, f) << 32 : 0;
     write_system_register(cpu, id, high | read_reg(cpu, op->n, f));
+    remember_if_plain(cpu, op, access, id);
 }
 
 void check_zero_block(Cpu *cpu, const Op *op, uint64_t address)

@@ -9,15 +9,9 @@
 #include "isa/system/pstate.h"
 #include "isa/system/registers/cpu_models.h"
 #include "isa/system/registers/gic.h"
+#include "isa/system/registers/known_accesses.h"
 #include "isa/system/registers/pmu.h"
 #include "isa/system/registers/timer.h"
-
-SystemRegisterId underlying_register(SystemRegisterId id)
-{
-    while (system_registers[id].view_of)
-        id = system_registers[id].view_of;
-    return id;
-}
 
 static bool belongs_to_aarch64(SystemRegisterId id)
 {
@@ -28,12 +22,6 @@ static bool belongs_to_aarch64(SystemRegisterId id)
 static uint64_t width_mask(SystemRegisterId id)
 {
     return ones(8 * system_register_bytes(id));
-}
-
-/* With SCR.NS set, Monitor mode is still Secure but reaches the Non-secure copies. */
-static bool reaches_other_bank(const Cpu *cpu, const SystemRegister *row)
-{
-    return row->banked && cpu->sys.secure_bank && scr_bit(cpu, SCR_NS);
 }
 
 /* AArch32's physical timer is banked too: its Secure copy is AArch64's CNTPS. */
@@ -66,25 +54,50 @@ static bool is_plain_storage(SystemRegisterId id)
            (row->write_effect == WRITE_JOINS_BLOCK && !row->in_pstate && !is_stack_pointer(id));
 }
 
-static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
+static Storage whole(const uint64_t *word)
+{
+    return (Storage){word, UINT64_MAX};
+}
+
+/* For a register that is no view. The word is null if its value has to be worked out. */
+INLINE Storage storage_of(const Cpu *cpu, SystemRegisterId id)
 {
     const SystemState *sys = &cpu->sys;
     if (is_plain_storage(id))
-        return sys->reg[id];
+        return whole(&sys->reg[id]);
     bool is_virtualised = sys->el == 1 && el2_is_enabled(cpu);
     switch (id) {
     case SYS_DAIF:
     case SYS_SPSEL:
     case SYS_PAN:
     case SYS_UAO:
-    case SYS_SSBS: return sys->pstate & system_registers[id].writable;
-    case SYS_CURRENTEL: return sys->el << 2;
+    case SYS_SSBS: return (Storage){&sys->pstate, system_registers[id].writable};
+    case SYS_CURRENTEL: return (Storage){in_aarch32(cpu) ? NULL : &sys->pstate, 3 << 2};
+    case SYS_DISR_EL1: return whole(&sys->reg[deferred_status_register(cpu)]);
+    case SYS_MIDR_EL1: return whole(&sys->reg[is_virtualised ? SYS_VPIDR_EL2 : id]);
+    case SYS_MPIDR_EL1: return whole(&sys->reg[is_virtualised ? SYS_VMPIDR_EL2 : id]);
+    case SYS_DCZID_EL0: return whole(access_trap(cpu, CHECK_ZERO, true).why ? NULL : &sys->reg[id]);
+    case SYS_ISR_EL1:
+    case SYS_CCSIDR_EL1: return whole(NULL);
+    default: break;
+    }
+    if (tells_time(id) || is_gic_register(id) || is_pmu_register(id) || is_active_debug_register(id))
+        return whole(NULL);
+    int slot = live_slot(cpu, id);
+    return whole(slot < 0 ? &sys->reg[id] : &cpu->regs.x[slot]);
+}
+
+static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
+{
+    enum { DCZID_PROHIBITED = 0x10 };
+    Storage storage = storage_of(cpu, id);
+    if (storage.word)
+        return *storage.word & storage.mask;
+    switch (id) {
+    case SYS_CURRENTEL: return cpu->sys.el << 2;
     case SYS_ISR_EL1: return interrupt_status(cpu);
-    case SYS_DISR_EL1: return sys->reg[deferred_status_register(cpu)];
-    case SYS_MIDR_EL1: return sys->reg[is_virtualised ? SYS_VPIDR_EL2 : id];
-    case SYS_MPIDR_EL1: return sys->reg[is_virtualised ? SYS_VMPIDR_EL2 : id];
     case SYS_CCSIDR_EL1: return selected_cache_geometry(cpu);
-    case SYS_DCZID_EL0: return sys->reg[id] | (access_trap(cpu, CHECK_ZERO, true).why ? 0x10 : 0);
+    case SYS_DCZID_EL0: return cpu->sys.reg[id] | DCZID_PROHIBITED;
     case SYS_CNTPCT_EL0: return timer_count(cpu, TIMER_PHYSICAL);
     case SYS_CNTVCT_EL0: return timer_count(cpu, TIMER_VIRTUAL);
     default: break;
@@ -93,12 +106,26 @@ static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
         return timer_read(cpu, id);
     if (is_gic_register(id))
         return access_gic_register(cpu, GIC_PEEK, id, 0);
-    if (is_pmu_register(id))
-        return pmu_read(cpu, id);
-    if (is_active_debug_register(id))
-        return debug_read(cpu, id);
-    int slot = live_slot(cpu, id);
-    return slot < 0 ? sys->reg[id] : cpu->regs.x[slot];
+    return is_pmu_register(id) ? pmu_read(cpu, id) : debug_read(cpu, id);
+}
+
+static uint64_t writable_bits(SystemRegisterId id)
+{
+    return system_registers[id].writable ? system_registers[id].writable : width_mask(id);
+}
+
+Storage storage_for_access(const Cpu *cpu, SystemRegisterId id, bool is_write)
+{
+    const SystemRegister *row = &system_registers[id];
+    SystemRegisterId state = underlying_register(id);
+    if (row->view_of && (row->view_of != state || row->upper || reaches_other_bank(cpu)))
+        return whole(NULL);
+    if (is_write && (system_registers[state].write_effect != WRITE_JOINS_BLOCK ||
+                     (state == SYS_CONTEXTIDR_EL1 && cpu->used_translations)))
+        return whole(NULL);
+    Storage storage = storage_of(cpu, state);
+    storage.mask &= is_write ? writable_bits(id) & writable_bits(state) : width_mask(id);
+    return storage;
 }
 
 uint64_t read_system_register(Cpu *cpu, SystemRegisterId id)
@@ -107,11 +134,19 @@ uint64_t read_system_register(Cpu *cpu, SystemRegisterId id)
     uint64_t value;
     if (!row->view_of)
         value = read_state(cpu, id);
-    else if (reaches_other_bank(cpu, row))
+    else if (row->banked && reaches_other_bank(cpu))
         value = cpu->sys.other_bank[row->view_of];
     else
         value = read_system_register(cpu, viewed_register(cpu, row));
     return value >> (row->upper ? 32 : 0) & width_mask(id);
+}
+
+/* Whether it could decide how an access to another register ends. The rest are what exceptions write. */
+static bool may_be_a_control(SystemRegisterId id)
+{
+    const SystemRegister *row = &system_registers[id];
+    return row->write_effect != WRITE_JOINS_BLOCK && row->write_effect != WRITE_CHANGES_CONTEXT &&
+           !row->in_pstate && !is_banked_general_register(id);
 }
 
 static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
@@ -122,6 +157,9 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     if (id == SYS_NONE || system_registers[id].ignores_writes)
         return;
     uint64_t old = sys->reg[id];
+    if (id == SYS_DACR32_EL2 && cpu->chain.running &&
+        (translations_may_be_stale(cpu) || changed_domains(old, value) & cpu->code_dependencies))
+        cpu_exit_to_slow_path(cpu, cpu->chain.op);
     int slot = live_slot(cpu, id);
     if (is_timer_register(id))
         timer_write(cpu, id, value);
@@ -133,7 +171,7 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
         debug_write(cpu, id, value);
     else if (slot >= 0)
         cpu->regs.x[slot] = value;
-    else
+    else if (!system_registers[id].in_pstate)
         sys->reg[id] = value;
 
     switch (id) {
@@ -167,6 +205,8 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     default: break;
     }
     WriteEffect effect = system_registers[id].write_effect;
+    if (may_be_a_control(id))
+        forget_known_accesses(cpu);
     if (effect == WRITE_CHANGES_CONTROLS)
         cpu_refresh(cpu);
     if (effect == WRITE_CHANGES_CONTEXT)
@@ -179,13 +219,13 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
 static void store(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
-    value &= row->writable ? row->writable : width_mask(id);
+    value &= writable_bits(id);
     if (!row->view_of) {
         write_state(cpu, id, value);
         return;
     }
     SystemRegisterId whole = viewed_register(cpu, row);
-    bool is_other = reaches_other_bank(cpu, row);
+    bool is_other = row->banked && reaches_other_bank(cpu);
     unsigned shift = row->upper ? 32 : 0;
     uint64_t old = is_other ? cpu->sys.other_bank[whole] : read_system_register(cpu, whole);
     uint64_t merged = (old & ~(width_mask(id) << shift)) | value << shift;
@@ -219,9 +259,27 @@ static const char *unsimulated_request(const Cpu *cpu, SystemRegisterId id, uint
     }
 }
 
+/* `slot` is the register's live_slot(). */
+static void note_write(Cpu *cpu, SystemRegisterId id, int slot)
+{
+    const SystemRegister *row = &system_registers[id];
+    StepEffects *effects = &cpu->effects;
+    if (slot >= 0)
+        effects->general_written |= UINT64_C(1) << slot;
+    else if (effects->system_write_count < MAX_SYSTEM_WRITES)
+        effects->system_writes[effects->system_write_count++] = row->name ? id : row->view_of;
+}
+
 void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
+    /* Every exception writes several registers that only hold their values. */
+    if (is_banked_general_register(id) ||
+        (row->write_effect == WRITE_JOINS_BLOCK && !row->in_pstate && id != SYS_CONTEXTIDR_EL1)) {
+        int slot = live_slot(cpu, id);
+        *(slot < 0 ? &cpu->sys.reg[id] : &cpu->regs.x[slot]) = value & writable_bits(id);
+        return note_write(cpu, id, slot);
+    }
     const char *request = unsimulated_request(cpu, id, value);
     if (request)
         cpu_halt(cpu, HALFSTEP_STUCK_NOT_SIMULATED, "%s, which halfstep does not simulate", request);
@@ -231,12 +289,8 @@ void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
     if (is_gic_register(underlying_register(id)) && row->read_level == NO_LEVEL &&
         !cpu->board->traits.has_gic_registers)
         return;
-    StepEffects *effects = &cpu->effects;
-    int slot = live_slot(cpu, id);
-    if (slot >= 0)
-        effects->general_written |= UINT64_C(1) << slot;
-    else if (!row->in_pstate && effects->system_write_count < MAX_SYSTEM_WRITES)
-        effects->system_writes[effects->system_write_count++] = row->name ? id : row->view_of;
+    if (!row->in_pstate)
+        note_write(cpu, id, live_slot(cpu, id));
 }
 
 static bool is_at_highest_level(const Cpu *cpu, SystemRegisterId id)

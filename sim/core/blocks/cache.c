@@ -5,6 +5,7 @@
 #include "isa/integer/branch.h"
 #include "isa/memory.h"
 #include "isa/system/mmu/table_pages.h"
+#include "isa/system/registers/known_accesses.h"
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 #include "sim/core/stitch/stitcher.h"
@@ -125,6 +126,7 @@ void blocks_flush(HalfstepMachine *machine)
     store->free_pages = 0;
     for (unsigned i = 0; i < SPACES; i++)
         store->spaces[i] = (Space){.context = store->spaces[i].context};
+    forget_known_accesses(&machine->cpu); /* which also depend on the model, and on --strict */
     stitcher_reset(cache->stitcher);
     cache->flushes++;
 }
@@ -324,6 +326,17 @@ static const Block *look_up(BlockStore *store, BlockKey key)
     return NULL;
 }
 
+enum { MANY_BLOCKS = 1 << 12 };
+
+/* These arrays fill from the start, so a large program wastes little of a huge page. */
+static void expect_many_blocks(BlockStore *store)
+{
+    host_prefer_huge_pages(store->ops, sizeof store->ops);
+    host_prefer_huge_pages(store->infos, sizeof store->infos);
+    host_prefer_huge_pages(store->places, sizeof store->places);
+    host_prefer_huge_pages(store->blocks, sizeof store->blocks);
+}
+
 /* `bytes` is the host's copy of the code page. */
 static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t code, const uint8_t *bytes)
 {
@@ -345,6 +358,8 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t c
     for (unsigned half = offset / 2; half < (offset + builder.bytes_used) / 2; half++)
         page->decoded[half / 8] |= 1 << half % 8;
 
+    if (cache->block_count == MANY_BLOCKS)
+        expect_many_blocks(store);
     Block *block = &store->blocks[cache->block_count++];
     *block = (Block){key, builder.op_count ? builder.ops : NULL, code, *bucket_of(store, key), page->blocks};
     page->block_count++;
@@ -385,17 +400,22 @@ const Op *blocks_find(HalfstepMachine *machine)
         return NULL;
     unsigned space = enter_space(cpu, store);
     BlockKey key = {cpu->regs.pc | (isa == ISA_T32), jump_cache_for(flags, space, isa), cpu->regs.it_state};
-    const Block *block = look_up(store, key);
-    if (!block)
-        block = recover_or_add_block(machine, key, space);
-    if (!block || !block->ops)
-        return NULL;
+    JumpTarget *jump = jump_entry(store, key);
+    const Op *first = jump->address == key.address && !key.it_state ? jump->op : NULL;
+    if (!first) {
+        const Block *block = look_up(store, key);
+        if (!block)
+            block = recover_or_add_block(machine, key, space);
+        if (!block || !block->ops)
+            return NULL;
+        first = block->ops;
+    }
     cpu->code_dependencies = store->spaces[space].dependencies;
     JumpTarget *jumps = cpu->chain.jumps = store->jumps[key.jump_cache];
     /* An empty entry is zero, which in the first would match address 0. */
     if (!jumps[0].op)
         jumps[0].address = 4;
     if (!key.it_state)
-        *jump_entry(store, key) = (JumpTarget){key.address, block->ops};
-    return block->ops;
+        *jump = (JumpTarget){key.address, first};
+    return first;
 }

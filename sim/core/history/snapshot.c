@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "isa/system/control.h"
-#include "isa/system/mmu/tlb.h"
 #include "sim/core/history/history.h"
 
 typedef struct SavedPage {
@@ -59,8 +58,7 @@ void state_restore(HalfstepMachine *machine, const SavedState *state)
     devices_restore(&machine->devices, state->devices);
     memcpy(&machine->used_translations, state->devices + machine->devices.states_size,
            state->size - sizeof(SavedState) - machine->devices.states_size);
-    forget_translations(cpu);
-    tlb_refresh(cpu);
+    cpu_forget_cached_state(cpu);
 }
 
 void page_restore(HalfstepMachine *machine, uint64_t physical, const uint8_t *bytes, uint32_t epoch)
