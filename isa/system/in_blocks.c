@@ -18,7 +18,7 @@ static bool write_can_join_block(uint32_t encoding)
         return operation->action != ACTION_TRANSLATE;
     SystemRegisterId id = underlying_register(find_system_register(encoding));
     return system_registers[id].write_effect == WRITE_JOINS_BLOCK || system_registers[id].in_pstate ||
-           id == SYS_DACR32_EL2;
+           id == SYS_DACR32_EL2 || id == SYS_VBAR_EL1;
 }
 
 bool system_op_can_join_block(const Operation *operation, const Op *op)
@@ -41,40 +41,18 @@ bool system_op_can_join_block(const Operation *operation, const Op *op)
     return false;
 }
 
-#define KNOWN_HANDLER(name, operation, ...)           \
-    static void name(Cpu *cpu, const Op *op)          \
-    {                                                 \
-        operation(cpu, op, (Form){0}, ##__VA_ARGS__); \
-        dispatch(cpu, op + 1);                        \
-    }
-
-KNOWN_HANDLER(run_known_read, read_known_register)
-KNOWN_HANDLER(run_known_write, write_known_register, false)
-KNOWN_HANDLER(run_known_daif_write, write_known_register, true)
-KNOWN_HANDLER(run_known_no_operation, known_cache_operation, false, false)
-KNOWN_HANDLER(run_known_clean, known_cache_operation, true, false)
-KNOWN_HANDLER(run_known_invalidate, known_cache_operation, true, true)
-
 Handler unspecialised_handler(const Operation *operation, Op *op)
 {
-    if (operation != &operation_move_from_system && !is_write(operation))
+    if (is_write(operation))
+        return known_access_handler(op, true);
+    if (operation != &operation_move_from_system)
         return run_unspecialised;
-    SystemRegisterId id = underlying_register(find_system_register(op->imm));
-    op->index = known_access_index(op->imm);
-    if (!is_write(operation)) {
-        if (op->imm & ENCODING_SPACE && op->d == REG_PC32)
-            return run_unspecialised;
-        return id == SYS_CNTPCT_EL0   ? run_physical_count
-               : id == SYS_CNTVCT_EL0 ? run_virtual_count
-                                      : run_known_read;
-    }
-    const SystemOperation *maintenance = find_system_operation(op->imm);
-    if (!maintenance)
-        return id == SYS_DAIF ? run_known_daif_write : run_known_write;
-    switch (maintenance->action) {
-    case ACTION_NOTHING: return run_known_no_operation;
-    case ACTION_CLEAN: return run_known_clean;
-    case ACTION_INVALIDATE: return run_known_invalidate;
-    default: return run_unspecialised;
+    Handler handler = known_access_handler(op, false);
+    if (handler == run_unspecialised)
+        return handler;
+    switch (underlying_register(find_system_register(op->imm))) {
+    case SYS_CNTPCT_EL0: return run_physical_count;
+    case SYS_CNTVCT_EL0: return run_virtual_count;
+    default: return handler;
     }
 }

@@ -307,6 +307,7 @@ static void compare_blocks_with_steps(bool aarch32)
         }
         (aarch32 ? make_a32_kernel : make_a64_kernel)(k);
         HalfstepMachine *stepped = machine_for(k, seed), *run = machine_for(k, seed);
+        run->cpu.tlb.flatness.has_ended = seed % 5 != 0;
         if (seed & 1)
             run->stitch_threshold = 0;
         HalfstepStop stop = HALFSTEP_LIMIT;

@@ -29,6 +29,7 @@ static void set(HalfstepMachine *machine, const char *name, uint64_t value)
 static HalfstepMachine *machine_with_tables(const uint32_t *code, size_t size)
 {
     HalfstepMachine *machine = machine_running(code, size);
+    machine->cpu.tlb.flatness.has_ended = true; /* trying offsets would flush the TLB */
     put(machine, ROOT + 8, LEVEL_2 + 3);
     put(machine, LEVEL_2, CODE | KERNEL_BLOCK);
     put(machine, LEVEL_2 + 8, LEVEL_3 + 3);

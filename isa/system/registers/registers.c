@@ -1,6 +1,7 @@
 /* What reading and writing each system register does. */
 #include "isa/system/registers/registers.h"
 
+#include "isa/stencil.h"
 #include "isa/system/control.h"
 #include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/traps.h"
@@ -141,12 +142,21 @@ uint64_t read_system_register(Cpu *cpu, SystemRegisterId id)
     return value >> (row->upper ? 32 : 0) & width_mask(id);
 }
 
-/* Whether it could decide how an access to another register ends. The rest are what exceptions write. */
+/* Whether it could decide how an access to another register ends. The rest are written at every exception. */
 static bool may_be_a_control(SystemRegisterId id)
 {
     const SystemRegister *row = &system_registers[id];
     return row->write_effect != WRITE_JOINS_BLOCK && row->write_effect != WRITE_CHANGES_CONTEXT &&
-           !row->in_pstate && !is_banked_general_register(id);
+           !row->in_pstate && !is_banked_general_register(id) && id != SYS_VBAR_EL1;
+}
+
+/* For a register whose writes join blocks. */
+static bool outdates_blocks(const Cpu *cpu, SystemRegisterId id, uint64_t old, uint64_t value)
+{
+    if (id == SYS_VBAR_EL1) /* whether there is one decides whether SP's alignment is checked */
+        return !old || !value || interrupt_may_be_waiting(cpu);
+    return id == SYS_DACR32_EL2 &&
+           (translations_may_be_stale(cpu) || changed_domains(old, value) & cpu->code_dependencies);
 }
 
 static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
@@ -157,8 +167,7 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     if (id == SYS_NONE || system_registers[id].ignores_writes)
         return;
     uint64_t old = sys->reg[id];
-    if (id == SYS_DACR32_EL2 && cpu->chain.running &&
-        (translations_may_be_stale(cpu) || changed_domains(old, value) & cpu->code_dependencies))
+    if (cpu->chain.running && outdates_blocks(cpu, id, old, value))
         cpu_exit_to_slow_path(cpu, cpu->chain.op);
     int slot = live_slot(cpu, id);
     if (is_timer_register(id))
@@ -207,7 +216,7 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     WriteEffect effect = system_registers[id].write_effect;
     if (may_be_a_control(id))
         forget_known_accesses(cpu);
-    if (effect == WRITE_CHANGES_CONTROLS)
+    if (effect == WRITE_CHANGES_CONTROLS && !cpu->chain.running) /* a block gives up any that matters */
         cpu_refresh(cpu);
     if (effect == WRITE_CHANGES_CONTEXT)
         tlb_refresh(cpu);

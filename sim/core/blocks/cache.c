@@ -42,7 +42,7 @@ typedef struct CodePage {
     uint8_t space;
     bool is_attached;  /* if not, nothing leads to its blocks, which wait for the mapping to come back */
     uint32_t position; /* in Space.attached */
-    uint32_t block_count, verifications;
+    uint32_t block_count;
     uint32_t next; /* mapping of the same physical page, or free record */
     uint32_t blocks;
     uint32_t entries;                    /* the ops of other pages that are linked to its blocks */
@@ -51,8 +51,11 @@ typedef struct CodePage {
 
 typedef struct AttachedPage {
     uint64_t address;
+    uint64_t root_descriptor; /* the first of its walk, */
+    uint8_t root_span_bits;   /* as in Lookup; 0 with the MMU off */
     uint32_t code;
     Dependencies dependencies;
+    int32_t credit; /* for verifying it again */
 } AttachedPage;
 
 typedef struct Space {
@@ -159,17 +162,32 @@ bool blocks_links_within_page(const BlockCache *cache, const Op *from)
            store->places[from - store->ops].page == store->places[from->link - store->ops].page;
 }
 
-static void attach_page(BlockStore *store, uint32_t code, Dependencies dependencies)
+static void note_walk(Cpu *cpu, AttachedPage *attached, const Walk *walk)
+{
+    watch_descriptors(cpu, walk, attached->address, true);
+    attached->dependencies = dependencies_of(walk);
+    attached->root_descriptor = walk->lookup_count ? walk->lookups[0].descriptor : 0;
+    attached->root_span_bits = walk->lookup_count ? walk->lookups[0].span_bits : 0;
+}
+
+/* It is not worth verifying a page over and over when it may no longer be in use. Once that has cost as much
+ * as linking its blocks again would, it is detached. These are the costs, roughly. */
+enum { COST_OF_COMPARING = 1, COST_OF_WALKING = 32, COST_OF_ATTACHING = 64, COST_OF_LINKING = 32 };
+
+static void attach_page(Cpu *cpu, BlockStore *store, uint32_t code, const Walk *walk)
 {
     CodePage *page = &store->pages[code - 1];
     Space *space = &store->spaces[page->space];
     if (!page->is_attached)
         page->position = space->count++;
     page->is_attached = true;
-    page->verifications = 0;
-    store->attached[page->space][page->position] = (AttachedPage){page->address, code, dependencies};
+    AttachedPage *attached = &store->attached[page->space][page->position];
+    *attached = (AttachedPage){.address = page->address,
+                               .code = code,
+                               .credit = COST_OF_ATTACHING + COST_OF_LINKING * page->block_count};
+    note_walk(cpu, attached, walk);
     widen_range(&space->bounds, (VirtualRange){page->address, page->address + (PAGE_BYTES - 1)});
-    space->dependencies |= dependencies;
+    space->dependencies |= attached->dependencies;
 }
 
 static void detach_page(BlockStore *store, CodePage *page)
@@ -250,19 +268,35 @@ static uint32_t code_page(HalfstepMachine *machine, uint64_t address, uint64_t p
     return state->code = code;
 }
 
-/* Translating a page counts as using it, so while stale translations are looked for, that must wait until the
- * guest goes there again. Nor is it worth doing over and over for a page that may no longer be in use. Once
- * that has cost as much as linking its blocks again would, the page is detached. */
-static bool verify_page(Cpu *cpu, CodePage *page, AttachedPage *attached)
+/* Address spaces share their kernel, from the descriptors of the root table on. So after a change of TTBR, a
+ * page is where it was if another with the same root descriptor has just been walked to. These are those. */
+enum { WITNESSES = 64 };
+
+typedef struct Witness {
+    uint64_t span, root_descriptor;
+} Witness;
+
+static bool verify_page(Cpu *cpu, const CodePage *page, AttachedPage *attached, bool only_root_changed,
+                        Witness *witnesses)
 {
-    enum { FREE_VERIFICATIONS = 8 };
+    /* Translating a page counts as using it, so while stale translations are looked for, that must wait
+     * until the guest goes there again. */
+    if (cpu->used_translations || attached->credit <= 0)
+        return false;
+    uint64_t span = attached->address >> attached->root_span_bits;
+    Witness *witness = &witnesses[span % WITNESSES];
+    if (only_root_changed && witness->span == span && witness->root_descriptor == attached->root_descriptor) {
+        attached->credit -= COST_OF_COMPARING;
+        return true;
+    }
+    attached->credit -= COST_OF_WALKING;
     Walk walk;
-    if (cpu->used_translations || page->verifications++ > FREE_VERIFICATIONS + page->block_count ||
-        !try_walk_for_access(cpu, page->address, ACCESS_FETCH, cpu->sys.el, &walk) ||
+    if (!try_walk_for_access(cpu, attached->address, ACCESS_FETCH, cpu->sys.el, &walk) ||
         walk.physical != page->physical)
         return false;
-    watch_descriptors(cpu, &walk, page->address, true);
-    attached->dependencies = dependencies_of(&walk);
+    note_walk(cpu, attached, &walk);
+    if (only_root_changed)
+        *witness = (Witness){span, attached->root_descriptor};
     return true;
 }
 
@@ -270,14 +304,16 @@ static bool verify_page(Cpu *cpu, CodePage *page, AttachedPage *attached)
 static void verify_mappings(Cpu *cpu, BlockStore *store, unsigned number, Dependencies changes)
 {
     Space *space = &store->spaces[number];
+    Witness witnesses[WITNESSES] = {0}; /* no valid descriptor is zero */
     space->bounds = (VirtualRange){0};
     space->dependencies = 0;
     for (unsigned i = space->count; i-- > 0;) {
         AttachedPage *attached = &store->attached[number][i];
         CodePage *page = &store->pages[attached->code - 1];
-        bool is_in_doubt =
-            (attached->dependencies & changes) || range_holds(space->unverified, attached->address);
-        if (is_in_doubt && !verify_page(cpu, page, attached)) {
+        Dependencies changed = attached->dependencies & changes;
+        bool was_remapped = range_holds(space->unverified, attached->address);
+        bool only_root_changed = !was_remapped && !(changed & ~(ON_TTBR0 | ON_TTBR1));
+        if ((changed || was_remapped) && !verify_page(cpu, page, attached, only_root_changed, witnesses)) {
             detach_page(store, page);
             continue;
         }
@@ -383,9 +419,8 @@ static const Block *recover_or_add_block(HalfstepMachine *machine, BlockKey key,
     if (cache->op_count + MAX_BLOCK_OPS > MAX_OPS || cache->block_count == MAX_BLOCKS ||
         cache->page_count == MAX_CODE_PAGES)
         blocks_flush(machine);
-    watch_descriptors(cpu, &walk, address, true);
     uint32_t code = code_page(machine, address, physical, space);
-    attach_page(cache->store, code, dependencies_of(&walk));
+    attach_page(cpu, cache->store, code, &walk);
     const Block *block = look_up(cache->store, key);
     return block ? block : add_block(machine, key, code, region->host + (physical - region->base));
 }
