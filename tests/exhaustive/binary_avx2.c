@@ -4,20 +4,23 @@
 INLINE void ask_reference(FpCall call, FpEnv modes, Batch *batch)
 {
     uint64_t flags = 0;
+    __m128i want = _mm_setzero_si128();
     for (unsigned lane = 0; lane < 8; lane++) {
-        uint64_t x = batch->operands[0][lane], y = batch->operands[1][lane];
+        uint64_t x = batch->operands[0][lane], y = batch->operands[1][lane], result;
         FpEnv env = modes;
         switch (call.operation) {
-        case FP_OP_ADD: batch->want[lane] = fp_add(FP_HALF, x, y, &env); break;
-        case FP_OP_SUB: batch->want[lane] = fp_sub(FP_HALF, x, y, &env); break;
-        case FP_OP_MUL: batch->want[lane] = fp_mul(FP_HALF, x, y, &env); break;
-        case FP_OP_DIV: batch->want[lane] = fp_div(FP_HALF, x, y, &env); break;
-        case FP_OP_COMPARE: batch->want[lane] = fp_compare(FP_HALF, x, y, call.signals, &env); break;
-        default: batch->want[lane] = fp_extremum(FP_HALF, x, y, call.which, &env); break;
+        case FP_OP_ADD: result = fp_add(FP_HALF, x, y, &env); break;
+        case FP_OP_SUB: result = fp_sub(FP_HALF, x, y, &env); break;
+        case FP_OP_MUL: result = fp_mul(FP_HALF, x, y, &env); break;
+        case FP_OP_DIV: result = fp_div(FP_HALF, x, y, &env); break;
+        case FP_OP_COMPARE: result = fp_compare(FP_HALF, x, y, call.signals, &env); break;
+        default: result = fp_extremum(FP_HALF, x, y, call.which, &env); break;
         }
+        want = _mm_alignr_epi8(_mm_cvtsi32_si128((int)result), want, 2);
         flags |= (uint64_t)env.flags << 8 * lane;
     }
-    memcpy(batch->flags, &flags, sizeof flags);
+    _mm_store_si128((__m128i *)batch->want, want);
+    _mm_store_si128((__m128i *)batch->flags, _mm_cvtsi64_si128((int64_t)flags));
 }
 
 INLINE __m128i vector_of(const uint16_t halves[8])
@@ -64,7 +67,7 @@ INLINE Batch directed(Batch batch, FpRounding rounding)
     want += outwards;
     flags |= (__v8hu)((want & 0x7fff) == 0x7c00) & -outwards & FP_OVERFLOW;
     _mm_store_si128((__m128i *)batch.want, (__m128i)want);
-    _mm_storeu_si64(batch.flags, _mm_packus_epi16((__m128i)flags, (__m128i)flags));
+    _mm_store_si128((__m128i *)batch.flags, _mm_packus_epi16((__m128i)flags, (__m128i)flags));
     return batch;
 }
 

@@ -37,7 +37,8 @@ ANY_X86 static inline int run_part(const Part *parts, size_t count, int argc, ch
 typedef struct Batch {
     uint16_t operands[3][8] __attribute__((aligned(16)));
     uint16_t want[8] __attribute__((aligned(16)));
-    uint8_t flags[8];
+    uint8_t flags[16]
+        __attribute__((aligned(16))); /* eight, in a whole vector so that a copy does not stall */
 } Batch;
 
 __attribute__((noreturn, cold)) static inline void fail_lane(const char *who, FpCall call, FpEnv env,
@@ -61,6 +62,17 @@ INLINE uint8_t flags_of(const Batch *batch, unsigned first, unsigned lanes)
     return lanes == 1 ? batch->flags[first] : all | all >> 8;
 }
 
+/* A kernel loads the flags and modes as one word, and would wait long for stores of single bytes. */
+INLINE void copy_in_one_store(FpEnv *copy, FpEnv env)
+{
+    uint64_t word = env.flags | env.rounding << 8 * offsetof(FpEnv, rounding) | env.flush * FP_HOST_FZ |
+                    env.flush_half * FP_HOST_FZ16 |
+                    (uint64_t)env.default_nan << 8 * offsetof(FpEnv, default_nan);
+    __asm__("" : "+r"(word));
+    *copy = (FpEnv){0};
+    memcpy(copy, &word, sizeof word);
+}
+
 /* Runs the kernel on all eight lanes of the batch, or on the one numbered `first`. */
 INLINE void check_kernel(FpCall call, FpEnv env, const Batch *batch, unsigned first, unsigned lanes)
 {
@@ -69,12 +81,13 @@ INLINE void check_kernel(FpCall call, FpEnv env, const Batch *batch, unsigned fi
         in[position] = lanes == 1 ? _mm_set1_epi16(batch->operands[position][first])
                                   : _mm_load_si128((const __m128i *)batch->operands[position]);
     uint8_t flags = env.flags | flags_of(batch, first, lanes);
+    FpEnv after;
+    copy_in_one_store(&after, env);
     uint32_t word;
-    if (lanes == 1 && host_word_kernel(&call, in, &word, &env) &&
+    if (lanes == 1 && host_word_kernel(&call, in, &word, &after) &&
         UNLIKELY(word != batch->want[first] || flags != env.flags))
         fail_lane("the kernel for words", call, env, batch, first, (FpOutcome){word, env.flags},
                   (FpOutcome){batch->want[first], flags});
-    FpEnv after = env;
     if (!host_kernel(FP_HALF, lanes, &call, in, &out, &after))
         abort(); /* none of these kernels may decline */
     __m128i want =
