@@ -65,8 +65,8 @@ typedef struct TlbView {
 /* Elements are of 1 to 16 bytes. */
 enum { ELEMENT_SIZES = 5 };
 
-/* The pages of most bare-metal programs all have the same offset. While the first level is flat, which means that
- * it admits only that offset, stitched code can start an access without waiting for its entry. */
+/* The pages of most bare-metal programs all have the same offset. While the first level is flat, which means
+ * that it admits only that offset, stitched code can start an access without waiting for its entry. */
 typedef struct Flatness {
     uintptr_t offset;
     unsigned refusals; /* of pages with another */
@@ -82,9 +82,10 @@ typedef struct Tlb {
     uint64_t masks[ELEMENT_SIZES];
     uint64_t unprivileged_masks[ELEMENT_SIZES]; /* for LDTR and its kin */
     Flatness flatness;
-    TranslationContext context;                 /* the current one */
-    TlbView views[2];                           /* by privilege */
-    uint32_t store_flushes;                     /* how often every page has been closed to fast stores */
+    TranslationContext context; /* the current one */
+    TlbView views[2];           /* by privilege */
+    uint32_t store_flushes;     /* how often every page has been closed to fast stores */
+    unsigned collisions;        /* in the first level */
     bool has_tagged_addresses;
     bool has_untagged_entries;        /* past TLB_TAGGED_ENTRIES */
     _Alignas(16) uint8_t joined[256]; /* the bytes of a load from two pages that are apart in the host */

@@ -312,8 +312,9 @@ static void enter_aarch32(Cpu *cpu, const Exception *exception, const ExceptionE
         link_offset = 2;
     if (current_mode(cpu) == MODE_MON)
         cpu->sys.reg[SYS_SCR_EL3] &= ~UINT64_C(1);
-    /* The mode comes first, because it chooses which copy of SCTLR governs the rest. */
-    set_pstate_controls(cpu, (cpu->sys.pstate & ~PSTATE_MODE) | entry->mode);
+    /* With EL3 the mode comes first, because it chooses which copy of SCTLR governs the rest. */
+    if (cpu->sys.highest_el == 3)
+        set_pstate_controls(cpu, (cpu->sys.pstate & ~PSTATE_MODE) | entry->mode);
     uint64_t sctlr = sctlr_for(cpu, entry->el);
     set_whole_pstate(cpu, (saved & (0xf0000000 | KEPT)) | aarch32_masks(cpu, exception->kind, entry->mode) |
                               (leaves_non_secure ? 0 : pan_on_entry(cpu, entry)) |

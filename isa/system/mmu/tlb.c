@@ -190,7 +190,7 @@ static void enter_in_first_level(Cpu *cpu, uint64_t page, const uint8_t *host, A
                                  bool privileged)
 {
     size_t index = tlb_index(page);
-    if (kind == ACCESS_FETCH || !admit_offset(cpu, (uintptr_t)host - page))
+    if (!admit_offset(cpu, (uintptr_t)host - page))
         return;
     if (UNLIKELY(index >= TLB_TAGGED_ENTRIES)) {
         if (privileged != (cpu->sys.el != 0))
@@ -214,12 +214,12 @@ static bool admit_store(Cpu *cpu, RecentPage *recent, uint64_t address, unsigned
     return code != CODE_IN_BYTES && note_store_in_block(cpu, address, physical, count);
 }
 
-INLINE uint8_t *use_recent(Cpu *cpu, RecentPage *recent, uint64_t address, unsigned count, AccessKind kind,
-                           bool privileged)
+__attribute__((noinline)) static uint8_t *use_recent(Cpu *cpu, RecentPage *recent, uint64_t address,
+                                                     unsigned count, AccessKind kind, bool privileged)
 {
     if (recent->is_guarded && !admit_store(cpu, recent, address, count))
         return NULL;
-    if (!recent->is_guarded)
+    if (!recent->is_guarded && kind != ACCESS_FETCH)
         enter_in_first_level(cpu, address & -(uint64_t)PAGE_BYTES, recent->host, kind, privileged);
     return recent->host + address % PAGE_BYTES;
 }
@@ -248,11 +248,21 @@ __attribute__((noinline)) static uint8_t *refill(Cpu *cpu, uint64_t address, uns
     return use_recent(cpu, recent, address, count, kind, privileged);
 }
 
+/* Two pages that took turns in an entry would both miss every time, so one mostly keeps it. */
+INLINE bool yields_to_other_page(Tlb *tlb, uint64_t page, AccessKind kind)
+{
+    enum { COLLISIONS_PER_EVICTION = 32 };
+    uint64_t entry = table_for(tlb, kind)->pages[tlb_index(page)];
+    return entry && (entry ^ page) >> 32 && ++tlb->collisions % COLLISIONS_PER_EVICTION;
+}
+
 uint8_t *tlb_find(Cpu *cpu, uint64_t address, unsigned count, AccessKind kind, bool privileged)
 {
     uint64_t page = address & -(uint64_t)PAGE_BYTES;
     RecentPage *recent = recent_page(&cpu->tlb, page, kind, privileged);
     if (recent->key != recent_key(page, privileged) || cpu->tlb.views[privileged].is_suspended)
         return refill(cpu, address, count, kind, privileged);
+    if (kind == ACCESS_FETCH || (!recent->is_guarded && yields_to_other_page(&cpu->tlb, page, kind)))
+        return recent->host + address % PAGE_BYTES;
     return use_recent(cpu, recent, address, count, kind, privileged);
 }

@@ -20,7 +20,7 @@ static bool belongs_to_aarch64(SystemRegisterId id)
     return space == ENCODING_A64 || space == ENCODING_NONE_A64;
 }
 
-static uint64_t width_mask(SystemRegisterId id)
+INLINE uint64_t width_mask(SystemRegisterId id)
 {
     return ones(8 * system_register_bytes(id));
 }
@@ -110,7 +110,7 @@ static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
     return is_pmu_register(id) ? pmu_read(cpu, id) : debug_read(cpu, id);
 }
 
-static uint64_t writable_bits(SystemRegisterId id)
+INLINE uint64_t writable_bits(SystemRegisterId id)
 {
     return system_registers[id].writable ? system_registers[id].writable : width_mask(id);
 }
@@ -279,14 +279,22 @@ static void note_write(Cpu *cpu, SystemRegisterId id, int slot)
         effects->system_writes[effects->system_write_count++] = row->name ? id : row->view_of;
 }
 
+/* Every exception writes several of these, so they skip the checks that others need. */
+static bool only_holds_value(SystemRegisterId id)
+{
+    const SystemRegister *row = &system_registers[id];
+    return is_banked_general_register(id) ||
+           (row->write_effect == WRITE_JOINS_BLOCK && !row->in_pstate && id != SYS_CONTEXTIDR_EL1);
+}
+
 void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
-    /* Every exception writes several registers that only hold their values. */
-    if (is_banked_general_register(id) ||
-        (row->write_effect == WRITE_JOINS_BLOCK && !row->in_pstate && id != SYS_CONTEXTIDR_EL1)) {
-        int slot = live_slot(cpu, id);
-        *(slot < 0 ? &cpu->sys.reg[id] : &cpu->regs.x[slot]) = value & writable_bits(id);
+    SystemRegisterId state = row->view_of ? row->view_of : id;
+    if (!row->banked && !row->upper && only_holds_value(state)) {
+        int slot = live_slot(cpu, state);
+        uint64_t *word = slot < 0 ? &cpu->sys.reg[state] : &cpu->regs.x[slot];
+        *word = (row->view_of ? *word & ~width_mask(id) : 0) | (value & writable_bits(id));
         return note_write(cpu, id, slot);
     }
     const char *request = unsimulated_request(cpu, id, value);
