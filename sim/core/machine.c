@@ -14,7 +14,6 @@
 #include "sim/core/explain/dry_run.h"
 #include "sim/core/history/history.h"
 #include "sim/core/host.h"
-#include "sim/core/stitch/stitcher.h"
 #include "sim/support/address_space.h"
 
 static bool add_row(HalfstepMachine *machine, const DeviceRow *row)
@@ -85,8 +84,8 @@ static HalfstepMachine *create(const BoardType *type, const HalfstepVirtOptions 
     const char *portable = getenv("HALFSTEP_PORTABLE");
     halfstep_set_portable(machine, portable && *portable && strcmp(portable, "0") != 0);
     const char *threshold = getenv("HALFSTEP_STITCH_THRESHOLD");
-    machine->stitch_threshold =
-        threshold && *threshold ? (unsigned)strtoul(threshold, NULL, 10) : DEFAULT_STITCH_THRESHOLD;
+    machine->stitching =
+        stitch_policy(threshold && *threshold ? (unsigned)strtoul(threshold, NULL, 10) : DEFAULT_STITCH_THRESHOLD);
     halfstep_set_cpu(machine, "max");
     halfstep_reset(machine, HALFSTEP_A64, 0);
     return machine;
@@ -219,7 +218,7 @@ void halfstep_set_portable(HalfstepMachine *machine, bool portable)
 
 void halfstep_set_interpret(HalfstepMachine *machine, bool interprets)
 {
-    machine->interprets = interprets;
+    machine->stitching.is_off = interprets;
     blocks_flush(machine);
 }
 

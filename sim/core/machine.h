@@ -11,6 +11,7 @@
 #include "sim/core/memory.h"
 #include "sim/core/observers.h"
 #include "sim/core/step.h"
+#include "sim/core/stitch/stitcher.h"
 #include "sim/loader/boot.h"
 #include "sim/semihosting/semihosting.h"
 
@@ -46,8 +47,7 @@ struct HalfstepMachine {
     bool has_warned_of_processors;
     HalfstepReset reset;
     bool uses_host_paths;
-    bool interprets;           /* no block is to be stitched */
-    unsigned stitch_threshold; /* how many times a block is interpreted first */
+    StitchPolicy stitching;
     bool is_calling_console;
     bool host_failed;    /* the current step ends the run with HALFSTEP_HOST_ERROR */
     bool step_abandoned; /* it does not count, and ends the run with HALFSTEP_INTERRUPTED */

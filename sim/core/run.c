@@ -5,7 +5,6 @@
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 #include "sim/core/step.h"
-#include "sim/core/stitch/stitcher.h"
 
 /* A build without tail calls uses a stack frame for each op of a chain, so chains are kept short. */
 enum { CHAIN_INSTRUCTIONS = 4000 };

@@ -31,7 +31,7 @@ void prepare_batch(HalfstepIsa isa, uint64_t seed, unsigned repeats, FILE *list,
  * slow|fast" for each that executed with QEMU's result, and then "cases N". */
 void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results);
 /* Reads a program a line, and prints "differs LINE TEXT" for each that blocks get wrong, then "steps N". */
-void compare_sequences(HalfstepIsa isa, uint64_t seed, bool portable, FILE *list);
+void compare_sequences(HalfstepIsa isa, uint64_t seed, FILE *list);
 /* Prints a line for each opcode: empty, or why it stopped the CPU. */
 void print_refusals(HalfstepIsa isa, const char *cpu, FILE *list);
 /* Copies the program's console to standard output and returns its exit status. Writes "ISA OPCODE ENTRY

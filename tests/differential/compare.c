@@ -12,7 +12,8 @@ enum { CLASS_STEP = 0x32, CLASS_BKPT = 0x38, CLASS_BRK = 0x3c };
 
 typedef struct Comparer {
     HalfstepIsa isa;
-    HalfstepMachine *slow_path, *portable, *host;
+    HalfstepMachine *slow_path, *engines[ENGINES];
+    unsigned case_count;
 } Comparer;
 
 /* No vector table is installed, so an exception leaves the machine as it was before the instruction. */
@@ -30,7 +31,7 @@ static HalfstepStep run_on_slow_path(Comparer *c, const Case *given, State *resu
 /* The first run builds the block and makes the pages reachable, so the second stays in fast handlers.
  * Returns whether it did, up to the stop. */
 static bool run_in_block(Comparer *c, HalfstepMachine *machine, const Case *given, const State *expected,
-                         bool needs_warming, State *result)
+                         unsigned rounds, State *result)
 {
     uint8_t saved[4], stop[4];
     HalfstepIsa landing_isa = c->isa == HALFSTEP_A64            ? HALFSTEP_A64
@@ -42,7 +43,7 @@ static bool run_in_block(Comparer *c, HalfstepMachine *machine, const Case *give
     if (plants_stop)
         halfstep_write_memory(machine, expected->pc, stop, size);
     uint64_t slow_path_steps = 0;
-    for (int round = 0; round <= needs_warming; round++) {
+    for (unsigned round = 0; round < rounds; round++) {
         set_state(machine, c->isa, &given->state);
         uint64_t before = machine->slow_path_steps;
         halfstep_run(machine, AMPLE_STEPS);
@@ -93,22 +94,23 @@ static void compare_case(Comparer *c, const Case *given, State *expected)
     if (!agrees(c, "slow path", given, &step, expected, &actual))
         return;
     bool stayed_in_block = false;
-    if (!target_cannot_hold_a_stop(given, expected)) {
-        bool needs_warming = step.access_count || step.branched;
-        run_in_block(c, c->portable, given, expected, needs_warming, &actual);
-        if (!agrees(c, "portable handlers", given, &step, expected, &actual))
+    /* Making a block hot takes long, so only some cases do. */
+    Engine end = c->case_count++ % 16 ? ENGINE_STITCHED_WHEN_HOT : ENGINES;
+    for (Engine engine = 0; engine < end && !target_cannot_hold_a_stop(given, expected); engine++) {
+        unsigned rounds = engine == ENGINE_STITCHED_WHEN_HOT ? DEFAULT_STITCH_THRESHOLD + 2
+                                                             : 1 + (step.access_count || step.branched);
+        bool stayed = run_in_block(c, c->engines[engine], given, expected, rounds, &actual);
+        if (!agrees(c, engine_names[engine], given, &step, expected, &actual))
             return;
-        stayed_in_block = run_in_block(c, c->host, given, expected, needs_warming, &actual);
-        if (!agrees(c, "host SIMD paths", given, &step, expected, &actual))
-            return;
+        stayed_in_block = engine == ENGINE_STITCHED ? stayed : stayed_in_block;
     }
     if (executed)
         printf("agrees %" PRIu32 " %d %s\n", given->line, step.entry, stayed_in_block ? "fast" : "slow");
 }
 
-static HalfstepMachine *load_machine(HalfstepIsa isa, bool portable, const Batch *batch)
+static HalfstepMachine *load_machine(HalfstepIsa isa, Engine engine, const Batch *batch)
 {
-    HalfstepMachine *machine = create_machine(HALFSTEP_BOARD_VIRT, isa, portable);
+    HalfstepMachine *machine = create_engine(engine, isa);
     if (!halfstep_write_memory(machine, BATCH_ADDRESS, batch->code, sizeof batch->code))
         die("%s", halfstep_error(machine));
     return machine;
@@ -119,12 +121,9 @@ void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results)
     Batch *batch = malloc(sizeof *batch);
     if (!batch || fread(batch, sizeof *batch, 1, input) != 1)
         die("cannot read the batch");
-    Comparer c = {
-        .isa = isa,
-        .slow_path = load_machine(isa, true, batch),
-        .portable = load_machine(isa, true, batch),
-        .host = load_machine(isa, false, batch),
-    };
+    Comparer c = {.isa = isa, .slow_path = load_machine(isa, ENGINE_PORTABLE, batch)};
+    for (Engine engine = 0; engine < ENGINES; engine++)
+        c.engines[engine] = load_machine(isa, engine, batch);
     for (uint64_t i = 0; i < batch->count; i++) {
         Case given, outcome;
         if (fread(&given, sizeof given, 1, input) != 1 ||
@@ -134,7 +133,7 @@ void compare_batch(HalfstepIsa isa, FILE *input, FILE *qemu_results)
     }
     printf("cases %" PRIu64 "\n", batch->count);
     halfstep_destroy(c.slow_path);
-    halfstep_destroy(c.portable);
-    halfstep_destroy(c.host);
+    for (Engine engine = 0; engine < ENGINES; engine++)
+        halfstep_destroy(c.engines[engine]);
     free(batch);
 }

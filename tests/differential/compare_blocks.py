@@ -64,12 +64,23 @@ def branch(isa, offset, generator):
     ))
 
 
+def comparison(isa, generator):
+    """CMP with a register or a small immediate, or SUBS of one."""
+    n, m, small, form = *generator.choices(DATA_REGISTERS, k=2), generator.randrange(8), generator.randrange(3)
+    if isa == "a32":
+        return (0xe1500000 | m, 0xe3500000 | small, 0xe2500000 | m << 12 | small)[form] | n << 16
+    if isa == "t32":
+        return (0x4280 | m << 3 | n, 0x2800 | n << 8 | small, 0x1e00 | small << 6 | n << 3 | m)[form]
+    word = (0x6b00001f | m << 16, 0x7100001f | small << 10, 0x71000000 | small << 10 | m)[form]
+    return word | generator.getrandbits(1) << 31 | n << 5
+
+
 def compose(isa, common, others, generator):
     program = []
     for _ in range(generator.randrange(2, 14)):
         choice = generator.random()
         if choice < 0.15:
-            program.append(None)
+            program += [comparison(isa, generator), None] if choice < 0.06 else [None]
         elif choice < 0.23 and isa == "t32":
             program.append(words.T32_NOP | generator.randrange(14) << 4 | generator.randrange(1, 16))
         else:
@@ -94,16 +105,14 @@ def describe(isa, program, detail):
 def compare(isa, options, report):
     generator, steps = random.Random(options.seed), 0
     pools = draw_pools(isa, options, generator)
-    for paths in ("host", "portable") if pools[1] else ():
-        programs = [compose(isa, *pools, generator) for _ in range(options.programs // 2)]
-        listing = "".join(" ".join(f"{word:x}" for word in program) + "\n" for program in programs)
-        result = must_run(words.DRIVER, "sequences", isa, options.seed, paths, input=listing, timeout=3600)
-        for output in result.stdout.splitlines():
-            match output.split(" ", 2):
-                case ["differs", number, detail]:
-                    report.add(f"{isa}, {paths} paths", lambda: describe(isa, programs[int(number)], detail))
-                case ["steps", number]:
-                    steps += int(number)
+    programs = [compose(isa, *pools, generator) for _ in range(options.programs if pools[1] else 0)]
+    listing = "".join(" ".join(f"{word:x}" for word in program) + "\n" for program in programs)
+    for output in must_run(words.DRIVER, "sequences", isa, options.seed, input=listing, timeout=3600).stdout.splitlines():
+        match output.split(" ", 2):
+            case ["differs", number, detail]:
+                report.add(f"{isa} {detail.partition(',')[0]}", lambda: describe(isa, programs[int(number)], detail))
+            case ["steps", number]:
+                steps += int(number)
     return steps
 
 

@@ -19,9 +19,8 @@ int main(int argc, char **argv)
                       open_file(argv[5], "wb"));
     else if (argc == 5 && !strcmp(argv[1], "compare"))
         compare_batch(parse_isa(argv[2]), open_file(argv[3], "rb"), open_file(argv[4], "rb"));
-    else if (argc == 5 && !strcmp(argv[1], "sequences"))
-        compare_sequences(parse_isa(argv[2]), strtoull(argv[3], NULL, 0), !strcmp(argv[4], "portable"),
-                          stdin);
+    else if (argc == 4 && !strcmp(argv[1], "sequences"))
+        compare_sequences(parse_isa(argv[2]), strtoull(argv[3], NULL, 0), stdin);
     else if (argc == 4 && !strcmp(argv[1], "refusals"))
         print_refusals(parse_isa(argv[2]), argv[3], stdin);
     else if (argc == 5 && !strcmp(argv[1], "snippets"))
@@ -30,7 +29,7 @@ int main(int argc, char **argv)
     else
         die("usage: driver prepare ISA SEED REPEATS BATCH <LIST\n"
             "       driver compare ISA BATCH RESULTS\n"
-            "       driver sequences ISA SEED portable|host <PROGRAMS\n"
+            "       driver sequences ISA SEED <PROGRAMS\n"
             "       driver refusals ISA CPU <OPCODES\n"
             "       driver snippets warm|el3 PROGRAM LIST");
     return 0;

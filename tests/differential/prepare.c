@@ -40,7 +40,7 @@ static Probe probe(Preparer *p, const State *state)
     if (p->probes++ % PROBES_PER_MACHINE == 0) {
         if (p->machine)
             halfstep_destroy(p->machine);
-        p->machine = create_machine(HALFSTEP_BOARD_BARE, p->isa, true);
+        p->machine = create_machine(HALFSTEP_BOARD_BARE, p->isa);
     }
     set_general_registers(p->machine, p->isa, state);
     Probe result = {0};

@@ -3,7 +3,7 @@
 
 void print_refusals(HalfstepIsa isa, const char *cpu, FILE *list)
 {
-    HalfstepMachine *machine = create_machine(HALFSTEP_BOARD_VIRT, isa, true);
+    HalfstepMachine *machine = create_machine(HALFSTEP_BOARD_VIRT, isa);
     if (!halfstep_set_cpu(machine, cpu))
         die("%s", halfstep_error(machine));
     halfstep_reset(machine, isa, BATCH_ADDRESS);

@@ -1,9 +1,11 @@
-/* Short programs must end in the same state whether they run in blocks or step by step. Blocks fuse pairs of
- * instructions and leave out flags that no one reads, which no single instruction can show. */
+/* Short programs must end in the same state whether they run in blocks or step by step. Blocks join a comparison
+ * to its branch, leave out flags that no one reads and jump from code to code, which no single instruction can
+ * show. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/core/stitch/stitcher.h"
 #include "tests/differential/cases.h"
 #include "tests/differential/operands.h"
 
@@ -61,10 +63,10 @@ static void run(HalfstepMachine *machine, HalfstepIsa isa, const State *start, b
     outcome->steps = spins ? 0 : halfstep_step_count(machine) - before;
 }
 
-static void report(HalfstepIsa isa, unsigned line, const State *start, const Outcome *expected,
+static void report(HalfstepIsa isa, unsigned line, Engine engine, const State *start, const Outcome *expected,
                    const Outcome *actual)
 {
-    printf("differs %u", line);
+    printf("differs %u in %s,", line, engine_names[engine]);
     if (expected->steps != actual->steps)
         printf(" the step count is %" PRIu64 ", not %" PRIu64 ";", actual->steps, expected->steps);
     print_differences(isa, &expected->state, &actual->state);
@@ -73,11 +75,29 @@ static void report(HalfstepIsa isa, unsigned line, const State *start, const Out
     putchar('\n');
 }
 
-void compare_sequences(HalfstepIsa isa, uint64_t seed, bool portable, FILE *list)
+/* Returns whether every engine agreed. */
+static bool compare_run(HalfstepMachine *stepped, HalfstepMachine *engines[ENGINES], HalfstepIsa isa,
+                        unsigned line, const State *start, uint64_t *steps)
+{
+    Outcome expected, actual;
+    run(stepped, isa, start, false, &expected);
+    *steps += expected.steps;
+    for (Engine engine = 0; engine < ENGINES; engine++) {
+        run(engines[engine], isa, start, true, &actual);
+        if (memcmp(&expected, &actual, sizeof actual) != 0) {
+            report(isa, line, engine, start, &expected, &actual);
+            return false;
+        }
+    }
+    return true;
+}
+
+void compare_sequences(HalfstepIsa isa, uint64_t seed, FILE *list)
 {
     Random random = {seed};
-    HalfstepMachine *stepped = create_machine(HALFSTEP_BOARD_VIRT, isa, true);
-    HalfstepMachine *chained = create_machine(HALFSTEP_BOARD_VIRT, isa, portable);
+    HalfstepMachine *stepped = create_machine(HALFSTEP_BOARD_VIRT, isa), *engines[ENGINES];
+    for (Engine engine = 0; engine < ENGINES; engine++)
+        engines[engine] = create_engine(engine, isa);
     uint64_t offset = 0, steps = 0;
     char text[1024];
     for (unsigned line = 0; fgets(text, sizeof text, list); line++) {
@@ -86,21 +106,17 @@ void compare_sequences(HalfstepIsa isa, uint64_t seed, bool portable, FILE *list
         uint64_t pc = BATCH_ADDRESS + offset;
         offset = (offset + size) % CODE_BYTES;
         halfstep_write_memory(stepped, pc, code, size);
-        halfstep_write_memory(chained, pc, code, size);
-        for (unsigned i = 0; i < RUNS_OF_EACH; i++) {
-            State start;
-            Outcome expected, actual;
+        for (Engine engine = 0; engine < ENGINES; engine++)
+            halfstep_write_memory(engines[engine], pc, code, size);
+        /* A program without a loop becomes hot only by being run often. */
+        unsigned runs = line % 32 ? RUNS_OF_EACH : DEFAULT_STITCH_THRESHOLD + RUNS_OF_EACH;
+        State start;
+        do
             choose_start(&random, isa, pc, &start);
-            run(stepped, isa, &start, false, &expected);
-            run(chained, isa, &start, true, &actual);
-            steps += expected.steps;
-            if (memcmp(&expected, &actual, sizeof actual) != 0) {
-                report(isa, line, &start, &expected, &actual);
-                break;
-            }
-        }
+        while (compare_run(stepped, engines, isa, line, &start, &steps) && --runs);
     }
     printf("steps %" PRIu64 "\n", steps);
     halfstep_destroy(stepped);
-    halfstep_destroy(chained);
+    for (Engine engine = 0; engine < ENGINES; engine++)
+        halfstep_destroy(engines[engine]);
 }

@@ -44,7 +44,7 @@ int run_snippets(const char *program, HalfstepReset reset, FILE *list)
     SnippetLog log = {address_of(symbols, "snippets_start"), address_of(symbols, "snippets_end"), list};
     halfstep_symbols_close(symbols);
 
-    HalfstepMachine *machine = create_machine(HALFSTEP_BOARD_VIRT, HALFSTEP_A64, false);
+    HalfstepMachine *machine = create_machine(HALFSTEP_BOARD_VIRT, HALFSTEP_A64);
     halfstep_set_reset(machine, reset);
     halfstep_set_console(machine, &(HalfstepConsole){.write = print_console});
     halfstep_set_observer(machine, log_step, &log);

@@ -22,13 +22,30 @@ HalfstepIsa parse_isa(const char *name)
     return !strcmp(name, "a64") ? HALFSTEP_A64 : !strcmp(name, "a32") ? HALFSTEP_A32 : HALFSTEP_T32;
 }
 
-HalfstepMachine *create_machine(HalfstepBoard board, HalfstepIsa isa, bool portable)
+HalfstepMachine *create_machine(HalfstepBoard board, HalfstepIsa isa)
 {
     HalfstepMachine *machine = halfstep_create(board);
     if (!machine)
         die("out of memory");
-    halfstep_set_portable(machine, portable);
     halfstep_reset(machine, isa, 0);
+    return machine;
+}
+
+const char *const engine_names[ENGINES] = {"portable handlers",
+                                           "host SIMD paths",
+                                           "stitched portable handlers",
+                                           "stitched code with a flat TLB",
+                                           "stitched code",
+                                           "code stitched when hot"};
+
+HalfstepMachine *create_engine(Engine engine, HalfstepIsa isa)
+{
+    HalfstepMachine *machine = create_machine(HALFSTEP_BOARD_VIRT, isa);
+    halfstep_set_portable(machine, engine == ENGINE_PORTABLE || engine == ENGINE_STITCHED_PORTABLE);
+    machine->stitching =
+        (StitchPolicy){.is_off = engine == ENGINE_PORTABLE || engine == ENGINE_HOST_SIMD,
+                       .threshold = engine == ENGINE_STITCHED_WHEN_HOT ? DEFAULT_STITCH_THRESHOLD : 0};
+    machine->cpu.tlb.flatness.has_ended = engine == ENGINE_STITCHED;
     return machine;
 }
 

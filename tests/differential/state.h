@@ -22,7 +22,21 @@ typedef struct State {
 
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 HalfstepIsa parse_isa(const char *name);
-HalfstepMachine *create_machine(HalfstepBoard board, HalfstepIsa isa, bool portable);
+HalfstepMachine *create_machine(HalfstepBoard board, HalfstepIsa isa);
+
+/* The ways to run a block. */
+typedef enum Engine {
+    ENGINE_PORTABLE,
+    ENGINE_HOST_SIMD,
+    ENGINE_STITCHED_PORTABLE,
+    ENGINE_STITCHED_FLAT,
+    ENGINE_STITCHED,
+    ENGINE_STITCHED_WHEN_HOT,
+    ENGINES
+} Engine;
+
+extern const char *const engine_names[ENGINES];
+HalfstepMachine *create_engine(Engine engine, HalfstepIsa isa);
 
 unsigned opcode_size(HalfstepIsa isa, uint32_t opcode);
 /* Returns the size. */

@@ -149,6 +149,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     written_pages.count = used_descriptors.count = 0;
     prepare(&stepped, (Input){bytes, size});
     prepare(&in_blocks, (Input){bytes, size});
+    /* A run is too short to wait for a batch. */
+    const unsigned thresholds[] = {0, 0, 2, DEFAULT_STITCH_THRESHOLD};
+    in_blocks.machine->stitching = (StitchPolicy){.is_off = size % 5 == 4, .threshold = thresholds[size % 5 % 4]};
+    in_blocks.machine->cpu.tlb.flatness.has_ended = size % 3 == 0;
     bool goes_back = size % 8 == 1 && halfstep_record_history(in_blocks.machine, HISTORY_BYTES);
 
     HalfstepStop expected = run_in_steps(stepped.machine, &limit),

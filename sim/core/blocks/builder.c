@@ -8,7 +8,6 @@
 #include "isa/system/in_blocks.h"
 #include "sim/core/blocks/unread_flags.h"
 #include "sim/core/machine.h"
-#include "sim/core/stitch/stitcher.h"
 
 static bool can_join_block(const BlockBuilder *builder, const Insn *insn)
 {
@@ -149,7 +148,7 @@ static void append_instructions(BlockBuilder *builder)
             break;
         if (count == 0 && machine_stitches(builder->machine))
             append(builder, &insn, 1, &operation_count_entry, (Variant){0},
-                   (Op){.imm = builder->machine->stitch_threshold});
+                   (Op){.imm = builder->machine->stitching.threshold});
         builder->bytes_used += insn.size;
         it_state = insn.next_it_state;
         if (!append_instruction(builder, &insn, ++count))

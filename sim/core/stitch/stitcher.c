@@ -9,11 +9,30 @@
 /* Making code writable and then executable costs as much as thousands of steps, so it is done in batches. */
 enum { STEPS_BETWEEN_BATCHES = 200000 };
 
-bool machine_stitches(const HalfstepMachine *machine)
+StitchPolicy stitch_policy(unsigned threshold)
 {
-    return stencils_enter_block && stencils_leave_block && stencils_call_handler && !machine->interprets && !machine->blocks.stitcher->code.is_refused && host_has_simd_paths();
+    return (StitchPolicy){.threshold = threshold, .steps_between_batches = threshold ? STEPS_BETWEEN_BATCHES : 0};
 }
 
+bool machine_stitches(const HalfstepMachine *machine)
+{
+    bool has_stencils = stencils_enter_block && stencils_leave_block && stencils_call_handler;
+    return has_stencils && host_has_simd_paths() && !machine->stitching.is_off &&
+           !machine->blocks.stitcher->code.is_refused;
+}
+
+bool is_stitched(const Stitcher *stitcher, const Op *op)
+{
+    return (uintptr_t)op->run - (uintptr_t)stitcher->code.memory < sizeof stitcher->code.memory;
+}
+
+void stitcher_reset(Stitcher *stitcher)
+{
+    stitcher->queue_length = 0;
+    code_cache_empty(&stitcher->code);
+}
+
+/* No op is queued twice, so there is always room. */
 static void enqueue(Stitcher *stitcher, const Op *op)
 {
     stitcher->queue[stitcher->queue_length++] = op;
@@ -25,38 +44,33 @@ void stitcher_note_link(BlockCache *blocks, const Op *branch)
         enqueue(blocks->stitcher, branch);
 }
 
-static bool is_stitched(const Stitcher *stitcher, const Op *op)
-{
-    return (uintptr_t)op->run - (uintptr_t)stitcher->code.memory < sizeof stitcher->code.memory;
-}
-
-/* Whatever a block's branches lead to in its page is stitched too, hot or not. A function is then stitched in
- * one batch, and no branch has to wait for its target. */
-static bool stitch_once(HalfstepMachine *machine, const Op *first)
+/* `counter` is the count_entry() that begins a block. Whatever the block's branches have led to in its page is
+ * stitched too, hot or not, so that no branch has to wait for its target. */
+static bool stitch_once(HalfstepMachine *machine, const Op *counter)
 {
     BlockCache *blocks = &machine->blocks;
     Stitcher *stitcher = blocks->stitcher;
-    if (is_stitched(stitcher, first))
+    if (is_stitched(stitcher, counter))
         return true;
-    Op *ops = (Op *)first;
-    unsigned count = first->link - first - 1;
-    if (!stitch_block(&stitcher->code, ops + 1, (OpInfo *)blocks_op_info(blocks, first) + 1, count, !machine->cpu.tlb.flatness.has_ended))
+    Op *ops = (Op *)counter + 1;
+    OpInfo *infos = (OpInfo *)blocks_op_info(blocks, ops);
+    unsigned count = counter->link - ops;
+    if (!stitch_block(&stitcher->code, ops, infos, count, !machine->cpu.tlb.flatness.has_ended))
         return false;
-    ops[0].run = ops[1].run;
-    for (const Op *op = ops + count; op > ops; op--)
-        if (blocks_op_info(blocks, op)->jump_end && blocks_links_within_page(blocks, op))
-            enqueue(stitcher, op);
+    ((Op *)counter)->run = ops->run;
+    for (unsigned i = count; i-- > 0;)
+        if (infos[i].jump_end && blocks_links_within_page(blocks, &ops[i]))
+            enqueue(stitcher, &ops[i]);
     return true;
 }
 
 static bool stitch_batch(HalfstepMachine *machine)
 {
-    BlockCache *blocks = &machine->blocks;
-    Stitcher *stitcher = blocks->stitcher;
+    Stitcher *stitcher = machine->blocks.stitcher;
     bool succeeded = stitcher->code.chunk_count || stitch_constants(&stitcher->code);
     while (succeeded && stitcher->queue_length) {
         const Op *op = stitcher->queue[--stitcher->queue_length];
-        const OpInfo *info = blocks_op_info(blocks, op);
+        const OpInfo *info = blocks_op_info(&machine->blocks, op);
         succeeded = info->jump_end ? stitch_once(machine, op->link) && stitch_link(&stitcher->code, op, info)
                                    : stitch_once(machine, op);
     }
@@ -73,19 +87,12 @@ bool stitch_hot_blocks(HalfstepMachine *machine, const Op *first)
             return false;
     }
     if (first->imm == 0 && blocks_op_info(&machine->blocks, first)->operation == &operation_count_entry) {
-        ((Op *)first)->imm = -1;
+        ((Op *)first)->imm = -1; /* from where it never counts down to zero */
         enqueue(stitcher, first);
     }
     uint64_t steps = machine->cpu.steps;
-    if (!stitcher->queue_length ||
-        (machine->stitch_threshold && steps - stitcher->last_batch < STEPS_BETWEEN_BATCHES))
+    if (!stitcher->queue_length || steps - stitcher->last_batch < machine->stitching.steps_between_batches)
         return true;
     stitcher->last_batch = steps;
     return stitch_batch(machine);
-}
-
-void stitcher_reset(Stitcher *stitcher)
-{
-    stitcher->queue_length = 0;
-    code_cache_empty(&stitcher->code);
 }

@@ -4,8 +4,16 @@
 #include "sim/core/blocks/cache.h"
 #include "sim/core/stitch/code_cache.h"
 
-/* How many times a block is interpreted before it is worth stitching. */
+/* Stitching an op costs about as much as is gained by running its code this many times. */
 enum { DEFAULT_STITCH_THRESHOLD = 30 };
+
+typedef struct StitchPolicy {
+    bool is_off;
+    unsigned threshold; /* how many times a block is interpreted first */
+    unsigned steps_between_batches;
+} StitchPolicy;
+
+StitchPolicy stitch_policy(unsigned threshold);
 
 /* Start it zeroed. */
 typedef struct Stitcher {
@@ -17,9 +25,11 @@ typedef struct Stitcher {
 
 /* Whether the blocks that are built now should count their entries, to be stitched when they are hot. */
 bool machine_stitches(const HalfstepMachine *machine);
+bool is_stitched(const Stitcher *stitcher, const Op *op);
 
 void stitcher_reset(Stitcher *stitcher);
 /* For a branch that has just been linked to a block of its own page. */
 void stitcher_note_link(BlockCache *blocks, const Op *branch);
-/* For a block that is about to run. False if the cache must be flushed first. */
+/* Call this with each block that the run loop is about to start. If it returns false, the blocks must be
+ * flushed before any is run. */
 bool stitch_hot_blocks(HalfstepMachine *machine, const Op *first);
