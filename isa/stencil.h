@@ -206,7 +206,7 @@ INLINE uint64_t rotate_by_hole(uint64_t value, bool sf)
 {
     uint32_t word;
     if (sf)
-        __asm__("rorx $hole_amount, %1, %0" : "=r"(value) : "rm"(value));
+        __asm__("rorx $hole_amount, %1, %0" : "=r"(value) : "r"(value));
     else
         __asm__("rorx $hole_amount, %k1, %0" : "=r"(word) : "r"(value));
     return sf ? value : word;

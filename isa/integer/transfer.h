@@ -36,7 +36,10 @@ INLINE Vec read_transferred(Cpu *cpu, unsigned slot, Form f)
 INLINE void write_transferred(Cpu *cpu, unsigned slot, const uint8_t *bytes, Form f)
 {
     Vec value = {0};
-    memcpy(&value, bytes, f.size < 4 ? 1u << f.size : 16);
+    uint32_t word;
+    memcpy(f.size == 2 ? (void *)&word : &value, bytes, f.size < 4 ? 1u << f.size : 16);
+    if (f.size == 2)
+        value.u64[0] = word;
     if (f.lanes)
         write_vec(cpu, slot, value, f);
     else

@@ -9,7 +9,7 @@ READELF ?= readelf
 STENCIL_CFLAGS := -std=gnu11 $(WARNINGS) $(if $(WERROR),-Werror) -O2 -ffp-contract=off $(HOST_CFLAGS) -DHALFSTEP_STENCIL \
 	-fno-pic -mcmodel=kernel -mno-vzeroupper -fno-jump-tables -fno-stack-protector -fcf-protection=none \
 	-fno-asynchronous-unwind-tables -fomit-frame-pointer -U_FORTIFY_SOURCE \
-	$(if $(findstring clang,$(shell $(CC) --version)),,-fno-ipa-icf -fno-reorder-blocks-and-partition)
+	$(if $(findstring clang,$(shell $(CC) --version)),-fno-integrated-as,-fno-ipa-icf -fno-reorder-blocks-and-partition)
 STENCIL_ASSEMBLY := $(if $(filter yes,$(STITCH)), \
 	$(patsubst %.c,$(BUILD)/generated/%.s,$(filter stencils_%,$(GENERATED))) $(BUILD)/sim/core/stitch/glue.s)
 
