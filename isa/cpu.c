@@ -1,4 +1,4 @@
-#include "isa/stencil.h"
+#include "isa/handler.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -15,8 +15,8 @@ typedef union Vec {
     uint64_t u64[2];
 } Vec;
 
-/* N and Z are where x86's LAHF leaves them, and the other bits of their byte mean nothing. C and V are 0 or 1.
- * The gaps stop compilers from spending shifts on merging the stores into one. */
+/* N and Z are where x86's LAHF leaves them, and the other bits of their byte mean nothing. C and V are 0
+ * or 1. The gaps stop compilers from spending shifts on merging the stores into one. */
 enum { NZ_NEGATIVE = 0x80, NZ_ZERO = 0x40 };
 
 typedef struct Flags {
@@ -77,6 +77,9 @@ typedef enum LoopExit {
     LOOP_EXIT_EXCEPTION, /* an exception was taken */
     LOOP_EXIT_HALT,      /* the guest cannot go on */
 } LoopExit;
+
+/* Running this returns to the run loop. */
+__attribute__((visibility("hidden"))) extern const Op chain_end;
 
 /* How a chain of blocks ended. */
 typedef enum ChainExit {

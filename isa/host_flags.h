@@ -23,7 +23,7 @@ INLINE uint8_t host_nz(uint64_t result, bool sf)
     return ax >> 8;
 }
 
-#define SUM_BY(instruction, carry_if)                                                                        \
+#define SUM_BY(instruction, carry_if) \
     __asm__(instruction "; lahf" : [a] "+r"(a), "=a"(ax), carry_if(carry), "=@cco"(overflow) : [b] "re"(b))
 
 INLINE Sum host_sum(uint64_t a, uint64_t b, bool subtract, bool sf)

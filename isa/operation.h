@@ -1,7 +1,11 @@
 /* How operations are declared, and what is generated from them. */
 #pragma once
 
+#ifdef HALFSTEP_STENCIL
 #include "isa/stencil.h"
+#else
+#include "isa/handler.h"
+#endif
 
 /* Each marks a function of (Cpu *cpu, const Op *op, Form f, up to eight small parameters).
  *
@@ -39,7 +43,8 @@ typedef struct Stencil {
     bool exists : 1, gives_up : 1, skips : 1, falls_through : 1;
 } Stencil;
 
-/* Declares an array of stencils, the best first, that ends with a zeroed one. It is null if the build made none.
+/* Declares an array of stencils, the best first, that ends with a zeroed one. It is null if the build made
+ * none.
  */
 #define STENCILS HIDDEN __attribute__((weak)) extern const Stencil
 

@@ -1,5 +1,4 @@
-/* What differs when an operation is compiled as a stencil, with HALFSTEP_STENCIL defined. Only the accessors
- * use this; docs/stitching.md tells the whole story.
+/* The functions of isa/handler.h, for an operation that is compiled as a stencil. See docs/stitching.md.
  *
  * A hole is an undefined symbol, hole_NAME. The compiler leaves room for its address in an instruction, and
  * the stitcher writes there the value that its enum calls HOLE_NAME. */
@@ -7,74 +6,15 @@
 
 #include "isa/cpu.h"
 
-/* Running this returns to the run loop. */
-__attribute__((visibility("hidden"))) extern const Op chain_end;
-
-#ifndef HALFSTEP_STENCIL
-
-enum { IN_STENCIL = false };
-
-INLINE uint64_t *general_register(Cpu *cpu, unsigned slot)
-{
-    return &cpu->regs.x[slot];
-}
-
-INLINE uint8_t *vector_bytes(Cpu *cpu, unsigned slot)
-{
-    return (uint8_t *)&cpu->regs.vector_words[slot];
-}
-
-INLINE uintptr_t tlb_offset(const Cpu *cpu, const TlbTable *table, size_t index)
-{
-    (void)cpu;
-    return table->offsets[index];
-}
-
-/* The op as it is in its block, for keeping its address. */
-INLINE const Op *stored_op(const Op *op)
-{
-    return op;
-}
-
-INLINE void prepare_to_branch(const Op *op)
-{
-    (void)op;
-}
-
-/* These give the op to run next. In a stencil, they go there at once. */
-INLINE const Op *op_after(const Op *op)
-{
-    return op + 1;
-}
-
-INLINE const Op *end_chain(void)
-{
-    return &chain_end;
-}
-
-INLINE const Op *skip_guarded_ops(Cpu *cpu, const Op *op)
-{
-    (void)cpu;
-    return op + 1 + op->guarded_ops;
-}
-
-/* Only a stencil calls these. */
-uint64_t *listed_register_hole(Cpu *cpu, unsigned position);
-uint64_t rotate_by_hole(uint64_t value, bool sf);
-const Op *leave_for_target(Cpu *cpu, const Op *op);
-
-/* Gives `op` up, before it has changed any register, so that the run loop executes it on the slow path. */
-_Noreturn void cpu_exit_to_slow_path(Cpu *cpu, const Op *op) __attribute__((cold));
-
-#else
-
 enum { IN_STENCIL = true };
 
 /* They are weak so that the compiler allows for a value of zero. */
 #define HOLE extern char __attribute__((weak, visibility("hidden")))
 HOLE hole_d, hole_e, hole_n, hole_m, hole_a, hole_imm;
 HOLE hole_x_d, hole_x_e, hole_x_n, hole_x_m, hole_x_a, hole_v_d, hole_v_e, hole_v_n, hole_v_m, hole_v_a;
-HOLE hole_listed_0, hole_listed_1, hole_listed_2, hole_listed_3, hole_listed_4, hole_listed_5, hole_listed_6, hole_listed_7, hole_listed_8, hole_listed_9, hole_listed_10, hole_listed_11, hole_listed_12, hole_listed_13, hole_listed_14, hole_listed_15;
+HOLE hole_listed_0, hole_listed_1, hole_listed_2, hole_listed_3, hole_listed_4, hole_listed_5, hole_listed_6,
+    hole_listed_7, hole_listed_8, hole_listed_9, hole_listed_10, hole_listed_11, hole_listed_12,
+    hole_listed_13, hole_listed_14, hole_listed_15;
 
 #define STENCIL __attribute__((used, noinline)) static void
 
@@ -92,13 +32,13 @@ INLINE uint8_t slot_in(const char *hole)
 }
 
 /* Left to itself, the compiler would load 64 bits and then clear the upper ones. */
-#define BYTE_IN(hole)                                                                                        \
-    ({                                                                                                       \
-        uint64_t value;                                                                                      \
-        __asm__("movl $" #hole ", %k0" : "=r"(value));                                                        \
-        if (value > UINT8_MAX)                                                                               \
-            __builtin_unreachable();                                                                         \
-        value;                                                                                               \
+#define BYTE_IN(hole)                                  \
+    ({                                                 \
+        uint64_t value;                                \
+        __asm__("movl $" #hole ", %k0" : "=r"(value)); \
+        if (value > UINT8_MAX)                         \
+            __builtin_unreachable();                   \
+        value;                                         \
     })
 
 /* gcc takes accesses through two symbols to be independent, but two operands may be one register. */
@@ -109,8 +49,8 @@ INLINE void keep_in_order(void)
 
 /* Where a register is. If the compiler can see that the slot is one of the op's own, that is a hole. For any
  * other, such as the next of a list, it computes the place at run time. */
-INLINE void *register_place(Cpu *cpu, unsigned slot, size_t offset, const char *d, const char *e, const char *n,
-                            const char *m, const char *a)
+INLINE void *register_place(Cpu *cpu, unsigned slot, size_t offset, const char *d, const char *e,
+                            const char *n, const char *m, const char *a)
 {
     keep_in_order();
     offset = is_known(slot == slot_in(&hole_d)) ? (uintptr_t)d : offset;
@@ -187,8 +127,8 @@ INLINE StencilOp op_of_holes(bool has_narrow_immediate)
 }
 
 /* Makes an operand a constant, and leaves a relocation that tells the stitcher to insist on it. */
-#define ASSUME(op, operand, value)                                                                           \
-    __asm__ volatile(".reloc ., R_X86_64_NONE, hole_" #operand " + " #value);                                \
+#define ASSUME(op, operand, value)                                            \
+    __asm__ volatile(".reloc ., R_X86_64_NONE, hole_" #operand " + " #value); \
     (op)->operand = value
 
 INLINE const Op *stored_op(const Op *op)
@@ -212,6 +152,7 @@ INLINE uint64_t rotate_by_hole(uint64_t value, bool sf)
     return sf ? value : word;
 }
 
+/* The next op is null, for go_on_at() to recognise. */
 INLINE const Op *op_after(const Op *op)
 {
     (void)op;
@@ -220,7 +161,7 @@ INLINE const Op *op_after(const Op *op)
 
 INLINE void go_on_at(Cpu *cpu, const Op *next)
 {
-    if (is_known(next == NULL))
+    if (next == NULL)
         hole_next(cpu);
     else
         next->run(cpu, next);
@@ -254,5 +195,3 @@ INLINE _Noreturn void cpu_exit_to_slow_path(Cpu *cpu, const Op *op)
     __asm__ volatile("jmp hole_give_up" : : "D"(cpu) : "memory");
     __builtin_unreachable();
 }
-
-#endif

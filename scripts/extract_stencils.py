@@ -20,6 +20,8 @@ NEXT = "jmp hole_next"
 OPPOSITES = dict(pair for a, b in map(str.split, "e ne,s ns,o no,p np,b ae,be a,l ge,le g,b nb,c nc".split(","))
                  for pair in ((f"j{a}", f"j{b}"), (f"j{b}", f"j{a}")))
 SECTION_HOLES = {".hot": "HOT", ".cold": "COLD", ".constants": "CONSTANTS"}
+# objcopy will not dump an empty section.
+OPENING = '.section .hot,"ax"\nnop\n.section .cold,"ax"\nnop\n.section .constants,"a"\n.byte 0\n'
 MAX_BYTES, MAX_HOLES, MAX_JUMP_END = 4096, 255, 255
 
 
@@ -64,7 +66,9 @@ def shorten_exits(lines: list[str]) -> list[str]:
     """Compilers reach a jump to a hole by another jump, where one conditional jump would do."""
     exits = {label[:-1]: line[4:] for label, line in zip(lines, lines[1:])
              if label.endswith(":") and line.startswith("jmp hole_")}
-    lines = [re.sub(r"^(j\w+) (\S+)$", lambda jump: f"{jump[1]} {exits.get(jump[2], jump[2])}", line) for line in lines]
+    jumps = (line.partition(" ") for line in lines)
+    lines = [f"{mnemonic} {exits[target]}" if target in exits else line
+             for line, (mnemonic, _, target) in zip(lines, jumps)]
     used = set(re.findall(r"\.L\w+\b(?!:)", "\n".join(lines)))
     kept: list[str] = []
     for line in lines:
@@ -176,9 +180,7 @@ class Tables:
             return replacement
 
         text = re.sub(r"^\s*\.section\s+\.rodata.*", ".section .constants", FUNCTION.sub(rewrite, text), flags=re.M)
-        # No section may be empty.
-        opening = "".join(f'.section {name},"{flags}"\n.byte 0\n' for name, flags in zip(SECTION_HOLES, ("ax", "ax", "a")))
-        file = assemble(opening + text, tools)
+        file = assemble(OPENING + text, tools)
         for name, stencil in stencils.items():
             try:
                 read_stencil(name, stencil, file, len(self.constants))
@@ -192,7 +194,7 @@ class Tables:
         for name, stencil in self.stencils.items():
             kinds = {hole.kind: hole.offset + 4 for hole in stencil.holes}
             members = [len(code), len(holes), len(stencil.hot), len(stencil.cold), len(stencil.holes),
-                       sum(hole.is_checked for hole in stencil.holes), kinds.get("TARGET") or kinds.get("SKIP", 0),
+                       sum(hole.is_checked for hole in stencil.holes), kinds.get("TARGET", kinds.get("SKIP", 0)),
                        True, "GIVE_UP" in kinds, "SKIP" in kinds, stencil.falls_through]
             handler, _, choice = name.removeprefix("stencil_").partition("__choice_")
             rank = int(choice.removesuffix("_flat") or 0), not choice.endswith("_flat")

@@ -13,7 +13,8 @@ INLINE unsigned listed_register(uint64_t numbers, unsigned position)
 
 INLINE uint32_t read_listed(Cpu *cpu, uint64_t numbers, unsigned position, Form f)
 {
-    return IN_STENCIL ? *listed_register_hole(cpu, position) : read_x(cpu, listed_register(numbers, position), f);
+    return IN_STENCIL ? *listed_register_hole(cpu, position)
+                      : read_x(cpu, listed_register(numbers, position), f);
 }
 
 INLINE void write_listed(Cpu *cpu, uint64_t numbers, unsigned position, uint32_t value, Form f)

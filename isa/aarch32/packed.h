@@ -26,5 +26,7 @@ INLINE void set_q_if(Cpu *cpu, bool overflowed, Form f)
 {
     if (overflowed)
         note_pstate_write(cpu, f);
-    cpu->regs.q |= overflowed;
+    /* Since Q is sticky, the host predicts both branches, where an OR would wait for the one before. */
+    if (!cpu->regs.q && UNLIKELY(overflowed))
+        cpu->regs.q = true;
 }

@@ -21,7 +21,8 @@ INLINE Sum add_or_subtract(uint64_t a, uint64_t b, bool subtract, Form f)
 
 INLINE Flags flags_of_comparison(uint64_t a, uint64_t b, Form f)
 {
-    return HAS_HOST_FLAGS && !f.slow_path ? host_comparison(a, b, f.sf) : add_or_subtract(a, b, true, f).flags;
+    return HAS_HOST_FLAGS && !f.slow_path ? host_comparison(a, b, f.sf)
+                                          : add_or_subtract(a, b, true, f).flags;
 }
 
 /* d = n + operand or n - operand; with `reverse`, operand - n; with `compare`, only the flags. */

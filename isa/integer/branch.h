@@ -58,6 +58,8 @@ INLINE const Op *jump_to(Cpu *cpu, const Op *op, uint64_t target, Form f)
         cpu->chain.target = target;
         return end_chain();
     }
+    if (!known->op)
+        __builtin_unreachable();
     return known->op;
 }
 

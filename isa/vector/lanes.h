@@ -106,7 +106,8 @@ INLINE void write_scalar(Cpu *cpu, unsigned slot, uint64_t value, Form f)
 /* Sets FPSR.QC if `saturated`. */
 INLINE void note_saturation(Cpu *cpu, bool saturated, Form f)
 {
-    cpu->regs.qc |= saturated;
+    if (!cpu->regs.qc && UNLIKELY(saturated))
+        cpu->regs.qc = true;
     if (f.slow_path)
         cpu->effects.wrote_fpsr |= saturated;
 }

@@ -9,7 +9,7 @@ GUEST_SOURCES := $(call sources_in,firmware tests/e2e docs/examples/cmake) docs/
 only_aarch32_output = $(and $(wildcard $(1:.c=.t32.out)),$(if $(wildcard $(1:.c=.a64.out)),,$(1)))
 AARCH32_SOURCES := $(filter tests/e2e/%32.c %/fused_vs_chained.c %/biquad_f16.c,$(GUEST_SOURCES)) \
 	$(foreach source,$(GUEST_SOURCES),$(call only_aarch32_output,$(source)))
-HOST_SOURCES := $(filter-out $(GUEST_SOURCES),$(call sources_in,$(LINTED_FOLDERS)))
+HOST_SOURCES := $(filter-out $(GUEST_SOURCES) $(if $(HOST_PATHS),,%/glue.c),$(call sources_in,$(LINTED_FOLDERS)))
 TIDY := clang-tidy-19 --quiet
 TIDY_TARGETS := $(addprefix tidy/,$(HOST_SOURCES) $(GUEST_SOURCES))
 
@@ -33,11 +33,13 @@ lint-shell:
 # The operations are headers that only generated files include.
 lint-operations:
 	@mkdir -p $(BUILD)
-	printf '#include "%s"\n' $(filter-out $(if $(HOST_PATHS),,%_avx2.h),$(shell find isa -name '*.h')) >$(BUILD)/operations.c
+	printf '#include "%s"\n' $(filter-out isa/stencil.h $(if $(HOST_PATHS),,%_avx2.h),$(shell find isa -name '*.h')) >$(BUILD)/operations.c
 	$(TIDY) --config-file=.clang-tidy $(BUILD)/operations.c -- -std=gnu11 $(ALL_CPPFLAGS) $(if $(HOST_PATHS),$(HOST_CFLAGS))
 
 $(addprefix tidy/,$(HOST_SOURCES)): tidy/%:
 	$(TIDY) $* -- -std=gnu11 $(ALL_CPPFLAGS) $(if $(filter %_avx2.c,$*),$(HOST_CFLAGS))
+
+tidy/sim/core/stitch/glue.c: ALL_CPPFLAGS += -DHALFSTEP_STENCIL
 
 tidy/%: GUEST_TARGET = --target=aarch64-none-elf -isystem /usr/lib/picolibc/aarch64-linux-gnu/include
 $(addprefix tidy/,$(AARCH32_SOURCES)): GUEST_TARGET = --target=arm-none-eabihf -isystem /usr/lib/picolibc/arm-none-eabi/include

@@ -51,7 +51,8 @@ def operation_source(operation: Function, variants: list[Variant], headers: Head
             form, rest = (", ".join(map(str, part or [0])) for part in (variant[:count], variant[count:]))
             stencils = f"stencils_{handler_name(name, variant)}"
             lines.append(f"STENCILS {stencils}[];")
-            rows.append(f"{{{{{{{form}}}, {{{rest}}}}}, {fallback_name(operation, variant)}, {host_simd}, {stencils}}},")
+            portable = fallback_name(operation, variant)
+            rows.append(f"{{{{{{{form}}}, {{{rest}}}}}, {portable}, {host_simd}, {stencils}}},")
     if rows:
         lines += [f"static const Specialisation specialisations_{name}[] = {{", *rows, "};"]
     flags = operation.parameters.index("set_flags") if "set_flags" in operation.parameters else -1

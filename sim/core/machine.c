@@ -84,8 +84,8 @@ static HalfstepMachine *create(const BoardType *type, const HalfstepVirtOptions 
     const char *portable = getenv("HALFSTEP_PORTABLE");
     halfstep_set_portable(machine, portable && *portable && strcmp(portable, "0") != 0);
     const char *threshold = getenv("HALFSTEP_STITCH_THRESHOLD");
-    machine->stitching =
-        stitch_policy(threshold && *threshold ? (unsigned)strtoul(threshold, NULL, 10) : DEFAULT_STITCH_THRESHOLD);
+    machine->stitching = stitch_policy(threshold && *threshold ? (unsigned)strtoul(threshold, NULL, 10)
+                                                               : DEFAULT_STITCH_THRESHOLD);
     halfstep_set_cpu(machine, "max");
     halfstep_reset(machine, HALFSTEP_A64, 0);
     return machine;

@@ -41,8 +41,8 @@ def draw_pool(isa, entries, count, generator):
 def draw_pools(isa, options, generator):
     """Words of the operations that blocks treat specially, and words of the rest."""
     entries = [entry for entry in words.entries_of(isa, options.table) if entry.operation.kind != "BRANCH"]
-    common = draw_pool(isa, [e for e in entries if e.operation.name in COMMON_OPERATIONS], 10 * options.count, generator)
-    return common, draw_pool(isa, entries, options.count, generator)
+    common = [entry for entry in entries if entry.operation.name in COMMON_OPERATIONS]
+    return draw_pool(isa, common, 10 * options.count, generator), draw_pool(isa, entries, options.count, generator)
 
 
 def branch(isa, offset, generator):
@@ -107,7 +107,8 @@ def compare(isa, options, report):
     pools = draw_pools(isa, options, generator)
     programs = [compose(isa, *pools, generator) for _ in range(options.programs if pools[1] else 0)]
     listing = "".join(" ".join(f"{word:x}" for word in program) + "\n" for program in programs)
-    for output in must_run(words.DRIVER, "sequences", isa, options.seed, input=listing, timeout=3600).stdout.splitlines():
+    result = must_run(words.DRIVER, "sequences", isa, options.seed, input=listing, timeout=3600)
+    for output in result.stdout.splitlines():
         match output.split(" ", 2):
             case ["differs", number, detail]:
                 report.add(f"{isa} {detail.partition(',')[0]}", lambda: describe(isa, programs[int(number)], detail))

@@ -1,6 +1,6 @@
-/* Short programs must end in the same state whether they run in blocks or step by step. Blocks join a comparison
- * to its branch, leave out flags that no one reads and jump from code to code, which no single instruction can
- * show. */
+/* Short programs must end in the same state whether they run in blocks or step by step. Blocks join a
+ * comparison to its branch, leave out flags that no one reads and jump from code to code, which no single
+ * instruction can show. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

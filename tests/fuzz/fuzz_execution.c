@@ -151,7 +151,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     prepare(&in_blocks, (Input){bytes, size});
     /* A run is too short to wait for a batch. */
     const unsigned thresholds[] = {0, 0, 2, DEFAULT_STITCH_THRESHOLD};
-    in_blocks.machine->stitching = (StitchPolicy){.is_off = size % 5 == 4, .threshold = thresholds[size % 5 % 4]};
+    in_blocks.machine->stitching =
+        (StitchPolicy){.is_off = size % 5 == 4, .threshold = thresholds[size % 5 % 4]};
     in_blocks.machine->cpu.tlb.flatness.has_ended = size % 3 == 0;
     bool goes_back = size % 8 == 1 && halfstep_record_history(in_blocks.machine, HISTORY_BYTES);
 

@@ -309,7 +309,7 @@ static void compare_blocks_with_steps(bool aarch32)
         HalfstepMachine *stepped = machine_for(k, seed), *run = machine_for(k, seed);
         run->cpu.tlb.flatness.has_ended = seed % 5 != 0;
         if (seed & 1)
-            run->stitch_threshold = 0;
+            run->stitching = stitch_policy(0);
         HalfstepStop stop = HALFSTEP_LIMIT;
         for (unsigned i = 0; i < STEPS && stop == HALFSTEP_LIMIT; i++)
             stop = halfstep_step(stepped);

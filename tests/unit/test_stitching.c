@@ -1,4 +1,5 @@
-/* Stitched code is made when it should be, is never writable, and stops and changes as interpreted code does. */
+/* Stitched code is made when it should be, is never writable, and stops and changes as interpreted code does.
+ */
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -31,13 +32,16 @@ int mprotect(void *address, size_t size, int protection)
     assert_false(protection & PROT_WRITE && protection & PROT_EXEC);
     protections++;
     errno = EACCES;
-    return host_refuses_code && protection & PROT_EXEC ? -1 : (int)syscall(SYS_mprotect, address, size, protection);
+    return host_refuses_code && protection & PROT_EXEC
+               ? -1
+               : (int)syscall(SYS_mprotect, address, size, protection);
 }
 
 static void start_loop(HalfstepMachine *machine, uint64_t turns, uint64_t data)
 {
     assert_true(halfstep_set(machine, HALFSTEP_PC, CODE) && halfstep_set(machine, HALFSTEP_X0, 0) &&
-                halfstep_set(machine, HALFSTEP_X0 + 1, turns) && halfstep_set(machine, HALFSTEP_X0 + 2, data));
+                halfstep_set(machine, HALFSTEP_X0 + 1, turns) &&
+                halfstep_set(machine, HALFSTEP_X0 + 2, data));
 }
 
 /* Each turn adds 3 to x0. */
@@ -98,7 +102,8 @@ static void the_common_operations_have_stencils(void **state __attribute__((unus
         for (unsigned variant = 0; variant < count; variant++)
             with_stencils += operations[i]->specialisations[variant].stencils != NULL;
         if (10 * with_stencils < 9 * count)
-            fail_msg("only %u of the %u variants of %s have stencils", with_stencils, count, operations[i]->name);
+            fail_msg("only %u of the %u variants of %s have stencils", with_stencils, count,
+                     operations[i]->name);
     }
 }
 

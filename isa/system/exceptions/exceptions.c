@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "isa/board.h"
-#include "isa/stencil.h"
+#include "isa/handler.h"
 #include "isa/system/control.h"
 #include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/cause.h"

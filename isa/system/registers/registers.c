@@ -1,7 +1,7 @@
 /* What reading and writing each system register does. */
 #include "isa/system/registers/registers.h"
 
-#include "isa/stencil.h"
+#include "isa/handler.h"
 #include "isa/system/control.h"
 #include "isa/system/debug/debug.h"
 #include "isa/system/exceptions/traps.h"

@@ -108,7 +108,10 @@ HOST_SIMD bool transfer_lane_avx2(Cpu *cpu, const Op *op, Form f, bool is_load, 
     __m128i chosen = lane_mask(op->index, f);
 #pragma GCC unroll 4
     for (unsigned i = 0; i < count; i++, member += 4 * stride) {
-        if (is_load)
+        /* This is how gcc loads a scalar half, and the host would stall on reading the whole D register. */
+        if (is_load && f.aarch32 && f.size == 1 && count == 1)
+            write_lane(cpu, op->d, op->index, structure_element(memory, 0, f), f);
+        else if (is_load)
             write_member(
                 member,
                 lanes_choose(chosen, broadcast_element(memory, i, f), load_host_vec(member, !f.aarch32)), f);

@@ -75,9 +75,10 @@ static bool append_to_comparison(BlockBuilder *builder, const Insn *insn, unsign
         is.add_sub.reverse)
         return false;
     Source source = is.add_sub.source == SOURCE_ROTATED_IMMEDIATE ? SOURCE_IMMEDIATE : is.add_sub.source;
-    Parameters both = {.compare_and_branch = {.source = source,
-                                              .compare = is.add_sub.compare,
-                                              .condition = parameters_of(&insn->variant).branch_if.condition}};
+    Parameters both = {
+        .compare_and_branch = {.source = source,
+                               .compare = is.add_sub.compare,
+                               .condition = parameters_of(&insn->variant).branch_if.condition}};
     Variant variant = make_variant((Form){.sf = last->variant.form.sf}, both);
     if (!find_specialisation(&operation_compare_and_branch, &variant))
         return false;

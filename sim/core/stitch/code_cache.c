@@ -20,8 +20,8 @@ void code_cache_empty(CodeCache *cache)
 
 static bool set_writable(CodeCache *cache, size_t chunk, bool writable)
 {
-    if (cache->is_writable[chunk] != writable &&
-        mprotect(chunk_start(cache, chunk), CODE_CHUNK_BYTES, PROT_READ | (writable ? PROT_WRITE : PROT_EXEC)))
+    if (cache->is_writable[chunk] != writable && mprotect(chunk_start(cache, chunk), CODE_CHUNK_BYTES,
+                                                          PROT_READ | (writable ? PROT_WRITE : PROT_EXEC)))
         cache->is_refused = true;
     cache->is_writable[chunk] = writable;
     return !cache->is_refused;

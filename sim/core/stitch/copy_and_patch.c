@@ -38,7 +38,8 @@ static bool fits(const Hole *hole, int64_t value)
 static const Stencil *stencils_of(const Op *op, const OpInfo *info)
 {
     const Specialisation *found = find_specialisation(info->operation, &info->variant);
-    return found && op->run == (found->host_simd ? found->host_simd : found->portable) ? found->stencils : NULL;
+    return found && op->run == (found->host_simd ? found->host_simd : found->portable) ? found->stencils
+                                                                                       : NULL;
 }
 
 /* Every operand but the immediate is a byte, which fits any hole. */
@@ -113,8 +114,8 @@ static void redirect_jump(uint8_t *jump_end, const uint8_t *target)
 
 static bool has_room_for(const CodeCache *cache, const Stencil *stencil)
 {
-    return (size_t)(cache->cold - cache->hot) >=
-           size_of(stencil) + size_of(stencils_call_handler) + size_of(stencils_leave_block) + BLOCK_ALIGNMENT;
+    return (size_t)(cache->cold - cache->hot) >= size_of(stencil) + size_of(stencils_call_handler) +
+                                                     size_of(stencils_leave_block) + BLOCK_ALIGNMENT;
 }
 
 /* Null if the chunk has no room. */

@@ -1,4 +1,5 @@
-/* The stencils that are no operation's. This file is compiled as the generated ones are, not into the library.
+/* The stencils that are no operation's. This file is compiled as the generated ones are, not into the
+ * library.
  */
 #include "isa/integer/branch.h"
 

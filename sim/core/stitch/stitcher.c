@@ -11,7 +11,8 @@ enum { STEPS_BETWEEN_BATCHES = 200000 };
 
 StitchPolicy stitch_policy(unsigned threshold)
 {
-    return (StitchPolicy){.threshold = threshold, .steps_between_batches = threshold ? STEPS_BETWEEN_BATCHES : 0};
+    return (StitchPolicy){.threshold = threshold,
+                          .steps_between_batches = threshold ? STEPS_BETWEEN_BATCHES : 0};
 }
 
 bool machine_stitches(const HalfstepMachine *machine)
@@ -44,8 +45,8 @@ void stitcher_note_link(BlockCache *blocks, const Op *branch)
         enqueue(blocks->stitcher, branch);
 }
 
-/* `counter` is the count_entry() that begins a block. Whatever the block's branches have led to in its page is
- * stitched too, hot or not, so that no branch has to wait for its target. */
+/* `counter` is the count_entry() that begins a block. Whatever the block's branches have led to in its page
+ * is stitched too, hot or not, so that no branch has to wait for its target. */
 static bool stitch_once(HalfstepMachine *machine, const Op *counter)
 {
     BlockCache *blocks = &machine->blocks;
