@@ -51,7 +51,8 @@ INLINE const Op *skip_guarded_ops(Cpu *cpu, const Op *op)
 }
 
 /* Only a stencil calls these. */
-uint64_t *listed_register_hole(Cpu *cpu, unsigned position);
+uint32_t read_listed_hole(Cpu *cpu, unsigned position);
+void write_listed_hole(Cpu *cpu, unsigned position, uint64_t value);
 uint64_t rotate_by_hole(uint64_t value, bool sf);
 const Op *leave_for_target(Cpu *cpu, const Op *op);
 

@@ -1,11 +1,22 @@
 #include "isa/operation.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* In memcmp order, which takes two comparisons of words. */
+static uint128 variant_rank(const Variant *variant)
+{
+    uint64_t words[2];
+    _Static_assert(sizeof words == sizeof *variant, "the whole variant must be compared");
+    memcpy(words, variant, sizeof words);
+    return (uint128)be64toh(words[0]) << 64 | be64toh(words[1]);
+}
+
 static int compare_variants(const void *variant, const void *specialisation)
 {
-    return memcmp(variant, &((const Specialisation *)specialisation)->variant, sizeof(Variant));
+    uint128 a = variant_rank(variant), b = variant_rank(&((const Specialisation *)specialisation)->variant);
+    return a < b ? -1 : a > b;
 }
 
 const Specialisation *find_specialisation(const Operation *operation, const Variant *variant)

@@ -12,9 +12,6 @@ enum { IN_STENCIL = true };
 #define HOLE extern char __attribute__((weak, visibility("hidden")))
 HOLE hole_d, hole_e, hole_n, hole_m, hole_a, hole_imm;
 HOLE hole_x_d, hole_x_e, hole_x_n, hole_x_m, hole_x_a, hole_v_d, hole_v_e, hole_v_n, hole_v_m, hole_v_a;
-HOLE hole_listed_0, hole_listed_1, hole_listed_2, hole_listed_3, hole_listed_4, hole_listed_5, hole_listed_6,
-    hole_listed_7, hole_listed_8, hole_listed_9, hole_listed_10, hole_listed_11, hole_listed_12,
-    hole_listed_13, hole_listed_14, hole_listed_15;
 
 #define STENCIL __attribute__((used, noinline)) static void
 
@@ -41,18 +38,14 @@ INLINE uint8_t slot_in(const char *hole)
         value;                                         \
     })
 
-/* gcc takes accesses through two symbols to be independent, but two operands may be one register. */
-INLINE void keep_in_order(void)
-{
-    __asm__ volatile("" : : : "memory");
-}
-
 /* Where a register is. If the compiler can see that the slot is one of the op's own, that is a hole. For any
  * other, such as the next of a list, it computes the place at run time. */
 INLINE void *register_place(Cpu *cpu, unsigned slot, size_t offset, const char *d, const char *e,
                             const char *n, const char *m, const char *a)
 {
-    keep_in_order();
+    /* gcc takes accesses through two symbols to be independent, but two operands may be one register. So after
+     * writing a register, an accessor finds again any other that it goes on to use. */
+    __asm__ volatile("" : : : "memory");
     offset = is_known(slot == slot_in(&hole_d)) ? (uintptr_t)d : offset;
     offset = is_known(slot == slot_in(&hole_e)) ? (uintptr_t)e : offset;
     offset = is_known(slot == slot_in(&hole_n)) ? (uintptr_t)n : offset;
@@ -73,15 +66,17 @@ INLINE uint8_t *vector_bytes(Cpu *cpu, unsigned slot)
                           &hole_v_e, &hole_v_n, &hole_v_m, &hole_v_a);
 }
 
-/* For LDM and STM. */
-INLINE uint64_t *listed_register_hole(Cpu *cpu, unsigned position)
+/* The register at a constant position in the list of an LDM or STM. */
+INLINE uint32_t read_listed_hole(Cpu *cpu, unsigned position)
 {
-    const char *const holes[] = {&hole_listed_0,  &hole_listed_1,  &hole_listed_2,  &hole_listed_3,
-                                 &hole_listed_4,  &hole_listed_5,  &hole_listed_6,  &hole_listed_7,
-                                 &hole_listed_8,  &hole_listed_9,  &hole_listed_10, &hole_listed_11,
-                                 &hole_listed_12, &hole_listed_13, &hole_listed_14, &hole_listed_15};
-    keep_in_order();
-    return (uint64_t *)((char *)cpu + (uintptr_t)holes[position]);
+    uint32_t value;
+    __asm__ volatile("movl hole_listed_%c2(%1), %0" : "=r"(value) : "r"(cpu), "i"(position) : "memory");
+    return value;
+}
+
+INLINE void write_listed_hole(Cpu *cpu, unsigned position, uint64_t value)
+{
+    __asm__ volatile("movq %2, hole_listed_%c1(%0)" : : "r"(cpu), "i"(position), "r"(value) : "memory");
 }
 
 /* The build assembles a stencil that mentions is_flat once for each of its values. */

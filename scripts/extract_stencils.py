@@ -150,6 +150,10 @@ def read_stencil(name: str, stencil: Stencil, file: ObjectFile, constants_start:
     places = [*((".hot", offset) for offset in hot), *((".cold", offset) for offset in cold)]
     holes = [make_hole(position, *relocation, bases) for position, (section, offset) in enumerate(places)
              for relocation in file.relocations[section].get(offset, ())]
+    for hole in holes:
+        start = hole.addend - constants_start
+        if hole.kind == "CONSTANTS" and any(start <= place < start + 64 for place in file.relocations[".constants"]):
+            raise Unusable("one of its constants has a hole")
     stencil.holes = sorted(holes, key=lambda hole: not hole.is_checked)
     jumps = [hole.offset + 4 for hole in holes if hole.kind in ("TARGET", "SKIP")]
     if len(places) > MAX_BYTES or len(holes) > MAX_HOLES:

@@ -205,6 +205,16 @@ INLINE bool fp_host_scalar_half_sum(__m128i addend, __m128i x, __m128i y, unsign
     return fp_host_is_routine(product, false);
 }
 
+/* For the usual modes. Gives the sum before it is narrowed, even if that fails. */
+INLINE bool fp_host_fuse_halves(unsigned lanes, __m128i addend, __m128i x, __m128i y, bool subtract, __m256 *sum,
+                                __m128i *result)
+{
+    __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
+    *sum = subtract ? _mm256_fnmadd_ps(b, c, a) : _mm256_fmadd_ps(b, c, a);
+    return LIKELY(fp_host_none_marked(lanes, fp_host_out_of_range_or_tied(*sum))) &&
+           fp_host_deliver_halves(lanes, *sum, result);
+}
+
 INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m128i y, unsigned mac_flags,
                                  __m128i *result, const FpEnv *env)
 {
@@ -217,8 +227,8 @@ INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m1
                fp_host_deliver_half(sum, result);
     }
     addend = fp_host_negate_if(FP_HALF, addend, mac_flags & FP_MAC_NEGATE_ADDEND);
-    __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
     if (chained) {
+        __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
         __m128i product;
         if (!fp_host_finish_halves(lanes, b * c, &product) &&
             !fp_host_look_again(FP_HOST_MUL, lanes, x, y, b * c, &product, env))
@@ -228,9 +238,9 @@ INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m1
         return fp_host_finish_halves(lanes, sum, result) ||
                fp_host_look_again(FP_HOST_ADD, lanes, addend, product, sum, result, env);
     }
-    __m256 sum = subtract ? _mm256_fnmadd_ps(b, c, a) : _mm256_fmadd_ps(b, c, a);
-    if (LIKELY(fp_host_none_marked(lanes, fp_host_out_of_range_or_tied(sum))))
-        return fp_host_deliver_halves(lanes, sum, result);
+    __m256 sum;
+    if (fp_host_fuse_halves(lanes, addend, x, y, subtract, &sum, result))
+        return true;
     return fp_host_look_again_at_fused(lanes, addend, fp_host_negate_if(FP_HALF, x, subtract), y, sum, result,
                                        env);
 }

@@ -18,9 +18,9 @@ INLINE bool fp_host_narrow_to_word(__m128 x, bool fused, uint32_t *result)
 {
     const uint32_t rebias = (uint32_t)(fp_bias(FP_SINGLE) - fp_bias(FP_HALF)) << 23;
     uint32_t single = ((__v4su)x)[0];
-    if (UNLIKELY(!fp_host_is_in_range(single)) || UNLIKELY(fused && (single & 0x1fff) == FP_HOST_TIE))
-        return false;
     uint32_t rounded = single - rebias + (fused ? FP_HOST_TIE : FP_HOST_TIE - 1 + bit(single, 13));
+    if (UNLIKELY(!fp_host_is_in_range(single)) || UNLIKELY(fused && (rounded & 0x1fff) == 0)) /* a tie */
+        return false;
     /* The shift leaves the sign in bit 18, and it belongs in bit 15. */
     *result = rounded >> 13 ^ ((uint32_t)((int32_t)single >> 31) & (1 << 18 | 1 << 15));
     return true;
@@ -40,7 +40,7 @@ INLINE bool fp_host_word_mul_add(uint32_t addend, uint32_t x, uint32_t y, unsign
 {
     __m128 sum;
     return LIKELY(fp_host_modes_are_usual(env, FP_HOST_FZ16)) &&
-           fp_host_scalar_half_sum(fp_host_from_word(addend), fp_host_from_word(x), fp_host_from_word(y),
+           fp_host_scalar_half_sum(fp_host_from_word(addend), fp_host_from_word(x), _mm_cvtsi32_si128(y),
                                    mac_flags, &sum) &&
            fp_host_narrow_to_word(sum, !(mac_flags & FP_MAC_CHAINED), result);
 }

@@ -13,14 +13,15 @@ INLINE unsigned listed_register(uint64_t numbers, unsigned position)
 
 INLINE uint32_t read_listed(Cpu *cpu, uint64_t numbers, unsigned position, Form f)
 {
-    return IN_STENCIL ? *listed_register_hole(cpu, position)
-                      : read_x(cpu, listed_register(numbers, position), f);
+    if (IN_STENCIL && __builtin_constant_p(position))
+        return read_listed_hole(cpu, position);
+    return read_x(cpu, listed_register(numbers, position), f);
 }
 
 INLINE void write_listed(Cpu *cpu, uint64_t numbers, unsigned position, uint32_t value, Form f)
 {
-    if (IN_STENCIL)
-        *listed_register_hole(cpu, position) = value;
+    if (IN_STENCIL && __builtin_constant_p(position))
+        write_listed_hole(cpu, position, value);
     else
         write_x(cpu, listed_register(numbers, position), value, f);
 }

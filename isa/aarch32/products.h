@@ -27,7 +27,7 @@ OPERATION void multiply_words(Cpu *cpu, const Op *op, Form f, bool set_flags)
 {
     multiply_add(cpu, op, f, false, false);
     if (set_flags)
-        write_nz(cpu, cpu->regs.x[op->d], f);
+        write_nz(cpu, *general_register(cpu, op->d), f);
 }
 
 typedef enum LongAddend { LONG_ADDS_NOTHING, LONG_ADDS_PAIR, LONG_ADDS_BOTH_WORDS } LongAddend;

@@ -142,12 +142,18 @@ OPERATION void check_sp_alignment(Cpu *cpu, const Op *op, Form f)
         cpu_exit_to_slow_path(cpu, op);
 }
 
+/* Only chain_end belongs to no instruction. A stencil could not compare addresses with it. */
+INLINE bool is_linked(const Op *op)
+{
+    return op->link->retired != 0;
+}
+
 /* Ends a block that does not end in a branch. It stands in the place of the instruction that comes next. */
 BRANCH const Op *continue_in_next_block(Cpu *cpu, const Op *op, Form f)
 {
     (void)f;
     int64_t budget = cpu->chain.budget - (op->retired - 1);
-    if (UNLIKELY(budget < 0 || op->link == &chain_end))
+    if (UNLIKELY(budget < 0 || !is_linked(op)))
         return end_chain_before(cpu, op);
     cpu->chain.budget = budget;
     return op->link;

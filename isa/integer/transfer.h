@@ -16,8 +16,8 @@ INLINE Addressing form_address(Cpu *cpu, const Op *op, Source source, Indexing i
                                Form f)
 {
     f.sf = !f.aarch32;
-    uint64_t base = read_x(cpu, op->n, f), offset = read_operand(cpu, op, source, f).value;
-    uint64_t sum = subtract ? base - offset : base + offset;
+    uint64_t base = read_reg(cpu, op->n, f), offset = read_operand(cpu, op, source, f).value;
+    uint64_t sum = to_reg_width(subtract ? base - offset : base + offset, f);
     return (Addressing){indexing == INDEX_POST ? base : sum, sum};
 }
 

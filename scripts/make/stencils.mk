@@ -13,6 +13,8 @@ STENCIL_CFLAGS := -std=gnu11 $(WARNINGS) $(if $(WERROR),-Werror) -O2 -ffp-contra
 STENCIL_ASSEMBLY := $(if $(filter yes,$(STITCH)), \
 	$(patsubst %.c,$(BUILD)/generated/%.s,$(filter stencils_%,$(GENERATED))) $(BUILD)/sim/core/stitch/glue.s)
 
+$(BUILD)/tests/unit/test_stitching.o tidy/tests/unit/test_stitching.c: ALL_CPPFLAGS += -DHAS_STENCILS=$(if $(filter yes,$(STITCH)),1,0)
+
 $(BUILD)/generated/%.s: $(BUILD)/generated/%.c
 	$(CC) $(ALL_CPPFLAGS) $(STENCIL_CFLAGS) -MMD -MP -S $< -o $@
 

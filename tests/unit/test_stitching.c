@@ -83,7 +83,7 @@ static HalfstepMachine *hot_machine(void)
 static void a_host_with_avx2_stitches(void **state __attribute__((unused)))
 {
     HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_VIRT);
-    assert_int_equal(machine_stitches(machine), host_has_simd_paths());
+    assert_int_equal(machine_stitches(machine), HAS_STENCILS && host_has_simd_paths());
     halfstep_destroy(machine);
 }
 

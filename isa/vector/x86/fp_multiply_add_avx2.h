@@ -11,6 +11,19 @@ INLINE bool accumulate_host_products(Cpu *cpu, const Op *op, FpHostOperands in, 
     return deliver_host_result(cpu, op, computed, &result, f);
 }
 
+/* The usual case of a fused operation on eight halves. Where nothing else needs the narrow values, the host
+ * converts them straight from and to memory, which takes a quarter off the wait for an accumulator. */
+INLINE bool fuse_halves_in_place(Cpu *cpu, const Op *op, bool subtract, FpPairing pairing, Form f)
+{
+    if (UNLIKELY(!fp_host_modes_are_usual(host_fp_env(cpu, f), FP_HOST_FZ16)))
+        return false;
+    __m128i element = pairing == FP_BY_ELEMENT ? broadcast_host_lane(cpu, op->m, op->index, f) : (__m128i){0};
+    __m128i *d = (void *)vector_bytes(cpu, op->d), *a = (void *)vector_bytes(cpu, op->a),
+            *n = (void *)vector_bytes(cpu, op->n), *m = (void *)vector_bytes(cpu, op->m);
+    __m256 sum;
+    return fp_host_fuse_halves(8, *a, *n, pairing == FP_BY_ELEMENT ? element : *m, subtract, &sum, d);
+}
+
 HOST_SIMD bool fp_multiply_add_avx2(Cpu *cpu, const Op *op, Form f, unsigned mac_flags, FpPairing pairing)
 {
     uint32_t word;
@@ -18,6 +31,9 @@ HOST_SIMD bool fp_multiply_add_avx2(Cpu *cpu, const Op *op, Form f, unsigned mac
         LIKELY(fp_host_word_mul_add(read_host_word(cpu, op->a, f), read_host_word(cpu, op->n, f),
                                     read_host_word(cpu, op->m, f), mac_flags, &word, host_fp_env(cpu, f))))
         return deliver_host_word(cpu, op, word, f);
+    if (FP_HOST_SHORTCUTS && f.size == FP_HALF && f.lanes == 8 && !(mac_flags & ~FP_MAC_NEGATE_PRODUCT) &&
+        LIKELY(fuse_halves_in_place(cpu, op, mac_flags, pairing, f)))
+        return true;
     return accumulate_host_products(cpu, op, read_host_operands(cpu, op, pairing, f), mac_flags, f);
 }
 

@@ -170,8 +170,7 @@ static void choose_handlers(BlockBuilder *builder)
         Op *op = &builder->ops[i];
         const OpInfo *info = &builder->infos[i];
         const Specialisation *found = find_specialisation(info->operation, &info->variant);
-        bool needs_slow_path = !found || info->variant.form.unprivileged;
-        op->run = needs_slow_path ? unspecialised_handler(info->operation, op)
+        op->run = !found ? unspecialised_handler(info->operation, op)
                   : found->host_simd && builder->machine->uses_host_paths ? found->host_simd
                                                                           : found->portable;
         if (info->operation->kind != KIND_BRANCH)
