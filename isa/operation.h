@@ -71,7 +71,10 @@ enum { MAX_BLOCK_INSTRUCTIONS = 64, MAX_BLOCK_OPS = 4 * MAX_BLOCK_INSTRUCTIONS +
 /* What is known of an op but seldom needed while it runs. */
 typedef struct OpInfo {
     uint64_t address;
-    uint64_t target; /* of a direct branch, with bit 0 set for T32 */
+    union {
+        uint64_t target;   /* of a direct branch, with bit 0 set for T32 */
+        uint64_t deadline; /* of a count_entry(): the step by which a hot block has used up its count */
+    };
     const Operation *operation;
     Variant variant;
     uint8_t isa, it_state;

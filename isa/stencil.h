@@ -43,8 +43,8 @@ INLINE uint8_t slot_in(const char *hole)
 INLINE void *register_place(Cpu *cpu, unsigned slot, size_t offset, const char *d, const char *e,
                             const char *n, const char *m, const char *a)
 {
-    /* gcc takes accesses through two symbols to be independent, but two operands may be one register. So after
-     * writing a register, an accessor finds again any other that it goes on to use. */
+    /* gcc takes accesses through two symbols to be independent, but two operands may be one register. So
+     * after writing a register, an accessor finds again any other that it goes on to use. */
     __asm__ volatile("" : : : "memory");
     offset = is_known(slot == slot_in(&hole_d)) ? (uintptr_t)d : offset;
     offset = is_known(slot == slot_in(&hole_e)) ? (uintptr_t)e : offset;

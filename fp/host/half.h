@@ -206,8 +206,8 @@ INLINE bool fp_host_scalar_half_sum(__m128i addend, __m128i x, __m128i y, unsign
 }
 
 /* For the usual modes. Gives the sum before it is narrowed, even if that fails. */
-INLINE bool fp_host_fuse_halves(unsigned lanes, __m128i addend, __m128i x, __m128i y, bool subtract, __m256 *sum,
-                                __m128i *result)
+INLINE bool fp_host_fuse_halves(unsigned lanes, __m128i addend, __m128i x, __m128i y, bool subtract,
+                                __m256 *sum, __m128i *result)
 {
     __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
     *sum = subtract ? _mm256_fnmadd_ps(b, c, a) : _mm256_fmadd_ps(b, c, a);

@@ -21,6 +21,12 @@ LIBRARY_LIBS := -ldw -lelf -lfdt -lz -lm
 # of each. Full debug information for them would double the time of a build.
 GENERATED_CFLAGS := -fno-stack-protector $(if $(HOST_PATHS),-fcf-protection=none) $(if $(filter -g,$(CFLAGS)),-g1)
 
+# These passes take gcc a seventh of its time over handlers and stencils, and find next to nothing in them.
+IS_CLANG := $(findstring clang,$(shell $(CC) --version))
+WITHOUT_NEEDLESS_PASSES := $(if $(IS_CLANG),,$(addprefix -fno-,schedule-insns2 gcse tree-pre code-hoisting tree-pta \
+	tree-tail-merge ipa-modref ipa-pure-const ipa-cp ipa-sra partial-inlining))
+$(BUILD)/generated/isa_%.o: GENERATED_CFLAGS += $(WITHOUT_NEEDLESS_PASSES)
+
 $(GENERATED_OBJECTS): %.o: %.c
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(GENERATED_CFLAGS) -MMD -MP -c $< -o $@
 

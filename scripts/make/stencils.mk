@@ -5,11 +5,11 @@ STITCH ?= $(HOST_PATHS)
 READELF ?= readelf
 
 # CFLAGS has no say, since instrumented or unoptimised code could not be stitched. The kernel code model makes the
-# address of a hole a signed 32-bit number.
+# address of a hole a signed 32-bit number. gcc must keep each function whole, and clang must leave is_flat alone.
 STENCIL_CFLAGS := -std=gnu11 $(WARNINGS) $(if $(WERROR),-Werror) -O2 -ffp-contract=off $(HOST_CFLAGS) -DHALFSTEP_STENCIL \
 	-fno-pic -mcmodel=kernel -mno-vzeroupper -fno-jump-tables -fno-stack-protector -fcf-protection=none \
 	-fno-asynchronous-unwind-tables -fomit-frame-pointer -U_FORTIFY_SOURCE \
-	$(if $(findstring clang,$(shell $(CC) --version)),-fno-integrated-as,-fno-ipa-icf -fno-reorder-blocks-and-partition)
+	$(WITHOUT_NEEDLESS_PASSES) $(if $(IS_CLANG),-fno-integrated-as,-fno-ipa-icf -fno-reorder-blocks-and-partition)
 STENCIL_ASSEMBLY := $(if $(filter yes,$(STITCH)), \
 	$(patsubst %.c,$(BUILD)/generated/%.s,$(filter stencils_%,$(GENERATED))) $(BUILD)/sim/core/stitch/glue.s)
 

@@ -122,6 +122,20 @@ static void only_hot_code_is_stitched(void **state __attribute__((unused)))
     halfstep_destroy(machine);
 }
 
+static void code_that_seldom_runs_is_not_stitched(void **state __attribute__((unused)))
+{
+    enum { FAR_APART = 100000 };
+    HalfstepMachine *machine = looping_machine();
+    for (unsigned i = 0; i < 10 * DEFAULT_STITCH_THRESHOLD; i++) {
+        assert_int_equal(sum_of_turns(machine, 1, DATA), 3);
+        machine->cpu.steps += FAR_APART;
+    }
+    assert_false(loop_is_stitched(machine));
+    assert_int_equal(sum_of_turns(machine, TURNS, DATA), 3 * TURNS);
+    assert_true(loop_is_stitched(machine));
+    halfstep_destroy(machine);
+}
+
 static void a_machine_can_be_told_to_interpret(void **state __attribute__((unused)))
 {
     HalfstepMachine *machine = hot_machine();
@@ -273,6 +287,7 @@ int main(void)
         cmocka_unit_test(a_host_with_avx2_stitches),
         cmocka_unit_test(the_common_operations_have_stencils),
         cmocka_unit_test(only_hot_code_is_stitched),
+        cmocka_unit_test(code_that_seldom_runs_is_not_stitched),
         cmocka_unit_test(a_machine_can_be_told_to_interpret),
         cmocka_unit_test(a_host_that_refuses_code_interprets),
         cmocka_unit_test(a_full_cache_is_emptied),

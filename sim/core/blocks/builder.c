@@ -35,7 +35,7 @@ static Op *append(BlockBuilder *builder, const Insn *insn, unsigned retired, con
     op.retired = retired;
     op.link = &chain_end;
     builder->infos[builder->op_count] =
-        (OpInfo){insn->address, insn->target, operation, variant, insn->isa, insn->it_state, 0};
+        (OpInfo){insn->address, {insn->target}, operation, variant, insn->isa, insn->it_state, 0};
     builder->ops[builder->op_count] = op;
     return &builder->ops[builder->op_count++];
 }
@@ -147,9 +147,11 @@ static void append_instructions(BlockBuilder *builder)
         decode(&insn, regs->isa, regs->pc + builder->bytes_used, opcode, it_state);
         if (!can_join_block(builder, &insn))
             break;
-        if (count == 0 && machine_stitches(builder->machine))
-            append(builder, &insn, 1, &operation_count_entry, (Variant){0},
-                   (Op){.imm = builder->machine->stitching.threshold});
+        if (count == 0 && machine_stitches(builder->machine)) {
+            append(builder, &insn, 1, &operation_count_entry, (Variant){0}, (Op){0});
+            start_counting(builder->machine, builder->ops, builder->infos,
+                           builder->machine->stitching.threshold);
+        }
         builder->bytes_used += insn.size;
         it_state = insn.next_it_state;
         if (!append_instruction(builder, &insn, ++count))

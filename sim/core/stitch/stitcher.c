@@ -9,6 +9,10 @@
 /* Making code writable and then executable costs as much as thousands of steps, so it is done in batches. */
 enum { STEPS_BETWEEN_BATCHES = 200000 };
 
+/* This many steps of stitched code fill the host's second-level cache. A block that is entered less often is
+ * quicker to interpret, since the host fetches ops from memory ahead of need, and not code. */
+enum { MAX_STEPS_BETWEEN_ENTRIES = 40000 };
+
 StitchPolicy stitch_policy(unsigned threshold)
 {
     return (StitchPolicy){.threshold = threshold,
@@ -20,6 +24,12 @@ bool machine_stitches(const HalfstepMachine *machine)
     bool has_stencils = stencils_enter_block && stencils_leave_block && stencils_call_handler;
     return has_stencils && host_has_simd_paths() && !machine->stitching.is_off &&
            !machine->blocks.stitcher->code.is_refused;
+}
+
+void start_counting(const HalfstepMachine *machine, Op *counter, OpInfo *info, uint64_t entries)
+{
+    counter->imm = (int64_t)entries;
+    info->deadline = machine->cpu.steps + entries * MAX_STEPS_BETWEEN_ENTRIES;
 }
 
 bool is_stitched(const Stitcher *stitcher, const Op *op)
@@ -78,6 +88,19 @@ static bool stitch_batch(HalfstepMachine *machine)
     return code_cache_make_executable(&stitcher->code) && succeeded;
 }
 
+static void queue_if_hot(HalfstepMachine *machine, Op *counter, OpInfo *info)
+{
+    if (info->operation != &operation_count_entry)
+        return;
+    if (machine->stitching.threshold && machine->cpu.steps > info->deadline) {
+        /* Each count that runs out ends a chain, so the next is longer. */
+        start_counting(machine, counter, info, 4 * (uint64_t)machine->stitching.threshold);
+        return;
+    }
+    counter->imm = -1; /* from where it never counts down to zero */
+    enqueue(machine->blocks.stitcher, counter);
+}
+
 bool stitch_hot_blocks(HalfstepMachine *machine, const Op *first)
 {
     Stitcher *stitcher = machine->blocks.stitcher;
@@ -87,10 +110,8 @@ bool stitch_hot_blocks(HalfstepMachine *machine, const Op *first)
         if (stitcher->code.chunk_count)
             return false;
     }
-    if (first->imm == 0 && blocks_op_info(&machine->blocks, first)->operation == &operation_count_entry) {
-        ((Op *)first)->imm = -1; /* from where it never counts down to zero */
-        enqueue(stitcher, first);
-    }
+    if (first->imm == 0)
+        queue_if_hot(machine, (Op *)first, (OpInfo *)blocks_op_info(&machine->blocks, first));
     uint64_t steps = machine->cpu.steps;
     if (!stitcher->queue_length || steps - stitcher->last_batch < machine->stitching.steps_between_batches)
         return true;

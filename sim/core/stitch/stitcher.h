@@ -25,6 +25,8 @@ typedef struct Stitcher {
 
 /* Whether the blocks that are built now should count their entries, to be stitched when they are hot. */
 bool machine_stitches(const HalfstepMachine *machine);
+/* Sets up the count_entry() that begins a block. */
+void start_counting(const HalfstepMachine *machine, Op *counter, OpInfo *info, uint64_t entries);
 bool is_stitched(const Stitcher *stitcher, const Op *op);
 
 void stitcher_reset(Stitcher *stitcher);
