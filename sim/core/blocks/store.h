@@ -1,0 +1,88 @@
+/* What the block cache holds. Only cache.c and address_spaces.c look inside. */
+#pragma once
+
+#include "isa/integer/branch.h"
+#include "sim/core/blocks/cache.h"
+#include "sim/core/stitch/stitcher.h"
+
+/* Reaching any of these, or MAX_OPS, flushes the cache. */
+enum { MAX_BLOCKS = 1 << 20, MAX_CODE_PAGES = 1 << 14, BUCKETS = 1 << 19 };
+/* Blocks lead only to others of their space. EL0 has the first. A kernel that hides itself from EL0 switches
+ * between two values of TTBR1 at every exception, and each of those has one. */
+enum { USER_SPACE, SPACES = 3 };
+/* There is one for each combination of block flags, in each execution state, and in each space. The space
+ * takes the place of the flag for privilege. */
+enum {
+    JUMP_CACHES_PER_STATE = BLOCK_FLAG_COMBINATIONS / 2 * SPACES,
+    JUMP_CACHES = 2 * JUMP_CACHES_PER_STATE
+};
+_Static_assert(BLOCK_PRIVILEGED == 1, "jump_cache_for() drops the lowest flag");
+
+typedef struct BlockKey {
+    uint64_t address; /* with bit 0 set for T32 */
+    uint8_t jump_cache, it_state;
+} BlockKey;
+
+/* Lists are linked by number: 0 for none, or 1 + an index. */
+typedef struct Block {
+    BlockKey key;
+    const Op *ops;
+    uint32_t page;
+    uint32_t next_in_bucket, next_in_page;
+} Block;
+
+/* One mapping of a physical page that blocks were decoded from. */
+typedef struct CodePage {
+    uint64_t address, physical;
+    uint8_t space;
+    bool is_attached;  /* if not, nothing leads to its blocks, which wait for the mapping to come back */
+    uint32_t position; /* in Space.attached */
+    uint32_t block_count;
+    uint32_t next; /* mapping of the same physical page, or free record */
+    uint32_t blocks;
+    uint32_t entries;                    /* the ops of other pages that are linked to its blocks */
+    uint8_t decoded[PAGE_BYTES / 2 / 8]; /* a bit for each halfword */
+} CodePage;
+
+typedef struct AttachedPage {
+    uint64_t address;
+    uint64_t root_descriptor; /* the first of its walk, */
+    uint8_t root_span_bits;   /* as in Lookup; 0 with the MMU off */
+    uint32_t code;
+    Dependencies dependencies;
+    int32_t budget; /* what may still be spent on verifying it */
+} AttachedPage;
+
+typedef struct Space {
+    TranslationContext context; /* in which the attached pages are mapped, */
+    VirtualRange unverified;    /* except perhaps these */
+    /* Each covers every attached page, and perhaps more. */
+    VirtualRange bounds;
+    Dependencies dependencies;
+    unsigned count;
+} Space;
+
+typedef struct OpPlace {
+    uint32_t page, next_entry;
+} OpPlace;
+
+struct BlockStore {
+    Stitcher stitcher; /* its code must be within 2 GiB of the ops */
+    Op ops[MAX_OPS];
+    OpInfo infos[MAX_OPS];
+    OpPlace places[MAX_OPS];
+    Block blocks[MAX_BLOCKS];
+    uint32_t buckets[BUCKETS];
+    CodePage pages[MAX_CODE_PAGES];
+    uint32_t free_pages;
+    JumpTarget jumps[JUMP_CACHES][JUMP_CACHE_ENTRIES];
+    Space spaces[SPACES];
+    unsigned kernel_space; /* the latest, less one */
+    AttachedPage attached[SPACES][MAX_CODE_PAGES];
+};
+
+INLINE JumpTarget *jump_entry(BlockStore *store, BlockKey key)
+{
+    return &store->jumps[key.jump_cache]
+                        [jump_cache_index(key.address, key.jump_cache >= JUMP_CACHES_PER_STATE)];
+}
