@@ -84,10 +84,10 @@ typedef enum AccessCheck {
 
 /* What a write does besides storing its value. */
 typedef enum WriteEffect {
-    WRITE_ENDS_BLOCK, /* the default, which is always safe */
-    /* Nothing that a block depends on, so blocks may hold the write. This is worth it for what a handler
-     * saves and restores, and what a scheduler switches. */
-    WRITE_JOINS_BLOCK,
+    WRITE_MAY_DO_ANYTHING, /* the default, which is always safe */
+    /* Nothing at all, so blocks may hold the write. This is worth saying of what a handler saves and
+     * restores, and what a scheduler switches. */
+    WRITE_ONLY_STORES,
     WRITE_CHANGES_CONTROLS,    /* cpu_refresh() derives something from it */
     WRITE_CHANGES_TRANSLATION, /* a new value makes every cached translation stale */
     WRITE_CHANGES_CONTEXT,     /* or only some: it is part of a TranslationContext */
@@ -101,8 +101,8 @@ enum { CORE_A53 = 1, CORE_A55 = 2, CORE_A76 = 4, CORE_DYNAMIQ = CORE_A55 | CORE_
 
 enum { NO_LEVEL = 4 };
 
-/* A view shares the state, access check, write effect, features, cores and `unspecified` of the register
- * that it looks at. */
+/* A view shares the state, access check, write effect, `joins_block`, features, cores and `unspecified` of
+ * the register that it looks at. */
 typedef struct SystemRegister {
     const char *name;
     uint32_t encoding;
@@ -113,6 +113,7 @@ typedef struct SystemRegister {
     uint8_t check, write_effect, presence;
     uint8_t cores; /* 0 if the architecture defines it */
     bool ignores_writes;
+    bool joins_block; /* though a write does more than store; it must not control any trap */
     bool in_pstate;   /* it is a way to some bits of PSTATE */
     bool upper;       /* it views bits 63:32 */
     bool banked;      /* it has a Secure and a Non-secure copy when EL3 uses AArch32 */

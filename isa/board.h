@@ -12,8 +12,8 @@ typedef enum CodeOverlap { CODE_NONE, CODE_IN_PAGE, CODE_IN_BYTES } CodeOverlap;
 /* `state` is Board.state, and `cpu` is the processor that asks. */
 typedef struct BoardOps {
     /* The host memory of a physical page, if accesses of this kind to `virtual_page` may bypass the board
-     * from now until the next tlb_flush(); otherwise null. These two are only for a processor that has
-     * Cpu.table_pages. */
+     * from now until the next tlb_flush(); otherwise null. Only a processor that has Cpu.table_pages calls
+     * direct_page() and code_overlap(). */
     uint8_t *(*direct_page)(void *state, uint64_t virtual_page, uint64_t physical_page, AccessKind kind);
     /* For bytes of such a page. If it is to hold code later, tlb_close_to_stores() is called first. */
     CodeOverlap (*code_overlap)(void *state, uint64_t physical, unsigned size);

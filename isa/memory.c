@@ -15,9 +15,12 @@ __attribute__((noinline)) static uint8_t *find_in_two_pages(Cpu *cpu, uint64_t a
     uint8_t *second = first ? tlb_find(cpu, next, count - room, kind, privileged) : NULL;
     if (!second)
         return NULL;
-    /* Finding the second page may have shown that the first holds descriptors. */
+    /* Finding either page may have cached a translation that a store to the other would outdate. */
+    if (kind == ACCESS_WRITE &&
+        !(tlb_is_open_to_stores(cpu, address, privileged) && tlb_is_open_to_stores(cpu, next, privileged)))
+        return NULL;
     if (second == first + room)
-        return kind == ACCESS_WRITE ? tlb_find(cpu, address, room, kind, privileged) : first;
+        return first;
     if (kind == ACCESS_WRITE || count > sizeof cpu->tlb.joined)
         return NULL;
     memcpy(cpu->tlb.joined + room, second, count - room);

@@ -11,16 +11,6 @@ static bool is_write(const Operation *operation)
     return operation == &operation_move_to_system || operation == &operation_system_operation;
 }
 
-static bool write_can_join_block(uint32_t encoding)
-{
-    const SystemOperation *operation = find_system_operation(encoding);
-    if (operation)
-        return operation->action != ACTION_TRANSLATE;
-    SystemRegisterId id = underlying_register(find_system_register(encoding));
-    return system_registers[id].write_effect == WRITE_JOINS_BLOCK || system_registers[id].in_pstate ||
-           id == SYS_DACR32_EL2 || id == SYS_VBAR_EL1;
-}
-
 bool system_op_can_join_block(const Operation *operation, const Op *op)
 {
     static const Operation *const always[] = {
@@ -29,8 +19,11 @@ bool system_op_can_join_block(const Operation *operation, const Op *op)
         &operation_write_banked,        &operation_read_fp_register, &operation_store_return_state,
         &operation_load_user_registers,
     };
-    if (is_write(operation))
-        return write_can_join_block(op->imm);
+    if (is_write(operation)) {
+        const SystemOperation *named = find_system_operation(op->imm);
+        return named ? named->action != ACTION_TRANSLATE
+                     : write_joins_block(underlying_register(find_system_register(op->imm)));
+    }
     if (operation == &operation_move_from_system) /* acknowledging an interrupt changes the lines */
         return !is_gic_register(underlying_register(find_system_register(op->imm)));
     if (operation == &operation_store_user_registers) /* a block does not keep the PC up to date */

@@ -25,11 +25,12 @@ static void write_controls(Cpu *cpu, uint32_t value)
     unsigned mode = value & PSTATE_MODE, old = current_mode(cpu);
     if (!may_name_mode(cpu, mode) || (mode == MODE_HYP) != (old == MODE_HYP) ||
         (level_of_mode(cpu, mode) == 1 && hcr_bit(cpu, HCR_TGE))) {
+        set_pstate_controls(cpu, (value & ~PSTATE_MODE) | old | PSTATE_IL);
         cpu->sys.why_illegal =
             "MSR or CPS asked for a mode that does not exist or cannot be entered from here";
-        value = (value & ~PSTATE_MODE) | old | PSTATE_IL;
+    } else {
+        set_pstate_controls(cpu, value);
     }
-    set_pstate_controls(cpu, value);
 }
 
 /* In System mode this is UNPREDICTABLE. Start-up code does it all the same, and hardware lets it pass. */
@@ -60,14 +61,15 @@ void write_status(Cpu *cpu, const Op *op, Form f, bool spsr, bool is_immediate)
         write_system_register(cpu, id, (read_system_register(cpu, id) & ~mask) | (value & mask));
         return;
     }
+    /* A block may give the op up here, and the step that follows tests its condition again. */
+    mask &= CPSR_SSBS | CPSR_E | (cpu->sys.el ? PSTATE_PAN | PSTATE_AIF | PSTATE_MODE : 0);
+    write_controls(cpu, (cpu->sys.pstate & ~mask) | (value & mask));
     if (bit(op->byte_mask, 3)) {
         cpu->regs.flags = unpack_flags(value >> 28);
         cpu->regs.q = bit(value, 27);
     }
     if (bit(op->byte_mask, 2))
         cpu->regs.ge = bits(value, 19, 16);
-    mask &= CPSR_SSBS | CPSR_E | (cpu->sys.el ? PSTATE_PAN | PSTATE_AIF | PSTATE_MODE : 0);
-    write_controls(cpu, (cpu->sys.pstate & ~mask) | (value & mask));
 }
 
 void change_state(Cpu *cpu, const Op *op, Form f, bool disable, bool changes_mode)

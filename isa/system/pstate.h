@@ -21,7 +21,8 @@ INLINE bool is_banked_general_register(SystemRegisterId id)
 bool level_uses_aarch32(const Cpu *cpu, unsigned el);
 /* The exception level of a value of PSTATE.M, or -1 if this processor has no such mode. */
 int level_of_mode(const Cpu *cpu, unsigned mode);
-/* Sets the mode, masks and controls from an SPSR-like value, and switches the banked registers. */
+/* Sets the mode, masks and controls from an SPSR-like value, and switches the banked registers. In a block
+ * it may give the op up, so it must come before any other change of state. */
 void set_pstate_controls(Cpu *cpu, uint32_t value);
 /* The same, and also the flags, instruction set and IT state. */
 void set_whole_pstate(Cpu *cpu, uint32_t value);

@@ -25,12 +25,6 @@ static void put_function(HalfstepMachine *machine, uint64_t address, uint32_t in
     put(machine, address, (uint64_t)RET << 32 | instruction);
 }
 
-static void set(HalfstepMachine *machine, const char *name, uint64_t value)
-{
-    HalfstepRegister found;
-    assert_true(halfstep_find_register(machine, name, &found) && halfstep_set(machine, found.id, value));
-}
-
 /* Maps RAM's first 2 MiB to itself, and WINDOW to a page that EL0 may read. Returns the root table. */
 static uint64_t make_tables(HalfstepMachine *machine, uint64_t root, uint64_t window_page)
 {
@@ -43,16 +37,16 @@ static uint64_t make_tables(HalfstepMachine *machine, uint64_t root, uint64_t wi
 
 static void turn_mmu_on(HalfstepMachine *machine, uint64_t root)
 {
-    set(machine, "ttbr0_el1", root);
-    set(machine, "tcr_el1", 32);
-    set(machine, "mair_el1", 0xff);
-    set(machine, "sctlr_el1", 0xc50839);
+    set_register(machine, "ttbr0_el1", root);
+    set_register(machine, "tcr_el1", 32);
+    set_register(machine, "mair_el1", 0xff);
+    set_register(machine, "sctlr_el1", 0xc50839);
 }
 
 /* Each program counts x1 down and then stops at a BRK. Returns x0. */
 static uint64_t run_turns(HalfstepMachine *machine)
 {
-    set(machine, "x1", TURNS);
+    set_register(machine, "x1", TURNS);
     assert_int_equal(halfstep_run(machine, 100 * TURNS), HALFSTEP_STUCK);
     assert_int_equal(machine->cpu.regs.x[1], 0);
     return machine->cpu.regs.x[0];
@@ -71,8 +65,8 @@ static void rewritten_code_spares_other_pages(void **state __attribute__((unused
     };
     HalfstepMachine *machine = machine_running(code, sizeof code);
     put_function(machine, CALLEE, 0);
-    set(machine, "x2", CALLEE);
-    set(machine, "x3", add_to_x0(0));
+    set_register(machine, "x2", CALLEE);
+    set_register(machine, "x3", add_to_x0(0));
     assert_int_equal(run_turns(machine), TURNS * (TURNS + 1));
     assert_in_range(machine->blocks.block_count, TURNS, TURNS + 20);
     assert_int_equal(machine->blocks.page_count, 2);
@@ -96,9 +90,9 @@ static void each_address_space_keeps_its_blocks(void **state __attribute__((unus
     uint64_t first = make_tables(machine, DATA, CALLEE),
              second = make_tables(machine, DATA + 0x4000, OTHER_CALLEE);
     turn_mmu_on(machine, first);
-    set(machine, "x2", WINDOW);
-    set(machine, "x3", first);
-    set(machine, "x4", first ^ second);
+    set_register(machine, "x2", WINDOW);
+    set_register(machine, "x3", first);
+    set_register(machine, "x4", first ^ second);
     uint64_t flushes = machine->blocks.flushes;
     assert_int_equal(run_turns(machine), TURNS * 101);
     assert_int_equal(machine->blocks.flushes, flushes);
@@ -123,8 +117,8 @@ static void routine_system_instructions_stay_in_blocks(void **state __attribute_
     HalfstepMachine *machine = machine_running(code, sizeof code);
     put(machine, CALLEE, 2);
     turn_mmu_on(machine, make_tables(machine, DATA, CALLEE));
-    set(machine, "x2", WINDOW);
-    set(machine, "sp", DATA);
+    set_register(machine, "x2", WINDOW);
+    set_register(machine, "sp", DATA);
     assert_int_equal(run_turns(machine), TURNS * (TURNS + 1));
     assert_non_null(strstr(halfstep_error(machine), "only to privileged code"));
     assert_in_range(machine->slow_path_steps, 1, 20);
@@ -152,9 +146,9 @@ static void a_kernel_keeps_its_pages_across_calls_and_from_el0(void **state __at
     assert_true(halfstep_write_memory(machine, CALLEE + FROM_EL0, handler, sizeof handler));
     put(machine, KERNEL_DATA, 3);
     turn_mmu_on(machine, make_tables(machine, DATA, OTHER_CALLEE));
-    set(machine, "vbar_el1", CALLEE);
-    set(machine, "x2", WINDOW);
-    set(machine, "x3", KERNEL_DATA);
+    set_register(machine, "vbar_el1", CALLEE);
+    set_register(machine, "x2", WINDOW);
+    set_register(machine, "x3", KERNEL_DATA);
     assert_true(halfstep_set(machine, HALFSTEP_PSTATE, 0));
     assert_int_equal(run_turns(machine), 3 * TURNS);
     assert_non_null(strstr(halfstep_error(machine), "only to privileged code"));
@@ -170,10 +164,10 @@ static bool loop_runs_in_blocks(const char *first, uint64_t first_value, const c
     halfstep_reset(machine, HALFSTEP_A64, CODE);
     put(machine, CODE, 0x54ffffe1f1000421); /* 1: subs x1, x1, #1; b.ne 1b */
     put(machine, CODE + 8, BRK);
-    set(machine, "oslar_el1", 0);
-    set(machine, "pmcr_el0", 1);
-    set(machine, first, first_value);
-    set(machine, second, second_value);
+    set_register(machine, "oslar_el1", 0);
+    set_register(machine, "pmcr_el0", 1);
+    set_register(machine, first, first_value);
+    set_register(machine, second, second_value);
     run_turns(machine);
     bool in_blocks = machine->slow_path_steps < TURNS / 10;
     halfstep_destroy(machine);

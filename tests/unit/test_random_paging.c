@@ -1,8 +1,8 @@
 /* Random kernels that rewrite their tables, switch address spaces and change privilege, with or without
- * TLBIs. Each must end in blocks as it does in single steps, which walk the tables at every load and store.
- */
+ * TLBIs. Each must end in blocks as it does in single steps, which walk the tables at every access. */
 #include <string.h>
 
+#include "isa/system/mmu/tlb.h"
 #include "sim/core/machine.h"
 #include "tests/unit/support/library.h"
 
@@ -108,7 +108,7 @@ static Descriptor any_long_descriptor(Kernel *k)
     uint64_t valid = below(k, 10) ? UINT64_MAX : 0, other = 0x1000 * below(k, 3), own = 0x1000 * below(k, 3);
     switch (below(k, 4)) {
     case 0:
-        return (Descriptor){TABLES + 0x1000 * below(k, ROOTS) + 8 * ONE_OF(k, 2, 3, 6),
+        return (Descriptor){TABLES + 0x1000 * below(k, ROOTS) + 8 * ONE_OF(k, 2, 3, 6, 510, 511),
                             (LEVEL_2 + other + 3) & valid};
     case 1:
         return (Descriptor){LEVEL_2 + own + 8 * ONE_OF(k, 0, 511),
@@ -176,10 +176,12 @@ static void make_a64_kernel(Kernel *k)
         Descriptor descriptor = any_long_descriptor(k);
         put(k, descriptor.address, descriptor.value, 8);
     }
-    /* Neighbours, pages 4 GiB apart, the last page of 4 GiB, tags, and both halves of the address space. */
+    /* Neighbours, pages 4 GiB apart, the last page of 4 GiB, tags, both halves of the address space, and
+     * its top 4 GiB. */
     for (unsigned i = 0; i < COUNT(k->windows); i++)
         k->windows[i] = ONE_OF(k, 0x80000000, 0x80001000, 0x180000000, 0xfffff000) |
-                        ONE_OF(k, 0, 0, 0, 0xffffff8000000000, 0xffffff8000000000, 0x5a00000000000000);
+                        ONE_OF(k, 0, 0, 0, 0xffffff8000000000, 0xffffffff00000000, 0xffffffff00000000,
+                               0x5a00000000000000);
     for (unsigned i = 0; i < ACTIONS; i++)
         emit_a64_action(k);
     emit(k, 0x14000000 | (-k->length & 0x3ffffff));
@@ -262,12 +264,6 @@ static void make_a32_kernel(Kernel *k)
 
 /* ---- Running them */
 
-static void set(HalfstepMachine *machine, const char *name, uint64_t value)
-{
-    HalfstepRegister found;
-    assert_true(halfstep_find_register(machine, name, &found) && halfstep_set(machine, found.id, value));
-}
-
 static HalfstepMachine *machine_for(const Kernel *k, unsigned seed)
 {
     HalfstepMachine *machine = machine_running(k->code, sizeof k->code);
@@ -276,17 +272,17 @@ static HalfstepMachine *machine_for(const Kernel *k, unsigned seed)
     if (k->aarch32) {
         halfstep_reset(machine, HALFSTEP_A32, CODE);
         assert_true(halfstep_set(machine, HALFSTEP_PSTATE, 0x1df));
-        set(machine, "vbar", VECTORS);
-        set(machine, "ttbr0", TABLES);
-        set(machine, "dacr", 0x15);
-        set(machine, "sctlr", 0xc50839);
+        set_register(machine, "vbar", VECTORS);
+        set_register(machine, "ttbr0", TABLES);
+        set_register(machine, "dacr", 0x15);
+        set_register(machine, "sctlr", 0xc50839);
     } else {
-        set(machine, "vbar_el1", VECTORS | (seed & 2 ? 0xffffff8000000000 : 0));
-        set(machine, "ttbr0_el1", TABLES);
-        set(machine, "ttbr1_el1", TABLES + 0x1000);
-        set(machine, "tcr_el1", 0x2280190019); /* 39 bits in each half, and TBI0 */
-        set(machine, "mair_el1", 0xff);
-        set(machine, "sctlr_el1", 0xc50831);
+        set_register(machine, "vbar_el1", VECTORS | (seed & 2 ? 0xffffff8000000000 : 0));
+        set_register(machine, "ttbr0_el1", TABLES);
+        set_register(machine, "ttbr1_el1", TABLES + 0x1000);
+        set_register(machine, "tcr_el1", 0x2280190019); /* 39 bits in each half, and TBI0 */
+        set_register(machine, "mair_el1", 0xff);
+        set_register(machine, "sctlr_el1", 0xc50831);
     }
     return machine;
 }
@@ -311,8 +307,10 @@ static void compare_blocks_with_steps(bool aarch32)
         if (seed & 1)
             run->stitching = stitch_policy(0);
         HalfstepStop stop = HALFSTEP_LIMIT;
-        for (unsigned i = 0; i < STEPS && stop == HALFSTEP_LIMIT; i++)
+        for (unsigned i = 0; i < STEPS && stop == HALFSTEP_LIMIT; i++) {
+            tlb_flush(&stepped->cpu); /* or its fetches would go through the TLB */
             stop = halfstep_step(stepped);
+        }
         const Cpu *expected = &stepped->cpu, *actual = &run->cpu;
         if (halfstep_run(run, STEPS) != stop || actual->steps != expected->steps ||
             actual->regs.pc != expected->regs.pc || actual->sys.pstate != expected->sys.pstate ||

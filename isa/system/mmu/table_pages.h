@@ -1,6 +1,6 @@
-/* Keeps the TLB and the blocks true to the translation tables. The slow path walks the tables at every
- * access, so the fast path must forget a translation as soon as one of its descriptors is written, TLBI or
- * not. */
+/* Keeps the TLB and the blocks true to the translation tables. The slow path walks the tables at every load
+ * and store, and blocks and cached fetches must agree with it. So a translation is forgotten as soon as one
+ * of its descriptors is written, TLBI or not. */
 #pragma once
 
 #include "isa/system/mmu/mmu.h"
@@ -9,7 +9,7 @@
 enum { TABLE_PAGE_SLOTS = 1 << 18 };
 
 typedef struct TablePage {
-    uint32_t generation;   /* the next two are zero unless this is TablePages.generation */
+    uint32_t generation;   /* the next two are stale unless this is TablePages.generation + 1 */
     uint32_t other_stores; /* since a watched descriptor was last written */
     uint16_t watched;      /* how many descriptors in it a cached translation may have come from */
     uint32_t opened_in;    /* Tlb.store_flushes when it was last opened to fast stores */

@@ -87,12 +87,32 @@ void forget_translations(Cpu *cpu)
 
 /* ---- Changes of context */
 
-/* A suspended view's masks are all ones, which could match only one of the untagged entries. */
+/* The mask of a suspended view has these bits in place of a tag. They are also the first address of the top
+ * 4 GiB, whose pages have only privileged entries in the first level. */
+#define SUSPENDED_TAG UINT64_C(0xffffffff00000000)
+
+/* An access hits if the entry at the index of its first byte equals the address of its last byte ORed with a
+ * mask. That entry can only be for its own page and privilege, in a view that is not suspended:
+ *
+ * 1. An empty entry is zero, and no mask is.
+ * 2. No mask or tag has bit 12, so an entry has that of the first byte. An access is no longer than a page,
+ *    so if it leaves its page, its last byte differs in that bit, even where it crosses 4 GiB or wraps. So
+ *    an access that hits lies in one page, which has the index of the entry's page, and so its bits 31:12.
+ * 3. Below TLB_TAGGED_ENTRIES, bits 31:13 of that page are not all ones. So they are all ones in an entry
+ *    just if it is privileged, and in what is compared with it just if the mask has TLB_PRIVILEGED_TAG.
+ *    - The mask of a view in use therefore matches only its own privilege. It leaves bits 63:32 alone, so
+ *      the pages are the same.
+ *    - SUSPENDED_TAG could match only an unprivileged entry of the top 4 GiB, and there is none.
+ * 4. From TLB_TAGGED_ENTRIES on, entries are made only for the current level's view while it is in use, and
+ *    are removed whenever the masks are set. So the mask that meets one is its own, and bits 63:32 decide as
+ *    before. LDTR and its kin, which have other masks, do not use those entries. */
 INLINE void set_masks(const Cpu *cpu, uint64_t *restrict masks, bool privileged)
 {
     static const uint64_t offsets[2][ELEMENT_SIZES] = {{0xfff, 0xfff, 0xfff, 0xfff, 0xfff},
                                                        {0xfff, 0xffe, 0xffc, 0xff8, 0xff0}};
-    uint64_t tag = cpu->tlb.views[privileged].is_suspended ? UINT64_MAX : privileged ? TLB_PRIVILEGED_TAG : 0;
+    uint64_t tag = cpu->tlb.views[privileged].is_suspended ? SUSPENDED_TAG
+                   : privileged                            ? TLB_PRIVILEGED_TAG
+                                                           : 0;
     const uint64_t *offset = offsets[cpu->checks_unaligned];
 #pragma GCC unroll 8
     for (unsigned size = 0; size < ELEMENT_SIZES; size++)
@@ -190,7 +210,7 @@ static void enter_in_first_level(Cpu *cpu, uint64_t page, const uint8_t *host, A
                                  bool privileged)
 {
     size_t index = tlb_index(page);
-    if (!admit_offset(cpu, (uintptr_t)host - page))
+    if ((!privileged && page >= SUSPENDED_TAG) || !admit_offset(cpu, (uintptr_t)host - page))
         return;
     if (UNLIKELY(index >= TLB_TAGGED_ENTRIES)) {
         if (privileged != (cpu->sys.el != 0))
@@ -265,4 +285,11 @@ uint8_t *tlb_find(Cpu *cpu, uint64_t address, unsigned count, AccessKind kind, b
     if (kind == ACCESS_FETCH || (!recent->is_guarded && yields_to_other_page(&cpu->tlb, page, kind)))
         return recent->host + address % PAGE_BYTES;
     return use_recent(cpu, recent, address, count, kind, privileged);
+}
+
+bool tlb_is_open_to_stores(Cpu *cpu, uint64_t address, bool privileged)
+{
+    uint64_t page = address & -(uint64_t)PAGE_BYTES;
+    const RecentPage *recent = recent_page(&cpu->tlb, page, ACCESS_WRITE, privileged);
+    return recent->key == recent_key(page, privileged) && !recent->is_guarded;
 }

@@ -17,8 +17,10 @@ INLINE bool tlb_holds(const Cpu *cpu, uint64_t address, AccessKind kind)
 }
 
 /* The host memory behind `count` bytes of one page, or null if the access needs the slow path. It walks the
- * tables if it must. A store is taken to follow at once. */
+ * tables if it must. A store must follow before anything else is looked up, unless its page is open. */
 uint8_t *tlb_find(Cpu *cpu, uint64_t address, unsigned count, AccessKind kind, bool privileged);
+/* For a page that has just been found for a store: whether it is still cached, and is not guarded. */
+bool tlb_is_open_to_stores(Cpu *cpu, uint64_t address, bool privileged);
 
 /* Follows a change of the exception level, of checks_unaligned or big_endian, or of the context. */
 void tlb_refresh(Cpu *cpu);

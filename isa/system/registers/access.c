@@ -213,10 +213,10 @@ INLINE bool is_routine(const Cpu *cpu, SystemRegisterId id)
     if (cpu->sys.el == 0 || row->write_level > cpu->sys.el)
         return false;
     if (!row->view_of)
-        return row->write_effect == WRITE_JOINS_BLOCK && !(row->check && el2_is_enabled(cpu)) &&
+        return row->write_effect == WRITE_ONLY_STORES && !(row->check && el2_is_enabled(cpu)) &&
                live_slot(cpu, id) < 0;
     WriteEffect effect = system_registers[row->view_of].write_effect;
-    return (effect == WRITE_JOINS_BLOCK || effect == WRITE_CHANGES_TRANSLATION ||
+    return (effect == WRITE_ONLY_STORES || effect == WRITE_CHANGES_TRANSLATION ||
             effect == WRITE_CHANGES_CONTEXT) &&
            row->write_level < 2 && !row->features && !el2_is_enabled(cpu);
 }

@@ -47,25 +47,23 @@ static SystemRegisterId deferred_status_register(const Cpu *cpu)
     return cpu->sys.el < 3 && scr_bit(cpu, SCR_EA) ? SYS_NONE : SYS_DISR_EL1;
 }
 
-/* Handlers and schedulers read these most. */
-static bool is_plain_storage(SystemRegisterId id)
-{
-    const SystemRegister *row = &system_registers[id];
-    return row->write_effect == WRITE_CHANGES_TRANSLATION || row->write_effect == WRITE_CHANGES_CONTEXT ||
-           (row->write_effect == WRITE_JOINS_BLOCK && !row->in_pstate && !is_stack_pointer(id));
-}
-
 static Storage whole(const uint64_t *word)
 {
     return (Storage){word, UINT64_MAX};
+}
+
+INLINE Storage stored_value(const Cpu *cpu, SystemRegisterId id)
+{
+    int slot = is_stack_pointer(id) || is_banked_general_register(id) ? live_slot(cpu, id) : -1;
+    return whole(slot < 0 ? &cpu->sys.reg[id] : &cpu->regs.x[slot]);
 }
 
 /* For a register that is no view. The word is null if its value has to be worked out. */
 INLINE Storage storage_of(const Cpu *cpu, SystemRegisterId id)
 {
     const SystemState *sys = &cpu->sys;
-    if (is_plain_storage(id))
-        return whole(&sys->reg[id]);
+    if (system_registers[id].write_effect == WRITE_ONLY_STORES) /* handlers read these most */
+        return stored_value(cpu, id);
     bool is_virtualised = sys->el == 1 && el2_is_enabled(cpu);
     switch (id) {
     case SYS_DAIF:
@@ -84,8 +82,7 @@ INLINE Storage storage_of(const Cpu *cpu, SystemRegisterId id)
     }
     if (tells_time(id) || is_gic_register(id) || is_pmu_register(id) || is_active_debug_register(id))
         return whole(NULL);
-    int slot = live_slot(cpu, id);
-    return whole(slot < 0 ? &sys->reg[id] : &cpu->regs.x[slot]);
+    return stored_value(cpu, id);
 }
 
 static uint64_t read_state(Cpu *cpu, SystemRegisterId id)
@@ -121,8 +118,10 @@ Storage storage_for_access(const Cpu *cpu, SystemRegisterId id, bool is_write)
     SystemRegisterId state = underlying_register(id);
     if (row->view_of && (row->view_of != state || row->upper || reaches_other_bank(cpu)))
         return whole(NULL);
-    if (is_write && (system_registers[state].write_effect != WRITE_JOINS_BLOCK ||
-                     (state == SYS_CONTEXTIDR_EL1 && cpu->used_translations)))
+    /* DAIF's handler looks for interrupts itself. */
+    bool only_stores = system_registers[state].write_effect == WRITE_ONLY_STORES || state == SYS_DAIF ||
+                       (state == SYS_CONTEXTIDR_EL1 && !cpu->used_translations);
+    if (is_write && !only_stores)
         return whole(NULL);
     Storage storage = storage_of(cpu, state);
     storage.mask &= is_write ? writable_bits(id) & writable_bits(state) : width_mask(id);
@@ -142,12 +141,11 @@ uint64_t read_system_register(Cpu *cpu, SystemRegisterId id)
     return value >> (row->upper ? 32 : 0) & width_mask(id);
 }
 
-/* Whether it could decide how an access to another register ends. The rest are written at every exception. */
-static bool may_be_a_control(SystemRegisterId id)
+/* Any write could decide how an access to another register ends, unless it is known not to. */
+static void forget_accesses_controlled_by(Cpu *cpu, SystemRegisterId id)
 {
-    const SystemRegister *row = &system_registers[id];
-    return row->write_effect != WRITE_JOINS_BLOCK && row->write_effect != WRITE_CHANGES_CONTEXT &&
-           !row->in_pstate && !is_banked_general_register(id) && id != SYS_VBAR_EL1;
+    if (!write_joins_block(id) && system_registers[id].write_effect != WRITE_CHANGES_CONTEXT)
+        forget_known_accesses(cpu);
 }
 
 /* For a register whose writes join blocks. */
@@ -214,8 +212,7 @@ static void write_state(Cpu *cpu, SystemRegisterId id, uint64_t value)
     default: break;
     }
     WriteEffect effect = system_registers[id].write_effect;
-    if (may_be_a_control(id))
-        forget_known_accesses(cpu);
+    forget_accesses_controlled_by(cpu, id);
     if (effect == WRITE_CHANGES_CONTROLS && !cpu->chain.running) /* a block gives up any that matters */
         cpu_refresh(cpu);
     if (effect == WRITE_CHANGES_CONTEXT)
@@ -233,15 +230,15 @@ static void store(Cpu *cpu, SystemRegisterId id, uint64_t value)
         write_state(cpu, id, value);
         return;
     }
-    SystemRegisterId whole = viewed_register(cpu, row);
+    SystemRegisterId viewed = viewed_register(cpu, row);
     bool is_other = row->banked && reaches_other_bank(cpu);
     unsigned shift = row->upper ? 32 : 0;
-    uint64_t old = is_other ? cpu->sys.other_bank[whole] : read_system_register(cpu, whole);
+    uint64_t old = is_other ? cpu->sys.other_bank[viewed] : read_system_register(cpu, viewed);
     uint64_t merged = (old & ~(width_mask(id) << shift)) | value << shift;
-    if (is_other)
-        cpu->sys.other_bank[whole] = merged;
-    else
-        store(cpu, whole, merged);
+    if (!is_other)
+        return store(cpu, viewed, merged);
+    cpu->sys.other_bank[viewed] = merged;
+    forget_accesses_controlled_by(cpu, viewed);
 }
 
 /* What a write would ask for that is not simulated, or null. */
@@ -279,19 +276,12 @@ static void note_write(Cpu *cpu, SystemRegisterId id, int slot)
         effects->system_writes[effects->system_write_count++] = row->name ? id : row->view_of;
 }
 
-/* Every exception writes several of these, so they skip the checks that others need. */
-static bool only_holds_value(SystemRegisterId id)
-{
-    const SystemRegister *row = &system_registers[id];
-    return is_banked_general_register(id) ||
-           (row->write_effect == WRITE_JOINS_BLOCK && !row->in_pstate && id != SYS_CONTEXTIDR_EL1);
-}
-
 void write_system_register(Cpu *cpu, SystemRegisterId id, uint64_t value)
 {
     const SystemRegister *row = &system_registers[id];
     SystemRegisterId state = row->view_of ? row->view_of : id;
-    if (!row->banked && !row->upper && only_holds_value(state)) {
+    /* Every exception writes several of these, so they skip the checks that others need. */
+    if (!row->banked && !row->upper && system_registers[state].write_effect == WRITE_ONLY_STORES) {
         int slot = live_slot(cpu, state);
         uint64_t *word = slot < 0 ? &cpu->sys.reg[state] : &cpu->regs.x[slot];
         *word = (row->view_of ? *word & ~width_mask(id) : 0) | (value & writable_bits(id));

@@ -14,6 +14,12 @@ INLINE SystemRegisterId underlying_register(SystemRegisterId id)
     return id;
 }
 
+/* For a register that is no view. */
+INLINE bool write_joins_block(SystemRegisterId id)
+{
+    return system_registers[id].write_effect == WRITE_ONLY_STORES || system_registers[id].joins_block;
+}
+
 /* Some bits of a word of the Cpu. */
 typedef struct Storage {
     const uint64_t *word;

@@ -11,6 +11,12 @@ HalfstepMachine *machine_running(const uint32_t *words, size_t size)
     return machine;
 }
 
+void set_register(HalfstepMachine *machine, const char *name, uint64_t value)
+{
+    HalfstepRegister found;
+    assert_true(halfstep_find_register(machine, name, &found) && halfstep_set(machine, found.id, value));
+}
+
 HalfstepMachine *machine_with_workload(uint64_t seed, uint64_t sink)
 {
     static const uint32_t loop[] = {

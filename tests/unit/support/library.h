@@ -14,6 +14,8 @@ enum { CODE = 0x40000000, DATA = 0x40100000, DEVICE = 0x10000000 };
 
 /* A virt machine that is about to run the words, which are at CODE. Null on failure. */
 HalfstepMachine *machine_running(const uint32_t *words, size_t size);
+/* Fails the test if the register cannot be set. */
+void set_register(HalfstepMachine *machine, const char *name, uint64_t value);
 
 enum { WORKLOAD_ROUNDS = 600, WORKLOAD_STEPS = 15 * WORKLOAD_ROUNDS };
 
