@@ -234,7 +234,8 @@ static void a_known_access_obeys_a_write_to_the_other_bank(void **state __attrib
         0xe3c00020,    /* bic r0, r0, #0x20 */
         0xee010f10,    /* mcr p15, 0, r0, c1, c0, 0 */
         0xe1b0f00e,    /* movs pc, lr */
-        0xee070fba,    /* start: mcr p15, 0, r0, c7, c10, 5 */
+        0xe320f000,    /* start: nop, because a run begins with a step */
+        0xee070fba,    /* mcr p15, 0, r0, c7, c10, 5 */
         0xe1600070,    /* smc #0 */
         0xee070fba,    /* mcr p15, 0, r0, c7, c10, 5 */
         UDF_A32,
@@ -247,7 +248,7 @@ static void a_known_access_obeys_a_write_to_the_other_bank(void **state __attrib
     assert_true(halfstep_set(machine, HALFSTEP_PSTATE, 0x1d3));
     assert_int_equal(halfstep_run(machine, TURNS), HALFSTEP_STUCK);
     assert_non_null(strstr(halfstep_error(machine), "SCTLR.CP15BEN is 0"));
-    assert_int_equal(machine->cpu.regs.pc, CODE + 32);
+    assert_int_equal(machine->cpu.regs.pc, CODE + 36);
     halfstep_destroy(machine);
 }
 
@@ -304,6 +305,7 @@ static void a_suspended_view_matches_nothing_in_the_top_4_gib(void **state __att
 static void a_store_to_two_pages_may_remap_the_first(void **state __attribute__((unused)))
 {
     static const uint32_t code[] = {
+        0xd503201f, /* nop, because a run begins with a step */
         0xa900107f, /* stp xzr, x4, [x3] */
         0xd508871f, /* tlbi vmalle1 */
         0xf9000043, /* str x3, [x2] */
