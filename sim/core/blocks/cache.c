@@ -9,16 +9,43 @@
 #include "sim/core/machine.h"
 #include "sim/core/stitch/stitcher.h"
 
+static size_t array_bytes(unsigned op_capacity)
+{
+    return op_capacity * (sizeof(Op) + sizeof(OpInfo) + sizeof(OpPlace) + sizeof(Op *)) +
+           op_capacity / OPS_PER_BLOCK * sizeof(Block);
+}
+
+/* Under `ulimit -v`, room that is never touched counts too, so the ops get a fifth of what halfstep can
+ * spare. */
+static unsigned choose_op_capacity(void)
+{
+    const uint64_t needed = 640 << 20, limit = host_address_space_limit();
+    unsigned capacity = MOST_OPS;
+    while (capacity > FEWEST_OPS && needed + 5 * array_bytes(capacity) > limit)
+        capacity /= 2;
+    return capacity;
+}
+
 bool blocks_init(BlockCache *cache)
 {
-    cache->store = host_reserve(sizeof *cache->store);
-    cache->stitcher = cache->store ? &cache->store->stitcher : NULL;
-    return cache->store != NULL;
+    unsigned capacity = choose_op_capacity();
+    BlockStore *store = cache->store = host_reserve(sizeof *store + array_bytes(capacity));
+    if (!store)
+        return false;
+    cache->stitcher = &store->stitcher;
+    store->op_capacity = capacity;
+    store->ops = (Op *)(store + 1);
+    store->infos = (OpInfo *)(store->ops + capacity);
+    store->places = (OpPlace *)(store->infos + capacity);
+    store->blocks = (Block *)(store->places + capacity);
+    store->stitcher.queue = (const Op **)(store->blocks + capacity / OPS_PER_BLOCK);
+    return true;
 }
 
 void blocks_free(BlockCache *cache)
 {
-    host_release(cache->store, sizeof *cache->store);
+    if (cache->store)
+        host_release(cache->store, sizeof *cache->store + array_bytes(cache->store->op_capacity));
 }
 
 /* Neighbouring blocks get neighbouring buckets, so a small program touches little of the table. */
@@ -43,7 +70,7 @@ void blocks_flush(HalfstepMachine *machine)
     for (unsigned i = 0; i < cache->page_count; i++)
         memory_page_state(&machine->memory, store->pages[i].physical)->code = 0;
     cache->op_count = cache->block_count = cache->page_count = 0;
-    store->free_pages = 0;
+    store->free_pages = store->dropped_ops = 0;
     for (unsigned i = 0; i < SPACES; i++)
         store->spaces[i] = (Space){.context = store->spaces[i].context};
     forget_known_accesses(&machine->cpu); /* which also depend on the model, and on --strict */
@@ -95,6 +122,7 @@ static void drop_mappings_of(BlockStore *store, PageState *state)
         uint32_t code = state->code;
         CodePage *page = &store->pages[code - 1];
         detach_page(store, page);
+        store->dropped_ops += page->op_count;
         for (uint32_t number = page->blocks; number; number = store->blocks[number - 1].next_in_page)
             remove_from_bucket(store, number);
         state->code = page->next;
@@ -156,15 +184,6 @@ static const Block *look_up(BlockStore *store, BlockKey key)
 
 enum { MANY_BLOCKS = 1 << 12 };
 
-/* These arrays fill from the start, so a large program wastes little of a huge page. */
-static void expect_many_blocks(BlockStore *store)
-{
-    host_prefer_huge_pages(store->ops, sizeof store->ops);
-    host_prefer_huge_pages(store->infos, sizeof store->infos);
-    host_prefer_huge_pages(store->places, sizeof store->places);
-    host_prefer_huge_pages(store->blocks, sizeof store->blocks);
-}
-
 /* `bytes` is the host's copy of the code page. */
 static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t code, const uint8_t *bytes)
 {
@@ -186,13 +205,23 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t c
     for (unsigned half = offset / 2; half < (offset + builder.bytes_used) / 2; half++)
         page->decoded[half / 8] |= 1 << half % 8;
 
+    /* The arrays fill from the start, so a large program wastes little of a huge page. */
     if (cache->block_count == MANY_BLOCKS)
-        expect_many_blocks(store);
+        host_prefer_huge_pages(store->ops, array_bytes(store->op_capacity));
     Block *block = &store->blocks[cache->block_count++];
     *block = (Block){key, builder.op_count ? builder.ops : NULL, code, *bucket_of(store, key), page->blocks};
     page->block_count++;
+    page->op_count += builder.op_count;
     page->blocks = *bucket_of(store, key) = cache->block_count;
     return block;
+}
+
+static bool needs_flushing(const BlockCache *cache)
+{
+    const BlockStore *store = cache->store;
+    return cache->op_count + MAX_BLOCK_OPS > store->op_capacity ||
+           cache->block_count == store->op_capacity / OPS_PER_BLOCK || cache->page_count == MAX_CODE_PAGES ||
+           (store->dropped_ops > MAX_DROPPED_OPS && store->dropped_ops > cache->op_count / 2);
 }
 
 /* Null if the PC is not in RAM that may be executed. */
@@ -208,8 +237,7 @@ static const Block *recover_or_add_block(HalfstepMachine *machine, BlockKey key,
     const MemoryRegion *region = memory_find(&machine->memory, physical);
     if (!region || !region->host)
         return NULL;
-    if (cache->op_count + MAX_BLOCK_OPS > MAX_OPS || cache->block_count == MAX_BLOCKS ||
-        cache->page_count == MAX_CODE_PAGES)
+    if (needs_flushing(cache))
         blocks_flush(machine);
     uint32_t code = code_page(machine, address, physical, space);
     attach_page(cpu, cache->store, code, &walk);

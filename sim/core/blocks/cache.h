@@ -6,9 +6,6 @@
 #include "isa/system/system.h"
 #include "sim/core/blocks/builder.h"
 
-/* Enough for some 16 MB of guest code. */
-enum { MAX_OPS = 6 << 20 };
-
 typedef struct BlockStore BlockStore;
 
 typedef struct BlockCache {

@@ -5,8 +5,12 @@
 #include "sim/core/blocks/cache.h"
 #include "sim/core/stitch/stitcher.h"
 
-/* Reaching any of these, or MAX_OPS, flushes the cache. */
-enum { MAX_BLOCKS = 1 << 20, MAX_CODE_PAGES = 1 << 14, BUCKETS = 1 << 19 };
+/* The store has room for some number of ops between these, and for a block to every few. The most are enough
+ * for about 12 MB of guest code. Running out of any room flushes the cache. */
+enum { FEWEST_OPS = 1 << 18, MOST_OPS = 1 << 23, OPS_PER_BLOCK = 4 };
+/* So does having dropped this many ops, if they outnumber the rest. */
+enum { MAX_DROPPED_OPS = 1 << 20 };
+enum { MAX_CODE_PAGES = 1 << 14, BUCKETS = 1 << 19 };
 /* Blocks lead only to others of their space. EL0 has the first. A kernel that hides itself from EL0 switches
  * between two values of TTBR1 at every exception, and each of those has one. */
 enum { USER_SPACE, SPACES = 3 };
@@ -37,7 +41,7 @@ typedef struct CodePage {
     uint8_t space;
     bool is_attached;  /* if not, nothing leads to its blocks, which wait for the mapping to come back */
     uint32_t position; /* in Space.attached */
-    uint32_t block_count;
+    uint32_t block_count, op_count;
     uint32_t next; /* mapping of the same physical page, or free record */
     uint32_t blocks;
     uint32_t entries;                    /* the ops of other pages that are linked to its blocks */
@@ -67,11 +71,13 @@ typedef struct OpPlace {
 } OpPlace;
 
 struct BlockStore {
-    Stitcher stitcher; /* its code must be within 2 GiB of the ops */
-    Op ops[MAX_OPS];
-    OpInfo infos[MAX_OPS];
-    OpPlace places[MAX_OPS];
-    Block blocks[MAX_BLOCKS];
+    _Alignas(64) Stitcher stitcher;
+    /* These arrays, and the stitcher's queue, follow the store in memory. */
+    Op *ops;
+    OpInfo *infos;
+    OpPlace *places;
+    Block *blocks;
+    unsigned op_capacity, dropped_ops;
     uint32_t buckets[BUCKETS];
     CodePage pages[MAX_CODE_PAGES];
     uint32_t free_pages;
@@ -80,6 +86,9 @@ struct BlockStore {
     unsigned kernel_space; /* the latest, less one */
     AttachedPage attached[SPACES][MAX_CODE_PAGES];
 };
+
+_Static_assert(sizeof(BlockStore) + MOST_OPS * sizeof(Op) < INT32_MAX,
+               "stitched code reaches ops by 32-bit offsets");
 
 INLINE JumpTarget *jump_entry(BlockStore *store, BlockKey key)
 {

@@ -33,7 +33,7 @@ bool code_cache_add_chunk(CodeCache *cache)
         return false;
     cache->hot = chunk_start(cache, cache->chunk_count);
     cache->cold = cache->hot + CODE_CHUNK_BYTES;
-    madvise(cache->hot, CODE_CHUNK_BYTES, MADV_HUGEPAGE);
+    host_prefer_huge_pages(cache->hot, CODE_CHUNK_BYTES);
     return set_writable(cache, cache->chunk_count++, true);
 }
 

@@ -1,10 +1,10 @@
 /* The memory that holds stitched code. A chunk of it is either writable or executable, never both. */
 #pragma once
 
-#include "fp/base.h"
+#include "sim/core/host.h"
 
 /* A chunk is one of the host's huge pages, whose protection is quick to change. */
-enum { CODE_CHUNK_BYTES = 2 << 20, CODE_CHUNKS = 128 };
+enum { CODE_CHUNK_BYTES = HOST_HUGE_PAGE_BYTES, CODE_CHUNKS = 32 };
 
 /* Start it zeroed, in memory from host_reserve(). */
 typedef struct CodeCache {

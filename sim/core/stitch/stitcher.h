@@ -19,7 +19,8 @@ StitchPolicy stitch_policy(unsigned threshold);
 typedef struct Stitcher {
     uint64_t last_batch; /* the step count then */
     unsigned queue_length;
-    const Op *queue[MAX_OPS]; /* the first ops of hot blocks, and branches that can jump straight to code */
+    /* The first ops of hot blocks, and branches that can jump straight to code. It has room for every op. */
+    const Op **queue;
     CodeCache code;
 } Stitcher;
 

@@ -49,3 +49,12 @@ def test_a_low_limit_on_address_space_is_named(program, command):
     result = halfstep(*command.format(program).split(), input="a64 8b020020 x1=1 x2=1 -> x0=2\n",
                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
     assert result.returncode in (1, 125) and (result.stdout + result.stderr).count("ulimit -v") == 1
+
+
+@pytest.mark.skipif("HALFSTEP_SANITIZED" in os.environ, reason="the sanitizers cannot start under such a limit")
+@pytest.mark.parametrize("mebibytes", [700, 1024, 2048])
+def test_a_modest_limit_on_address_space_is_enough(program, mebibytes):
+    limit = mebibytes << 20
+    result = halfstep("run", program, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
+    unlimited = halfstep("run", program)
+    assert (result.returncode, result.stdout, result.stderr) == (unlimited.returncode, unlimited.stdout, "")
