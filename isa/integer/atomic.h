@@ -51,11 +51,11 @@ OPERATION void compare_and_swap(Cpu *cpu, const Op *op, Form f, bool pair)
              old[2] = {load(cpu, op, address, f), pair ? load(cpu, op, next, f) : 0};
     bool equal = old[0] == (read_x(cpu, op->m, f) & mask) &&
                  (!pair || old[1] == (read_x(cpu, second_of_pair(op->m, false), f) & mask));
-    /* Write permission is needed even if nothing is written. */
-    if (f.slow_path)
+    /* Write permission is needed even if nothing is written. A block must not give up between the stores. */
+    if (f.slow_path && !cpu->chain.running)
         translate(cpu, address, ACCESS_WRITE, false);
     else
-        host_memory(cpu, op, address, 1, 0, ACCESS_WRITE, f);
+        host_memory(cpu, op, address, 1u << (f.size + pair), f.size, ACCESS_WRITE, f);
     if (equal)
         store(cpu, op, address, read_x(cpu, op->a, f), f);
     if (equal && pair)

@@ -325,6 +325,26 @@ static void a_store_to_two_pages_may_remap_the_first(void **state __attribute__(
     halfstep_destroy(machine);
 }
 
+/* The second half of the pair is running code, so a block cannot store it. */
+static void casp_stores_neither_half_before_giving_up(void **state __attribute__((unused)))
+{
+    static const uint32_t code[] = {
+        7,          0, /* the first half */
+        0xa9400cc2,    /* ldp x2, x3, [x6] */
+        0xaa0303e5,    /* mov x5, x3 */
+        0x48227cc4,    /* casp x2, x3, x4, x5, [x6] */
+        BRK,
+    };
+    HalfstepMachine *machine = machine_running(code, sizeof code);
+    set_register(machine, "x4", 9);
+    set_register(machine, "x6", CODE);
+    set_register(machine, "pc", CODE + 8);
+    assert_int_equal(halfstep_run(machine, TURNS), HALFSTEP_STUCK);
+    assert_non_null(strstr(halfstep_error(machine), "BRK"));
+    assert_int_equal(machine->cpu.regs.x[2], 7);
+    halfstep_destroy(machine);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,6 +360,7 @@ int main(void)
         cmocka_unit_test(a_conditional_msr_may_clear_its_own_condition),
         cmocka_unit_test(a_suspended_view_matches_nothing_in_the_top_4_gib),
         cmocka_unit_test(a_store_to_two_pages_may_remap_the_first),
+        cmocka_unit_test(casp_stores_neither_half_before_giving_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
