@@ -4,7 +4,7 @@
 #include "sim/core/host.h"
 
 /* A chunk is one of the host's huge pages, whose protection is quick to change. */
-enum { CODE_CHUNK_BYTES = HOST_HUGE_PAGE_BYTES, CODE_CHUNKS = 32 };
+enum { CODE_CHUNK_BYTES = HOST_HUGE_PAGE_BYTES, CODE_CHUNKS = 16 };
 
 /* Start it zeroed, in memory from host_reserve(). */
 typedef struct CodeCache {
