@@ -185,6 +185,28 @@ static void only_events_that_could_happen_keep_a_guest_out_of_blocks(void **stat
     assert_false(loop_runs_in_blocks("pmcntenset_el0", 1, "pmevtyper0_el0", LD_RETIRED));
 }
 
+static void an_instruction_in_two_pages_runs_in_a_block(void **state __attribute__((unused)))
+{
+    static const uint16_t code[] = {
+        0x3901,         /* 1: subs r1, #1 */
+        0xf100, 0x0001, /* add.w r0, r0, #1, whose immediate is in the second page */
+        0xd1fb,         /* bne 1b */
+        0xde00,         /* udf #0 */
+    };
+    HalfstepMachine *machine = halfstep_create(HALFSTEP_BOARD_VIRT);
+    halfstep_reset(machine, HALFSTEP_T32, CALLEE - 4);
+    assert_true(halfstep_write_memory(machine, CALLEE - 4, code, sizeof code));
+    for (uint16_t amount = 1; amount <= 2; amount++) {
+        assert_true(halfstep_write_memory(machine, CALLEE, &amount, sizeof amount));
+        assert_true(halfstep_set(machine, HALFSTEP_PC, CALLEE - 4) && halfstep_set(machine, HALFSTEP_X0, 0) &&
+                    halfstep_set(machine, HALFSTEP_X0 + 1, TURNS));
+        assert_int_equal(halfstep_run(machine, 100 * TURNS), HALFSTEP_STUCK);
+        assert_int_equal(halfstep_get(machine, HALFSTEP_X0), amount * TURNS);
+        assert_true(amount > 1 || machine->slow_path_steps < 20);
+    }
+    halfstep_destroy(machine);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +215,7 @@ int main(void)
         cmocka_unit_test(routine_system_instructions_stay_in_blocks),
         cmocka_unit_test(a_kernel_keeps_its_pages_across_calls_and_from_el0),
         cmocka_unit_test(only_events_that_could_happen_keep_a_guest_out_of_blocks),
+        cmocka_unit_test(an_instruction_in_two_pages_runs_in_a_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

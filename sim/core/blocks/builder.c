@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "decoder/decoder.h"
+#include "isa/aarch32/straddling.h"
 #include "isa/integer/arithmetic.h"
 #include "isa/parameters.h"
 #include "isa/system/in_blocks.h"
@@ -122,19 +123,38 @@ static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned
     return guard || !always_branches;
 }
 
-/* False if the instruction does not end within the page. */
+/* False at the end of the page. Only a block's first instruction may run on into the next, since fetching
+ * from there counts as using its translation. */
 static bool read_opcode(const BlockBuilder *builder, Isa isa, uint32_t *opcode)
 {
+    if (builder->bytes_used >= builder->code_bytes)
+        return false;
     const uint8_t *code = builder->code + builder->bytes_used;
     unsigned left = builder->code_bytes - builder->bytes_used;
     uint16_t halves[2] = {0};
     memcpy(halves, code, left < 4 ? left : 4);
     if (isa == ISA_T32 && !is_wide_thumb(halves[0])) {
         *opcode = halves[0];
-        return left >= 2;
+        return true;
     }
+    Cpu *cpu = &builder->machine->cpu;
+    if (left < 4 && (builder->bytes_used || !fetch_second_halfword(cpu, cpu->regs.pc + 2, &halves[1])))
+        return false;
     *opcode = isa == ISA_T32 ? (uint32_t)halves[0] << 16 | halves[1] : (uint32_t)halves[1] << 16 | halves[0];
-    return left >= 4;
+    return true;
+}
+
+/* What comes before the ops of a block's first instruction. */
+static void append_prologue(BlockBuilder *builder, const Insn *insn)
+{
+    HalfstepMachine *machine = builder->machine;
+    if (machine_stitches(machine)) {
+        append(builder, insn, 1, &operation_count_entry, (Variant){0}, (Op){0});
+        start_counting(machine, builder->ops, builder->infos, machine->stitching.threshold);
+    }
+    if (insn->size > builder->code_bytes)
+        append(builder, insn, 1, &operation_check_second_halfword, (Variant){0},
+               (Op){.imm = (int64_t)(uint16_t)insn->opcode << 32 | (uint32_t)(insn->address + 2)});
 }
 
 static void append_instructions(BlockBuilder *builder)
@@ -147,11 +167,8 @@ static void append_instructions(BlockBuilder *builder)
         decode(&insn, regs->isa, regs->pc + builder->bytes_used, opcode, it_state);
         if (!can_join_block(builder, &insn))
             break;
-        if (count == 0 && machine_stitches(builder->machine)) {
-            append(builder, &insn, 1, &operation_count_entry, (Variant){0}, (Op){0});
-            start_counting(builder->machine, builder->ops, builder->infos,
-                           builder->machine->stitching.threshold);
-        }
+        if (count == 0)
+            append_prologue(builder, &insn);
         builder->bytes_used += insn.size;
         it_state = insn.next_it_state;
         if (!append_instruction(builder, &insn, ++count))

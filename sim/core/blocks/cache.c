@@ -202,7 +202,8 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t c
     build_block(&builder);
     for (unsigned i = 0; i < builder.op_count; i++)
         store->places[cache->op_count++].page = code;
-    for (unsigned half = offset / 2; half < (offset + builder.bytes_used) / 2; half++)
+    for (unsigned half = offset / 2; half < (offset + builder.bytes_used) / 2 && half < PAGE_BYTES / 2;
+         half++)
         page->decoded[half / 8] |= 1 << half % 8;
 
     /* The arrays fill from the start, so a large program wastes little of a huge page. */
