@@ -40,10 +40,11 @@ INLINE unsigned element_position(unsigned member, unsigned lane, unsigned count,
     return interleaved ? lane * count + member : member * f.lanes + lane;
 }
 
-/* Copies between the registers' lanes and their places in `memory`, `width` bytes at a time. */
-INLINE void arrange_runs(Vec *members, uint8_t *memory, bool is_load, unsigned count, bool interleaved,
-                         unsigned width, Form f)
+/* Copies between the registers' lanes and their places in `memory`. */
+INLINE void arrange_structures(Vec *members, uint8_t *memory, bool is_load, unsigned count, bool interleaved,
+                               Form f)
 {
+    unsigned width = interleaved ? 1u << f.size : vec_bytes(f);
     for (unsigned i = 0; i < f.lanes; i += width >> f.size) {
 #pragma GCC unroll 4
         for (unsigned member = 0; member < count; member++) {
@@ -53,27 +54,6 @@ INLINE void arrange_runs(Vec *members, uint8_t *memory, bool is_load, unsigned c
         }
     }
 }
-
-/* Even where the form is not a constant, each copy is a single move. */
-INLINE void arrange_structures(Vec *members, uint8_t *memory, bool is_load, unsigned count, bool interleaved,
-                               Form f)
-{
-    switch (interleaved ? 1u << f.size : vec_bytes(f)) {
-    case 1: arrange_runs(members, memory, is_load, count, true, 1, arranged(f, 0, f.lanes)); break;
-    case 2: arrange_runs(members, memory, is_load, count, true, 2, arranged(f, 1, f.lanes)); break;
-    case 4: arrange_runs(members, memory, is_load, count, true, 4, arranged(f, 2, f.lanes)); break;
-    case 8: arrange_runs(members, memory, is_load, count, interleaved, 8, f); break;
-    default: arrange_runs(members, memory, is_load, count, false, 16, f);
-    }
-}
-
-/* On x86-64 the operations below only stand behind host SIMD paths, so their 300 handlers share one copy of
- * each, which saves seconds of a build. */
-#pragma push_macro("OPERATION")
-#ifdef __x86_64__
-#undef OPERATION
-#define OPERATION static __attribute__((noinline, unused))
-#endif
 
 /* Whole registers. With `interleaved`, consecutive elements of memory belong to consecutive registers. */
 OPERATION void transfer_structures(Cpu *cpu, const Op *op, Form f, bool is_load, unsigned count,
@@ -91,10 +71,7 @@ OPERATION void transfer_structures(Cpu *cpu, const Op *op, Form f, bool is_load,
         members[member] = is_load ? (Vec){0} : read_vec(cpu, list_slot(op, member, stride), f);
     if (f.slow_path && is_load)
         load_bytes(cpu, op, address, buffer, bytes, f.size, f);
-    if (is_load)
-        arrange_structures(members, memory, true, count, interleaved, f);
-    else
-        arrange_structures(members, memory, false, count, interleaved, f);
+    arrange_structures(members, memory, is_load, count, interleaved, f);
     if (f.slow_path && !is_load)
         store_bytes(cpu, op, address, buffer, bytes, f.size, f);
 #pragma GCC unroll 4
@@ -144,5 +121,3 @@ OPERATION void load_replicated(Cpu *cpu, const Op *op, Form f, unsigned count, u
     }
     advance_structure_base(cpu, op, address, f);
 }
-
-#pragma pop_macro("OPERATION")

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "fp/host/lanes.h"
 #include "isa/vector/integer_lanes.h"
 #include "isa/vector/x86/lanes_avx2.h"
 
@@ -14,27 +15,11 @@ INLINE HostBytes byte_numbers(void)
     return (HostBytes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 }
 
-/* For a constant. gcc would build one in three instructions, but loads one that it takes for floats. */
+/* For a constant, in lanes of any size. */
 INLINE __m128i each_lane(uint64_t value, Form f)
 {
     uint64_t mask = ones(lane_bits(f));
-    __m128d lanes = (__m128d)_mm_set1_epi64x((int64_t)((value & mask) * (UINT64_MAX / mask)));
-    __asm__("" : "+x"(lanes));
-    return (__m128i)lanes;
-}
-
-/* Element `i` of a register or of memory, in every lane. */
-INLINE __m128i broadcast_element(const uint8_t *elements, size_t i, Form f)
-{
-    typedef int16_t __attribute__((may_alias, aligned(1))) Halfword;
-    typedef int32_t __attribute__((may_alias, aligned(1))) Word;
-    typedef int64_t __attribute__((may_alias, aligned(1))) Doubleword;
-    switch (f.size) {
-    case 0: return _mm_set1_epi8((char)elements[i]);
-    case 1: return _mm_set1_epi16(((const Halfword *)elements)[i]);
-    case 2: return _mm_set1_epi32(((const Word *)elements)[i]);
-    default: return _mm_set1_epi64x(((const Doubleword *)elements)[i]);
-    }
+    return fp_host_splat(FP_DOUBLE, (value & mask) * (UINT64_MAX / mask));
 }
 
 /* Ones in lane `i`. */

@@ -5,8 +5,7 @@
 
 INLINE __m128i read_host_multiplier(Cpu *cpu, const Op *op, bool by_element, Form f)
 {
-    return by_element ? broadcast_element(vector_bytes(cpu, op->m), op->index, f)
-                      : read_host_vec(cpu, op->m, f);
+    return by_element ? broadcast_host_lane(cpu, op->m, op->index, f) : read_host_vec(cpu, op->m, f);
 }
 
 INLINE __m128i lanes_multiply(__m128i x, __m128i y, Form f)

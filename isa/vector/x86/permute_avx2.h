@@ -21,7 +21,7 @@ INLINE __m128i positions_from(ptrdiff_t first)
 INLINE __m128i broadcast_copied_lane(Cpu *cpu, const Op *op, unsigned i, bool from_general, Form f)
 {
     return from_general ? broadcast_host_value((int64_t)read_x(cpu, op->n, f), f)
-                        : broadcast_element(vector_bytes(cpu, op->n), i, f);
+                        : broadcast_host_lane(cpu, op->n, i, f);
 }
 
 HOST_SIMD bool vector_duplicate_avx2(Cpu *cpu, const Op *op, Form f, bool from_general)

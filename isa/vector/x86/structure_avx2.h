@@ -112,9 +112,10 @@ HOST_SIMD bool transfer_lane_avx2(Cpu *cpu, const Op *op, Form f, bool is_load, 
         if (is_load && f.aarch32 && f.size == 1 && count == 1)
             write_lane(cpu, op->d, op->index, structure_element(memory, 0, f), f);
         else if (is_load)
-            write_member(
-                member,
-                lanes_choose(chosen, broadcast_element(memory, i, f), load_host_vec(member, !f.aarch32)), f);
+            write_member(member,
+                         lanes_choose(chosen, broadcast_host_value(structure_element(memory, i, f), f),
+                                      load_host_vec(member, !f.aarch32)),
+                         f);
         else
             memcpy(memory + (i << f.size), member + ((size_t)op->index << f.size), 1u << f.size);
     }
@@ -131,7 +132,7 @@ HOST_SIMD bool load_replicated_avx2(Cpu *cpu, const Op *op, Form f, unsigned cou
     uint8_t *member = vector_bytes(cpu, op->d);
 #pragma GCC unroll 4
     for (unsigned i = 0; i < count; i++, member += 4 * stride)
-        write_member(member, as_written(broadcast_element(memory, i, f), f), f);
+        write_member(member, as_written(broadcast_host_value(structure_element(memory, i, f), f), f), f);
     advance_structure_base(cpu, op, address, f);
     return true;
 }
