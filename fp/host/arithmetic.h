@@ -4,6 +4,7 @@
 #include "fp/host/general.h"
 #include "fp/host/half.h"
 #include "fp/host/native.h"
+#include "fp/host/shortcuts.h"
 
 /* With `mulx`, a product of zero and infinity is 2. A square root passes its operand twice. */
 INLINE bool fp_host_arithmetic(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y, bool mulx,
@@ -11,6 +12,9 @@ INLINE bool fp_host_arithmetic(FpHostOp op, FpFormat format, unsigned lanes, __m
 {
     if (LIKELY(format == FP_HALF ? fp_host_half_arithmetic(op, lanes, x, y, mulx, result, env)
                                  : fp_host_native_arithmetic(op, format, lanes, x, y, result, env)))
+        return true;
+    if (FP_HOST_SHORTCUTS && format != FP_HALF && !mulx &&
+        fp_host_shortcut_arithmetic(op, format, lanes, x, y, result, env))
         return true;
     if (!FP_HOST_MAY_CALL)
         return false;
@@ -30,6 +34,9 @@ INLINE bool fp_host_mul_add(FpFormat format, unsigned lanes, __m128i addend, __m
                             unsigned mac_flags, __m128i *result, FpEnv *env)
 {
     if (LIKELY(fp_host_usual_mul_add(format, lanes, addend, x, y, mac_flags, result, env)))
+        return true;
+    if (FP_HOST_SHORTCUTS && format != FP_HALF &&
+        fp_host_shortcut_mul_add(format, lanes, addend, x, y, mac_flags, result, env))
         return true;
     if (!FP_HOST_MAY_CALL)
         return false;
@@ -75,7 +82,7 @@ INLINE bool fp_host_newton_step(FpFormat format, unsigned lanes, __m128i x, __m1
         __m128i halved = fp_host_add_integer(format, step, -fp_smallest_normal(format));
         __m128i lowest = fp_host_splat(format, 2 * fp_smallest_normal(format));
         __m128i unfit = fp_host_greater_bits(format, lowest, fp_host_abs(format, step));
-        if (format == FP_HALF) /* the second look lets these through, but a step has its own rules for them */
+        if (format == FP_HALF) /* a shortcut lets these through, but a step has its own rules for them */
             unfit |= ~fp_host_is_finite(format, step);
         if (LIKELY(!fp_host_any(format, lanes, unfit)))
             return fp_host_deliver(format, lanes, root ? halved : step, result);

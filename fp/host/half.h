@@ -100,9 +100,10 @@ INLINE bool fp_host_read_halves(__m128i *addend, __m128i *x, __m128i *y, const F
     return true;
 }
 
-/* A second look at a vector with marked lanes, since masks, overflow and the tails of exponentials mark one
- * vector after another. This gives the lanes that are still in doubt: an infinity or a NaN comes from an
- * operand, and what is large or tiny has nothing to raise once its flag is set. A tiny sum is exact. */
+/* A stencil checks a vector with marked lanes more closely, since masks, overflow and the tails of
+ * exponentials mark one vector after another. This gives the lanes that are still in doubt: an infinity or a
+ * NaN comes from an operand, and what is large or tiny has nothing to raise once its flag is set. A tiny sum
+ * is exact. */
 INLINE __m256i fp_host_may_raise(__m256 x, bool is_sum, const FpEnv *env)
 {
     const uint32_t lowest = FP_HOST_LOWEST_SAFE << 16, highest = FP_HOST_HIGHEST_SAFE << 16 | 0xffff;
@@ -128,8 +129,8 @@ INLINE __m256i fp_host_tied(__m256 x)
     return _mm256_cmpeq_epi32((__m256i)moved & fp_host_splat256(0x1fff), fp_host_splat256(FP_HOST_TIE));
 }
 
-INLINE bool fp_host_look_again(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m256 value,
-                               __m128i *result, const FpEnv *env)
+INLINE bool fp_host_finish_marked(FpHostOp op, unsigned lanes, __m128i x, __m128i y, __m256 value,
+                                  __m128i *result, const FpEnv *env)
 {
     if (!FP_HOST_SHORTCUTS ||
         !fp_host_none_marked(lanes, fp_host_may_raise(value, fp_host_is_sum(op), env)) ||
@@ -141,7 +142,7 @@ INLINE bool fp_host_look_again(FpHostOp op, unsigned lanes, __m128i x, __m128i y
            fp_host_deliver(FP_HALF, lanes, halves, result);
 }
 
-INLINE bool fp_host_look_again_at_fused(unsigned lanes, __m128i addend, __m128i x, __m128i y, __m256 sum,
+INLINE bool fp_host_finish_marked_fused(unsigned lanes, __m128i addend, __m128i x, __m128i y, __m256 sum,
                                         __m128i *result, const FpEnv *env)
 {
     if (!FP_HOST_SHORTCUTS ||
@@ -179,7 +180,7 @@ INLINE bool fp_host_half_arithmetic(FpHostOp op, unsigned lanes, __m128i x, __m1
                    : op == FP_HOST_SQRT ? _mm256_sqrt_ps(a)
                                         : _mm256_mul_ps(a, b);
     return fp_host_finish_halves(lanes, value, result) ||
-           (!mulx && fp_host_look_again(op, lanes, x, y, value, result, env));
+           (!mulx && fp_host_finish_marked(op, lanes, x, y, value, result, env));
 }
 
 /* Rounds a single that is zero or in the safe range to the precision of a half. Narrowing and widening would
@@ -231,16 +232,16 @@ INLINE bool fp_host_half_mul_add(unsigned lanes, __m128i addend, __m128i x, __m1
         __m256 a = fp_host_widen(lanes, addend), b = fp_host_widen(lanes, x), c = fp_host_widen(lanes, y);
         __m128i product;
         if (!fp_host_finish_halves(lanes, b * c, &product) &&
-            !fp_host_look_again(FP_HOST_MUL, lanes, x, y, b * c, &product, env))
+            !fp_host_finish_marked(FP_HOST_MUL, lanes, x, y, b * c, &product, env))
             return false;
         product = fp_host_negate_if(FP_HALF, product, subtract);
         __m256 sum = a + fp_host_widen(lanes, product);
         return fp_host_finish_halves(lanes, sum, result) ||
-               fp_host_look_again(FP_HOST_ADD, lanes, addend, product, sum, result, env);
+               fp_host_finish_marked(FP_HOST_ADD, lanes, addend, product, sum, result, env);
     }
     __m256 sum;
     if (fp_host_fuse_halves(lanes, addend, x, y, subtract, &sum, result))
         return true;
-    return fp_host_look_again_at_fused(lanes, addend, fp_host_negate_if(FP_HALF, x, subtract), y, sum, result,
+    return fp_host_finish_marked_fused(lanes, addend, fp_host_negate_if(FP_HALF, x, subtract), y, sum, result,
                                        env);
 }

@@ -169,11 +169,17 @@ INLINE __m128i fp_host_not_finite(FpFormat format, __m128i x)
     return fp_host_add_integer(format, fp_host_abs(format, x), fp_smallest_normal(format));
 }
 
-/* True for NaNs too. */
+/* These two are true for NaNs too. */
+
+INLINE __m128i fp_host_differ(FpFormat format, __m128i x, __m128i y)
+{
+    return format == FP_SINGLE ? (__m128i)_mm_cmpneq_ps((__m128)x, (__m128)y)
+                               : (__m128i)_mm_cmpneq_pd((__m128d)x, (__m128d)y);
+}
+
 INLINE __m128i fp_host_nonzero(FpFormat format, __m128i x)
 {
-    return format == FP_SINGLE ? (__m128i)_mm_cmpneq_ps((__m128)x, _mm_setzero_ps())
-                               : (__m128i)_mm_cmpneq_pd((__m128d)x, _mm_setzero_pd());
+    return fp_host_differ(format, x, _mm_setzero_si128());
 }
 
 /* Twice the magnitude less one, as a signed integer in which zero is the largest. */

@@ -5,7 +5,7 @@
  * is involved. */
 #pragma once
 
-#include "fp/host/lanes.h"
+#include "fp/host/general.h"
 
 INLINE __m128d fp_host_double_op(FpHostOp op, bool scalar, __m128d x, __m128d y)
 {
@@ -38,6 +38,14 @@ INLINE __m128i fp_host_op(FpHostOp op, FpFormat format, unsigned lanes, __m128i 
 {
     return format == FP_SINGLE ? (__m128i)fp_host_single_op(op, lanes == 1, (__m128)x, (__m128)y)
                                : (__m128i)fp_host_double_op(op, lanes == 1, (__m128d)x, (__m128d)y);
+}
+
+INLINE __m128i fp_host_fma(FpFormat format, unsigned lanes, __m128i addend, __m128i x, __m128i y,
+                           unsigned mac_flags)
+{
+    return format == FP_SINGLE
+               ? (__m128i)fp_host_single_fma(lanes == 1, (__m128)addend, (__m128)x, (__m128)y, mac_flags)
+               : (__m128i)fp_host_double_fma(lanes == 1, (__m128d)addend, (__m128d)x, (__m128d)y, mac_flags);
 }
 
 /* Above its lane, a scalar result has the zeros of its first operand. */
@@ -89,10 +97,41 @@ INLINE __m128i fp_host_may_underflow(FpFormat format, __m128i x, __m128i y, __m1
  * values are then about, and a host may take a microcode assist of 150 cycles to multiply one. */
 enum { FP_HOST_CHECK_TERMS = FP_HOST_FZ, FP_HOST_CHECK_FACTORS = FP_HOST_FZ | FP_UNDERFLOW };
 
-/* A verdict: x or y is so small that their product might be tiny. */
-INLINE __m128i fp_host_small_factor(FpFormat format, __m128i x, __m128i y)
+/* Bit patterns add much as logarithms do, and never overstate a product. This shows in general registers that
+ * two scalars and their product are not tiny. It is false of zeros. */
+INLINE bool fp_host_is_normal_product(FpFormat format, __m128i x, __m128i y)
 {
-    return fp_host_either_below(format, x, y, (1 - fp_bias(format)) / 2);
+    unsigned shift = fp_width(format) - 32;
+    uint32_t first = 2 * ((__v4su)x)[format == FP_DOUBLE], second = 2 * ((__v4su)y)[format == FP_DOUBLE],
+             one = 2 * (fp_power_of_two(format, 0) >> shift),
+             smallest = 2 * (fp_smallest_normal(format) >> shift);
+    return first >= smallest && second >= smallest && (uint64_t)first + second >= one + smallest;
+}
+
+/* The same reasoning gives this verdict: x or y is subnormal, or their product or quotient may be tiny. */
+INLINE __m128i fp_host_tiny_product(FpHostOp op, FpFormat format, __m128i x, __m128i y)
+{
+    uint64_t one = fp_power_of_two(format, 0), smallest = fp_smallest_normal(format);
+    __m128i first = fp_host_abs(format, x), second = fp_host_abs(format, y);
+    __m128i margin =
+        op == FP_HOST_DIV
+            ? fp_host_add_integer(format, fp_host_add_bits(format, first, ~second), one - smallest)
+            : fp_host_add_integer(format, fp_host_add_bits(format, first, second), -one - smallest);
+    return (margin & fp_host_nonzero(format, x) & fp_host_nonzero(format, y)) |
+           fp_host_either_subnormal(format, x, y);
+}
+
+/* Whether to decline a product or quotient, or the verdict `refused` holds. A quicker test comes first,
+ * and is all that a handler makes. */
+INLINE bool fp_host_any_tiny_product(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y,
+                                     __m128i refused)
+{
+    __m128i small = fp_host_either_below(format, x, y, (1 - fp_bias(format)) / 2);
+    if (lanes == 1 && op == FP_HOST_MUL && FP_HOST_SHORTCUTS
+            ? LIKELY(fp_host_is_normal_product(format, x, y) && !fp_host_any(format, 1, refused))
+            : LIKELY(!fp_host_any(format, lanes, small | refused)))
+        return false;
+    return !FP_HOST_SHORTCUTS || fp_host_any(format, lanes, fp_host_tiny_product(op, format, x, y) | refused);
 }
 
 INLINE bool fp_host_native_arithmetic(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y,
@@ -102,9 +141,11 @@ INLINE bool fp_host_native_arithmetic(FpHostOp op, FpFormat format, unsigned lan
     y = fp_host_operand(format, lanes, y);
     bool sum = fp_host_is_sum(op), scales = !sum && op != FP_HOST_SQRT;
     if (UNLIKELY(!fp_host_modes_are_usual(env, sum ? FP_HOST_CHECK_TERMS : FP_HOST_CHECK_FACTORS))) {
-        __m128i small = scales ? fp_host_small_factor(format, x, y)
-                               : fp_host_either_below(format, x, y, fp_host_small_exponent(format));
-        if (UNLIKELY(!fp_host_modes_are_usual(env, 0) || fp_host_any(format, lanes, small)))
+        if (UNLIKELY(!fp_host_modes_are_usual(env, 0) ||
+                     (scales
+                          ? fp_host_any_tiny_product(op, format, lanes, x, y, (__m128i){0})
+                          : fp_host_any(format, lanes,
+                                        fp_host_either_below(format, x, y, fp_host_small_exponent(format))))))
             return false;
         scales = op == FP_HOST_DIV; /* no other result can now be tiny */
     }
@@ -128,14 +169,12 @@ INLINE bool fp_host_native_fused(FpFormat format, unsigned lanes, __m128i addend
     x = fp_host_operand(format, lanes, x);
     y = fp_host_operand(format, lanes, y);
     if (UNLIKELY(!fp_host_modes_are_usual(env, FP_HOST_CHECK_FACTORS))) {
-        __m128i small = fp_host_small_factor(format, x, y) | fp_host_either_subnormal(format, addend, addend);
-        if (UNLIKELY(!fp_host_modes_are_usual(env, 0) || fp_host_any(format, lanes, small)))
+        if (UNLIKELY(!fp_host_modes_are_usual(env, 0) ||
+                     fp_host_any_tiny_product(FP_HOST_MUL, format, lanes, x, y,
+                                              fp_host_either_subnormal(format, addend, addend))))
             return false;
     }
-    __m128i sum =
-        format == FP_SINGLE
-            ? (__m128i)fp_host_single_fma(lanes == 1, (__m128)addend, (__m128)x, (__m128)y, mac_flags)
-            : (__m128i)fp_host_double_fma(lanes == 1, (__m128d)addend, (__m128d)x, (__m128d)y, mac_flags);
+    __m128i sum = fp_host_fma(format, lanes, addend, x, y, mac_flags);
     if (UNLIKELY(fp_host_any_extreme(format, lanes, sum))) {
         /* A small sum is sound if a factor is zero, or if it is the zero that a large addend cancelled to. */
         __m128i uncancelled = fp_host_nonzero(format, sum) | fp_host_small(format, addend);

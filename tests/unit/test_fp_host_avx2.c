@@ -72,50 +72,83 @@ static void take_random_operands(void **state __attribute__((unused)))
     }
 }
 
-enum { LANDMARKS = 24 };
+enum { SPECIAL_VALUES = 24 };
 
 /* Each kind of number, and the ends of each range, with both signs. A NaN's payload shows its position. */
-static uint64_t landmark(FpFormat format, unsigned which, unsigned position)
+static uint64_t special_value(FpFormat format, unsigned which, unsigned position)
 {
     uint64_t infinity = fp_infinity(format, false), least = fp_smallest_normal(format),
              one = fp_power_of_two(format, 0);
-    const uint64_t magnitudes[LANDMARKS / 2] = {0,
-                                                1,
-                                                least - 1,
-                                                least,
-                                                one - 1,
-                                                one,
-                                                one + 1,
-                                                infinity - 1,
-                                                infinity,
-                                                infinity + 1 + position,
-                                                fp_default_nan(format),
-                                                fp_default_nan(format) + 1 + position};
+    const uint64_t magnitudes[SPECIAL_VALUES / 2] = {0,
+                                                     1,
+                                                     least - 1,
+                                                     least,
+                                                     one - 1,
+                                                     one,
+                                                     one + 1,
+                                                     infinity - 1,
+                                                     infinity,
+                                                     infinity + 1 + position,
+                                                     fp_default_nan(format),
+                                                     fp_default_nan(format) + 1 + position};
     return magnitudes[which / 2] | fp_zero(format, which & 1);
 }
 
 /* Random operands seldom bring together two NaNs, or a NaN with zero times infinity. */
-static void take_every_combination_of_landmarks(void **state __attribute__((unused)))
+static void take_every_combination_of_special_values(void **state __attribute__((unused)))
 {
     uint64_t seed = 2;
     for (size_t i = 0; i < COUNT(operations); i++) {
         /* A multiply-add has three operands, and the others see each pair in 24 random states. */
-        unsigned rounds = 3 * LANDMARKS * LANDMARKS * LANDMARKS * (operations[i] == FP_OP_MUL_ADD ? 4 : 1);
+        unsigned rounds =
+            3 * SPECIAL_VALUES * SPECIAL_VALUES * SPECIAL_VALUES * (operations[i] == FP_OP_MUL_ADD ? 4 : 1);
         for (unsigned round = 0; round < rounds; round++) {
             FpEnv env = random_state(&seed);
             FpCall calls[8] = {fp_random_call(operations[i], FP_HALF + round % 3, &env, &seed)};
             unsigned lanes = host_choose_lanes(calls, &seed);
             for (unsigned position = 0, digits = round / 3; position < calls->operand_count;
-                 position++, digits /= LANDMARKS) {
+                 position++, digits /= SPECIAL_VALUES) {
                 FpFormat format =
                     calls->operand_count == 3 && position == 0 ? calls->result_format : calls->format;
-                calls->operands[position] =
-                    landmark(format, digits % LANDMARKS, position) & ones(fp_operand_width(calls, position));
+                calls->operands[position] = special_value(format, digits % SPECIAL_VALUES, position) &
+                                            ones(fp_operand_width(calls, position));
             }
             for (unsigned lane = 1; lane < lanes; lane++)
                 calls[lane] = calls[0];
             expect_agreement(lanes, calls, env, &seed);
         }
+    }
+}
+
+/* Short significands make results that are exact, or nearly so, and these exponents lie about the limits at
+ * which a shortcut must decline. */
+static uint64_t short_number(FpFormat format, uint64_t *seed)
+{
+    uint64_t r = fp_random(seed), fraction_bits = fp_fraction_bits(format), bias = fp_bias(format);
+    const uint64_t exponents[] = {
+        bias, bias, bias - fraction_bits, bias / 2, (bias + fraction_bits) / 2 + 2, 3, 2 * bias - 4};
+    uint64_t exponent = exponents[r % COUNT(exponents)] + (r >> 8) % 7 - 3;
+    uint64_t fraction = fp_random(seed) & ones(fraction_bits) &
+                        ~ones(fraction_bits - (r >> 16) % (r >> 62 & 1 ? 3 : fraction_bits));
+    return fp_zero(format, r >> 63) | exponent << fraction_bits | fraction;
+}
+
+static void take_short_numbers(void **state __attribute__((unused)))
+{
+    static const FpOperation rounded[] = {FP_OP_ADD, FP_OP_SUB,  FP_OP_MUL,
+                                          FP_OP_DIV, FP_OP_SQRT, FP_OP_MUL_ADD};
+    uint64_t seed = 4;
+    for (unsigned round = 0; round < 300000; round++) {
+        FpFormat format = FP_SINGLE + round % 2;
+        FpEnv env = random_state(&seed);
+        env.rounding = FP_TO_NEAREST;
+        FpCall calls[8] = {fp_random_call(rounded[round / 2 % COUNT(rounded)], format, &env, &seed)};
+        unsigned lanes = host_choose_lanes(calls, &seed);
+        for (unsigned position = 0; position < calls->operand_count; position++)
+            calls->operands[position] = short_number(format, &seed);
+        for (unsigned lane = 1; lane < lanes; lane++)
+            calls[lane] = calls[0];
+        expect_agreement(lanes, calls, env, &seed);
     }
 }
 
@@ -137,7 +170,7 @@ INLINE void expect_reductions(FpFormat format, unsigned lanes)
         uint64_t values[8];
         uint128 packed = fp_random(&seed);
         for (unsigned lane = lanes; lane--;) {
-            values[lane] = landmark(format, fp_random(&seed) % LANDMARKS, lane);
+            values[lane] = special_value(format, fp_random(&seed) % SPECIAL_VALUES, lane);
             packed = packed << fp_width(format) | values[lane];
         }
         __m128i result = {0};
@@ -186,8 +219,11 @@ ANY_X86 int main(void)
         return 0;
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(take_random_operands),    cmocka_unit_test(take_every_combination_of_landmarks),
-        cmocka_unit_test(reduce_across_lanes),     cmocka_unit_test(estimate_from_every_leading_pattern),
+        cmocka_unit_test(take_random_operands),
+        cmocka_unit_test(take_short_numbers),
+        cmocka_unit_test(take_every_combination_of_special_values),
+        cmocka_unit_test(reduce_across_lanes),
+        cmocka_unit_test(estimate_from_every_leading_pattern),
         cmocka_unit_test(round_a_fused_half_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,6 +91,69 @@ static void decline_what_would_raise_a_flag(void **state __attribute__((unused))
                      HOST_AGREES);
 }
 
+static HostVerdict check_native(FpOperation operation, FpFormat format, unsigned lanes,
+                                const double *operands, FpEnv env)
+{
+    FpCall calls[4] = {{operation, format, format,
+                        .operand_count = operation == FP_OP_MUL_ADD ? 3
+                                         : operation == FP_OP_SQRT  ? 1
+                                                                    : 2}};
+    for (unsigned position = 0; position < calls->operand_count; position++) {
+        float single = operands[position];
+        memcpy(&calls->operands[position], format == FP_SINGLE ? (const void *)&single : &operands[position],
+               fp_width(format) / 8);
+    }
+    for (unsigned lane = 1; lane < lanes; lane++)
+        calls[lane] = calls[0];
+    return host_check(lanes, calls, env, 0);
+}
+
+static const FpOperation rounded[] = {FP_OP_ADD, FP_OP_SUB, FP_OP_MUL, FP_OP_DIV, FP_OP_SQRT, FP_OP_MUL_ADD};
+
+static void take_exact_data_until_it_rounds(void **state __attribute__((unused)))
+{
+    for (FpFormat format = FP_SINGLE; format <= FP_DOUBLE; format++)
+        for (unsigned lanes = 1; lanes * fp_width(format) <= 128; lanes *= 2)
+            for (size_t i = 0; i < COUNT(rounded); i++) {
+                FpEnv env = {.flush = i % 2};
+                assert_int_equal(check_native(rounded[i], format, lanes, (double[]){36, -3, 5}, env),
+                                 HOST_AGREES);
+                assert_int_equal(check_native(rounded[i], format, lanes, (double[]){0, 7, 0}, env),
+                                 HOST_AGREES);
+                assert_int_equal(check_native(rounded[i], format, lanes, (double[]){1e9 / 7, 0.1, 0.3}, env),
+                                 HOST_REFUSES);
+            }
+}
+
+static void take_scalar_infinities_and_quiet_nans(void **state __attribute__((unused)))
+{
+    const double nans[] = {-__builtin_nan(""), 0.1, __builtin_nan("")},
+                 infinite[] = {__builtin_inf(), 0.1, 0.3};
+    for (FpFormat format = FP_SINGLE; format <= FP_DOUBLE; format++)
+        for (size_t i = 0; i < 2 * COUNT(rounded); i++) {
+            FpEnv env = {.flags = i % 2 ? FP_INEXACT : 0};
+            assert_int_equal(check_native(rounded[i / 2], format, 1, nans, env), HOST_AGREES);
+            assert_int_equal(check_native(rounded[i / 2], format, 1, infinite, env), HOST_AGREES);
+        }
+}
+
+static void take_a_small_factor_unless_the_product_is_tiny(void **state __attribute__((unused)))
+{
+    static const FpEnv wary[] = {{.flags = FP_INEXACT | FP_UNDERFLOW}, {.flags = FP_INEXACT, .flush = true}};
+    for (FpFormat format = FP_SINGLE; format <= FP_DOUBLE; format++)
+        for (size_t i = 0; i < COUNT(wary); i++) {
+            double small = format == FP_SINGLE ? 1e-20 : 1e-200;
+            assert_int_equal(check_native(FP_OP_MUL, format, 2, (double[]){small, 1.3}, wary[i]),
+                             HOST_AGREES);
+            assert_int_equal(check_native(FP_OP_DIV, format, 1, (double[]){small, small}, wary[i]),
+                             HOST_AGREES);
+            assert_int_equal(check_native(FP_OP_MUL_ADD, format, 1, (double[]){0, 1.3, small}, wary[i]),
+                             HOST_AGREES);
+            assert_int_equal(check_native(FP_OP_MUL, format, 1, (double[]){small, small}, wary[i]),
+                             HOST_REFUSES);
+        }
+}
+
 ANY_X86 int main(void)
 {
     if (!host_has_kernels()) {
@@ -103,6 +166,9 @@ ANY_X86 int main(void)
         cmocka_unit_test(take_an_accumulator_that_is_a_nan),
         cmocka_unit_test(take_extremes_once_their_flags_are_set),
         cmocka_unit_test(decline_what_would_raise_a_flag),
+        cmocka_unit_test(take_exact_data_until_it_rounds),
+        cmocka_unit_test(take_scalar_infinities_and_quiet_nans),
+        cmocka_unit_test(take_a_small_factor_unless_the_product_is_tiny),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
