@@ -56,7 +56,8 @@ SCALAR = "-fno-tree-vectorize"
 MMU = "support/mmu_on.c"
 
 GEMM_F16 = Kernel("gemm-f16-a64", "a64", ("vector/gemm_f16.c",), (), (r"fmla\sv\d+\.8h",))
-GEMM_F32 = Kernel("gemm-f32-a64", "a64", ("vector/gemm_f32.c",), ("-O3",), (r"fmla\sv\d+\.4s",))
+GEMM_F32 = Kernel("gemm-f32-a64", "a64", ("vector/gemm_f32.c",), ("-O3", "-DROUNDS=450"), (r"fmla\sv\d+\.4s",))
+NBODY_F64 = Kernel("nbody-f64-a64", "a64", ("scalar/nbody_f64.c",), (SCALAR,), (r"fmadd\sd", r"fsqrt\sd"))
 INTEGER = {
     f"{name}-{isa}": Kernel(f"{name}-{isa}", isa, (f"integer/{name}.c",), (SCALAR,))
     for name in ("sort", "hash", "parse", "tree", "interpreter")
@@ -113,7 +114,7 @@ GROUPS = (
                (r"vfma\.f16\ss",)),
     )),
     Group("scalar single and double", must_reach=2.5, aim=3.5, kernels=(
-        Kernel("nbody-f64-a64", "a64", ("scalar/nbody_f64.c",), (SCALAR,), (r"fmadd\sd", r"fsqrt\sd")),
+        NBODY_F64,
         Kernel("solve-f64-t32", "t32", ("scalar/solve_f64.c",), (SCALAR,), (r"vfms\.f64", r"vdiv\.f64")),
         Kernel("raycast-f32-a64", "a64", ("scalar/raycast_f32.c",), (SCALAR,), (r"fmadd\ss", r"fcmpe?\ss")),
         Kernel("fft-f32-a32", "a32", ("scalar/fft_f32.c",), (SCALAR,), (r"vfma\.f32\ss",)),
@@ -133,7 +134,11 @@ GROUPS = (
                ("smlad", "qadd", "ssat")),
         Kernel("vector-loops-a64", "a64", ("vector/plain_loops.c",), ("-O3",), (r"add\sv", r"eor\sv", r"umax\sv")),
         Kernel("vector-loops-a32", "a32", ("vector/plain_loops.c",), ("-O3",), (r"vadd\.i32", "veor", r"vmax\.u8")),
-        large_code(megabytes=1, rounds=150),
+        Kernel("gemm-f32-a64-scalar-exact", "a64", ("vector/gemm_f32.c",), (SCALAR, "-DEXACT", "-DROUNDS=200"),
+               (r"fmadd\ss",)),
+        NBODY_F64.compiled_with("-DNANS", "nan"),
+        large_code(megabytes=1, rounds=400),
+        # QEMU takes about 20 seconds even for these few rounds, so much of what they measure is its translation.
         large_code(megabytes=10, rounds=50),
     )),
     Group("system", must_reach=1, aim=1.5, for_each=True, kernels=(

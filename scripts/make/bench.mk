@@ -5,7 +5,6 @@ BENCH = $(PYTHON) scripts/bench.py --halfstep $(BUILD)/halfstep --folder $(BUILD
 .PHONY: bench bench-kernels
 
 bench: all ## measure speed beside QEMU; BENCH_FLAGS='-n 1 vector' picks the runs and kernels
-	@$(MAKE) --no-print-directory -s -k linux-kernels || echo "Debian's kernels could not be fetched." >&2
 	$(BENCH) --json $(BUILD)/bench.json
 
 bench-kernels: ## build the benchmark kernels into build/bench, for profiling

@@ -1,4 +1,5 @@
-/* A cluster of stars under gravity: double-precision multiply-add, square root and division. */
+/* A cluster of stars under gravity: double-precision multiply-add, square root and division.
+ * With NANS, one position is a NaN, which soon spreads to all the others. */
 #include <math.h>
 
 #include "bench.h"
@@ -48,6 +49,9 @@ int main(void)
         bodies[i].velocity = random_vector(0.7);
         bodies[i].mass = (1.1 + random_weight()) / BODIES;
     }
+#ifdef NANS
+    bodies[0].position.x = NAN;
+#endif
     for (unsigned round = 0; round < rounds(6500); round++)
         advance(0.003);
     checksum_all(bodies, sizeof bodies);

@@ -10,16 +10,12 @@
 #define WORK_PERCENT 100
 #endif
 
-/* A source whose builds differ much in speed takes its count of rounds from the catalogue. */
-#ifndef ROUNDS
-#define ROUNDS 1
-#endif
-
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Keeps a kernel out of main, so that it has a name in profiles and each round really runs. */
 #define KERNEL static __attribute__((noipa))
 
+/* A source whose builds differ much in speed passes ROUNDS, which the catalogue defines. */
 static inline unsigned rounds(unsigned in_full_run)
 {
     return 2 + (uint64_t)in_full_run * WORK_PERCENT / 100;

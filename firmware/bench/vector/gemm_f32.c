@@ -1,4 +1,5 @@
-/* Single-precision matrix product: plain C, left to the compiler's vectoriser. */
+/* Single-precision matrix product: plain C, left to the compiler's vectoriser.
+ * With EXACT, the matrices hold small integers, so nothing ever raises Inexact. */
 #include "bench.h"
 
 enum { SIZE = 64, STRIP = 16, SHIFTS = 8 };
@@ -23,14 +24,18 @@ static void fill(float (*matrix)[SIZE], int rows)
 {
     for (int i = 0; i < rows; i++)
         for (int j = 0; j < SIZE; j++)
+#ifdef EXACT
+            matrix[i][j] = (int)random_below(17) - 8;
+#else
             matrix[i][j] = 1.7f * random_weight();
+#endif
 }
 
 int main(void)
 {
     fill(left, COUNT(left));
     fill(right, COUNT(right));
-    for (unsigned round = 0; round < rounds(450); round++) {
+    for (unsigned round = 0; round < rounds(ROUNDS); round++) {
         gemm(left + round % SHIFTS, right, product);
         checksum_sample(product, sizeof product);
     }
