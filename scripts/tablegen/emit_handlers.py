@@ -1,5 +1,7 @@
 """Writes the handlers: each operation compiled once as the slow path, and once for each variant."""
 
+from typing import Iterable
+
 from .headers import Function, Headers
 from .variants import Variant
 
@@ -14,10 +16,26 @@ def prototype(name: str) -> str:
     return f"HIDDEN void {name}{SIGNATURE};"
 
 
+def form_function_name(function: Function, form: Variant) -> str:
+    return f"{function.name}__{'_'.join(map(str, form))}"
+
+
+def form_functions(function: Function, variants: Iterable[Variant], headers: Headers) -> list[str]:
+    """The function with each form as a constant. Its body is then pruned once for a form, not for each variant."""
+    result = {"BRANCH": "const Op *", "HOST_SIMD": "bool "}.get(function.kind, "void ")
+    parameters = "".join(f", unsigned {name}" for name in function.parameters)
+    lines = []
+    for form in sorted({variant[:len(headers.form_members)] for variant in variants}):
+        members = ", ".join(f".{member} = {value}" for member, value in zip(headers.form_members, form))
+        arguments = ", ".join(["cpu", "op", f"(Form){{{members}}}", *function.parameters])
+        lines.append(f"INLINE {result}{form_function_name(function, form)}(Cpu *cpu, const Op *op{parameters}) "
+                     f"{{ return {function.name}({arguments}); }}")
+    return lines
+
+
 def constant_call(function: Function, variant: Variant, headers: Headers) -> str:
     count = len(headers.form_members)
-    form = ", ".join(f".{member} = {value}" for member, value in zip(headers.form_members, variant))
-    return f"{function.name}({', '.join(['cpu', 'op', f'(Form){{{form}}}', *map(str, variant[count:])])})"
+    return f"{form_function_name(function, variant[:count])}({', '.join(['cpu', 'op', *map(str, variant[count:])])})"
 
 
 def advance(operation: Function, variant: Variant, headers: Headers) -> str:
@@ -84,5 +102,7 @@ def handler_sources(variants: dict[str, set[Variant]], headers: Headers) -> dict
         for function in filter(None, [headers.operations[name], headers.host_simd.get(name)]):
             write = host_simd_source if function.kind == "HOST_SIMD" else operation_source
             lines = files.setdefault(source_name(function), [f'#include "{function.header}"', ""])
+            if function.kind not in ("UNSPECIALISED", "SYSTEM"):
+                lines += form_functions(function, variants[name], headers)
             lines += write(function, sorted(variants[name]), headers)
     return {file: "\n".join(lines) + "\n" for file, lines in files.items()}

@@ -1,6 +1,6 @@
 """Writes the stencils: the same calls as the handlers, on an op that is full of holes."""
 
-from .emit_handlers import constant_call, handler_name, source_name
+from .emit_handlers import constant_call, form_functions, handler_name, source_name
 from .fast_paths import Choice, FastPaths
 from .headers import Function, Headers
 from .variants import Variant
@@ -22,6 +22,7 @@ def stencil_sources(variants: dict[str, set[Variant]], paths: FastPaths, headers
         function = headers.host_simd.get(name, headers.operations[name])
         if function.kind in ("OPERATION", "BRANCH", "HOST_SIMD"):
             lines = files.setdefault(f"stencils_{source_name(function)}", [f'#include "{function.header}"', ""])
+            lines += form_functions(function, variants[name], headers)
             lines += [stencil(function, variant, rank, choice, headers) for variant in sorted(variants[name])
                       for rank, choice in enumerate(paths.choices(name, variant))]
     return {file: "\n".join(lines) + "\n" for file, lines in files.items()}
