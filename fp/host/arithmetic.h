@@ -1,10 +1,10 @@
 /* The arithmetic kernels. fp/host/host.h states their contract. */
 #pragma once
 
+#include "fp/host/exact.h"
 #include "fp/host/general.h"
 #include "fp/host/half.h"
 #include "fp/host/native.h"
-#include "fp/host/shortcuts.h"
 
 /* With `mulx`, a product of zero and infinity is 2. A square root passes its operand twice. */
 INLINE bool fp_host_arithmetic(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y, bool mulx,

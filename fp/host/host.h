@@ -2,7 +2,8 @@
  *
  * A kernel computes a whole instruction, with the result and flags that fp/fp.h gives lane by lane. It does
  * the usual case inline, and calls a routine of fp/host/general.h for every other. It returns false, having
- * changed nothing, only for a conversion under AHP, and in a stencil, which cannot make that call.
+ * changed nothing, only for a conversion under AHP, and in a stencil, which cannot make that call. A stencil
+ * has shortcuts of its own for the commonest other cases, which FP_HOST_SHORTCUTS turns on.
  *
  *     fp_host_arithmetic         (op, format, lanes, x, y, mulx, &result, env)
  *     fp_host_mul_add            (format, lanes, addend, x, y, mac_flags, &result, env)

@@ -121,15 +121,17 @@ INLINE __m128i fp_host_tiny_product(FpHostOp op, FpFormat format, __m128i x, __m
            fp_host_either_subnormal(format, x, y);
 }
 
-/* Whether to decline a product or quotient, or the verdict `refused` holds. A quicker test comes first,
- * and is all that a handler makes. */
+/* Whether a product or quotient may be tiny, or a lane of `refused` is marked. A quick test comes first, and
+ * is all that a handler makes. */
 INLINE bool fp_host_any_tiny_product(FpHostOp op, FpFormat format, unsigned lanes, __m128i x, __m128i y,
                                      __m128i refused)
 {
     __m128i small = fp_host_either_below(format, x, y, (1 - fp_bias(format)) / 2);
-    if (lanes == 1 && op == FP_HOST_MUL && FP_HOST_SHORTCUTS
-            ? LIKELY(fp_host_is_normal_product(format, x, y) && !fp_host_any(format, 1, refused))
-            : LIKELY(!fp_host_any(format, lanes, small | refused)))
+    bool tests_exponents = lanes == 1 && op == FP_HOST_MUL && FP_HOST_SHORTCUTS;
+    bool surely_normal = tests_exponents
+                             ? fp_host_is_normal_product(format, x, y) && !fp_host_any(format, 1, refused)
+                             : !fp_host_any(format, lanes, small | refused);
+    if (LIKELY(surely_normal))
         return false;
     return !FP_HOST_SHORTCUTS || fp_host_any(format, lanes, fp_host_tiny_product(op, format, x, y) | refused);
 }

@@ -1,7 +1,6 @@
 #include "sim/core/host.h"
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 void *host_reserve(size_t size)
 {
@@ -19,14 +18,6 @@ void host_prefer_huge_pages(void *memory, size_t size)
     size_t skipped = -(uintptr_t)memory % HOST_HUGE_PAGE_BYTES;
     if (size >= skipped + HOST_HUGE_PAGE_BYTES)
         madvise((char *)memory + skipped, (size - skipped) & -(size_t)HOST_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-}
-
-uint64_t host_address_space_limit(void)
-{
-    struct rlimit all = {RLIM_INFINITY, RLIM_INFINITY}, data = all;
-    getrlimit(RLIMIT_AS, &all);
-    getrlimit(RLIMIT_DATA, &data);
-    return all.rlim_cur < data.rlim_cur ? all.rlim_cur : data.rlim_cur;
 }
 
 void host_release(void *memory, size_t size)

@@ -10,8 +10,6 @@ void host_release(void *memory, size_t size);
  * host has them, each of which costs as much as a few dozen small ones. */
 enum { HOST_HUGE_PAGE_BYTES = 2 << 20 };
 void host_prefer_huge_pages(void *memory, size_t size);
-/* What `ulimit -v` or `ulimit -d` allows, in bytes. */
-uint64_t host_address_space_limit(void);
 
 /* Whether the host can run the host SIMD paths. */
 bool host_has_simd_paths(void);

@@ -73,6 +73,25 @@ static void rewritten_code_spares_other_pages(void **state __attribute__((unused
     halfstep_destroy(machine);
 }
 
+static void dropped_blocks_do_not_pile_up(void **state __attribute__((unused)))
+{
+    enum { LENGTH = 60, REWRITES = 20000 };
+    uint32_t code[LENGTH + 1] = {[LENGTH] = BRK};
+    for (unsigned i = 0; i < LENGTH; i++)
+        code[i] = add_to_x0(1);
+    HalfstepMachine *machine = machine_running(code, sizeof code);
+    uint64_t flushes = machine->blocks.flushes;
+    for (unsigned i = 0; i < REWRITES; i++) {
+        assert_true(
+            halfstep_write_memory(machine, CODE + 8, &(uint32_t){add_to_x0(i % 2)}, sizeof(uint32_t)));
+        assert_true(halfstep_set(machine, HALFSTEP_PC, CODE));
+        assert_int_equal(halfstep_run(machine, TURNS), HALFSTEP_STUCK);
+    }
+    assert_int_equal(machine->cpu.regs.x[0], REWRITES * LENGTH - REWRITES / 2);
+    assert_in_range(machine->blocks.flushes - flushes, 1, 10);
+    halfstep_destroy(machine);
+}
+
 static void each_address_space_keeps_its_blocks(void **state __attribute__((unused)))
 {
     static const uint32_t code[] = {
@@ -211,6 +230,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rewritten_code_spares_other_pages),
+        cmocka_unit_test(dropped_blocks_do_not_pile_up),
         cmocka_unit_test(each_address_space_keeps_its_blocks),
         cmocka_unit_test(routine_system_instructions_stay_in_blocks),
         cmocka_unit_test(a_kernel_keeps_its_pages_across_calls_and_from_el0),

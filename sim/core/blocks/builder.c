@@ -125,7 +125,7 @@ static bool append_instruction(BlockBuilder *builder, const Insn *insn, unsigned
 
 /* False at the end of the page. Only a block's first instruction may run on into the next, since fetching
  * from there counts as using its translation. */
-static bool read_opcode(const BlockBuilder *builder, Isa isa, uint32_t *opcode)
+static bool read_opcode(BlockBuilder *builder, Isa isa, uint32_t *opcode)
 {
     if (builder->bytes_used >= builder->code_bytes)
         return false;
@@ -138,10 +138,11 @@ static bool read_opcode(const BlockBuilder *builder, Isa isa, uint32_t *opcode)
         return true;
     }
     Cpu *cpu = &builder->machine->cpu;
-    if (left < 4 && (builder->bytes_used || !fetch_second_halfword(cpu, cpu->regs.pc + 2, &halves[1])))
+    if (left < 4 && builder->bytes_used)
         return false;
+    builder->lacks_next_page = left < 4 && !fetch_second_halfword(cpu, cpu->regs.pc + 2, &halves[1]);
     *opcode = isa == ISA_T32 ? (uint32_t)halves[0] << 16 | halves[1] : (uint32_t)halves[1] << 16 | halves[0];
-    return true;
+    return !builder->lacks_next_page;
 }
 
 /* What comes before the ops of a block's first instruction. */

@@ -14,6 +14,7 @@ typedef struct BlockBuilder {
 
     unsigned op_count; /* 0 if the first instruction needs a slow-path step */
     unsigned bytes_used;
+    bool lacks_next_page; /* into which the first instruction runs */
     unsigned guarded_end; /* the ops from here on have no guard */
 } BlockBuilder;
 

@@ -8,6 +8,7 @@
 #include "sim/core/host.h"
 #include "sim/core/machine.h"
 #include "sim/core/stitch/stitcher.h"
+#include "sim/support/address_space.h"
 
 static size_t array_bytes(unsigned op_capacity)
 {
@@ -15,20 +16,9 @@ static size_t array_bytes(unsigned op_capacity)
            op_capacity / OPS_PER_BLOCK * sizeof(Block);
 }
 
-/* Under `ulimit -v`, room that is never touched counts too, so the ops get a fifth of what halfstep can
- * spare. */
-static unsigned choose_op_capacity(void)
-{
-    const uint64_t needed = 640 << 20, limit = host_address_space_limit();
-    unsigned capacity = MOST_OPS;
-    while (capacity > FEWEST_OPS && needed + 5 * array_bytes(capacity) > limit)
-        capacity /= 2;
-    return capacity;
-}
-
 bool blocks_init(BlockCache *cache)
 {
-    unsigned capacity = choose_op_capacity();
+    unsigned capacity = address_space_is_limited() ? FEWEST_OPS : MOST_OPS;
     BlockStore *store = cache->store = host_reserve(sizeof *store + array_bytes(capacity));
     if (!store)
         return false;
@@ -184,7 +174,7 @@ static const Block *look_up(BlockStore *store, BlockKey key)
 
 enum { MANY_BLOCKS = 1 << 12 };
 
-/* `bytes` is the host's copy of the code page. */
+/* `bytes` is the host's copy of the code page. Null if another try may do better. */
 static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t code, const uint8_t *bytes)
 {
     BlockCache *cache = &machine->blocks;
@@ -200,6 +190,8 @@ static const Block *add_block(HalfstepMachine *machine, BlockKey key, uint32_t c
         .infos = store->infos + cache->op_count,
     };
     build_block(&builder);
+    if (builder.lacks_next_page)
+        return NULL;
     for (unsigned i = 0; i < builder.op_count; i++)
         store->places[cache->op_count++].page = code;
     for (unsigned half = offset / 2; half < (offset + builder.bytes_used) / 2 && half < PAGE_BYTES / 2;

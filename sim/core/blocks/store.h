@@ -5,8 +5,9 @@
 #include "sim/core/blocks/cache.h"
 #include "sim/core/stitch/stitcher.h"
 
-/* The store has room for some number of ops between these, and for a block to every few. The most are enough
- * for about 12 MB of guest code. Running out of any room flushes the cache. */
+/* The store has room for MOST_OPS, which is enough for about 12 MB of guest code, and for a quarter as many
+ * blocks. Under `ulimit -v`, which counts even what is never touched, it has room for FEWEST_OPS. Running out
+ * of any room flushes the cache. */
 enum { FEWEST_OPS = 1 << 18, MOST_OPS = 1 << 23, OPS_PER_BLOCK = 4 };
 /* So does having dropped this many ops, if they outnumber the rest. */
 enum { MAX_DROPPED_OPS = 1 << 20 };

@@ -52,9 +52,10 @@ def test_a_low_limit_on_address_space_is_named(program, command):
 
 
 @pytest.mark.skipif("HALFSTEP_SANITIZED" in os.environ, reason="the sanitizers cannot start under such a limit")
-@pytest.mark.parametrize("mebibytes", [700, 1024, 2048])
-def test_a_modest_limit_on_address_space_is_enough(program, mebibytes):
+@pytest.mark.parametrize("mebibytes, memory", [(700, "256M"), (2600, "2G"), (5120, "4G")])
+def test_a_modest_limit_on_address_space_is_enough(program, mebibytes, memory):
     limit = mebibytes << 20
-    result = halfstep("run", program, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
+    result = halfstep("run", "--memory", memory, program,
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
     unlimited = halfstep("run", program)
     assert (result.returncode, result.stdout, result.stderr) == (unlimited.returncode, unlimited.stdout, "")
