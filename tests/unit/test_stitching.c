@@ -27,7 +27,9 @@ static bool host_refuses_code;
 static unsigned protections;
 
 /* The library's calls come here. */
-int mprotect(void *address, size_t size, int protection)
+int checked_mprotect(void *address, size_t size, int protection) __asm__("mprotect");
+
+int checked_mprotect(void *address, size_t size, int protection)
 {
     assert_false(protection & PROT_WRITE && protection & PROT_EXEC);
     protections++;
