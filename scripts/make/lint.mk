@@ -45,4 +45,5 @@ tidy/%: GUEST_TARGET = --target=aarch64-none-elf -isystem /usr/lib/picolibc/aarc
 $(addprefix tidy/,$(AARCH32_SOURCES)): GUEST_TARGET = --target=arm-none-eabihf -isystem /usr/lib/picolibc/arm-none-eabi/include
 
 $(addprefix tidy/,$(GUEST_SOURCES)): tidy/%:
-	$(TIDY) $* -- -std=gnu11 $(GUEST_TARGET) -march=armv8.2-a+fp16fml+dotprod+crypto -Ifirmware/bench/support -DROUNDS=1
+	$(TIDY) $* -- -std=gnu11 $(GUEST_TARGET) -march=armv8.2-a+fp16fml+dotprod+crypto -Ifirmware/bench/support \
+		$(if $(filter firmware/bench/%,$*),-DROUNDS=1)
