@@ -3,21 +3,13 @@
 
 #include "isa/memory.h"
 
-/* False if fetching it needs the slow path. */
-INLINE bool fetch_second_halfword(Cpu *cpu, uint32_t address, uint16_t *halfword)
-{
-    const uint8_t *host = tlb_find(cpu, address, sizeof *halfword, ACCESS_FETCH, cpu->sys.el);
-    if (host)
-        memcpy(halfword, host, sizeof *halfword);
-    return host != NULL;
-}
-
 /* The block builder puts this first. A block is not told of changes to another page, so it looks each time.
  * imm has the address of the second halfword, and above it the value that was decoded. */
 OPERATION void check_second_halfword(Cpu *cpu, const Op *op, Form f)
 {
     (void)f;
     uint16_t halfword;
-    if (!fetch_second_halfword(cpu, (uint32_t)op->imm, &halfword) || halfword != op->imm >> 32)
+    if (!tlb_fetch(cpu, (uint32_t)op->imm, &halfword, sizeof halfword, cpu->sys.el) ||
+        halfword != op->imm >> 32)
         cpu_exit_to_slow_path(cpu, op);
 }

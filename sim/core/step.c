@@ -20,11 +20,8 @@
 
 INLINE void fetch_bytes(Cpu *cpu, uint64_t address, void *bytes, unsigned size)
 {
-    const uint8_t *host = tlb_find(cpu, address, size, ACCESS_FETCH, cpu->sys.el);
-    if (host) {
-        memcpy(bytes, host, size);
+    if (tlb_fetch(cpu, address, bytes, size, cpu->sys.el))
         return;
-    }
     uint64_t physical = translate(cpu, address, ACCESS_FETCH, false).physical;
     if (!board_peek(cpu, physical, bytes, size))
         raise_external_abort(cpu, address, physical, ACCESS_FETCH);

@@ -120,11 +120,8 @@ static bool peek_at_vector(Cpu *cpu, unsigned el, uint64_t vector, uint32_t *wor
 {
     /* The TLB is for the current regime, and filling it would count as a use of the translation. */
     bool is_cached = el == 1 && cpu->sys.el <= 1 && !cpu->used_translations;
-    const uint8_t *host = is_cached ? tlb_find(cpu, vector, sizeof *word, ACCESS_FETCH, true) : NULL;
-    if (host) {
-        memcpy(word, host, sizeof *word);
+    if (is_cached && tlb_fetch(cpu, vector, word, sizeof *word, true))
         return true;
-    }
     Walk walk;
     walk_tables(cpu, el, vector, &walk);
     return !access_fault(cpu, &walk, ACCESS_FETCH, el, false).type &&

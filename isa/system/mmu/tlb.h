@@ -2,6 +2,8 @@
  * what is in it. */
 #pragma once
 
+#include <string.h>
+
 #include "isa/system/system.h"
 
 INLINE size_t tlb_index(uint64_t address)
@@ -21,6 +23,15 @@ INLINE bool tlb_holds(const Cpu *cpu, uint64_t address, AccessKind kind)
 uint8_t *tlb_find(Cpu *cpu, uint64_t address, unsigned count, AccessKind kind, bool privileged);
 /* For a page that has just been found for a store: whether it is still cached, and is not guarded. */
 bool tlb_is_open_to_stores(Cpu *cpu, uint64_t address, bool privileged);
+
+/* Copies code from within one page. False if fetching it needs the slow path. */
+INLINE bool tlb_fetch(Cpu *cpu, uint64_t address, void *bytes, unsigned count, bool privileged)
+{
+    const uint8_t *host = tlb_find(cpu, address, count, ACCESS_FETCH, privileged);
+    if (host)
+        memcpy(bytes, host, count);
+    return host != NULL;
+}
 
 /* Follows a change of the exception level, of checks_unaligned or big_endian, or of the context. */
 void tlb_refresh(Cpu *cpu);

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "decoder/decoder.h"
-#include "isa/aarch32/straddling.h"
 #include "isa/integer/arithmetic.h"
 #include "isa/parameters.h"
 #include "isa/system/in_blocks.h"
+#include "isa/system/mmu/tlb.h"
 #include "sim/core/blocks/unread_flags.h"
 #include "sim/core/machine.h"
 
@@ -140,7 +140,8 @@ static bool read_opcode(BlockBuilder *builder, Isa isa, uint32_t *opcode)
     Cpu *cpu = &builder->machine->cpu;
     if (left < 4 && builder->bytes_used)
         return false;
-    builder->lacks_next_page = left < 4 && !fetch_second_halfword(cpu, cpu->regs.pc + 2, &halves[1]);
+    builder->lacks_next_page =
+        left < 4 && !tlb_fetch(cpu, (uint32_t)(cpu->regs.pc + 2), &halves[1], sizeof halves[1], cpu->sys.el);
     *opcode = isa == ISA_T32 ? (uint32_t)halves[0] << 16 | halves[1] : (uint32_t)halves[1] << 16 | halves[0];
     return !builder->lacks_next_page;
 }
